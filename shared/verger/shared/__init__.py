@@ -1,0 +1,1 @@
+"""What the services have in common: the note format, the messages, the bus and the settings."""
