@@ -1,0 +1,1 @@
+"""The note format: pure functions from text to text."""

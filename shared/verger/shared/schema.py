@@ -1,0 +1,263 @@
+"""What `vault.json` says: the types of note, where they live, and what agents may not touch."""
+
+import json
+import re
+import unicodedata
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from verger.shared import limits
+from verger.shared.errors import Code, VergerError
+from verger.shared.paths import CONVENTIONS, GLOSSARY, VAULT_JSON, clean_path
+
+_BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+class NoteType(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    """`folder` is None for a type that stays in the inbox; `status`, for one that has none."""
+
+    folder: str | None
+    date_prefixed: bool = False
+    immutable: bool = False
+    status: tuple[str, ...] | None = None
+    extra_required_frontmatter: tuple[str, ...] = ()
+    color: str | None = None
+
+
+_STANDARD_TYPES = {
+    "person": NoteType("people"),
+    "org": NoteType("orgs"),
+    "project": NoteType("projects", status=("active", "paused", "done", "dropped")),
+    "system": NoteType("systems", status=("production", "active", "deprecated")),
+    "decision": NoteType(
+        "decisions",
+        date_prefixed=True,
+        immutable=True,
+        status=("proposed", "accepted", "superseded"),
+        extra_required_frontmatter=("date",),
+    ),
+    "meeting": NoteType("meetings", date_prefixed=True, extra_required_frontmatter=("date",)),
+    "lesson": NoteType("lessons"),
+    "glossary": NoteType(None),
+}
+_MEMO_STATUS = ["proposed", "active", "accepted", "paused", "done", "superseded", "archived"]
+
+# Each preset is a set of overrides, as `resolve_schema` takes them.
+PRESETS: dict[str, dict[str, Any]] = {
+    "standard": {},
+    "minimal": {"types": {"note": {"folder": "notes"}}},
+    "memo": {
+        "types": {
+            kind: {"folder": f"{kind}s", "status": _MEMO_STATUS}
+            for kind in ("trap", "decision", "spec", "plan")
+        }
+    },
+}
+
+
+class Schema(msgspec.Struct, frozen=True, rename="camel"):
+    """A resolved `vault.json`. `Schema(name)` is the standard one."""
+
+    name: str
+    inbox_dir: str = "inbox"
+    append_section: str = "Log"
+    agent_forbidden: tuple[str, ...] = ("daily", CONVENTIONS, VAULT_JSON, GLOSSARY)
+    required_frontmatter: tuple[str, ...] = ("type", "updated", "source")
+    types: dict[str, NoteType] = msgspec.field(default_factory=_STANDARD_TYPES.copy)
+
+    def in_inbox(self, path: str) -> bool:
+        return path.startswith(f"{self.inbox_dir}/")
+
+    def note_type(self, name: str) -> NoteType:
+        """The type of that name. Raises INVALID, listing the types that the vault has."""
+        if name not in self.types:
+            raise VergerError(
+                Code.INVALID, f"Unknown type '{name[:80]}': use one of {', '.join(self.types)}."
+            )
+        return self.types[name]
+
+    def folder_for(self, type_name: str) -> str:
+        """Where a person's note of this type goes: its folder, or the inbox if it has none."""
+        return self.note_type(type_name).folder or self.inbox_dir
+
+    def to_json(self) -> bytes:
+        """The bytes of a `vault.json` that says everything."""
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+class Guard(msgspec.Struct, frozen=True):
+    """The settings that keep agents out, which outlive a malformed `vault.json`.
+
+    Paths are vault-relative. Check both a path and its `paths.real_path`.
+    """
+
+    forbidden: tuple[str, ...] = ()
+    immutable: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, schema: Schema) -> "Guard":
+        return cls(
+            tuple(_forbidden_path(entry) for entry in schema.agent_forbidden),
+            tuple(_fold(name) for name, kind in schema.types.items() if kind.immutable),
+        )
+
+    def fences(self, path: str) -> bool:
+        """Whether agents may not write here."""
+        path = _fold(path)
+        return any(_covers(entry, path) for entry in self.forbidden)
+
+    def hides(self, path: str) -> bool:
+        """Whether agents may not read this, nor learn that it exists."""
+        return self.fences(path) and _fold(path) not in (CONVENTIONS, GLOSSARY)
+
+    def is_immutable(self, type_name: str | None) -> bool:
+        return type_name is not None and _fold(type_name) in self.immutable
+
+
+class Rules(msgspec.Struct, frozen=True):
+    """What is in force. With no `guard`, agents are refused; with no `warning`, all is well."""
+
+    schema: Schema
+    guard: Guard | None
+    warning: str | None = None
+
+
+def resolve_schema(overrides: dict[str, Any] | str | None, name: str) -> Schema:
+    """The defaults with overrides, or a preset's, laid over them. Raises INVALID naming the key."""
+    if isinstance(overrides, str):
+        if overrides not in PRESETS:
+            raise _invalid("preset", f"'{overrides[:80]}' is not one of {', '.join(PRESETS)}")
+        overrides = PRESETS[overrides]
+    fields = {"name": name, **(overrides or {})}
+    if isinstance(types := fields.pop("types", None), dict):
+        fields["types"] = {kind: _note_type(kind, value) for kind, value in types.items()}
+    elif types is not None:
+        raise _invalid("types", "expected an object that maps each type's name to its settings")
+    return _checked(_convert(fields, Schema, ""))
+
+
+def parse_schema(data: bytes, name: str) -> Schema:
+    """Read the bytes of a `vault.json`. Raises INVALID naming the cause and its position."""
+    try:
+        overrides = json.loads(data, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise VergerError(Code.INVALID, f"{VAULT_JSON} is not valid JSON: {error}.") from None
+    if not isinstance(overrides, dict):
+        raise VergerError(Code.INVALID, f"{VAULT_JSON} must hold an object, such as {{}}.")
+    return resolve_schema(overrides, name)
+
+
+def load_rules(root: Path, name: str, last_good: Guard | None) -> Rules:
+    """Read a vault's `vault.json` from disk.
+
+    If it is malformed, the default schema stands, with `last_good` as the guard and a warning.
+    Raises UNAVAILABLE if it is gone or unreadable.
+    """
+    try:
+        with (root / VAULT_JSON).open("rb") as file:
+            data = file.read(limits.NOTE_BYTES)
+    except OSError as error:
+        raise VergerError(
+            Code.UNAVAILABLE,
+            f"Vault '{name}' is unavailable: its {VAULT_JSON} cannot be read ({error.strerror}). "
+            "Check that the folder is mounted, or restore the file.",
+        ) from None
+    try:
+        schema = parse_schema(data, name)
+    except VergerError as error:
+        agents = "agents keep their last limits" if last_good else "agents are refused"
+        warning = f"{error.message} Until {VAULT_JSON} is mended the defaults stand, and {agents}."
+        return Rules(Schema(name), last_good, warning)
+    return Rules(schema, Guard.of(schema))
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+
+
+def _forbidden_path(entry: str) -> str:
+    parts = _fold(entry).strip().replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in ("", ".")) or "*"
+
+
+def _covers(entry: str, path: str) -> bool:
+    if path.startswith(entry) and (path[len(entry) :] == ".md" or f"{path}/"[len(entry)] == "/"):
+        return True
+    # People write patterns here, and a pattern that matched nothing would leak in silence.
+    return "*" in entry and any(
+        fnmatchcase(path, pattern + tail)
+        for pattern in (entry, entry.removeprefix("**/"))
+        for tail in ("", ".md", "/*")
+    )
+
+
+def _invalid(key: str, reason: str) -> VergerError:
+    return VergerError(Code.INVALID, f"The schema's {key} is invalid: {reason.rstrip('.')}.")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if fields.setdefault(key, value) != value:
+            raise ValueError(f"the key {key!r} is given twice")
+    return fields
+
+
+def _convert(fields: dict[str, Any], struct: type[Any], prefix: str) -> Any:
+    known = {key.lower(): key for key in struct.__struct_encode_fields__}
+    for key in fields:
+        # Ignoring `agent_forbidden` as unknown would open what its author meant to close.
+        if (meant := known.get(re.sub(r"[-_ ]", "", key).lower(), key)) != key:
+            raise _invalid(prefix + key, f"spell it '{meant}'")
+    try:
+        return msgspec.convert(fields, struct)
+    except msgspec.ValidationError as error:
+        reason, _, key = str(error).partition(" - at `$.")
+        raise _invalid(prefix + key.rstrip("`"), reason) from None
+
+
+def _note_type(name: str, fields: object) -> NoteType:
+    if not isinstance(fields, dict):
+        raise _invalid(f"types.{name}", 'expected an object, such as {"folder": "notes"}')
+    kind: NoteType = _convert({"folder": None, **fields}, NoteType, f"types.{name}.")
+    if kind.folder is None:
+        return kind
+    return replace(kind, folder=_folder(f"types.{name}.folder", kind.folder))
+
+
+def _folder(key: str, text: str) -> str:
+    try:
+        return clean_path(text)
+    except VergerError as error:
+        raise _invalid(key, error.message[0].lower() + error.message[1:]) from None
+
+
+def _checked(schema: Schema) -> Schema:
+    schema = replace(
+        schema,
+        inbox_dir=_folder("inboxDir", schema.inbox_dir),
+        append_section=schema.append_section.strip("# "),
+    )
+    if not schema.types:
+        raise _invalid("types", "a vault needs at least one type")
+    words = {
+        "appendSection": [schema.append_section],
+        "requiredFrontmatter": schema.required_frontmatter,
+        "types": schema.types,
+    }
+    for name, kind in schema.types.items():
+        words[f"types.{name}.status"] = kind.status or ()
+        words[f"types.{name}.extraRequiredFrontmatter"] = kind.extra_required_frontmatter
+        if kind.folder and schema.in_inbox(f"{kind.folder}/"):
+            raise _invalid(f"types.{name}.folder", "it lies in the inbox; use null for that")
+    for key, texts in words.items():
+        if any(not text.strip() or _BREAKS.search(text) for text in texts):
+            raise _invalid(key, "expected text on one line, and not empty")
+    for entry in schema.agent_forbidden:
+        if not entry.strip() or ".." in _forbidden_path(entry).split("/"):
+            raise _invalid("agentForbidden", f"{entry!r} is not a path inside the vault")
+    return schema
