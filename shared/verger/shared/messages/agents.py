@@ -1,0 +1,82 @@
+"""All that an agent can ask. The handlers apply the agent rules, whoever the caller is."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from verger.shared import limits
+from verger.shared.messages.base import Audience, HitCount, Message, Query, R, Read, Text, Write
+
+
+class ToolReply(Message):
+    text: str
+    """What the model reads."""
+    path: str | None = None
+    wrote: bool = False
+
+
+class AgentRead(Read[R]):
+    audience = Audience.AGENT
+
+
+class AgentWrite(Write[R]):
+    audience = Audience.AGENT
+
+
+class ToolSearch(AgentRead[ToolReply]):
+    query: Query
+    limit: HitCount = 20
+
+
+class ToolRead(AgentRead[ToolReply]):
+    note: Text
+    page: Annotated[int, Meta(ge=1, le=10_000)] = 1
+
+
+class ToolLinks(AgentRead[ToolReply]):
+    note: Text
+
+
+class Propose(AgentWrite[ToolReply]):
+    name: Text
+    type: Text
+    content: str
+    dry_run: bool = False
+
+
+class AppendLog(AgentWrite[ToolReply]):
+    note: Text
+    entry: Annotated[str, Meta(min_length=1, max_length=limits.ENTRY_CHARS)]
+    dry_run: bool = False
+
+
+class Prompt(Message):
+    prompt: str
+
+
+class GetPrompt(AgentRead[Prompt]):
+    """Get an agent's instructions: the four rules, and as much of the index as fits."""
+
+    max_bytes: Annotated[int, Meta(ge=0, le=64 * limits.KB)] = limits.PROMPT_BYTES
+
+
+class Mention(Message):
+    path: str
+    name: str
+    title: str
+    type: str | None
+    aliases: list[str]
+    summary: str
+    appendable: bool
+
+
+class Mentions(Message):
+    notes: list[Mention]
+    types: list[str]
+    """The types that a proposal may have."""
+
+
+class FindMentions(AgentRead[Mentions]):
+    """Find the notes that a text names, by file name, alias, title or a distinctive part of one."""
+
+    text: Annotated[str, Meta(max_length=limits.CAPTURE_CHARS)]

@@ -1,0 +1,95 @@
+"""What all messages are made of."""
+
+from enum import StrEnum
+from functools import cache
+from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
+
+from msgspec import Meta, Raw, Struct
+
+from verger.shared import limits
+
+R = TypeVar("R")
+
+Text = Annotated[str, Meta(min_length=1, max_length=limits.PATH_BYTES)]
+Query = Annotated[str, Meta(max_length=limits.QUERY_CHARS)]
+HitCount = Annotated[int, Meta(ge=1, le=limits.SEARCH_HITS)]
+PageSize = Annotated[int, Meta(ge=1, le=limits.PAGE_ITEMS)]
+Ordinal = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Service(StrEnum):
+    GATEWAY = "gateway"
+    INDEXER = "indexer"
+    TRIAGE = "triage"
+    CAPTURE = "capture"
+
+
+class Audience(StrEnum):
+    """Who may send a request. It is part of the subject, so NATS permissions enforce it."""
+
+    OWNER = "owner"
+    AGENT = "agent"
+    PEER = "peer"
+
+
+class Message(Struct, rename="camel", omit_defaults=True):
+    pass
+
+
+class Call(Message):
+    """Who is asking. It travels beside a request, and is passed on with any that follow from it."""
+
+    id: str = ""
+    """The request id in every service's log."""
+    actor: str = "verger"
+    run: str | None = None
+    vault_uid: str | None = None
+    """The only vault that the caller may reach, if its token names one."""
+    key: str | None = None
+    """The idempotency key, already scoped to the caller's token."""
+    deadline: float = 0
+    """The Unix time at which the caller stops waiting. The bus sets it."""
+
+
+class Request(Message, Generic[R], forbid_unknown_fields=True):
+    """An imperative with one handler, which replies with an `R`."""
+
+    service: ClassVar[Service]
+    audience: ClassVar[Audience] = Audience.OWNER
+    writes: ClassVar[bool] = False
+    """Whether a time-out leaves the outcome unknown."""
+    timeout: ClassVar[float] = 10
+
+
+class VaultRequest(Request[R]):
+    vault: str
+
+
+class Read(VaultRequest[R]):
+    """A question about one vault, which the indexer answers."""
+
+    service = Service.INDEXER
+
+
+class Write(VaultRequest[R]):
+    """A change to one vault, which waits its turn in triage."""
+
+    service = Service.TRIAGE
+    writes = True
+    timeout = 30
+
+
+class Ok(Message):
+    ok: bool
+
+
+class Tagged(Message, Generic[R]):
+    """An `R`, already encoded, with its ETag. The body is null if the caller's copy is current."""
+
+    etag: str
+    body: Raw
+
+
+@cache
+def reply_type(request_type: type[Request[Any]]) -> Any:
+    return get_args(request_type.__orig_bases__[0])[0]  # type: ignore[attr-defined]

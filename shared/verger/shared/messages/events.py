@@ -1,0 +1,102 @@
+"""What has happened. No event holds a note's text."""
+
+from typing import Literal
+from uuid import uuid4
+
+from msgspec import field
+
+from verger.shared.clock import timestamp
+from verger.shared.messages.base import Message
+
+
+class Event(Message, tag_field="type", kw_only=True):
+    id: str = field(default_factory=lambda: uuid4().hex)
+    """The same each time that the event is delivered."""
+    vault: str
+    time: str = field(default_factory=timestamp)
+
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class FileWritten(Event, tag="file.written"):
+    path: str
+    operation: str
+    actor: str
+
+
+class Change(Message):
+    path: str
+    change: Literal["added", "modified", "deleted"]
+
+
+class FsChanged(Event, tag="fs.changed"):
+    changes: list[Change]
+
+
+class Resync(Event, tag="resync"):
+    pass
+
+
+class Decided(Event):
+    path: str
+    from_: str | None = field(name="from", default=None)
+
+
+class InboxAccepted(Decided, tag="inbox.accepted"):
+    pass
+
+
+class InboxRejected(Decided, tag="inbox.rejected"):
+    pass
+
+
+class NoteRefiled(Decided, tag="note.refiled"):
+    pass
+
+
+class VaultCommitted(Event, tag="vault.committed"):
+    commit: str
+    message: str
+
+
+class VaultMounted(Event, tag="vault.mounted"):
+    pass
+
+
+class VaultUnmounted(Event, tag="vault.unmounted"):
+    pass
+
+
+class VaultUpdated(Event, tag="vault.updated"):
+    """Its display name, its channels or a redirect changed."""
+
+
+class VaultSynced(Event, tag="vault.synced"):
+    direction: str
+    pulled: int
+    pushed: int
+    conflicts: int
+
+
+class CaptureFinished(Event, tag="capture.finished"):
+    run: str
+    status: str
+    written: list[str]
+
+
+AnyEvent = (
+    FileWritten
+    | FsChanged
+    | Resync
+    | InboxAccepted
+    | InboxRejected
+    | NoteRefiled
+    | VaultCommitted
+    | VaultMounted
+    | VaultUnmounted
+    | VaultUpdated
+    | VaultSynced
+    | CaptureFinished
+)

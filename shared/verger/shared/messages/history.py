@@ -1,0 +1,121 @@
+"""The ledger: who wrote what, and the way back."""
+
+from verger.shared.messages.base import (
+    Message,
+    Ordinal,
+    PageSize,
+    R,
+    Service,
+    Text,
+    VaultRequest,
+    Write,
+)
+from verger.shared.messages.writes import Committed
+
+
+class LedgerRead(VaultRequest[R]):
+    service = Service.TRIAGE
+
+
+class Entry(Message):
+    id: int
+    time: str
+    actor: str
+    operation: str
+    paths: list[str]
+    undone: bool
+    run: str | None = None
+    detail: str | None = None
+    """The bullet of an append, or the reason for a rejection."""
+
+
+class History(Message):
+    versions: list[Entry]
+
+
+class GetHistory(LedgerRead[History]):
+    """List a note's versions, newest first, following it across moves."""
+
+    path: Text
+    before: Ordinal | None = None
+    limit: PageSize = 100
+
+
+class FileDiff(Message):
+    path: str
+    diff: str
+
+
+class Diff(Message):
+    entry: Entry
+    files: list[FileDiff]
+
+
+class GetDiff(LedgerRead[Diff]):
+    """Show what one ledger entry changed, as unified diffs."""
+
+    id: Ordinal
+
+
+class Activity(Message):
+    entries: list[Entry]
+    uncommitted: str | None = None
+    """Why a decision still waits for its commit."""
+
+
+class GetActivity(LedgerRead[Activity]):
+    """List recent writes, newest first. Times are ISO 8601; `before` is an entry id."""
+
+    actor: Text | None = None
+    run: Text | None = None
+    path: Text | None = None
+    operation: Text | None = None
+    since: Text | None = None
+    until: Text | None = None
+    before: Ordinal | None = None
+    limit: PageSize = 100
+
+
+class Touch(Message):
+    actor: str
+    run: str | None
+    path: str
+    writes: int
+
+
+class Provenance(Message):
+    edges: list[Touch]
+    truncated: bool
+
+
+class GetProvenance(LedgerRead[Provenance]):
+    """Tell which actors and runs wrote the notes written most recently."""
+
+
+class Undone(Committed, kw_only=True):
+    id: int
+    undone: list[int]
+    paths: list[str]
+
+
+class Undo(Write[Undone]):
+    """Take back one ledger entry, all that a run did, or all that an actor did since a time."""
+
+    timeout = 300
+
+    id: Ordinal | None = None
+    run: Text | None = None
+    actor: Text | None = None
+    since: Text | None = None
+
+
+class Pruned(Message):
+    entries: int
+
+
+class PruneLedger(Write[Pruned]):
+    """Forget the content of entries older than a time. They can no longer be undone."""
+
+    timeout = 300
+
+    before: Text

@@ -1,0 +1,90 @@
+"""What triage asks of the indexer. Here `vault` is a mounted vault's own id: no redirect applies."""
+
+from verger.shared.messages.base import Audience, Message, Ok, R, Read, Request, Service
+from verger.shared.messages.doctor import Report
+from verger.shared.messages.reads import LookAlike
+from verger.shared.messages.vaults import VaultInfo
+
+
+class PeerRead(Read[R], kw_only=True):
+    audience = Audience.PEER
+
+    refresh: list[str] = []  # noqa: RUF012 - msgspec copies it
+    """Written paths to take in before answering."""
+
+
+class ReloadRegistry(Request[Ok]):
+    """Read the registry again, and start or stop indexing vaults to match it."""
+
+    service = Service.INDEXER
+    audience = Audience.PEER
+
+
+class AwaitIndexed(PeerRead[VaultInfo]):
+    """Answer once the vault is searchable."""
+
+    timeout = 600
+
+
+class Refresh(PeerRead[Ok]):
+    """Take in the written paths, and nothing more."""
+
+
+class Clash(Message):
+    path: str
+    name: str
+    """The name or alias that both claim."""
+
+
+class Sweep(Message):
+    clashes: list[Clash]
+    similar: list[LookAlike]
+    inbox_count: int
+
+
+class SweepNames(PeerRead[Sweep]):
+    """Find the notes, the inbox included, whose file name or aliases a note at `path` would share.
+
+    A date prefix is part of a name. With `as_agent`, forbidden notes are left out and look-alikes
+    are added.
+    """
+
+    path: str
+    aliases: list[str]
+    ignore: list[str] = []  # noqa: RUF012
+    as_agent: bool = False
+
+
+class Located(Message):
+    path: str | None
+    targets: dict[str, str]
+    """The file name to link instead, for each target that is only an alias or a title."""
+
+
+class Locate(PeerRead[Located]):
+    """Resolve, as an agent may see them, the note that it names and the links that it wrote.
+
+    An unknown or forbidden note is `not_found`; a tie is `ambiguous`, with its `paths`.
+    """
+
+    note: str | None
+    targets: list[str]
+
+
+class Inbound(Message):
+    targets: dict[str, list[str]]
+    """For each note that links here, itself included, the targets as it writes them."""
+
+
+class FindInbound(PeerRead[Inbound]):
+    path: str
+
+
+class ExamineNotes(Request[Report]):
+    """Find the problems that the index can see in a folder, mounted or not."""
+
+    service = Service.INDEXER
+    audience = Audience.PEER
+    timeout = 300
+
+    root: str

@@ -1,0 +1,113 @@
+"""What people ask of a vault's index."""
+
+from typing import Literal
+
+from verger.shared.messages.base import HitCount, Message, Query, Read, Tagged, Text
+from verger.shared.schema import Schema
+
+
+class Note(Message, gc=False):
+    path: str
+    name: str
+    title: str
+    type: str | None
+    status: str | None
+    aliases: list[str]
+    tags: list[str]
+    updated: str | None
+    summary: str
+    in_inbox: bool
+    links: list[str]
+    backlinks: list[str]
+    unresolved: list[str]
+    warnings: list[str]
+
+
+class Skipped(Message):
+    path: str
+    reason: str
+
+
+class Index(Message):
+    vault: str
+    schema: Schema
+    notes: list[Note]
+    skipped: list[Skipped]
+    warnings: list[str]
+
+
+class GetIndex(Read[Tagged[Index]]):
+    """Get the resolved schema and every note's metadata and links."""
+
+    timeout = 60
+
+    if_none_match: str | None = None
+
+
+class GetSchema(Read[Schema]):
+    """Get the resolved schema alone."""
+
+
+class NoteMeta(Message):
+    frontmatter: dict[str, str | list[str]]
+
+
+class NoteText(Message):
+    content: str
+    note: Note
+    meta: NoteMeta
+
+
+class ReadNote(Read[Tagged[NoteText]]):
+    """Read one note's raw text and its metadata."""
+
+    path: Text
+    if_none_match: str | None = None
+
+
+class Hit(Message, gc=False):
+    path: str
+    name: str
+    title: str
+    type: str | None
+    match: Literal["name", "partial", "title", "body"]
+    score: float
+    snippet: str
+
+
+class Hits(Message):
+    hits: list[Hit]
+
+
+class Search(Read[Hits]):
+    """Search names, aliases, titles and text. Words such as `type:project` are filters."""
+
+    q: Query
+    limit: HitCount = 20
+
+
+class LookAlike(Message):
+    path: str
+    score: float
+    reason: str
+
+
+class Proposal(Message):
+    path: str
+    name: str
+    type: str | None
+    source: str | None
+    target: str | None
+    """Where accepting would file it, if its type has a folder."""
+    duplicates: list[str]
+    similar: list[LookAlike]
+
+
+class Inbox(Message):
+    proposals: list[Proposal]
+
+
+class ListInbox(Read[Inbox]):
+    """List the proposals that wait, each with its duplicates and look-alikes."""
+
+    timeout = 60

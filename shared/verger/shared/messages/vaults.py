@@ -1,0 +1,91 @@
+"""Listing, making and mounting vaults."""
+
+from typing import Any
+
+from verger.shared.messages.base import Audience, Message, Read, Request, Service, Text
+
+
+class Progress(Message):
+    done: int
+    total: int
+
+
+class VaultInfo(Message):
+    id: str
+    name: str
+    """The mount name, which is the id."""
+    display_name: str
+    path: str
+    note_count: int
+    inbox_count: int
+    record_count: int
+    alias_of: str | None
+    """The vault that this id redirects to."""
+    redirects: list[str]
+    """The ids that redirect here."""
+    managed: bool
+    channels: list[str]
+    ready: bool
+    warnings: list[str]
+    indexing: Progress | None = None
+
+
+class ListVaults(Request[list[VaultInfo]]):
+    """List every mounted vault that the token may reach."""
+
+    service = Service.INDEXER
+
+
+class VaultIdentity(Message):
+    id: str
+    uid: str
+
+
+class ResolveVault(Read[VaultIdentity]):
+    """Follow redirects to the canonical vault."""
+
+    audience = Audience.AGENT
+
+
+class GitOutcome(Message):
+    initialized: bool
+    committed: bool
+    warning: str | None = None
+
+
+class Mounted(Message):
+    name: str
+    path: str
+    note_count: int
+    inbox_count: int
+    created: bool
+    git: GitOutcome
+    warning: str | None = None
+
+
+class CreateVault(Request[Mounted]):
+    """Create a vault, or adopt a folder that holds a vault.json, and mount it.
+
+    Without a path the vault is managed: its folder is made among the server's own vaults, which is
+    also where a relative path starts. The reply comes once the vault is searchable.
+    """
+
+    service = Service.TRIAGE
+    writes = True
+    timeout = 600
+
+    name: Text
+    path: Text | None = None
+    schema: dict[str, Any] | str | None = None
+    git: bool = True
+
+
+class Places(Message):
+    vaults: str
+    roots: list[str]
+
+
+class GetPlaces(Request[Places]):
+    """Tell where managed vaults go, and under which folders a vault may be mounted."""
+
+    service = Service.TRIAGE

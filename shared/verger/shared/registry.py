@@ -1,0 +1,55 @@
+"""The registry of vaults: triage writes it, and the indexer reads it."""
+
+from pathlib import Path
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import unknown_vault
+from verger.shared.messages.base import Call, Message
+from verger.shared.schema import Guard
+from verger.shared.stored import load_json
+
+VERSION = 1
+
+
+class Mount(Message, frozen=True):
+    uid: str
+    """Permanent, unlike the id: tokens, the ledger and caches go by it."""
+    id: str
+    path: str
+    managed: bool = False
+    display_name: str | None = None
+    guard: Guard | None = None
+    """The last good agent rules, which stay in force while vault.json is malformed."""
+    channels: tuple[str, ...] = ()
+    """The names of the open sync channels. Their addresses are triage's secret."""
+    commit_every: int = 0
+    sync_every: int = 0
+
+
+class Registry(Message):
+    version: int
+    mounts: dict[str, Mount]
+    """By id."""
+    redirects: dict[str, str]
+
+    @classmethod
+    def load(cls, file: Path) -> "Registry":
+        return load_json(file, cls, VERSION) or cls(VERSION, {}, {})
+
+    def canonical(self, id: str) -> str:
+        seen = {id}
+        while id in self.redirects:
+            id = self.redirects[id]
+            if id in seen:
+                raise VergerError(Code.INVALID, f'Alias cycle detected at vault id "{id}".')
+            seen.add(id)
+        return id
+
+    def resolve(self, id: str, call: Call) -> Mount:
+        """The vault that a note or agent request means, if the caller may reach it."""
+        mount = self.mounts.get(self.canonical(id))
+        if call.vault_uid and (mount is None or mount.uid != call.vault_uid):
+            raise VergerError(Code.FORBIDDEN, "This token is for another vault.")
+        if mount is None:
+            raise unknown_vault(id)
+        return mount
