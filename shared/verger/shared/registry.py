@@ -11,7 +11,7 @@ from verger.shared.stored import load_json
 VERSION = 1
 
 
-class Mount(Message, frozen=True):
+class Mount(Message):
     uid: str
     """Permanent, unlike the id: tokens, the ledger and caches go by it."""
     id: str

@@ -1,4 +1,4 @@
-"""What triage asks of the indexer. Here `vault` is a mounted vault's own id: no redirect applies."""
+"""What triage asks of the indexer. Here `vault` is a mount's own id: no redirect applies."""
 
 from verger.shared.messages.base import Audience, Message, Ok, R, Read, Request, Service
 from verger.shared.messages.doctor import Report

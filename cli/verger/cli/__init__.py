@@ -1,0 +1,1 @@
+"""The `verger` command: it starts services, and is otherwise an HTTP client."""

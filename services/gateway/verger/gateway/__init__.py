@@ -1,0 +1,1 @@
+"""Authenticates, and turns HTTP into bus requests. It holds no vault logic."""

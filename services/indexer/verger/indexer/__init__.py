@@ -1,0 +1,1 @@
+"""Watches, parses, resolves links and searches. It never writes to a vault."""
