@@ -75,10 +75,11 @@ class Schema(msgspec.Struct, frozen=True, rename="camel"):
     def note_type(self, name: str) -> NoteType:
         """The type of that name. Raises INVALID, listing the types that the vault has."""
         if name not in self.types:
-            raise VergerError(
-                Code.INVALID, f"Unknown type '{name[:80]}': use one of {', '.join(self.types)}."
-            )
+            raise VergerError(Code.INVALID, self.unknown_type(name))
         return self.types[name]
+
+    def unknown_type(self, name: str) -> str:
+        return f"Unknown type '{name[:80]}': use one of {', '.join(self.types)}."
 
     def folder_for(self, type_name: str) -> str:
         """Where a person's note of this type goes: its folder, or the inbox if it has none."""

@@ -1,0 +1,224 @@
+"""A note's frontmatter block: read as a subset of YAML, and edited in place."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.notes.markdown import BOM, line_at, newline_of
+from verger.shared.notes.values import Form, Value, read_value, write_text, write_value
+
+_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
+_CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
+_MISPLACED = re.compile(r"\ufeff?\s*+---[ \t]*\r?\n[\w-]+:\s")
+_KEY = re.compile(
+    r"""\n(?:"([^"\n]*+)"[ \t]*+|'([^'\n]*+)'[ \t]*+"""
+    r"""|(?![\s#\[\]{}"']|[-?]\s)((?:[^:\n]++|:(?=\S))++)):(?=\s)"""
+)
+_CONTENT_LINE = re.compile(r"\n[ \t]*+[^\s#]")
+_UNQUOTED_RISK = re.compile(r"[,:]|^(?:[@`%\[{]|- )")
+
+
+class Field(msgspec.Struct, gc=False):
+    """One key. Offsets are into the note: its lines, and its value less any comment after it."""
+
+    key: str
+    value: Value
+    form: Form
+    start: int
+    value_start: int
+    value_end: int
+
+
+class Frontmatter(msgspec.Struct):
+    """What the block says. `get`, `text` and `items` match a key in any case.
+
+    `body` is the offset of the first character after the block, or after the BOM if there is no
+    block. `end` is the offset of the closing `---`, and 0 if there is no block. `broken` is the
+    offset of the first line that makes no sense, if any does.
+    """
+
+    values: dict[str, Value] = {}
+    body: int = 0
+    problems: list[str] = []
+    fields: list[Field] = []
+    end: int = 0
+    broken: int | None = None
+
+    @property
+    def present(self) -> bool:
+        return self.end > 0
+
+    def spelling(self, key: str) -> str:
+        """The key as this block spells it."""
+        if key not in self.values:
+            for written in self.values:
+                if written.lower() == key:
+                    return written
+        return key
+
+    def get(self, key: str) -> Value | None:
+        return self.values.get(self.spelling(key))
+
+    def text(self, key: str) -> str | None:
+        """The value as text, a list's items joined by commas; None if absent or empty."""
+        value = self.get(key)
+        return (", ".join(value) if isinstance(value, list) else value) or None
+
+    def items(self, key: str) -> list[str]:
+        """The value as a list: a scalar is one item, and an absent or empty value none."""
+        value = self.get(key) or []
+        return [value] if isinstance(value, str) else value
+
+
+def read(text: str) -> Frontmatter:
+    """Never fails: what cannot be read is described in `problems`."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end() - 1)
+    if not opening or not closing:
+        block = Frontmatter(body=int(text.startswith(BOM)))
+        if _MISPLACED.match(text):
+            block.broken = text.index("---")
+            cause = "is never closed with ---" if opening else "must start at the very top"
+            block.problems.append(f"The frontmatter on line {line_at(text, block.broken)} {cause}.")
+        return block
+    block = Frontmatter(body=closing.end(), end=closing.start() + 1)
+    keys = list(_KEY.finditer(text, opening.end() - 1, block.end))
+    starts = [*(found.start() + 1 for found in keys), block.end]
+    if stray := _CONTENT_LINE.search(text, opening.end() - 1, starts[0]):
+        block.broken = stray.start() + 1
+    for found, end in zip(keys, starts[1:], strict=True):
+        key, colon = (found[1] or found[2] or found[3] or "").rstrip(), found.end()
+        value, form, first, last = read_value(text[colon:end])
+        block.fields.append(Field(key, value, form, found.start() + 1, colon + first, colon + last))
+        block.values[key] = value
+        if form is Form.BROKEN and block.broken is None:
+            block.broken = found.start() + 1
+    if block.broken is not None:
+        block.problems.append(
+            f"The frontmatter cannot be read from line {line_at(text, block.broken)}: "
+            "close any open quote or bracket, and write each line as 'key: value'."
+        )
+    if repeat := _first_repeat(block):
+        block.problems.append(_repeated(text, repeat))
+    return block
+
+
+def edit(
+    text: str, set: Mapping[str, str | Sequence[str]] | None = None, drop: Iterable[str] = ()
+) -> str:
+    """Set and drop keys, leaving every other byte. A new key goes last; a note with no block
+    gets one. Raises UNEDITABLE, naming the line, if that cannot be done safely.
+    """
+    for key in drop:
+        block = read(text)
+        if block.get(key) is not None and (field := _editable(text, block, key)):
+            text = text[: field.start] + text[_line_end(text, field.value_end) :]
+    for key, value in (set or {}).items():
+        text = _set(text, key, write_value(value))
+    return text
+
+
+def add_to_list(text: str, key: str, items: Iterable[str]) -> str:
+    """Add the items that a list lacks, in the style that it has. A scalar becomes a list."""
+    block = read(text)
+    present = block.items(key)
+    known = {"", *present}
+    added = [item for item in dict.fromkeys(items) if item not in known]
+    if not added:
+        return text
+    field = _editable(text, block, key)
+    if field and field.form is Form.BLOCK_LIST:
+        indent = text[text.rindex("\n", 0, field.value_start) + 1 : field.value_start]
+        lines = "".join(f"{indent}- {write_text(item)}{newline_of(text)}" for item in added)
+        end = _line_end(text, field.value_end)
+        return text[:end] + lines + text[end:]
+    if field and field.form is Form.FLOW_LIST and present:
+        # After a comment nothing more fits on the line, so such a list grows at its front.
+        inner = text[field.value_start + 1 : field.value_end - 1].rstrip()
+        written = write_value(added)[1:-1]
+        if "\n" in text[field.value_start : field.value_end] and "#" in inner:
+            return f"{text[: field.value_start + 1]}{written}, {text[field.value_start + 1 :]}"
+        end = field.value_start + 1 + len(inner.removesuffix(","))
+        return f"{text[:end]}, {written}{text[end:]}"
+    return edit(text, {key: [*present, *added]})
+
+
+def copy_field(text: str, source: str, field: Field) -> str:
+    """Add a field of the note `source`, exactly as it is spelled there, to a note that lacks it."""
+    _editable(text, read(text), field.key)
+    lines = source[field.start : _line_end(source, field.value_end)]
+    return _add_lines(text, lines.replace("\r\n", "\n"))
+
+
+def requote(text: str) -> str:
+    """Quote the bare values that hold a comma or colon, or that YAML parsers would refuse."""
+    for field in reversed(read(text).fields):
+        source = text[field.value_start : field.value_end]
+        if field.form is Form.SCALAR:
+            is_risky = source == field.value and _UNQUOTED_RISK.search(source)
+        else:
+            is_risky = isinstance(field.value, list) and re.search(r"[-,\[]\s*[@`%]", source)
+        if is_risky:
+            text = _replace_value(text, field, write_value(field.value))
+    return text
+
+
+def _line_end(text: str, offset: int) -> int:
+    return text.index("\n", offset) + 1
+
+
+def _first_repeat(block: Frontmatter) -> Field | None:
+    if len(block.values) == len(block.fields):
+        return None
+    first: dict[str, Field] = {}
+    return next(field for field in block.fields if first.setdefault(field.key, field) is not field)
+
+
+def _repeated(text: str, field: Field) -> str:
+    line = line_at(text, field.start)
+    return f"The frontmatter gives '{field.key}' again on line {line}: keep only one."
+
+
+def _editable(text: str, block: Frontmatter, key: str) -> Field | None:
+    """The field to change, or None if the key is to be added."""
+    key = block.spelling(key)
+    named = (field for field in block.fields if field.key == key)
+    field, repeat = next(named, None), next(named, None)
+    if block.broken is not None and (field is None or field.start >= block.broken):
+        offset, problem = block.broken, block.problems[0]
+    elif repeat:
+        offset, problem = repeat.start, _repeated(text, repeat)
+    elif field and field.form is Form.FOREIGN:
+        offset = field.start
+        problem = f"On line {line_at(text, offset)}, make it a plain value or a list."
+    else:
+        return field
+    raise VergerError(
+        Code.UNEDITABLE, f"'{key}' cannot be changed safely. {problem}", line=line_at(text, offset)
+    )
+
+
+def _set(text: str, key: str, written: str) -> str:
+    if field := _editable(text, read(text), key):
+        return _replace_value(text, field, written)
+    return _add_lines(text, f"{write_text(key)}: {written}\n")
+
+
+def _replace_value(text: str, field: Field, written: str) -> str:
+    before = text[: field.value_start]
+    if field.form is Form.BLOCK_LIST and before.endswith("\n"):
+        # A list may stand at the margin, where no other value may.
+        written = f"  {written}"
+    elif before.endswith(":"):
+        written = f" {written}"
+    return before + written + text[field.value_end :]
+
+
+def _add_lines(text: str, lines: str) -> str:
+    block = read(text)
+    if not block.present:
+        lines = f"---\n{lines}---\n"
+    offset = block.end or block.body
+    return text[:offset] + lines.replace("\n", newline_of(text)) + text[offset:]

@@ -1,0 +1,187 @@
+"""Finding and rewriting a note's links: wikilinks, embeds and relative markdown links."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from urllib.parse import quote, unquote
+
+import msgspec
+
+from verger.shared.notes import frontmatter, values
+from verger.shared.notes.markdown import mask_code, spans
+from verger.shared.paths import is_markdown
+
+_ATTACHMENT = re.compile(
+    r"\.(?:avif|bmp|gif|heic|ico|jpe?g|png|svg|tiff?|webp|3gp|aac|flac|m4a|mp3|ogg|opus|wav|avi"
+    r"|mkv|mov|mp4|ogv|webm|base|canvas|drawio|excalidraw|csv|docx?|eml|epub|html?|ics|json|od[pst]"
+    r"|pdf|pptx?|rtf|tsv|txt|xlsx?|xml|ya?ml|css|7z|gz|tar|zip)\Z",
+    re.IGNORECASE,
+)
+# Every repeat is possessive and stops at a bracket, so that no text takes more than linear time.
+_WORDS = r"(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+"
+_WIKILINK = re.compile(rf"\[\[(?<!\\\[\[)([^\[\]\n|#]*+)((?:[|#]{_WORDS})?)\]\]")
+_LOCAL = r"\]\([ \t]*+(?!<?(?:[A-Za-z][A-Za-z0-9+.-]*+:|#|//))"
+_MAY_HAVE_MARKDOWN_LINK = re.compile(_LOCAL)
+_MARKDOWN_LINK = re.compile(
+    rf"\[(?<!\\\[)((?:[^\[\]\n]++|\n(?!\s*?\n)|\[[^\[\]\n]*+\])*+){_LOCAL}"
+    r"(?:<([^<>\n]++)>|((?:[^\s()\\]++|\\\S|\([^\s()]*+\))++))"
+    r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)"""
+)
+_QUOTED_OR_COMMENT = re.compile(rf"[-:,\[{{][ \t]*+({values.QUOTED})|(?<=\s)#.*+")
+_BACKSLASHED = re.compile(r"\\([!-/:-@\[-`{-~])")
+_NOT_IN_WIKILINK = re.compile(r"[\[\]|#\n]")
+_NOT_IN_BARE_YAML = re.compile(r":\s|[,{}?]")
+_NOT_IN_URL = re.compile(r"[\s%#()<>\[\]\\|?:\"'`,{}]")
+
+
+class Link(msgspec.Struct, gc=False):
+    """`![[target#heading|display]]` or `![display](target#heading)`.
+
+    `target` is as written, less any escapes, and never empty: a link within its own note is not
+    reported. `heading` may be a block's `^id`. Offsets are into the whole note. `quote` is None in
+    the body; in frontmatter it is the quote character around the value, or "" if it has none.
+    """
+
+    target: str
+    heading: str | None
+    display: str | None
+    embed: bool
+    wiki: bool
+    start: int
+    end: int
+    target_start: int
+    target_end: int
+    quote: str | None = None
+
+
+def is_attachment(target: str) -> bool:
+    """Whether a target names a picture, a document or the like, and so no note worth writing."""
+    return _ATTACHMENT.search(target) is not None
+
+
+def find_links(text: str) -> list[Link]:
+    """Every link outside code, in order, those in frontmatter values and in comments included."""
+    body = frontmatter.read(text).body
+    return links_in(text, body, mask_code(text[body:]))
+
+
+def links_in(text: str, body: int, masked: str) -> list[Link]:
+    """`find_links`, for a caller that already has the body's offset and its `mask_code`."""
+    links = _sweep(text, masked, body)
+    return [*_frontmatter_links(text, body), *links] if text.find("[[", 0, body) >= 0 else links
+
+
+def rewrite_links(
+    text: str, new_target: Callable[[Link], str | None], keep_words: bool = False
+) -> str:
+    """Point each link at `new_target(link)`, or leave it if that is None. Nothing else changes.
+
+    Give a name or a path, unescaped; a markdown link that ended in `.md` still does. With
+    `keep_words`, a wikilink with no display text shows its old target: `[[tidal-works|TW]]`.
+    A link is left alone if its syntax cannot hold the new target.
+    """
+    body = frontmatter.read(text).body
+    tables = list(spans(text[body:], "Table")) if keep_words and "|" in text else []
+    edits = []
+    for link in find_links(text):
+        target = new_target(link)
+        if target is None or target == link.target or not (written := _spell(link, target)):
+            continue
+        edits.append((link.target_start, link.target_end, written))
+        if keep_words and link.wiki and not link.embed and link.display is None:
+            pipe = "\\|" if _within(tables, link.start - body) else "|"
+            words = text[link.target_start : link.target_end]
+            edits.append((link.end - 2, link.end - 2, pipe + words))
+    pieces = []
+    position = 0
+    for start, end, written in sorted(edits):
+        pieces += [text[position:start], written]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _within(ranges: list[tuple[int, int]], offset: int) -> bool:
+    index = bisect_right(ranges, offset, key=lambda span: span[0])
+    return index > 0 and offset < ranges[index - 1][1]
+
+
+def _spell(link: Link, target: str) -> str | None:
+    if not link.wiki:
+        suffix = ".md" if is_markdown(link.target) and not is_markdown(target) else ""
+        return _NOT_IN_URL.sub(lambda char: quote(char[0]), target) + suffix
+    if _NOT_IN_WIKILINK.search(target) or (link.quote == "" and _NOT_IN_BARE_YAML.search(target)):
+        return None
+    return values.escape(target, link.quote) if link.quote else target
+
+
+def _sweep(text: str, masked: str, offset: int) -> list[Link]:
+    links = list(_wikilinks(text, masked, offset))
+    if _MAY_HAVE_MARKDOWN_LINK.search(masked):
+        # With wikilinks out of the way, `[[note]](an aside)` is not also a markdown link.
+        rest = _WIKILINK.sub(lambda found: " " * len(found[0]), masked)
+        links += _markdown_links(text, rest, offset)
+        links.sort(key=lambda link: link.start)
+    return links
+
+
+def _wikilinks(text: str, masked: str, offset: int) -> Iterator[Link]:
+    for found in _WIKILINK.finditer(masked):
+        start, end = found.start() + offset, found.end() + offset
+        words, pipe, display = text[start + 2 : end - 2].partition("|")
+        # In a table the pipe is escaped.
+        written, _, heading = (words.removesuffix("\\") if pipe else words).partition("#")
+        if target := written.strip():
+            embed = text[start - 1 : start] == "!"
+            first = start + 2 + written.index(target)
+            yield Link(
+                target,
+                heading.strip() or None,
+                display if pipe else None,
+                embed,
+                True,
+                start - embed,
+                end,
+                first,
+                first + len(target),
+            )
+
+
+def _markdown_links(text: str, masked: str, offset: int) -> Iterator[Link]:
+    for found in _MARKDOWN_LINK.finditer(masked):
+        first, last = found.span(2 if found[2] else 3)
+        written, _, heading = text[first + offset : last + offset].partition("#")
+        target = unquote(_BACKSLASHED.sub(r"\1", written)).strip()
+        # `www.example.com` and `/pricing` are web addresses that lack their scheme.
+        is_bare_name = target and "." not in target.rpartition("/")[2] and target[0] != "/"
+        if is_markdown(target) or is_attachment(target) or is_bare_name:
+            start = found.start() + offset
+            embed = text[start - 1 : start] == "!"
+            yield Link(
+                target,
+                unquote(heading) or None,
+                text[start + 1 : found.end(1) + offset],
+                embed,
+                False,
+                start - embed,
+                found.end() + offset,
+                first + offset,
+                first + offset + len(written),
+            )
+
+
+def _frontmatter_links(text: str, body: int) -> Iterator[Link]:
+    position = 0
+    for found in _QUOTED_OR_COMMENT.finditer(text, 0, body):
+        yield from _value_links(text, position, found.start(), "")
+        if found[1]:
+            yield from _value_links(text, *found.span(1), found[1][0])
+        position = found.end()
+    yield from _value_links(text, position, body, "")
+
+
+def _value_links(text: str, start: int, end: int, mark: str) -> Iterator[Link]:
+    for link in _wikilinks(text, text[start:end], start):
+        link.quote = mark
+        if mark:
+            link.target = values.unescape(link.target, mark)
+        yield link

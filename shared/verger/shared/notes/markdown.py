@@ -1,0 +1,106 @@
+"""What CommonMark makes of a note's body: its code, its tables and its outline.
+
+Offsets here count characters; the parser's own count UTF-8 bytes.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pyromark
+
+BOM = "\ufeff"
+
+_PARSER = pyromark.Markdown(
+    options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
+)
+_SYNTAX = re.compile(r"[\[\]()#<%]")
+
+
+class Block(NamedTuple):
+    """A top-level block, or an item of a top-level list. `kind` is the parser's name for it,
+    such as `Paragraph`, `List` or `Item`, and `H1` to `H6` for a heading.
+    """
+
+    kind: str
+    start: int
+    end: int
+
+
+def newline_of(text: str) -> str:
+    """The line ending that new lines get: the one that the first line has."""
+    return "\r\n" if text.endswith("\r\n", 0, text.find("\n") + 1) else "\n"
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def mask_code(body: str) -> str:
+    """The body at the same length, with no link, tag, heading or comment syntax inside code.
+
+    Code is overwritten with backticks; where it holds no such syntax it may be left as it is.
+    """
+    may_have_blocks = "```" in body or "~~~" in body or "    " in body or "\t" in body
+    first = body.find("`")
+    if not may_have_blocks and (first < 0 or not _SYNTAX.search(body, first, body.rfind("`"))):
+        return body
+    pieces = []
+    position = 0
+    for start, end in spans(body, "Code", "CodeBlock"):
+        lines = body[start:end].split("\n")
+        pieces += [body[position:start], "\n".join(["`" * len(line) for line in lines])]
+        position = end
+    return "".join(pieces) + body[position:]
+
+
+def spans(body: str, *kinds: str) -> Iterator[tuple[int, int]]:
+    """Where the elements of these kinds lie, in order. None may be nested in another."""
+    offsets = _Offsets(body)
+    for event, span in _events(body):
+        if _name(event.get("Start", event) if type(event) is dict else event) in kinds:
+            yield offsets.at(span["start"]), offsets.at(span["end"])
+
+
+def outline(body: str) -> list[Block]:
+    """The top-level blocks in order, each list followed by its items."""
+    offsets = _Offsets(body)
+    blocks = []
+    depth = 0
+    for event, span in _events(body):
+        if "End" in event:
+            depth -= 1
+        elif "Start" in event:
+            tag = event["Start"]
+            if depth == 0 or (depth == 1 and tag == "Item"):
+                kind = tag["Heading"]["level"] if _name(tag) == "Heading" else _name(tag)
+                blocks.append(Block(kind, offsets.at(span["start"]), offsets.at(span["end"])))
+            depth += 1
+    return blocks
+
+
+def _events(body: str) -> Iterator[tuple[Any, Any]]:
+    return _PARSER.events_with_range(body, merge_text=True)
+
+
+def _name(tag: Any) -> str:
+    name: str = tag if type(tag) is str else next(iter(tag))
+    return name
+
+
+class _Offsets:
+    """Turns byte offsets into character offsets, at the cost of the distance from the last."""
+
+    def __init__(self, text: str) -> None:
+        self._data = None if text.isascii() else text.encode()
+        self._byte = self._char = 0
+
+    def at(self, byte: int) -> int:
+        if self._data is None:
+            return byte
+        if byte >= self._byte:
+            self._char += len(self._data[self._byte : byte].decode())
+        else:
+            self._char -= len(self._data[byte : self._byte].decode())
+        self._byte = byte
+        return self._char

@@ -1,0 +1,178 @@
+"""One frontmatter value, read from and written as a subset of YAML.
+
+Every scalar is text: `No`, `007` and `12:30` stay as their author typed them.
+"""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from verger.shared.notes.names import read_date
+
+Value = str | list[str]
+
+
+class Form(Enum):
+    SCALAR = auto()
+    FLOW_LIST = auto()
+    BLOCK_LIST = auto()
+    FOREIGN = auto()  # YAML outside the subset, such as a nested map; its value is its source
+    BROKEN = auto()  # a quote or bracket left open, or a line that belongs to no key
+
+
+QUOTED = r""""(?:[^"\\]++|\\[\s\S])*+"|'(?:[^']++|'')*+'"""
+_GAP = re.compile(r"(?:\s++|(?<=\s)#.*+)*+")
+_PLAIN_LINE = r"(?:\S++|[ \t]++(?=[^\s#]))++"
+_SCALAR = re.compile(rf"{QUOTED}|(?![\"']){_PLAIN_LINE}(?:\s*?\n[ \t]++(?=[^\s#]){_PLAIN_LINE})*+")
+_FLOW_ITEM = re.compile(
+    rf"{QUOTED}|\[\[[^\[\]\n]*+\]\]|\{{\{{[^{{}}\n]*+\}}\}}"
+    r"|(?![\"'])(?:[^\s,\[\]{}]++|\s++(?=[^\s,\[\]{}#]))++"
+)
+_BLOCK_ITEM = re.compile(rf"-(?=\s)(?:[ \t]++({QUOTED}|(?![#\"']){_PLAIN_LINE}))?")
+_BLOCK_TEXT = re.compile(r"([|>])[-+0-9]{0,2}(?=\s).*+((?:\n(?:[ \t].*+|\r?(?=\n)))*+)")
+_WIKILINK = re.compile(r"\[\[[^\[\]\n]*+\]\]")
+_NESTED = re.compile(r"[&*!]\S|\{(?!\{)")
+_MAP_LINE = re.compile(r"(?![\"'\[])[^\n]*?:(?:\s|$)")
+_OUTDENTED = re.compile(r"\n(?![\s#\]}]|-\s|$)")
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)")
+_ESCAPED = dict(
+    zip('0abtnvfre "/\\N_LP', '\0\a\b\t\n\v\f\r\x1b "/\\\x85\xa0\u2028\u2029', strict=True)
+)
+_NULL = ("~", "null", "Null", "NULL")
+
+_SAFE = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d_][\w ./()@+'-]*+(?<! )")
+_SAFE_DATED = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}-[\w-]+")
+_COUNT = re.compile(r"0|[1-9][0-9]{0,14}")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def read_value(source: str) -> tuple[Value, Form, int, int]:
+    """Read what follows a key's colon, up to the next key: the value, its form and its span."""
+    start = _skip(source, 0)
+    if start == len(source):
+        return "", Form.SCALAR, 0, 0
+    for reader in (_block_list, _flow_list, _block_text, _scalar):
+        if (found := reader(source, start)) and _skip(source, found[2]) == len(source):
+            return found[0], found[1], start, found[2]
+    end = len(source.rstrip())
+    if _is_open(source[start:end]) or _OUTDENTED.search(source):
+        return source[start:].partition("\n")[0].strip(), Form.BROKEN, start, end
+    return textwrap.dedent(source.replace("\r", "")).strip(), Form.FOREIGN, start, end
+
+
+def write_value(value: str | Sequence[str]) -> str:
+    """The YAML for a value, on one line. A lone day or whole number is left bare."""
+    if not isinstance(value, str):
+        return f"[{', '.join(map(write_text, value))}]"
+    is_bare = _COUNT.fullmatch(value) or str(read_date(value)) == value
+    return value if is_bare else write_text(value)
+
+
+def write_text(text: str) -> str:
+    """The YAML that every parser reads as this very string."""
+    if _SAFE.fullmatch(text) or _SAFE_DATED.fullmatch(text):
+        return text
+    escaped = _UNPRINTABLE.sub(lambda char: f"\\u{ord(char[0]):04x}", escape(text, '"'))
+    return f'"{escaped}"'
+
+
+def escape(text: str, quote: str) -> str:
+    """Text as it is spelled between quotes of this kind."""
+    if quote == "'":
+        return text.replace("'", "''")
+    return text.replace("\\", "\\\\").replace('"', '\\"')
+
+
+def unescape(text: str, quote: str) -> str:
+    if quote == "'":
+        return text.replace("''", "'")
+    if "\\" not in text:
+        return text
+    # JSON writers spell an emoji as two escapes, and half of such a pair cannot be stored.
+    return (
+        _ESCAPE.sub(_unescaped, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    code = found[1]
+    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, found[0])
+
+
+def _skip(source: str, position: int) -> int:
+    """Past spaces and comments."""
+    gap = _GAP.match(source, position)
+    return gap.end() if gap else position
+
+
+def _text(token: str) -> str:
+    quote = token[0]
+    if "\n" in token:
+        if quote == '"':
+            token = re.sub(r"\\\r?\n[ \t]*|(\\.)", r"\1", token)
+        token = " ".join(filter(None, map(str.strip, token.split("\n"))))
+    if quote in "\"'":
+        return unescape(token[1:-1], quote)
+    return "" if token in _NULL else token
+
+
+def _is_open(source: str) -> bool:
+    if source[0] in "\"'":
+        return not re.match(QUOTED, source)
+    opened = source.count("[") + source.count("{")
+    return source[0] in "[{" and opened > source.count("]") + source.count("}")
+
+
+_Reading = tuple[Value, Form, int] | None
+
+
+def _scalar(source: str, start: int) -> _Reading:
+    found = _SCALAR.match(source, start)
+    if not found or _NESTED.match(source, start):
+        return None
+    token = found[0]
+    is_below = source.find("\n", 0, start) >= 0
+    if is_below and (source[start - 1] == "\n" or token[:2] == "- " or _MAP_LINE.match(token)):
+        return None
+    if token[0] == "[" and not _WIKILINK.match(token) and (token[-1] == "]" or _is_open(token)):
+        return None
+    return _text(token), Form.SCALAR, found.end()
+
+
+def _block_text(source: str, start: int) -> _Reading:
+    if not (found := _BLOCK_TEXT.match(source, start)):
+        return None
+    text = textwrap.dedent(found[2].replace("\r", "")).strip()
+    end = start + len(found[0].rstrip())
+    return (text if found[1] == "|" else " ".join(text.split())), Form.SCALAR, end
+
+
+def _block_list(source: str, start: int) -> _Reading:
+    if source[start] != "-" or (line := source.rfind("\n", 0, start)) < 0:
+        return None
+    indent, position, end = source[line:start], start, start
+    items = []
+    while source.endswith(indent, 0, position) and (found := _BLOCK_ITEM.match(source, position)):
+        if found[1] and (item := _text(found[1])):
+            items.append(item)
+        end = found.end()
+        position = _skip(source, end)
+    return items, Form.BLOCK_LIST, end
+
+
+def _flow_list(source: str, start: int) -> _Reading:
+    # YAML reads an unquoted `[[note]]` as a list within a list; its author meant a link.
+    if source[start] != "[" or _WIKILINK.match(source, start):
+        return None
+    items = []
+    position = start
+    while True:
+        position = _skip(source, position + 1)
+        if found := _FLOW_ITEM.match(source, position):
+            items.append(_text(found[0]))
+            position = _skip(source, found.end())
+        if source.startswith("]", position):
+            return [item for item in items if item], Form.FLOW_LIST, position + 1
+        if not source.startswith(",", position):
+            return None
