@@ -1,0 +1,174 @@
+"""The routes for tokens and sessions."""
+
+import unicodedata
+from typing import Annotated
+
+from aiohttp import web
+from msgspec import Meta
+
+from verger.gateway.access.checks import admit, refuse_other_sites
+from verger.gateway.access.sessions import COOKIE, SESSION_SECONDS
+from verger.gateway.access.tokens import OWNER, Role, Token, digest
+from verger.gateway.replies import json_response
+from verger.gateway.route import READERS
+from verger.gateway.state import Exchange
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import vault_id
+from verger.shared.messages.base import Call, Message, Ok, Request, Text
+from verger.shared.messages.vaults import ResolveVault
+
+
+class Identity(Message):
+    name: str
+    role: Role
+    vault: str | None
+
+
+class TokenInfo(Identity):
+    id: str
+    created: str
+
+
+class NewToken(TokenInfo):
+    token: str
+
+
+class SignInCode(Message):
+    code: str
+
+
+class CreateToken(Request[NewToken]):
+    """Make a token, which is shown only once. An agent's needs a vault; a reader's may have one."""
+
+    name: Annotated[str, Meta(min_length=1, max_length=64)]
+    role: Role
+    vault: Text | None = None
+
+
+class ListTokens(Request[list[TokenInfo]]):
+    """List the tokens that were made here, without their secrets."""
+
+
+class RevokeToken(Request[Ok]):
+    """Revoke a token, and end its sessions and event streams."""
+
+    id: Text
+
+
+class SignIn(Request[Identity]):
+    """Trade a token or a one-time code for a session cookie."""
+
+    token: Text | None = None
+    code: Text | None = None
+
+
+class GetSession(Request[Identity]):
+    """Tell who the caller is."""
+
+
+class SignOut(Request[Ok]):
+    """End the cookie's session."""
+
+
+class CreateSignInCode(Request[SignInCode]):
+    """Make a code that signs a browser in, once and within ten minutes, at `/#code=CODE`."""
+
+
+async def create_token(exchange: Exchange, request: CreateToken) -> NewToken:
+    name = _author(request.name, request.role)
+    if request.role is Role.AGENT and not request.vault:
+        raise VergerError(Code.INVALID, "An agent's token works in one vault. Name the `vault`.")
+    if request.role is Role.OWNER and request.vault:
+        raise VergerError(Code.INVALID, "An owner's token reaches every vault. Leave `vault` out.")
+    vault = await exchange.ask(ResolveVault(vault_id(request.vault))) if request.vault else None
+    token, secret = await exchange.gateway.tokens.issue(name, request.role, vault)
+    return NewToken(token.name, token.role, token.vault, token.id, token.created, secret)
+
+
+async def list_tokens(exchange: Exchange, request: ListTokens) -> list[TokenInfo]:
+    return [
+        TokenInfo(token.name, token.role, token.vault, token.id, token.created)
+        for token in exchange.gateway.tokens.issued()
+    ]
+
+
+async def revoke_token(exchange: Exchange, request: RevokeToken) -> Ok:
+    tokens = exchange.gateway.tokens
+    if all(token.id != request.id for token in tokens.issued()):
+        raise VergerError(
+            Code.NOT_FOUND, f"No token has the id {request.id!r}. `verger token list` shows them."
+        )
+    await tokens.revoke(request.id)
+    exchange.gateway.streams.recheck()
+    return Ok(True)
+
+
+async def sign_in(exchange: Exchange, request: SignIn) -> web.Response:
+    http, sessions = exchange.http, exchange.gateway.sessions
+    refuse_other_sites(http)
+    token = admit(_presented(exchange, request), READERS)
+    response = json_response(_identity(token))
+    response.set_cookie(
+        COOKIE,
+        await sessions.start(token),
+        max_age=SESSION_SECONDS,
+        httponly=True,
+        samesite="Strict",
+        secure=_behind_https(http),
+    )
+    return response
+
+
+async def get_session(exchange: Exchange, request: GetSession) -> Identity:
+    return _identity(admit(exchange.token, READERS))
+
+
+async def sign_out(exchange: Exchange, request: SignOut) -> web.Response:
+    refuse_other_sites(exchange.http)
+    await exchange.gateway.sessions.end(exchange.http.cookies.get(COOKIE, ""))
+    exchange.gateway.streams.recheck()
+    response = json_response(Ok(True))
+    response.del_cookie(COOKIE)
+    return response
+
+
+async def create_sign_in_code(exchange: Exchange, request: CreateSignInCode) -> SignInCode:
+    return SignInCode(exchange.gateway.sessions.make_code(admit(exchange.token, READERS)))
+
+
+def _author(text: str, role: Role) -> str:
+    """A token's name signs Log bullets, so it must not read as markup or as someone else."""
+    name = unicodedata.normalize("NFC", text.strip())
+    plain = all(c in " ._@-" or unicodedata.category(c)[0] in "LMN" for c in name)
+    if not plain or not name[:1].isalnum():
+        raise VergerError(
+            Code.INVALID,
+            "A token's name signs what it writes. Start it with a letter or a digit, "
+            "and use only those, spaces and . _ @ -",
+        )
+    if name.casefold() in (OWNER, Call().actor) and role is not Role.OWNER:
+        raise VergerError(Code.INVALID, f"The name {name!r} is reserved. Choose another.")
+    return name
+
+
+def _presented(exchange: Exchange, request: SignIn) -> Token:
+    if request.token and not request.code:
+        token = exchange.gateway.tokens.by_hash(digest(request.token.strip()))
+        problem = "That token is wrong or revoked. `verger token show` prints the owner's."
+    elif request.code and not request.token:
+        token = exchange.gateway.sessions.redeem(request.code)
+        problem = "That sign-in link was already used or has expired. `verger open` makes another."
+    else:
+        raise VergerError(Code.INVALID, "Send either `token` or `code`.")
+    if token is None:
+        raise VergerError(Code.UNAUTHORIZED, problem)
+    return token
+
+
+def _identity(token: Token) -> Identity:
+    return Identity(token.name, token.role, token.vault)
+
+
+def _behind_https(http: web.Request) -> bool:
+    hints = (http.headers.get("X-Forwarded-Proto", ""), http.headers.get("Origin", ""))
+    return any(hint.startswith("https") for hint in hints)

@@ -1,0 +1,46 @@
+"""The `vault` tool, over REST and over MCP."""
+
+from typing import Any
+
+from aiohttp import web
+
+from verger.gateway.access.checks import refuse_other_sites
+from verger.gateway.inputs import read_object, read_text
+from verger.gateway.replies import json_response
+from verger.gateway.state import Exchange
+from verger.shared.mcp import McpServer
+from verger.shared.messages.agents import GetPrompt, ToolReply
+from verger.shared.messages.base import VaultRequest
+from verger.shared.messages.vaults import ResolveVault
+from verger.shared.tool import tool_request
+
+JSON_RPC = {"type": "object", "required": ["jsonrpc"], "properties": {"jsonrpc": {"const": "2.0"}}}
+
+
+class UseTool(VaultRequest[ToolReply]):
+    """Use the `vault` tool. The agent rules apply, whoever calls."""
+
+
+class SpeakMcp(VaultRequest[Any]):
+    """Send one MCP message, over streamable HTTP. A notification is answered with 202."""
+
+
+async def use_tool(exchange: Exchange, request: UseTool) -> bytes:
+    command = tool_request(request.vault, await read_object(exchange.http))
+    return await exchange.gateway.bus.ask_json(command, exchange.call)
+
+
+async def speak_mcp(exchange: Exchange, request: SpeakMcp) -> web.Response:
+    async def call_tool(arguments: dict[str, Any]) -> str:
+        return (await exchange.ask(tool_request(request.vault, arguments))).text
+
+    async def get_prompt() -> str:
+        return (await exchange.ask(GetPrompt(request.vault))).prompt
+
+    refuse_other_sites(exchange.http)
+    token = exchange.token
+    if token and token.vault not in (None, request.vault):
+        # The services would refuse too, but inside a JSON-RPC answer rather than with a 403.
+        await exchange.ask(ResolveVault(request.vault))
+    answer = await McpServer(call_tool, get_prompt).answer(await read_text(exchange.http))
+    return json_response(answer.body, answer.status) if answer.body else web.Response(status=202)

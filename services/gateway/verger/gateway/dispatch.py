@@ -1,0 +1,108 @@
+"""The path of every HTTP request: admit it, read it, answer it, record it."""
+
+import re
+import secrets
+import time
+from functools import partial
+
+import structlog
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from verger.gateway.access.checks import admit, identify
+from verger.gateway.inputs import idempotency_key, read_request
+from verger.gateway.replies import error_response, json_response, tagged_response
+from verger.gateway.route import PUBLIC, Route
+from verger.gateway.routes import ROUTES
+from verger.gateway.state import Exchange, Gateway
+from verger.shared import limits
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+
+_GATEWAY = web.AppKey("gateway", Gateway)
+_REQUEST_ID = web.RequestKey("request_id", str)
+_PLAIN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_DEFAULT_HEADERS = {
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+log = structlog.get_logger()
+
+
+def make_app(gateway: Gateway) -> web.Application:
+    app = web.Application(middlewares=[_boundary], client_max_size=limits.BODY_BYTES)
+    app[_GATEWAY] = gateway
+    app.on_response_prepare.append(_add_headers)
+    for route in ROUTES:
+        endpoint = partial(_answer, gateway, route)
+        app.router.add_route(route.method, route.path, endpoint)
+        if route.method == "GET" and route.roles is PUBLIC:
+            app.router.add_route("HEAD", route.path, endpoint)
+    return app
+
+
+async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.StreamResponse:
+    token, call = None, Call(http[_REQUEST_ID])
+    if route.roles is not PUBLIC:
+        token = identify(gateway, http, basic=route.basic)
+        if token is None and route.basic:
+            # Git sends its password only once it has been challenged.
+            challenge = error_response(VergerError(Code.UNAUTHORIZED, "Give a token as password."))
+            challenge.headers["WWW-Authenticate"] = 'Basic realm="Verger"'
+            return challenge
+        token = admit(token, route.roles)
+        call.actor, call.vault_uid = token.name, token.vault_uid
+        if key := idempotency_key(http):
+            call.key = f"{token.id}:{key}"
+    request = await read_request(route, http)
+    if route.handler is None:
+        passed = await gateway.bus.ask_json(request, call)
+        return tagged_response(passed) if route.tagged else json_response(passed, route.status)
+    reply = await route.handler(Exchange(gateway, http, token, call), request)
+    return reply if isinstance(reply, web.StreamResponse) else json_response(reply, route.status)
+
+
+@web.middleware
+async def _boundary(http: web.Request, handler: Handler) -> web.StreamResponse:
+    started = time.perf_counter()
+    id = http.headers.get("X-Request-Id", "")
+    id = http[_REQUEST_ID] = id if _PLAIN_ID.fullmatch(id) else secrets.token_hex(8)
+    try:
+        response = await handler(http)
+    except Exception as error:  # noqa: BLE001 - every failure leaves in the one error shape
+        response = _failure(http, error)
+    seconds = time.perf_counter() - started
+    resource = http.match_info.route.resource
+    route = f"{http.method} {resource.canonical}" if resource else "unknown"
+    http.app[_GATEWAY].metrics.record(route, response.status, seconds)
+    write = log.debug if http.method == "GET" and response.status < 400 else log.info
+    write(route, path=http.raw_path.partition("?")[0], status=response.status, request_id=id)
+    return response
+
+
+def _failure(http: web.Request, error: Exception) -> web.Response:
+    headers = {}
+    match error:
+        case VergerError():
+            failure = error
+        case web.HTTPNotFound():
+            failure = VergerError(Code.NOT_FOUND, "No such route. /api/openapi.json lists them.")
+        case web.HTTPMethodNotAllowed():
+            allowed = headers["Allow"] = ", ".join(sorted(error.allowed_methods))
+            failure = VergerError(Code.METHOD_NOT_ALLOWED, f"This route takes only {allowed}.")
+        case _:
+            log.error("a request failed", exc_info=error, request_id=http[_REQUEST_ID])
+            failure = VergerError(Code.INTERNAL, "The gateway hit a fault. Its log has more.")
+    if failure.code is Code.UNAUTHORIZED:
+        headers["WWW-Authenticate"] = "Bearer"
+    response = error_response(failure)
+    response.headers.update(headers)
+    return response
+
+
+async def _add_headers(http: web.Request, response: web.StreamResponse) -> None:
+    response.headers["X-Request-Id"] = http.get(_REQUEST_ID, "")
+    for name, value in _DEFAULT_HEADERS.items():
+        response.headers.setdefault(name, value)

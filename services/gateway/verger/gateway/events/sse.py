@@ -1,0 +1,129 @@
+"""One client's stream of events."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from aiohttp import web
+
+from verger.gateway.access.checks import identify
+from verger.gateway.events.feed import EVERY_VAULT, Item, frame
+from verger.gateway.state import Exchange
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Request, Text
+from verger.shared.messages.events import Resync, VaultMounted, VaultUnmounted, VaultUpdated
+from verger.shared.messages.vaults import ListVaults, ResolveVault
+
+EVENT_STREAM = "text/event-stream"
+KEEP_ALIVE_SECONDS = 15
+STALLED_SECONDS = 60
+
+_MAY_MOVE_IDS = (VaultMounted, VaultUnmounted, VaultUpdated, Resync)
+
+
+class FollowEvents(Request[bytes]):
+    """Follow the events of one vault or of all, from `Last-Event-ID` if it is given."""
+
+    vault: Text | None = None
+
+
+async def follow_events(exchange: Exchange, request: FollowEvents) -> web.StreamResponse:
+    gateway, http = exchange.gateway, exchange.http
+
+    def may_go_on() -> bool:
+        return http.transport is not None and identify(gateway, http) is not None
+
+    cursor = _Cursor(exchange, request.vault)
+    response = web.StreamResponse(headers={"Content-Type": EVENT_STREAM, "X-Accel-Buffering": "no"})
+    with suppress(TimeoutError, ConnectionError):
+        async with gateway.streams.hold(may_go_on):
+            await cursor.open()
+            await response.prepare(http)
+            async for frames in cursor.frames():
+                if not may_go_on():
+                    break
+                async with asyncio.timeout(STALLED_SECONDS):
+                    await response.write(frames)
+    if http.transport and http.transport.get_write_buffer_size():
+        # A polite close would wait for a client that is not reading.
+        http.transport.abort()
+    return response
+
+
+class _Cursor:
+    """A place in the feed, and the vault whose events pass."""
+
+    def __init__(self, exchange: Exchange, asked: str | None) -> None:
+        self._exchange = exchange
+        self._feed = exchange.gateway.feed
+        self._asked = asked
+        self._bound = exchange.call.vault_uid is not None
+        self._vault = EVERY_VAULT
+        self._position = self._feed.end
+        self._opening = f"id: {self._feed.newest_id}\n\n".encode()
+
+    async def open(self) -> None:
+        self._vault = await self._resolve()
+        last = self._exchange.http.headers.get("Last-Event-ID")
+        if not last:
+            return
+        position = self._feed.position_after(last)
+        # Events go by id, and an id that has moved may have been another vault's.
+        if position is None or self._may_have_moved(self._feed.since(position) or []):
+            self._opening = self._resync()
+        else:
+            self._position, self._opening = position, b"\n"
+
+    async def frames(self) -> AsyncIterator[bytes]:
+        yield b"retry: 1000\n" + self._opening
+        followed = True
+        while followed:
+            try:
+                async with asyncio.timeout(KEEP_ALIVE_SECONDS):
+                    frames, followed = await self._next()
+            except TimeoutError:
+                frames = b": still here\n\n"
+            yield frames
+
+    async def _next(self) -> tuple[bytes, bool]:
+        """The next frames, and whether the vault is still there to follow."""
+        while True:
+            await self._feed.wait_past(self._position)
+            items = self._feed.since(self._position)
+            own = [item for item in items or [] if self._passes(item)]
+            if items is None or self._may_have_moved(items) or (self._bound and own):
+                before = self._vault
+                if not await self._follow():
+                    return b"".join(i.frame for i in own if i.kind is VaultUnmounted), False
+                if items is None or self._vault != before:
+                    return self._resync(), True
+            self._position += len(items)
+            if own:
+                return b"".join(item.frame for item in own), True
+
+    def _passes(self, item: Item) -> bool:
+        return item.vault == self._vault or EVERY_VAULT in (item.vault, self._vault)
+
+    def _may_have_moved(self, items: list[Item]) -> bool:
+        return self._vault != EVERY_VAULT and any(item.kind in _MAY_MOVE_IDS for item in items)
+
+    def _resync(self) -> bytes:
+        self._position = self._feed.end
+        return frame(Resync(vault=self._vault), self._feed.newest_id)
+
+    async def _follow(self) -> bool:
+        """While the indexer is away, the vault's last id stands."""
+        try:
+            self._vault = await self._resolve()
+        except VergerError as error:
+            return error.code is Code.UNAVAILABLE
+        return True
+
+    async def _resolve(self) -> str:
+        if self._asked:
+            return (await self._exchange.ask(ResolveVault(self._asked))).id
+        if not self._bound:
+            return EVERY_VAULT
+        for vault in await self._exchange.ask(ListVaults()):
+            return (await self._exchange.ask(ResolveVault(vault.id))).id
+        raise VergerError(Code.FORBIDDEN, "This token's vault is gone. Ask for a new token.")

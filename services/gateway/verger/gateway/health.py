@@ -1,0 +1,77 @@
+"""The routes that tell how Verger is doing."""
+
+import asyncio
+
+from aiohttp import web
+
+from verger.gateway.access.checks import identify
+from verger.gateway.metrics import Samples
+from verger.gateway.route import READERS
+from verger.gateway.state import Exchange
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Ok, Request
+from verger.shared.messages.health import CheckCapture, CheckIndexer, CheckTriage, Health, Sample
+from verger.shared.messages.vaults import ListVaults
+
+PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8"
+
+_CHECKS = (CheckIndexer(), CheckTriage(), CheckCapture())
+
+
+class CheckAlive(Request[Ok]):
+    """Answer, to show that the gateway is alive."""
+
+
+class CheckReady(Request[Ok]):
+    """Answer 200 once every service is up and every vault indexed, else 503 with `missing`."""
+
+
+class GetMetrics(Request[bytes]):
+    """Get figures in Prometheus's text format."""
+
+
+async def check_alive(exchange: Exchange, request: CheckAlive) -> Ok:
+    return Ok(True)
+
+
+async def check_ready(exchange: Exchange, request: CheckReady) -> Ok:
+    # The services' own sentences name vaults, which is not for everyone to read.
+    token = identify(exchange.gateway, exchange.http)
+    trusted = token and token.role in READERS and not token.vault_uid
+    missing = [
+        sentence
+        for service, health in (await _survey(exchange)).items()
+        if health.missing
+        for sentence in (health.missing if trusted else [f"The {service} service is not ready."])
+    ]
+    if missing:
+        raise VergerError(Code.UNAVAILABLE, " ".join(missing), missing=missing)
+    return Ok(True)
+
+
+async def get_metrics(exchange: Exchange, request: GetMetrics) -> web.Response:
+    gateway, survey = exchange.gateway, await _survey(exchange)
+    samples = [sample for health in survey.values() for sample in health.samples]
+    if exchange.call.vault_uid:
+        own = {vault.id for vault in await exchange.ask(ListVaults())}
+        text = Samples(sample for sample in samples if sample.labels.get("vault") in own).text()
+    else:
+        samples += [
+            Sample("verger_ready", "1 if ready.", "gauge", {"service": name}, int(not its.missing))
+            for name, its in survey.items()
+        ]
+        samples.append(
+            Sample("verger_event_streams", "Open event streams.", "gauge", {}, len(gateway.streams))
+        )
+        text = gateway.metrics.text() + Samples(samples).text()
+    return web.Response(body=text, headers={"Content-Type": PROMETHEUS})
+
+
+async def _survey(exchange: Exchange) -> dict[str, Health]:
+    async def check(request: Request[Health]) -> tuple[str, Health]:
+        try:
+            return request.service, await exchange.ask(request)
+        except VergerError as error:
+            return request.service, Health([error.message], [])
+
+    return dict(await asyncio.gather(*map(check, _CHECKS)))

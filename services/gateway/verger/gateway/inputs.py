@@ -1,0 +1,117 @@
+"""From an HTTP request to the struct that its route names."""
+
+from typing import Any
+
+import msgspec
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from verger.gateway.route import PUBLIC, Route
+from verger.shared import limits
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Request
+
+KEY_CHARS = 255
+
+
+async def read_request(route: Route, http: web.Request) -> Request[Any]:
+    # A link to the web app may carry any query: it is the page's own.
+    query = {} if route.method == "GET" and route.roles is PUBLIC else _query(route, http)
+    given = query if route.method == "GET" or route.own_body else await read_object(http)
+    fixed = {**query, **http.match_info}
+    for field, header in route.headers.items():
+        if header in http.headers:
+            fixed[field] = _ascii(header, ",".join(http.headers.getall(header)))
+    for field, value in fixed.items():
+        if given.get(field, value) != value:
+            raise _invalid(f"`{field}` is given twice, with different values. Give it once.")
+    try:
+        # A query holds only text, which must be read as the numbers and flags that it spells.
+        return msgspec.convert(given | fixed, route.request, strict=route.method != "GET")
+    except msgspec.ValidationError as error:
+        raise _invalid(
+            f"The request is wrong: {str(error)[:300]}. /api/openapi.json describes its fields."
+        ) from error
+
+
+async def read_object(http: web.Request) -> dict[str, Any]:
+    """The body as a JSON object, whatever its content type claims."""
+    text = await read_text(http)
+    try:
+        body = msgspec.json.decode(text.strip() or "{}")
+    except msgspec.DecodeError as error:
+        raise _invalid(f"The body is not JSON ({error}). Mend it and send it again.") from error
+    except RecursionError as error:
+        raise _too_deep() from error
+    if not isinstance(body, dict):
+        raise _invalid("The body must be a JSON object, in braces.")
+    _check_depth(body)
+    return body
+
+
+async def read_text(http: web.Request) -> str:
+    if (http.content_length or 0) > limits.BODY_BYTES:
+        raise _too_large()
+    try:
+        return (await http.read()).decode("utf-8-sig")
+    except web.HTTPRequestEntityTooLarge as error:
+        raise _too_large() from error
+    except UnicodeDecodeError as error:
+        raise _invalid("The body is not UTF-8. Save it as UTF-8 and send it again.") from error
+    except (web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
+        raise _invalid("The body is cut short or wrongly encoded. Send it again.") from error
+
+
+def idempotency_key(http: web.Request) -> str:
+    key = _ascii("Idempotency-Key", http.headers.get("Idempotency-Key", ""))
+    if len(key) > KEY_CHARS:
+        raise _invalid(f"An Idempotency-Key has at most {KEY_CHARS} characters. Use a UUID.")
+    return key
+
+
+def _query(route: Route, http: web.Request) -> dict[str, Any]:
+    try:
+        http.raw_path.encode()
+    except UnicodeEncodeError as error:
+        raise _invalid("The URL is not UTF-8. Percent-encode it as UTF-8.") from error
+    query = dict(http.query)
+    if len(query) < len(http.query):
+        raise _invalid("The query names a parameter twice. Give each once.")
+    # Ignoring `?dryRun=true` would make the very change that its sender meant to avoid.
+    if route.method != "GET" and (stray := query.keys() - route.query):
+        raise _invalid(f"`{min(stray)[:100]}` is not read from the query. Put it in the JSON body.")
+    return query
+
+
+def _check_depth(body: dict[str, Any]) -> None:
+    level: list[Any] = [body]
+    for _ in range(limits.JSON_DEPTH):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if isinstance(inner, (dict, list))
+        ]
+        if not level:
+            return
+    raise _too_deep()
+
+
+def _ascii(header: str, value: str) -> str:
+    if not value.isascii():
+        raise _invalid(f"The {header} header must be ASCII.")
+    return value
+
+
+def _invalid(message: str) -> VergerError:
+    return VergerError(Code.INVALID, message)
+
+
+def _too_deep() -> VergerError:
+    return _invalid(f"The body nests deeper than {limits.JSON_DEPTH} levels. Flatten it.")
+
+
+def _too_large() -> VergerError:
+    return VergerError(
+        Code.TOO_LARGE, f"A body holds at most {limits.BODY_BYTES // limits.MB} MB. Send less."
+    )

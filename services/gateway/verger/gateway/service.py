@@ -1,0 +1,75 @@
+"""Starting and stopping the gateway."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import structlog
+from aiohttp import web
+from yarl import URL
+
+from verger.gateway.access.sessions import Sessions
+from verger.gateway.access.tokens import Tokens
+from verger.gateway.dispatch import make_app
+from verger.gateway.events.feed import Feed
+from verger.gateway.events.streams import Streams
+from verger.gateway.files import load_web_files
+from verger.gateway.metrics import RequestMetrics
+from verger.gateway.state import Gateway
+from verger.shared.bus import Bus
+from verger.shared.errors import Code, VergerError
+from verger.shared.settings import Settings
+
+GRACE_SECONDS = 3
+"""How long a request that is under way at shutdown may take to finish."""
+
+log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
+    gateway = await asyncio.to_thread(_load, settings, bus)
+    await bus.subscribe(gateway.feed.add)
+    bus.on_reconnect(gateway.feed.mark_gap)
+    runner = web.AppRunner(make_app(gateway), access_log=None, shutdown_timeout=GRACE_SECONDS)
+    await runner.setup()
+    try:
+        _announce(gateway, await _listen(runner, settings))
+        yield
+    finally:
+        gateway.streams.close()
+        await runner.cleanup()
+
+
+def _load(settings: Settings, bus: Bus) -> Gateway:
+    tokens = Tokens(settings)
+    sessions = Sessions(settings.state("gateway") / "sessions.json", tokens)
+    return Gateway(bus, tokens, sessions, Feed(), Streams(), RequestMetrics(), load_web_files())
+
+
+async def _listen(runner: web.AppRunner, settings: Settings) -> URL:
+    try:
+        await web.TCPSite(runner, settings.host, settings.port).start()
+    except OSError as error:
+        raise VergerError(
+            Code.UNAVAILABLE,
+            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
+            "Choose another with --host and --port.",
+        ) from error
+    host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+    return URL.build(scheme="http", host=host, port=runner.addresses[0][1])
+
+
+def _announce(gateway: Gateway, url: URL) -> None:
+    log.info(f"listening on {url}")
+    log.info(
+        "`verger token show` prints the owner's token; "
+        "under compose, `docker compose exec gateway verger token show`"
+    )
+    # A link that signs its reader in must not end up in a stored log.
+    if sys.stderr.isatty():
+        code = gateway.sessions.make_code(gateway.tokens.owner)
+        print(f"\nOpen {url}/#code={code} to sign in.\n", file=sys.stderr)
+    else:
+        log.info("`verger open` prints a link that signs a browser in")
