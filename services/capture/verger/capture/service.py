@@ -1,19 +1,127 @@
 """The capture service's handlers, and its wiring."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from itertools import islice
 
+from verger.capture.agents import load_agents
+from verger.capture.captures import Captures
+from verger.capture.record import Record
+from verger.capture.report import report
 from verger.shared.bus import Bus
+from verger.shared.errors import Code, VergerError
+from verger.shared.html import to_html
 from verger.shared.messages.base import Call
-from verger.shared.messages.health import CheckCapture, Health
+from verger.shared.messages.health import CheckCapture, Health, Sample
+from verger.shared.messages.runs import (
+    AgentInfo,
+    Capture,
+    Captured,
+    Cleaned,
+    CleanRuns,
+    GetRun,
+    ListAgents,
+    ListRuns,
+    ReadRunFile,
+    RetryRun,
+    Run,
+    RunFile,
+)
 from verger.shared.settings import Settings
 
 
-async def check(settings: Settings, request: CheckCapture, call: Call) -> Health:
-    return Health(missing=[], samples=[])
+async def capture(captures: Captures, request: Capture, call: Call) -> Captured:
+    if request.text.isspace():
+        raise VergerError(Code.INVALID, "The text is blank. Send something to capture.")
+    return _captured(await captures.capture(request, call))
+
+
+async def retry(captures: Captures, request: RetryRun, call: Call) -> Captured:
+    return _captured(await captures.retry(request.run, call))
+
+
+async def list_runs(captures: Captures, request: ListRuns, call: Call) -> list[Run]:
+    def newest() -> list[Run]:
+        records = (
+            record
+            for record in captures.store.newest_first()
+            if request.vault in (None, record.vault, record.request.vault)
+        )
+        runs = [_shown(captures, record) for record in islice(records, request.limit)]
+        # Ids tell time only to the second.
+        return sorted(runs, key=lambda run: (run.id[:15], run.time), reverse=True)
+
+    async with captures.books:
+        return await asyncio.to_thread(newest)
+
+
+async def get_run(captures: Captures, request: GetRun, call: Call) -> Run:
+    async with captures.books:
+        return await asyncio.to_thread(lambda: _shown(captures, captures.store.load(request.run)))
+
+
+async def read_file(captures: Captures, request: ReadRunFile, call: Call) -> RunFile:
+    content = await asyncio.to_thread(captures.store.read, request.run, request.path)
+    return RunFile(path=request.path, content=content, html=to_html(content))
+
+
+async def clean(captures: Captures, request: CleanRuns, call: Call) -> Cleaned:
+    async with captures.books:
+        return await asyncio.to_thread(captures.clean, request)
+
+
+async def list_agents(captures: Captures, request: ListAgents, call: Call) -> list[AgentInfo]:
+    agents = await asyncio.to_thread(load_agents, captures.settings.agents)
+    return [AgentInfo(one.name, one.description, one.vault, one.problem) for one in agents]
+
+
+async def check(captures: Captures, request: CheckCapture, call: Call) -> Health:
+    active = len(captures.active)
+    samples = [Sample("verger_captures_active", "Captures running or queued", "gauge", {}, active)]
+    samples += [
+        Sample("verger_captures_total", "Captures ended", "counter", {"status": status}, count)
+        for status, count in captures.ended.items()
+    ]
+    return Health(missing=[], samples=samples)
+
+
+def _captured(record: Record) -> Captured:
+    if record.failure:
+        raise VergerError(
+            record.failure.code,
+            f"{record.failure.message} The text is kept: `verger runs retry {record.id}`.",
+            run=record.id,
+            written=record.written,
+        )
+    return Captured(report=report(record), written=record.written, run=record.id)
+
+
+def _shown(captures: Captures, record: Record) -> Run:
+    status, error = record.status, record.failure.message if record.failure else None
+    if status == "running" and record.id not in captures.active:
+        status, error = "failed", "Verger stopped during this run. Retry it."
+    return Run(
+        id=record.id,
+        vault=record.vault,
+        status=status,
+        text=record.request.text,
+        files=captures.store.files(record.id),
+        time=record.time,
+        dry_run=record.request.dry_run,
+        written=record.written,
+        report=None if status == "running" else report(record),
+        error=error,
+    )
 
 
 @asynccontextmanager
 async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
-    await bus.serve(settings, [check])
-    yield
+    captures = Captures(settings, bus)
+    await bus.serve(
+        captures, [capture, retry, list_runs, get_run, read_file, clean, list_agents, check]
+    )
+    try:
+        yield
+    finally:
+        await captures.close()

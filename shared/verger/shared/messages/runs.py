@@ -81,7 +81,7 @@ class ReadRunFile(RunRequest[RunFile]):
 
 
 class RetryRun(RunRequest[Captured]):
-    """Finish a failed run, without doubling what it wrote."""
+    """Finish a run that failed or filed nothing, without doubling what it wrote."""
 
     writes = True
     timeout = 900
@@ -101,12 +101,16 @@ class CleanRuns(RunRequest[Cleaned]):
     timeout = 120
 
     older_than_days: Ordinal = 0
+    discard: Annotated[tuple[Text, ...], Meta(max_length=limits.BULK_FILES)] = ()
+    """Remove just these runs, even if their text is unprocessed."""
 
 
 class AgentInfo(Message):
     name: str
     description: str
     vault: str | None
+    problem: str | None = None
+    """Why its file cannot be used."""
 
 
 class ListAgents(RunRequest[list[AgentInfo]]):

@@ -1,0 +1,148 @@
+"""The life of a run: kept, queued, attempted, ended and, in time, cleaned away."""
+
+import asyncio
+from collections import Counter
+from datetime import datetime
+
+import structlog
+
+from verger.capture.filing import Filing
+from verger.capture.model.client import Model
+from verger.capture.record import Failure, Record
+from verger.capture.store import RunStore
+from verger.capture.trail import Trail
+from verger.shared import limits
+from verger.shared.bus import Bus
+from verger.shared.clock import now
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call, Service
+from verger.shared.messages.events import CaptureFinished
+from verger.shared.messages.runs import Capture, Cleaned, CleanRuns
+from verger.shared.secrets import redact
+from verger.shared.settings import Settings
+from verger.shared.tasks import Tasks
+
+log = structlog.get_logger()
+
+
+class Captures:
+    def __init__(self, settings: Settings, bus: Bus) -> None:
+        self.settings, self._bus = settings, bus
+        self.store = RunStore(settings.state(Service.CAPTURE))
+        self.active: dict[str, asyncio.Task[Record]] = {}
+        self.ended: Counter[str] = Counter()
+        self.books = asyncio.Lock()
+        """Held to begin, end, read or remove a run, so that `active` and the disk agree."""
+        self._model = Model(settings)
+        self._slots = asyncio.Semaphore(limits.CAPTURES_AT_ONCE)
+        self._tasks = Tasks()
+
+    async def capture(self, request: Capture, call: Call) -> Record:
+        async with self.books:
+            record = await asyncio.to_thread(self._keep, request, call.key)
+            if record.status == "done":
+                return record
+            attempt = await self._begin(record, call)
+        return await asyncio.shield(attempt)
+
+    async def retry(self, id: str, call: Call) -> Record:
+        async with self.books:
+            record = await asyncio.to_thread(self.store.load, id)
+            if record.is_processed:
+                return record
+            if record.status == "done":
+                record.begin_afresh()
+            attempt = await self._begin(record, call)
+        return await asyncio.shield(attempt)
+
+    def clean(self, request: CleanRuns) -> Cleaned:
+        """Blocks."""
+        unwanted = {self.store.load(id).id for id in request.discard}
+        removed, warnings = [], []
+        for record in self.store.newest_first():
+            age = now() - datetime.fromisoformat(record.time)
+            if record.id not in unwanted and (unwanted or age.days < request.older_than_days):
+                continue
+            if record.id in self.active:
+                warnings.append(f"{record.id} stays: it is still running.")
+            elif record.is_processed or record.id in unwanted:
+                self.store.remove(record)
+                removed.append(record.id)
+            else:
+                warnings.append(f"{record.id} stays: its text is not filed. Retry or discard it.")
+        warnings += [f"{name} stays: it is not a run." for name in self.store.strays()]
+        return Cleaned(removed=removed, warnings=warnings)
+
+    async def close(self) -> None:
+        await self._tasks.close()
+        await self._model.close()
+
+    def _keep(self, request: Capture, key: str | None) -> Record:
+        if key and (earlier := self.store.find(key)):
+            if earlier.request != request:
+                raise VergerError(
+                    Code.CONFLICT, "This Idempotency-Key came with another capture. Use a new one."
+                )
+            return earlier
+        try:
+            record = self.store.create(request, key)
+            self._trail(record).text()
+        except OSError as error:
+            raise _storage_failed(error) from error
+        return record
+
+    async def _begin(self, record: Record, call: Call) -> asyncio.Task[Record]:
+        """The run's attempt, which goes on even if its caller stops waiting."""
+        if record.id not in self.active:
+            if record.status != "running":
+                record.status, record.failure = "running", None
+                await asyncio.to_thread(self.store.save, record)
+            full = len(self.active) >= limits.CAPTURES_AT_ONCE + limits.QUEUED_CAPTURES
+            self.active[record.id] = self._tasks.spawn(self._attempt(record, call, full=full))
+        return self.active[record.id]
+
+    async def _attempt(self, record: Record, call: Call, *, full: bool) -> Record:
+        try:
+            if full:
+                raise VergerError(Code.LIMIT_REACHED, "Too many captures are waiting their turn.")
+            async with self._slots:
+                trail = self._trail(record)
+                await Filing(self._bus, self._model, self.store, record, trail, call.id).run()
+        except VergerError as error:
+            record.failure = Failure(error.code, redact(error.message))
+        except OSError as error:
+            record.failure = Failure(Code.STORAGE_FAILED, _storage_failed(error).message)
+        except Exception:
+            log.exception("a capture failed", run=record.id)
+            record.failure = Failure(Code.INTERNAL, "Verger hit a fault of its own; see its log.")
+        await self._end(record)
+        return record
+
+    async def _end(self, record: Record) -> None:
+        record.status = "failed" if record.failure else "done"
+        async with self.books:
+            try:
+                await asyncio.to_thread(self.store.save, record)
+                await asyncio.to_thread(self._trail(record).finish)
+            except OSError as error:
+                record.status = "failed"
+                record.failure = Failure(Code.STORAGE_FAILED, _storage_failed(error).message)
+            finally:
+                del self.active[record.id]
+        self.ended[record.status] += 1
+        event = CaptureFinished(
+            vault=record.vault, run=record.id, status=record.status, written=record.written
+        )
+        try:
+            await self._bus.publish(event)
+        except VergerError as error:
+            log.warning("a capture's end was not announced", run=record.id, error=error.message)
+
+    def _trail(self, record: Record) -> Trail:
+        return Trail(self.store.vault_of(record.id), record)
+
+
+def _storage_failed(error: OSError) -> VergerError:
+    return VergerError(
+        Code.STORAGE_FAILED, f"The run could not be saved ({error.strerror}). Check VERGER_HOME."
+    )

@@ -1,0 +1,147 @@
+"""One attempt at a run: ask the model, make its calls, and go round again."""
+
+import asyncio
+from dataclasses import dataclass
+
+from verger.capture import prompts
+from verger.capture.agents import Agent, load_agent
+from verger.capture.form import Form
+from verger.capture.model.api import Question, model_failed
+from verger.capture.model.client import Model
+from verger.capture.record import Record, Step, Turn
+from verger.capture.store import RunStore
+from verger.capture.trail import Trail
+from verger.shared import limits, tool
+from verger.shared.bus import Bus
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.agents import FindMentions, GetPrompt, Mentions
+from verger.shared.messages.base import Call
+
+
+@dataclass
+class Filing:
+    """A call is saved before it is made, under a key of its own, so making it again is safe."""
+
+    bus: Bus
+    model: Model
+    store: RunStore
+    record: Record
+    trail: Trail
+    request_id: str
+    actor: str = ""
+
+    async def run(self) -> None:
+        record = self.record
+        agent = await asyncio.to_thread(
+            load_agent, self.model.settings.agents, record.request.agent
+        )
+        self.actor = agent.name
+        mentions = await self._mentions(record.vault, record.request.text)
+        record.vault = mentions.vault
+        await self._check_bound(agent)
+        await asyncio.to_thread(self.trail.mentions, agent, mentions)
+        turns = limits.CAPTURE_TURNS
+        if record.conversation:
+            await self._make_calls()
+        elif not self.model.starts_with_tool:
+            await self._fill_form(agent, Form(mentions))
+            turns -= 1
+        if not (record.conversation and record.turns[-1].last):
+            await self._converse(agent, mentions, turns)
+
+    async def _check_bound(self, agent: Agent) -> None:
+        if self.record.request.agent is None or agent.vault == self.record.vault:
+            return
+        if agent.vault is None or (await self._mentions(agent.vault)).vault != self.record.vault:
+            raise VergerError(
+                Code.FORBIDDEN,
+                f"The agent {agent.name} has no tool for this vault. "
+                f"Give its definition the line `vault: {self.record.vault}`.",
+            )
+
+    async def _fill_form(self, agent: Agent, form: Form) -> None:
+        turn = await self._ask(form.question(agent, self.record.request.text))
+        if not turn.steps and (steps := form.steps(turn.text)) is not None:
+            turn.steps, turn.last = steps[: limits.CALLS_PER_TURN], True
+        await self._take(turn)
+        if not (turn.steps or turn.last):
+            self.record.begin_afresh()
+            if self.model.settings.model_mode == "single":
+                raise model_failed(
+                    "The model did not reply in the form that was asked for. "
+                    "Try VERGER_MODEL_MODE=tools."
+                )
+
+    async def _converse(self, agent: Agent, mentions: Mentions, turns: int) -> None:
+        index = await self.bus.ask(GetPrompt(vault=self.record.vault), self._call())
+        system = prompts.system_prompt(agent, index.prompt)
+        user = prompts.user_prompt(self.record.request.text, mentions)
+        for _ in range(turns):
+            turn = await self._ask(Question(system, user, self.record.conversation))
+            if not (turn.steps or turn.text.strip() or self.record.conversation):
+                raise model_failed("The model's reply was empty.")
+            # Servers' finish reasons disagree with their calls; only the calls are believed.
+            turn.last = not turn.steps
+            await self._take(turn)
+            if turn.last:
+                return
+        raise model_failed(f"The model was stopped, unfinished, at {limits.CAPTURE_TURNS} turns.")
+
+    async def _ask(self, question: Question) -> Turn:
+        try:
+            turn = await self.model.ask(question)
+        except VergerError as error:
+            await self._transcribe(question, error)
+            raise
+        await self._transcribe(question, turn)
+        return turn
+
+    async def _transcribe(self, question: Question, reply: Turn | VergerError) -> None:
+        settings = self.model.settings
+        if self.record.request.verbose or settings.log_level == "debug":
+            await asyncio.to_thread(self.trail.transcript, question, settings.model, reply)
+
+    async def _take(self, turn: Turn) -> None:
+        ids = {"", *(step.id for earlier in self.record.turns for step in earlier.steps)}
+        self.record.turns.append(turn)
+        for position, step in enumerate(turn.steps):
+            if step.id in ids:
+                step.id = f"call{len(self.record.turns):03}{position:02}"
+            ids.add(step.id)
+        await asyncio.to_thread(self.store.save, self.record)
+        await self._make_calls(new=True)
+
+    async def _make_calls(self, *, new: bool = False) -> None:
+        number, turn = len(self.record.turns), self.record.turns[-1]
+        pending = [(at, step) for at, step in enumerate(turn.steps) if step.is_pending]
+        for position, step in pending:
+            await self._make_call(step, f"{number}.{position}")
+            if step.is_write:
+                await asyncio.to_thread(self.store.save, self.record)
+        if new or pending:
+            await asyncio.to_thread(self.trail.turn, number, turn)
+
+    async def _make_call(self, step: Step, place: str) -> None:
+        record = self.record
+        if step.tool != tool.NAME:
+            step.refusal = f"There is no tool {step.tool[:100]!r}. The only tool is `{tool.NAME}`."
+            return
+        if isinstance(step.arguments, str):
+            step.refusal = "The arguments were not a JSON object. Call again with valid JSON."
+            return
+        # With the time in it, the key stays unique should a cleaned run's id come round again.
+        call = self._call(f"capture/{record.id}/{record.time}/{place}")
+        try:
+            request = tool.tool_request(record.vault, step.fields, dry_run=record.request.dry_run)
+            step.reply = await self.bus.ask(request, call)
+        except VergerError as error:
+            # What the model could not mend fails the run, and leaves the call for a retry.
+            if error.status >= 500 or error.code is Code.LIMIT_REACHED:
+                raise
+            step.refusal = error.message
+
+    async def _mentions(self, vault: str, text: str = "") -> Mentions:
+        return await self.bus.ask(FindMentions(vault=vault, text=text), self._call())
+
+    def _call(self, key: str | None = None) -> Call:
+        return Call(id=self.request_id, actor=self.actor, run=self.record.id, key=key)

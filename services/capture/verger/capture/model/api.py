@@ -1,0 +1,49 @@
+"""What the two APIs have in common."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import msgspec
+
+from verger.capture.record import Step, Turn
+from verger.shared.errors import Code, VergerError
+
+REPLY_TOKENS = 4096
+NO_KEY = "none"
+"""Given no key at all, the SDKs would send one from the environment to whichever server is set."""
+
+
+@dataclass(frozen=True)
+class Question:
+    system: str
+    user: str
+    turns: list[Turn]
+    schema: dict[str, Any] | None = None
+    """The form that the reply must take. With none, the model has the tool."""
+
+
+class Api(Protocol):
+    def body(self, question: Question) -> dict[str, Any]: ...
+
+    async def post(self, body: dict[str, Any]) -> bytes: ...
+
+    def turn(self, reply: bytes) -> Turn: ...
+
+    async def close(self) -> None: ...
+
+
+def model_failed(cause: str) -> VergerError:
+    return VergerError(Code.MODEL_FAILED, cause)
+
+
+def cut_off() -> VergerError:
+    return model_failed("The model's reply was cut off. Capture a shorter text.")
+
+
+def step(id: str | None, tool: str | None, arguments: Any) -> Step:
+    """Servers send arguments as an object, as JSON in a string, or as neither."""
+    text = arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+    try:
+        return Step(id or "", tool or "", msgspec.json.decode(text, type=dict[str, Any]))
+    except (msgspec.DecodeError, RecursionError):
+        return Step(id or "", tool or "", text)

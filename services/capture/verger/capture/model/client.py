@@ -1,0 +1,86 @@
+"""The configured model. Whatever goes wrong with it is a `model_failed` that says what."""
+
+import asyncio
+
+import msgspec
+
+from verger.capture.model.api import Api, Question, model_failed
+from verger.capture.record import Turn
+from verger.shared import limits
+from verger.shared.secrets import redact
+from verger.shared.settings import Settings
+
+_EXCERPT_CHARS = 300
+
+
+class Model:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._api: Api | None = None
+        self._loading = asyncio.Lock()
+
+    @property
+    def is_local(self) -> bool:
+        """Hosted services all use HTTPS; a server on the owner's own network seldom does."""
+        return (self.settings.model_url or "").lower().startswith("http://")
+
+    @property
+    def starts_with_tool(self) -> bool:
+        if self.settings.model_mode == "auto":
+            return self.settings.model_api == "anthropic" or not self.is_local
+        return self.settings.model_mode == "tools"
+
+    async def ask(self, question: Question) -> Turn:
+        async with self._loading:
+            # Importing an SDK takes a second, and memory that a server with no model can keep.
+            api = self._api = self._api or await asyncio.to_thread(self._load)
+        reply = await self._post(api, question)
+        try:
+            turn = api.turn(reply)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            said = _excerpt(reply.decode(errors="replace"))
+            raise model_failed(f"The model server sent no usable reply, but: {said}.") from error
+        if len(turn.steps) > limits.CALLS_PER_TURN:
+            raise model_failed(f"The model made over {limits.CALLS_PER_TURN} calls in one turn.")
+        return turn
+
+    async def close(self) -> None:
+        if self._api:
+            await self._api.close()
+
+    async def _post(self, api: Api, question: Question) -> bytes:
+        try:
+            async with asyncio.timeout(self.settings.model_timeout):
+                return await api.post(api.body(question))
+        except TimeoutError as error:
+            raise model_failed(
+                f"The model did not answer within {self.settings.model_timeout:g} seconds. "
+                "If it is only slow, raise VERGER_MODEL_TIMEOUT."
+            ) from error
+        except ConnectionError as error:
+            raise model_failed(
+                f"The model server failed ({_excerpt(str(error))}). Check that it is running, and "
+                "check VERGER_MODEL, VERGER_MODEL_URL and VERGER_MODEL_KEY."
+            ) from error
+
+    def _load(self) -> Api:
+        model, url, key = self.settings.model, self.settings.model_url, self.settings.model_key
+        if not model or not url or not url.lower().startswith(("http://", "https://")):
+            raise model_failed(
+                "No model is set. Set VERGER_MODEL to its name and VERGER_MODEL_URL to its server, "
+                "such as http://127.0.0.1:11434/v1 for Ollama, and restart Verger."
+            )
+        if self.settings.model_api == "openai":
+            from verger.capture.model.chat_completions import ChatCompletions
+
+            return ChatCompletions(model, url, key, local=self.is_local)
+        try:
+            from verger.capture.model.messages import Messages
+        except ModuleNotFoundError as error:
+            raise model_failed("Anthropic's API needs the extra `verger[anthropic]`.") from error
+        return Messages(model, url, key, local=self.is_local)
+
+
+def _excerpt(text: str) -> str:
+    # Redacted first: half of a secret would no longer be recognised.
+    return " ".join(redact(text).split())[:_EXCERPT_CHARS].rstrip(".")

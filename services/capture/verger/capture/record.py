@@ -1,0 +1,92 @@
+"""What is remembered of a run: enough to report it truthfully, and to go on with it."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from verger.shared.errors import Code
+from verger.shared.messages.agents import ToolReply
+from verger.shared.messages.runs import Capture
+
+VERSION = 1
+
+
+class Step(Struct):
+    """One tool call. Until it has a reply or a refusal, it may or may not have happened."""
+
+    id: str
+    tool: str
+    arguments: dict[str, Any] | str
+    """A string is what the model sent in place of a JSON object."""
+    reply: ToolReply | None = None
+    refusal: str | None = None
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self.arguments if isinstance(self.arguments, dict) else {}
+
+    @property
+    def is_write(self) -> bool:
+        return self.fields.get("command") in ("propose", "append_log")
+
+    @property
+    def is_pending(self) -> bool:
+        return self.reply is None and self.refusal is None
+
+    @property
+    def result(self) -> str:
+        """What the model reads."""
+        return self.reply.text if self.reply else f"Refused: {self.refusal}"
+
+
+class Turn(Struct):
+    """One reply of the model's."""
+
+    text: str
+    steps: list[Step]
+    last: bool = False
+    thinking: list[dict[str, Any]] = []
+    """Signed blocks that Anthropic's API wants back unchanged."""
+
+
+class Failure(Struct):
+    code: Code
+    message: str
+
+
+class Record(Struct, kw_only=True):
+    version: int = VERSION
+    id: str
+    time: str
+    request: Capture
+    vault: str
+    """The vault's own id, once a redirect has been followed."""
+    key: str | None
+    status: Literal["running", "done", "failed"] = "running"
+    failure: Failure | None = None
+    turns: list[Turn] = []
+    start: int = 0
+    """Where the conversation begins. Earlier turns came to nothing, and the model began afresh."""
+
+    @property
+    def conversation(self) -> list[Turn]:
+        return self.turns[self.start :]
+
+    @property
+    def writes(self) -> Iterator[Step]:
+        return (step for turn in self.turns for step in turn.steps if step.is_write)
+
+    @property
+    def written(self) -> list[str]:
+        replies = (step.reply for step in self.writes if step.reply and step.reply.wrote)
+        return list(dict.fromkeys(reply.path for reply in replies if reply.path))
+
+    @property
+    def is_processed(self) -> bool:
+        """Whether the run is over, and was a rehearsal or got something into the vault."""
+        taken = any(step.reply for step in self.writes)
+        return self.status == "done" and (taken or self.request.dry_run)
+
+    def begin_afresh(self) -> None:
+        self.start = len(self.turns)

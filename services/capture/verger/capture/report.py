@@ -1,0 +1,34 @@
+"""A run in words. Only the vault's own replies go into it, never what the model claims."""
+
+from verger.capture.record import Record, Step
+from verger.shared.secrets import redact
+
+_VERBS = {"append_log": ("append to", "Appended to"), "propose": ("propose", "Proposed")}
+
+
+def report(record: Record) -> str:
+    dry_run = record.request.dry_run
+    lines = list(dict.fromkeys(outcome(step, dry_run=dry_run) for step in record.writes))
+    if dry_run:
+        lines.append("This was a dry run: nothing was written.")
+    elif not record.written and not any(step.is_pending for step in record.writes):
+        lines.append("Nothing was written. The text is kept in the run.")
+    return redact("\n".join(lines))
+
+
+def outcome(step: Step, *, dry_run: bool) -> str:
+    """One line on an append or a proposal."""
+    do, did = _VERBS[step.fields["command"]]
+    if step.reply is None:
+        target = one_line(step.fields.get("note") or step.fields.get("name") or "a note")
+        if step.is_pending:
+            return f"Not confirmed: {do} {target}. A retry settles it."
+        return f"Could not {do} {target}: {one_line(step.refusal)}"
+    if dry_run:
+        return f"Would {do} {step.reply.path}."
+    return f"{did} {step.reply.path}." if step.reply.wrote else f"Already in {step.reply.path}."
+
+
+def one_line(value: object, chars: int = 300) -> str:
+    text = " ".join(redact(str(value)).split())
+    return text if len(text) <= chars else f"{text[:chars]}…"
