@@ -10,7 +10,7 @@ from verger.capture.model.api import Question
 from verger.capture.record import Step
 from verger.shared import tool
 from verger.shared.messages.agents import Mention, Mentions
-from verger.shared.notes.names import kebab, key
+from verger.shared.notes.names import kebab
 
 _MOST_PROPOSALS = 8
 
