@@ -145,6 +145,8 @@ def parse_schema(data: bytes, name: str) -> Schema:
     """Read the bytes of a `vault.json`. Raises INVALID naming the cause and its position."""
     try:
         overrides = json.loads(data, object_pairs_hook=_without_repeats)
+        # JSON can spell half of a surrogate pair, which could be neither stored nor sent on.
+        msgspec.json.encode(overrides)
     except (ValueError, RecursionError) as error:
         raise VergerError(Code.INVALID, f"{VAULT_JSON} is not valid JSON: {error}.") from None
     if not isinstance(overrides, dict):

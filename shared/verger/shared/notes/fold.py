@@ -41,11 +41,11 @@ def fold(
     text = add_aliases(into_text, names, own_name=into_name)
     text = add_tags(text, declared_tags(other))
     text, differing = _take_fields(schema, text, other_text, other)
-    body = log.without_entries(other_text, schema.append_section)[other.body :]
-    text = _take_body(schema, text, body.replace("\r\n", "\n"), other_name, differing)
-    text = log.add_entries(
-        text, schema.append_section, log.entries(other_text, schema.append_section)
-    )
+    section = schema.append_section
+    body = log.without_log(other_text, section)[other.body :].replace("\r\n", "\n")
+    _require_closed(body, len(body), f"In '{other_name}': ")
+    text = _take_body(text, section, _merged_section(body, other_name, differing))
+    text = log.add_entries(text, section, log.entries(other_text, section))
     text = frontmatter.edit(text, {"updated": str(today)})
     require_size(text)
     return text
@@ -76,38 +76,48 @@ def _take_fields(
     """Copy what fits into the frontmatter, and return the rest as bullets."""
     block = frontmatter.read(text)
     kind = schema.types.get(block.text("type") or block.text("kind") or "")
-    differing = []
+    ours = {field.key.lower(): field for field in block.fields}
+    absent, differing = [], []
     for field in other.fields:
-        name, mine = field.key.lower(), block.get(field.key) or block.get(field.key.lower())
-        if name in _UNITED or not field.value or field.value == mine:
+        name = field.key.lower()
+        mine = ours.get(name)
+        if name in _UNITED or not field.value or (mine and field.value == mine.value):
             continue
         is_unknown_status = name == "status" and kind and field.value not in (kind.status or ())
         fits = name not in _IDENTITY and not is_unknown_status
-        if fits and mine is None and field.key not in block.values:
-            text = frontmatter.copy_field(text, other_text, field)
-        elif fits and isinstance(mine, list) and field.form is not Form.FOREIGN:
-            text = frontmatter.add_to_list(text, field.key, other.items(field.key))
+        if fits and mine is None:
+            absent.append(field)
+        elif fits and mine and isinstance(mine.value, list) and field.form is not Form.FOREIGN:
+            text = frontmatter.add_to_list(text, mine.key, other.items(field.key))
         else:
             differing.append(f"- {field.key}: {' '.join((other.text(field.key) or '').split())}")
-    return text, differing
+    return frontmatter.copy_fields(text, other_text, absent), differing
 
 
-def _take_body(schema: Schema, text: str, body: str, name: str, differing: list[str]) -> str:
+def _merged_section(body: str, name: str, differing: list[str]) -> list[str]:
+    """The heading and paragraphs that the other note becomes; none if it only has its name."""
     title = _TITLE.match(body)
+    source = " ".join((title[1] if title else name).split())
     body = body[title.end() if title else 0 :].strip("\n")
-    if f"\n{body}\n" in f"{text}\n".replace("\r\n", "\n"):
-        body = ""
-    source = title[1].strip() if title else name
-    if not (body.strip() or differing or key(source) != key(name)):
+    parts = [part for part in ("\n".join(differing), body) if part.strip()]
+    return [f"## Merged from {source}", *parts] if parts or key(source) != key(name) else []
+
+
+def _take_body(text: str, section: str, parts: list[str]) -> str:
+    present = f"\n{text}\n".replace("\r\n", "\n")
+    if not (new := [part for part in parts[1:] or parts if f"\n{part}\n" not in present]):
         return text
-    parts = [f"## Merged from {' '.join(source.split())}", "\n".join(differing), body]
-    section = log.find_section(text, schema.append_section)
-    offset = section.heading.start if section else len(text)
-    addition = "\n\n".join(filter(None, parts)) + ("\n\n" if section else "\n")
+    found = log.find_section(text, section)
+    offset = found.heading.start if found else len(text)
     _require_closed(text, offset)
-    _require_closed(body, len(body), f"In '{name}': ")
+    addition = "\n\n".join(dict.fromkeys([parts[0], *new])) + ("\n\n" if found else "\n")
     lines = (log.paragraph_break(text[:offset]) + addition).replace("\n", newline_of(text))
-    return text[:offset] + lines + text[offset:]
+    result = text[:offset] + lines + text[offset:]
+    if log.entries(result, section) != log.entries(text, section):
+        raise VergerError(
+            Code.UNEDITABLE, f"Merging would hide the {section}: close each %% comment first."
+        )
+    return result
 
 
 def _require_closed(text: str, offset: int, prefix: str = "") -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import msgspec
 
 from verger.shared.errors import Code, VergerError
-from verger.shared.notes.markdown import BOM, line_at, newline_of
+from verger.shared.notes.markdown import BOM, line_at, newline_of, splice
 from verger.shared.notes.values import Form, Value, read_value, write_text, write_value
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
@@ -17,7 +17,8 @@ _KEY = re.compile(
     r"""|(?![\s#\[\]{}"']|[-?]\s)((?:[^:\n]++|:(?=\S))++)):(?=\s)"""
 )
 _CONTENT_LINE = re.compile(r"\n[ \t]*+[^\s#]")
-_UNQUOTED_RISK = re.compile(r"[,:]|^(?:[@`%\[{]|- )")
+_LOOSE = re.compile(r"[,:]|^(?:[@`%\[{]|- )")
+_LOOSE_ITEM = re.compile(r"[-,\[]\s*+(?:[@`%]|\[\[)")
 
 
 class Field(msgspec.Struct, gc=False):
@@ -145,24 +146,26 @@ def add_to_list(text: str, key: str, items: Iterable[str]) -> str:
     return edit(text, {key: [*present, *added]})
 
 
-def copy_field(text: str, source: str, field: Field) -> str:
-    """Add a field of the note `source`, exactly as it is spelled there, to a note that lacks it."""
-    _editable(text, read(text), field.key)
-    lines = source[field.start : _line_end(source, field.value_end)]
+def copy_fields(text: str, source: str, fields: Sequence[Field]) -> str:
+    """Add fields of the note `source`, exactly as spelled there, to a note that lacks them."""
+    if not fields:
+        return text
+    _editable(text, read(text), fields[0].key)
+    lines = "".join(source[field.start : _line_end(source, field.value_end)] for field in fields)
     return _add_lines(text, lines.replace("\r\n", "\n"))
 
 
 def requote(text: str) -> str:
     """Quote the bare values that hold a comma or colon, or that YAML parsers would refuse."""
-    for field in reversed(read(text).fields):
-        source = text[field.value_start : field.value_end]
-        if field.form is Form.SCALAR:
-            is_risky = source == field.value and _UNQUOTED_RISK.search(source)
-        else:
-            is_risky = isinstance(field.value, list) and re.search(r"[-,\[]\s*[@`%]", source)
-        if is_risky:
-            text = _replace_value(text, field, write_value(field.value))
-    return text
+    loose = (field for field in read(text).fields if _is_loose(text, field))
+    return splice(text, (_new_value(text, field, write_value(field.value)) for field in loose))
+
+
+def _is_loose(text: str, field: Field) -> bool:
+    source = text[field.value_start : field.value_end]
+    if isinstance(field.value, list):
+        return _LOOSE_ITEM.search(source) is not None
+    return field.form is Form.SCALAR and source == field.value and bool(_LOOSE.search(source))
 
 
 def _line_end(text: str, offset: int) -> int:
@@ -202,18 +205,17 @@ def _editable(text: str, block: Frontmatter, key: str) -> Field | None:
 
 def _set(text: str, key: str, written: str) -> str:
     if field := _editable(text, read(text), key):
-        return _replace_value(text, field, written)
+        return splice(text, [_new_value(text, field, written)])
     return _add_lines(text, f"{write_text(key)}: {written}\n")
 
 
-def _replace_value(text: str, field: Field, written: str) -> str:
-    before = text[: field.value_start]
-    if field.form is Form.BLOCK_LIST and before.endswith("\n"):
-        # A list may stand at the margin, where no other value may.
-        written = f"  {written}"
-    elif before.endswith(":"):
-        written = f" {written}"
-    return before + written + text[field.value_end :]
+def _new_value(text: str, field: Field, written: str) -> tuple[int, int, str]:
+    lead = text[field.start : field.value_start]
+    if "#" not in lead and (lead.endswith(":") or "\n" in lead):
+        return field.start + len(lead.rstrip()), field.value_end, f" {written}"
+    # A block list may stand at the margin, where no other value may.
+    gap = "  " if lead.endswith("\n") else " " if lead.endswith(":") else ""
+    return field.value_start, field.value_end, gap + written
 
 
 def _add_lines(text: str, lines: str) -> str:

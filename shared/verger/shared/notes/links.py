@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from verger.shared.notes import frontmatter, values
-from verger.shared.notes.markdown import mask_code, spans
+from verger.shared.notes.markdown import mask_code, spans, splice
 from verger.shared.paths import is_markdown
 
 _ATTACHMENT = re.compile(
@@ -92,12 +92,7 @@ def rewrite_links(
             pipe = "\\|" if _within(tables, link.start - body) else "|"
             words = text[link.target_start : link.target_end]
             edits.append((link.end - 2, link.end - 2, pipe + words))
-    pieces = []
-    position = 0
-    for start, end, written in sorted(edits):
-        pieces += [text[position:start], written]
-        position = end
-    return "".join(pieces) + text[position:]
+    return splice(text, sorted(edits))
 
 
 def _within(ranges: list[tuple[int, int]], offset: int) -> bool:

@@ -1,7 +1,7 @@
 """A note's Log: the one section that agents may add to, a bullet at a time."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 import msgspec
@@ -10,7 +10,7 @@ from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import require_size
-from verger.shared.notes.markdown import Block, line_at, mask_code, newline_of, outline
+from verger.shared.notes.markdown import Block, line_at, mask_code, newline_of, outline, splice
 from verger.shared.notes.names import key
 
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
@@ -76,7 +76,7 @@ def add_entries(text: str, section: str, bullets: Iterable[str]) -> str:
     if not added:
         return text
     if log and log.items:
-        offset, lead = _after(text, log.items[-1].end), ""
+        offset, lead = log.items[-1].end, ""
     elif log:
         offset, lead = _after(text, log.end), "\n"
     else:
@@ -97,46 +97,35 @@ def remove_entry(text: str, section: str, bullet: str) -> str | None:
     log = find_section(text, section)
     for item in reversed(log.items if log else []):
         if _bullet(text, item) == bullet:
-            return text[: item.start] + text[_after(text, item.end) :]
+            return text[: item.start] + text[item.end :]
     return None
 
 
-def without_entries(text: str, section: str) -> str:
-    """The note less its Log's bullets, and less the heading too if nothing else is under it."""
+def without_log(text: str, section: str) -> str:
+    """The note less its Log's bullets. The heading goes too or, over other text, becomes `###`."""
     if not (log := find_section(text, section)):
         return text
-    starts = [log.heading.end, *(item.end for item in log.items)]
-    ends = [*(item.start for item in log.items), log.end]
-    rest = "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    cuts = [(item.start - log.heading.end, item.end - log.heading.end, "") for item in log.items]
+    rest = splice(text[log.heading.end : log.end], cuts)
     kept = text[: log.heading.end] + rest if rest.strip() else text[: log.heading.start]
-    return kept + text[log.end :]
+    text = kept + text[log.end :]
+    headings = (block for block in _blocks(text) if _is_heading(text, block, section))
+    return splice(text, ((start, end, f"### {section}\n") for _, start, end in headings))
 
 
 def find_section(text: str, section: str) -> Section | None:
     """The first `## section`, in any case, that is not in code, a quote or a comment."""
-    offset = frontmatter.read(text).body
-    body = text[offset:]
-    wanted = key(section)
-    prose = (
-        _COMMENT.sub(lambda found: "\0" * len(found[0]), mask_code(body)) if "%%" in body else body
-    )
-    heading, end, items = None, len(text), []
-    for kind, first, last in outline(body):
-        if prose[first] == "\0":
-            continue
-        block = Block(kind, text.rfind("\n", offset, offset + first) + 1 or offset, offset + last)
-        if heading is None:
-            heading = (
-                block
-                if kind == "H2" and key(body[first:last].strip("# \t\r\n-")) == wanted
-                else None
-            )
-        elif kind in ("H1", "H2"):
-            end = block.start
-            break
-        elif kind == "Item":
-            items.append(block._replace(end=_after(text, block.end)))
-    return Section(heading, end, items) if heading else None
+    blocks = _blocks(text)
+    heading = next((block for block in blocks if _is_heading(text, block, section)), None)
+    if heading is None:
+        return None
+    items: list[Block] = []
+    for block in blocks:
+        if block.kind in ("H1", "H2"):
+            return Section(heading, block.start, items)
+        if block.kind == "Item":
+            items.append(block)
+    return Section(heading, len(text), items)
 
 
 def paragraph_break(text: str) -> str:
@@ -156,6 +145,23 @@ def left_open(text: str, offset: int) -> VergerError:
         "close its code fence or comment first.",
         line=line,
     )
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    """The headings and list items outside `%%` comments, each as whole lines of the note."""
+    offset = frontmatter.read(text).body
+    body = prose = text[offset:]
+    if "%%" in body:
+        prose = _COMMENT.sub(lambda found: "%" * len(found[0]), mask_code(body))
+    for kind, first, last in outline(body):
+        if kind in ("H1", "H2", "Item") and not prose.startswith("%%", first):
+            start = text.rfind("\n", offset, offset + first + 1) + 1 or offset
+            yield Block(kind, start, _after(text, offset + last))
+
+
+def _is_heading(text: str, block: Block, section: str) -> bool:
+    words = text[block.start : block.end].strip("#- \t\r\n")
+    return block.kind == "H2" and key(words) == key(section)
 
 
 def _after(text: str, end: int) -> int:
@@ -181,5 +187,5 @@ def _inert(line: str) -> str:
     """Escape what could hide the author, or the bullets that follow."""
     # An escape can change which backticks pair up, and so bring more markup out of code.
     while marks := [found.start() for found in _OPENS_MARKUP.finditer(mask_code(line)) if found[1]]:
-        line = "\\".join(line[a:b] for a, b in zip([0, *marks], [*marks, None], strict=True))
+        line = splice(line, ((mark, mark, "\\") for mark in marks))
     return line

@@ -4,7 +4,7 @@ Offsets here count characters; the parser's own count UTF-8 bytes.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import pyromark
@@ -14,6 +14,7 @@ BOM = "\ufeff"
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 )
+_BLANK_LINE = re.compile(r"\n *+\r?\n")
 _SYNTAX = re.compile(r"[\[\]()#<%]")
 
 
@@ -36,22 +37,24 @@ def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
+def splice(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """The text with each `start:end` replaced. The edits are in order, and do not overlap."""
+    pieces = []
+    position = 0
+    for start, end, replacement in edits:
+        pieces += [text[position:start], replacement]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
 def mask_code(body: str) -> str:
     """The body at the same length, with no link, tag, heading or comment syntax inside code.
 
     Code is overwritten with backticks; where it holds no such syntax it may be left as it is.
     """
-    may_have_blocks = "```" in body or "~~~" in body or "    " in body or "\t" in body
-    first = body.find("`")
-    if not may_have_blocks and (first < 0 or not _SYNTAX.search(body, first, body.rfind("`"))):
+    if not _may_hide_syntax(body):
         return body
-    pieces = []
-    position = 0
-    for start, end in spans(body, "Code", "CodeBlock"):
-        lines = body[start:end].split("\n")
-        pieces += [body[position:start], "\n".join(["`" * len(line) for line in lines])]
-        position = end
-    return "".join(pieces) + body[position:]
+    return splice(body, (_masked(body, *span) for span in spans(body, "Code", "CodeBlock")))
 
 
 def spans(body: str, *kinds: str) -> Iterator[tuple[int, int]]:
@@ -77,6 +80,25 @@ def outline(body: str) -> list[Block]:
                 blocks.append(Block(kind, offsets.at(span["start"]), offsets.at(span["end"])))
             depth += 1
     return blocks
+
+
+def _may_hide_syntax(body: str) -> bool:
+    """A quick test that spares most notes the parser, which costs more than all else."""
+    if "```" in body or "~~~" in body or "    " in body or "\t" in body:
+        return True
+    first = body.find("`")
+    while first >= 0:
+        # A code span ends within its paragraph.
+        blank = _BLANK_LINE.search(body, first)
+        end = blank.end() if blank else len(body)
+        if _SYNTAX.search(body, first, body.rfind("`", first, end)):
+            return True
+        first = body.find("`", end)
+    return False
+
+
+def _masked(body: str, start: int, end: int) -> tuple[int, int, str]:
+    return start, end, "\n".join(["`" * len(line) for line in body[start:end].split("\n")])
 
 
 def _events(body: str) -> Iterator[tuple[Any, Any]]:

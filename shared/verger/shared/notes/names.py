@@ -16,8 +16,9 @@ def key(text: str) -> str:
     A slash separates words like any other punctuation, so pass a path's last part to get the
     key of its file name. A name with no letter or digit is keyed by its symbols. Never empty.
     """
-    folded = unicodedata.normalize("NFD", text).strip().casefold().removesuffix(".md")
-    return "-".join(_words(folded) or _compose(folded).split()) or "-"
+    lowered = text.strip().lower().removesuffix(".md")
+    words = "-".join(_words(lowered) or _compose(lowered).split()) or "-"
+    return words if words.isascii() else _compose(unicodedata.normalize("NFD", words).casefold())
 
 
 def kebab(text: str) -> str:

@@ -20,10 +20,9 @@ _TAG = re.compile(
     r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~"
     r"\u2000-\u200b\u2010-\u206f\u3000-\u3004\uff01-\uff0f]++)"
 )
-_COMMENT = r"<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)(?:%%|\Z)"
-_TITLE = re.compile(
-    rf"{_COMMENT}|^ {{0,3}}#[ \t]++(\S.*+)|\A\s*+(\w.*+)\n=++[ \t\r]*+$", re.MULTILINE
-)
+_COMMENT = r"<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)%%"
+_TITLE = re.compile(rf"{_COMMENT}|\n {{0,3}}#[ \t]++(\S.*+)")
+_OPENING_TITLE = re.compile(r"\s*+(?:#[ \t]++(\S.*+)|(\w.*+)\n=++[ \t\r]*+$)", re.MULTILINE)
 _PROSE = re.compile(
     rf"{_COMMENT}|#{{1,6}}(?!\S).*+|(?:```|[|]|!\[|>[ \t]*+\[!).*+|\S.*+\n=++[ \t\r]*+$|(\S.*+)",
     re.MULTILINE,
@@ -94,7 +93,8 @@ def _inline_tags(masked: str) -> list[str]:
 
 
 def _heading(body: str, masked: str) -> str | None:
-    for found in _TITLE.finditer(masked):
+    opening = _OPENING_TITLE.match(masked)
+    for found in [opening] if opening else _TITLE.finditer(masked):
         if found.lastindex:
             words = _line(body, found.start(found.lastindex), found.end(found.lastindex)).rstrip()
             bare = words.rstrip("#")

@@ -29,7 +29,8 @@ _FLOW_ITEM = re.compile(
     rf"{QUOTED}|\[\[[^\[\]\n]*+\]\]|\{{\{{[^{{}}\n]*+\}}\}}"
     r"|(?![\"'])(?:[^\s,\[\]{}]++|\s++(?=[^\s,\[\]{}#]))++"
 )
-_BLOCK_ITEM = re.compile(rf"-(?=\s)(?:[ \t]++({QUOTED}|(?![#\"']){_PLAIN_LINE}))?")
+_ITEM_TEXT = rf"(?!#){_PLAIN_LINE}(?:\r?\n[ \t]++(?!-\s|#){_PLAIN_LINE})*+"
+_BLOCK_ITEM = re.compile(rf"-(?=\s)(?:[ \t]++((?:{QUOTED})(?=\s)|(?![\"']){_ITEM_TEXT}))?")
 _BLOCK_TEXT = re.compile(r"([|>])[-+0-9]{0,2}(?=\s).*+((?:\n(?:[ \t].*+|\r?(?=\n)))*+)")
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]*+\]\]")
 _NESTED = re.compile(r"[&*!]\S|\{(?!\{)")
@@ -149,16 +150,18 @@ def _block_text(source: str, start: int) -> _Reading:
 
 
 def _block_list(source: str, start: int) -> _Reading:
-    if source[start] != "-" or (line := source.rfind("\n", 0, start)) < 0:
+    if source[start] != "-" or source.find("\n", 0, start) < 0:
         return None
-    indent, position, end = source[line:start], start, start
+    position = end = start
     items = []
-    while source.endswith(indent, 0, position) and (found := _BLOCK_ITEM.match(source, position)):
-        if found[1] and (item := _text(found[1])):
-            items.append(item)
+    while found := _BLOCK_ITEM.match(source, position):
+        if token := found[1]:
+            if token[-1] == ":" or ("\n" in token and _MAP_LINE.match(token)):
+                return None
+            items.append(_text(token))
         end = found.end()
         position = _skip(source, end)
-    return items, Form.BLOCK_LIST, end
+    return [item for item in items if item], Form.BLOCK_LIST, end
 
 
 def _flow_list(source: str, start: int) -> _Reading:
