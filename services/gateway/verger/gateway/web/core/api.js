@@ -1,0 +1,45 @@
+/** A refusal by the server or, with status 0, a failure to reach it. */
+export class ApiError extends Error {
+  constructor(status, { error, code, ...details }) {
+    super(error);
+    Object.assign(this, { status, code, details });
+  }
+}
+
+export function query(params = {}) {
+  const given = Object.entries(params).filter(([, value]) => (value ?? "") !== "");
+  return given.length ? `?${new URLSearchParams(given)}` : "";
+}
+
+/** Send a request, and return the reply's JSON with its ETag. */
+export async function send(method, path, { params, body, headers } = {}) {
+  let response, text;
+  try {
+    response = await fetch(path + query(params), {
+      method,
+      cache: "no-store",
+      headers: body ? { "Content-Type": "application/json", ...headers } : headers,
+      body: body && JSON.stringify(body),
+    });
+    text = await response.text();
+  } catch {
+    throw new ApiError(0, { error: "The server cannot be reached. Check the connection and try again." });
+  }
+  const data = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : {};
+  if (response.ok) return { data, etag: response.headers.get("ETag") };
+  // The session has ended. Drafts are stored as they are typed, so starting over loses nothing.
+  if (response.status === 401 && path !== "/api/session") location.reload();
+  throw new ApiError(response.status, { error: `The server answered ${response.status}.`, ...data });
+}
+
+export const api = {
+  get: async (path, params) => (await send("GET", path, { params })).data,
+  post: async (path, body = {}) => (await send("POST", path, { body })).data,
+  delete: async (path, options) => (await send("DELETE", path, options)).data,
+};
+
+/** The sentence to show for a refusal. Anything else is a bug, and is thrown on. */
+export function explain(error) {
+  if (error instanceof ApiError) return error.message;
+  throw error;
+}

@@ -1,0 +1,72 @@
+import { api, send } from "./api.js";
+import { announce, onEvents, writing } from "./live.js";
+import { go, href } from "./route.js";
+
+export const PALETTE = [
+  "#4c8fd6", "#d9903b", "#46a37b", "#9277d1", "#d6655e", "#3aa6b4", "#b9a233", "#cf74a8",
+];
+export const NEUTRAL = "#94958f";
+
+export const vaultUrl = (id) => `/api/vaults/${encodeURIComponent(id)}`;
+
+/** One vault's routes, links and events. Views hold this, so a late reply never lands in another. */
+export class Vault {
+  constructor(id, schema) {
+    Object.assign(this, { id, schema, url: vaultUrl(id) });
+  }
+
+  get(path, params) {
+    return api.get(this.url + path, params);
+  }
+
+  post(path, body) {
+    return this.#write(api.post(this.url + path, body));
+  }
+
+  async read(path) {
+    const { data, etag } = await send("GET", `${this.url}/note`, { params: { path } });
+    return { ...data, etag };
+  }
+
+  async readRendered(path) {
+    const [text, { html }] = await Promise.all([this.read(path), this.get("/render", { path })]);
+    return { ...text, html };
+  }
+
+  async save(path, content, etag) {
+    const request = { params: { path }, body: { content }, headers: { "If-Match": etag } };
+    return (await this.#write(send("PUT", `${this.url}/note`, request))).data;
+  }
+
+  delete(path) {
+    return this.#write(api.delete(`${this.url}/note`, { params: { path } }));
+  }
+
+  /** The page shows its own writes even while the event stream is down. */
+  async #write(request) {
+    const reply = await writing(request);
+    announce({ type: "written", vault: this.id });
+    return reply;
+  }
+
+  onChange(signal, handle) {
+    onEvents(signal, (event) => !event.vault || event.vault === this.id, handle);
+  }
+
+  href(tab, params) {
+    return href({ tab, vault: this.id, ...params });
+  }
+
+  go(tab, params, options) {
+    go({ tab, vault: this.id, ...params }, options);
+  }
+
+  colorOf(type) {
+    const types = Object.keys(this.schema.types);
+    if (!type) return NEUTRAL;
+    const declared = this.schema.types[type]?.color;
+    if (declared && CSS.supports("color", declared)) return declared;
+    const hash = () => [...type].reduce((sum, letter) => sum + letter.codePointAt(0), 0);
+    return PALETTE[(types.includes(type) ? types.indexOf(type) : hash()) % PALETTE.length];
+  }
+}

@@ -1,0 +1,20 @@
+export const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1).replace(/\.md$/i, "");
+
+export const folderOf = (path) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Text as a reader sees it: `[[target|shown]]` becomes `shown`. */
+export const withoutBrackets = (text) => text.replace(/!?\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, "$1");
+
+export function day(time) {
+  const date = new Date(time);
+  const daysAgo = Math.round((new Date().setHours(0, 0, 0, 0) - new Date(time).setHours(0, 0, 0, 0)) / 864e5);
+  return ["Today", "Yesterday"][daysAgo] ?? date.toLocaleDateString([], { dateStyle: "medium" });
+}
+
+export const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
+
+export const moment = (time) => `${day(time)}, ${clock(time)}`;

@@ -1,0 +1,156 @@
+import { explain } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { draft } from "../core/drafts.js";
+import { paneBar, toNote, wasDeleted } from "../notes/frame.js";
+import { missing } from "../notes/note.js";
+import { banner, button } from "../ui/controls.js";
+import { COMMAND, isCommand } from "../ui/keys.js";
+import { failure } from "../ui/region.js";
+import { toast } from "../ui/toast.js";
+import { completion } from "./completion.js";
+import { conflict } from "./conflict.js";
+import { asStored, asTyped } from "./lines.js";
+
+const GONE = "This note was moved or deleted while you were editing. Your text is kept in this browser.";
+
+export function pane(vault, path, signal) {
+  const element = h("div.editor");
+  const start = () => vault.read(path).then(
+    (current) => signal.aborted || new Editor(vault, path, signal).open(element, current),
+    (error) => fill(element, error.status === 404 ? missing(vault, path) : failure(error, start)));
+  start();
+  return element;
+}
+
+/** Each keystroke is kept as a draft, and a save names the version that it was typed over. */
+class Editor {
+  #base;
+  #conflict;
+  #saving = false;
+  #status = h("span.hint", { role: "status" });
+  #notice = h("div.notices");
+  #theirs = h("div.theirs");
+  #textarea = h("textarea.source", { "aria-label": "Note text", dir: "auto", oninput: () => this.#keep() });
+  #discardButton = button("Discard", { kind: "quiet", onclick: () => this.#discard() });
+  #saveButton = button("Save", { kind: "primary", title: `${COMMAND}S`, onclick: () => this.#save() });
+
+  constructor(vault, path, signal) {
+    Object.assign(this, { vault, path, signal, draft: draft(vault.id, path) });
+  }
+
+  open(element, current) {
+    const { vault, path, signal } = this;
+    const unsaved = this.draft.read();
+    const reading = vault.href("notes", toNote(path));
+    fill(element,
+      paneBar(reading, path, this.#status, this.#discardButton, button("Close", { kind: "quiet", href: reading, "data-desktop": true }), this.#saveButton),
+      this.#notice,
+      h("div.versions", h("section.version", h("h2", "Your version"), this.#textarea, completion(vault, this.#textarea)), this.#theirs));
+    this.#rebase(unsaved?.base ?? current, unsaved?.text ?? asTyped(current.content));
+    this.#compare(current);
+    this.#textarea.focus();
+
+    vault.onChange(signal, (events) => this.#onChange(events));
+    addEventListener("keydown", (event) => {
+      if (!isCommand(event, "s")) return;
+      event.preventDefault();
+      this.#save();
+    }, { signal });
+  }
+
+  get #dirty() {
+    return this.#textarea.value !== asTyped(this.#base.content);
+  }
+
+  #keep() {
+    const dirty = this.#dirty;
+    const kept = dirty ? this.draft.write({ text: this.#textarea.value, base: this.#base }) : this.draft.clear();
+    fill(this.#status, dirty && (kept ? "Unsaved" : "Too large to keep as a draft: save before you leave"));
+    this.#discardButton.hidden = !dirty;
+    this.#saveButton.disabled = Boolean(this.#conflict);
+    this.#conflict?.update();
+  }
+
+  #rebase({ content, etag }, text) {
+    this.#base = { content, etag };
+    this.#conflict = undefined;
+    fill(this.#notice);
+    fill(this.#theirs);
+    if (this.#textarea.value !== text) this.#textarea.value = text;
+    this.#keep();
+  }
+
+  #compare(current) {
+    const theirs = asTyped(current.content);
+    if (current.content === this.#base.content) return this.#rebase(current, this.#textarea.value);
+    if (!this.#dirty || theirs === this.#textarea.value) return this.#rebase(current, theirs);
+    this.#conflict = conflict({
+      base: this.#base.content,
+      theirs,
+      mine: () => this.#textarea.value,
+      settle: (text) => {
+        this.#rebase(current, text);
+        return this.#save();
+      },
+      discard: () => this.#discard(current),
+    });
+    fill(this.#notice, this.#conflict.notice);
+    fill(this.#theirs, this.#conflict.version);
+    return this.#keep();
+  }
+
+  async #onChange(events) {
+    const deleted = wasDeleted(events, this.path);
+    if (deleted) fill(this.#notice, banner("error", GONE));
+    else if (deleted === false || events.some(({ type }) => type === "resync")) await this.#reload();
+  }
+
+  async #reload() {
+    const base = this.#base;
+    try {
+      const current = await this.vault.read(this.path);
+      if (base === this.#base && !this.signal.aborted) this.#compare(current);
+    } catch (error) {
+      this.#refused(error);
+    }
+  }
+
+  #refused(error) {
+    fill(this.#notice, banner("error", error.status === 404 ? GONE : explain(error)));
+  }
+
+  #discard(current = this.#base) {
+    const [base, text] = [this.#base, this.#textarea.value];
+    const restore = () => {
+      this.#rebase(base, text);
+      if (this.signal.aborted) this.vault.go("notes", toNote(this.path, "edit"));
+      else this.#reload();
+    };
+    this.#rebase(current, asTyped(current.content));
+    toast("Your changes were discarded", { action: button("Bring them back", { onclick: restore }) });
+  }
+
+  async #save() {
+    if (this.#conflict || this.#saving) return;
+    if (this.#dirty && !(await this.#store())) return;
+    // Whatever was typed while the save was under way stays in the editor.
+    if (!this.#dirty && !this.signal.aborted) this.vault.go("notes", toNote(this.path), { replace: true });
+  }
+
+  async #store() {
+    const content = asStored(this.#textarea.value, this.#base.content);
+    this.#saving = true;
+    try {
+      const { etag, warnings } = await this.vault.save(this.path, content, this.#base.etag);
+      this.#rebase({ content, etag }, this.#textarea.value);
+      toast("Saved", { detail: warnings.join(" ") });
+      return true;
+    } catch (error) {
+      if (error.status === 412) await this.#reload();
+      if (!this.#conflict) this.#refused(error);
+      return false;
+    } finally {
+      this.#saving = false;
+    }
+  }
+}

@@ -1,0 +1,85 @@
+const MOVING_EDGES = 1500;
+const STROKE_BATCH = 400;
+const MOST_LABELS = 70;
+const LABEL_CHARS = 28;
+const LABEL_HEIGHT = 15;
+
+/** Nodes shrink more slowly than distances, so that they stay visible from afar. */
+export const radiusOf = (scene, node, scale) => scene.radii[node] * scale ** 0.65;
+
+/** A frame is `{ scene, camera, width, height, ink }`, with sizes in CSS pixels. */
+export function paintEdges(context, frame) {
+  const { edges, settled } = frame.scene;
+  const total = edges.length / 2;
+  const stride = settled ? 1 : Math.ceil(total / MOVING_EDGES);
+  const pairs = [];
+  for (let at = 0; at < total; at += stride) pairs.push(edges[2 * at], edges[2 * at + 1]);
+  context.globalAlpha = Math.min(0.42, Math.max(0.09, 9 / Math.sqrt(total / stride)));
+  strokeLines(context, frame, pairs, frame.ink.edge);
+}
+
+function strokeLines(context, { scene: { positions }, camera: { x, y, scale } }, pairs, color) {
+  context.strokeStyle = color;
+  // One device pixel takes the rasteriser's quick path for hairlines.
+  context.lineWidth = 1 / context.getTransform().a;
+  for (let start = 0; start < pairs.length; start += STROKE_BATCH) {
+    context.beginPath();
+    for (let i = start; i < Math.min(pairs.length, start + STROKE_BATCH); i += 2) {
+      context.moveTo(x + scale * positions[2 * pairs[i]], y + scale * positions[2 * pairs[i] + 1]);
+      context.lineTo(x + scale * positions[2 * pairs[i + 1]], y + scale * positions[2 * pairs[i + 1] + 1]);
+    }
+    context.stroke();
+  }
+}
+
+export function paintLinksOf(context, frame, node) {
+  context.globalAlpha = 0.7;
+  strokeLines(context, frame, frame.scene.neighbours[node].flatMap((other) => [node, other]), frame.ink.accent);
+}
+
+function* inSight({ scene, camera, width, height }, nodes) {
+  for (const node of nodes) {
+    const x = camera.x + camera.scale * scene.positions[2 * node];
+    const y = camera.y + camera.scale * scene.positions[2 * node + 1];
+    const radius = radiusOf(scene, node, camera.scale);
+    if (x > -radius && y > -radius && x < width + radius && y < height + radius) yield [scene.nodes[node], x, y, radius];
+  }
+}
+
+export function paintNodes(context, frame, nodes) {
+  context.globalAlpha = 1;
+  context.lineWidth = 1.2;
+  context.strokeStyle = frame.ink.edge;
+  let current;
+  for (const [{ ghost, color }, x, y, radius] of inSight(frame, nodes)) {
+    const fill = ghost ? frame.ink.paper : color;
+    if (fill !== current) context.fillStyle = current = fill;
+    if (radius < 1.6 && !ghost) {
+      context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+      continue;
+    }
+    context.beginPath();
+    context.arc(x, y, radius, 0, 2 * Math.PI);
+    context.fill();
+    if (ghost) context.stroke();
+  }
+}
+
+/** Label nodes in the order given, passing over any label that would cover an earlier one. */
+export function paintLabels(context, frame, nodes) {
+  const { ink, width, height, scene } = frame;
+  const most = scene.nodes.length <= MOST_LABELS ? MOST_LABELS : Math.min(MOST_LABELS, (width * height) / 26_000);
+  const taken = [];
+  let tried = 0;
+  Object.assign(context, { globalAlpha: 1, font: ink.font, textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 3, strokeStyle: ink.paper });
+  for (const [{ title, ghost }, x, y, radius] of inSight(frame, nodes)) {
+    if (taken.length >= most || ++tried > 6 * MOST_LABELS) break;
+    const text = title.length > LABEL_CHARS ? `${[...title].slice(0, LABEL_CHARS - 1).join("")}…` : title;
+    const box = { x, y: y + radius + 4, half: context.measureText(text).width / 2 + 3 };
+    if (taken.some((other) => Math.abs(other.y - box.y) < LABEL_HEIGHT && Math.abs(other.x - x) < other.half + box.half)) continue;
+    taken.push(box);
+    context.fillStyle = ghost ? ink.edge : ink.text;
+    context.strokeText(text, x, box.y);
+    context.fillText(text, x, box.y);
+  }
+}

@@ -1,0 +1,73 @@
+import { NEUTRAL, PALETTE } from "../core/vault.js";
+import { nameOf } from "../core/words.js";
+
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+
+/** Notes by type. A vault with no types at all is told apart by its top folders. */
+export async function loadLinks(vault, params) {
+  const { nodes, edges, truncated } = await vault.get("/graph", params);
+  const typed = nodes.some((node) => node.type);
+  const topFolder = ({ id }) => (id.includes("/") ? id.split("/")[0] : "");
+  const folders = [...new Set(nodes.filter((node) => !node.ghost).map(topFolder))].filter(Boolean).sort();
+
+  function dress(node) {
+    if (node.ghost) return { group: "not written yet", color: NEUTRAL };
+    if (typed || !topFolder(node)) return { group: node.type ?? "no type", color: vault.colorOf(node.type) };
+    return { group: topFolder(node), color: PALETTE[folders.indexOf(topFolder(node)) % PALETTE.length] };
+  }
+  return {
+    nodes: nodes.map((node) => ({ ...node, ...dress(node), key: `${node.ghost}:${node.id}`, note: node.ghost ? null : node.id })),
+    edges,
+    truncated,
+  };
+}
+
+/** Who wrote what: each actor is linked to its runs, and each run or actor to its notes. */
+export async function loadProvenance(vault) {
+  const { edges: touches, truncated } = await vault.get("/provenance");
+  const nodes = [];
+  const places = new Map();
+  const edges = new Map();
+
+  function add(group, id, node) {
+    const key = `${group}:${id}`;
+    if (!places.has(key)) places.set(key, nodes.push({ key, group, [group]: id, ...node }) - 1);
+    return places.get(key);
+  }
+  const link = (...pair) => edges.set(String(pair), pair);
+
+  for (const { actor, run, path } of touches) {
+    const writer = add("actor", actor, { title: actor, color: PALETTE[1] });
+    const through = run ? add("run", run, { title: run.replace(/^[\d_]+/, "") || run, color: PALETTE[3] }) : writer;
+    if (run) link(writer, through);
+    link(through, add("note", path, { title: nameOf(path), color: PALETTE[0] }));
+  }
+  return { nodes, edges: [...edges.values()], truncated };
+}
+
+/** A graph made ready to draw. Nodes that `previous` showed start where they were. */
+export function makeScene({ nodes, edges }, previous) {
+  const neighbours = nodes.map(() => []);
+  const links = edges.filter(([from, to]) => from !== to);
+  for (const [from, to] of links) {
+    neighbours[from].push(to);
+    neighbours[to].push(from);
+  }
+  const ranked = [...nodes.keys()].sort((a, b) => neighbours[b].length - neighbours[a].length);
+  const positions = new Float32Array(2 * nodes.length);
+  ranked.forEach((node, rank) => {
+    const was = previous?.places.get(nodes[node].key);
+    const spiral = [Math.cos, Math.sin].map((wave) => 18 * Math.sqrt(rank + 0.5) * wave(rank * GOLDEN_ANGLE));
+    positions.set(was === undefined ? spiral : previous.positions.subarray(2 * was, 2 * was + 2), 2 * node);
+  });
+  return {
+    nodes,
+    neighbours,
+    ranked,
+    positions,
+    edges: Uint32Array.from(links.flat()),
+    places: new Map(nodes.map(({ key }, at) => [key, at])),
+    radii: neighbours.map(({ length }) => Math.min(26, 2.6 + 1.1 * Math.sqrt(length))),
+    settled: false,
+  };
+}

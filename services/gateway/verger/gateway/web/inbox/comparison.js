@@ -1,0 +1,39 @@
+import { h } from "../core/dom.js";
+import { isOwner } from "../core/session.js";
+import { capitalised } from "../core/words.js";
+import { noteHead } from "../notes/facts.js";
+import { noteBody } from "../notes/prose.js";
+import { button } from "../ui/controls.js";
+import { matchesOf } from "./triage.js";
+
+const MOST_MATCHES = 4;
+
+export async function loadComparison(vault, proposal) {
+  const matches = matchesOf(proposal).slice(0, MOST_MATCHES);
+  // A skipped file claims its name and so can be a duplicate, yet it cannot be read.
+  const readMatch = async (match) => ({ ...match, text: await vault.readRendered(match.path).catch(() => null) });
+  const [text, ...others] = await Promise.all([vault.readRendered(proposal.path), ...matches.map(readMatch)]);
+  return { text, matches: others };
+}
+
+/** A proposal beside the notes that may already be the same thing. */
+export function comparison(vault, { text, matches }, mergeInto) {
+  const card = (shown) => h("div.card-body", noteHead(vault, shown, "h2"), noteBody(vault, shown));
+  const matchCard = ({ path, duplicate, reason, text: other }) =>
+    h("article.card.match", { "aria-label": path },
+      h("header.card-bar",
+        h(duplicate ? "span.tag.error" : "span.tag.warning", duplicate ? "Duplicate" : "Look-alike"),
+        h("span.hint", { title: reason }, capitalised(reason))),
+      other && card(other),
+      h("footer.card-bar",
+        h("a.path", { href: vault.href("notes", { note: path }) }, path),
+        isOwner() && other && button("Merge into this", { icon: "merge", onclick: () => mergeInto(path) })));
+
+  return h("div.comparison",
+    h("article.card", { "aria-label": "Proposal" },
+      h("header.card-bar",
+        h("span.tag.good", "Proposal"),
+        h("span.hint", matches.length ? "New, and waiting for you" : "Nothing in the vault looks like it")),
+      card(text)),
+    matches.length && h("div.stack", matches.map(matchCard)));
+}

@@ -1,0 +1,33 @@
+import { count, nameOf } from "../core/words.js";
+import { button } from "../ui/controls.js";
+import { toast } from "../ui/toast.js";
+
+/** This page's decisions, oldest first, for the undo key. */
+const made = [];
+
+const uncommitted = ({ committed, reason }) => !committed && reason && `Not committed: ${reason}`;
+
+/** Report a decision, say if git could not record it, and offer to take it back. */
+export function decided(vault, text, reply) {
+  const { id } = reply;
+  if (id) made.push({ vault: vault.id, id });
+  toast(text, {
+    detail: uncommitted(reply),
+    action: id && button("Undo", { icon: "undo", onclick: () => undo(vault, { id }) }),
+  });
+}
+
+/** `what` is `{ id }`, `{ run }` or `{ actor, since }`. */
+export async function undo(vault, what) {
+  const at = made.findIndex((decision) => decision.vault === vault.id && decision.id === what.id);
+  if (at >= 0) made.splice(at, 1);
+  const reply = await vault.post("/undo", what);
+  const names = new Set(reply.paths.map(nameOf));
+  toast(`Undone: ${names.size === 1 ? [...names][0] : count(names.size, "note")}`, { detail: uncommitted(reply) });
+  return reply;
+}
+
+export function undoLast(vault) {
+  const last = made.findLast((decision) => decision.vault === vault.id);
+  return last ? undo(vault, { id: last.id }) : toast("Nothing to undo here. Earlier decisions are in Activity.");
+}

@@ -1,0 +1,94 @@
+import { fill, h } from "../core/dom.js";
+import { isOwner } from "../core/session.js";
+import { clock, count, day, moment, nameOf, withoutBrackets } from "../core/words.js";
+import { button, iconButton, once } from "../ui/controls.js";
+import { formDialog } from "../ui/dialog.js";
+import { withMenu } from "../ui/menu.js";
+import { region } from "../ui/region.js";
+import { undo } from "./decisions.js";
+
+const PAGE = 50;
+const VERBS = {
+  append_log: "added to", propose: "proposed", create: "created", save: "edited", delete: "deleted",
+  accept: "accepted", reject: "rejected", refile: "refiled", merge: "merged", undo: "undid a change to",
+};
+
+/** Ledger entries by day, each with its diff and its undo. `load` takes `{ before, limit }`. */
+export function feed(vault, signal, { load, nothing }) {
+  const element = h("div.feed");
+  const diffs = new Map();
+  let pages = 1;
+
+  async function loadPages() {
+    const entries = [];
+    for (let page = 0; page < pages && entries.length === page * PAGE; page++) {
+      entries.push(...(await load({ before: entries.at(-1)?.id, limit: PAGE })));
+    }
+    return { entries, more: entries.length === pages * PAGE };
+  }
+
+  function draw({ entries, more }) {
+    if (!entries.length) return nothing();
+    const older = () => refresh(pages++);
+    return [
+      entries.map((entry, at) => [
+        (!at || day(entry.time) !== day(entries[at - 1].time)) && h("h2", day(entry.time)),
+        entryRow(vault, entry, diffs),
+      ]),
+      more && button("Show older", { kind: "quiet", onclick: older }),
+    ];
+  }
+
+  const refresh = region(element, loadPages, draw);
+  refresh();
+  vault.onChange(signal, refresh);
+  return element;
+}
+
+/** `diffs` holds the diffs that are open, which outlive a redraw. */
+function entryRow(vault, entry, diffs) {
+  const { id, actor, operation, paths, time, detail, run, undone } = entry;
+  const changes = h("div", diffs.get(id));
+  const toggle = button("Changes", { kind: "quiet", "aria-expanded": diffs.has(id), onclick: showChanges });
+  const names = new Set(paths.map(nameOf));
+
+  async function showChanges() {
+    if (!diffs.delete(id)) diffs.set(id, (await vault.get("/diff", { id })).files.map(fileDiff));
+    toggle.ariaExpanded = diffs.has(id);
+    fill(changes, diffs.get(id));
+  }
+
+  return h(undone ? "article.entry.undone" : "article.entry",
+    h("time", { datetime: time }, clock(time)),
+    h("div.entry-text",
+      h("p", h("strong", actor), ` ${VERBS[operation] ?? operation.replaceAll("_", " ")} `,
+        paths.length && h("a", { href: vault.href("notes", { note: paths.at(-1) }) }, nameOf(paths.at(-1))),
+        names.size > 1 && ` and ${count(names.size - 1, "other")}`,
+        undone && h("span.tag", "Undone")),
+      detail && h("blockquote", withoutBrackets(detail))),
+    h("div.actions",
+      toggle,
+      isOwner() && !undone && button("Undo", { kind: "quiet", onclick: once(() => undo(vault, { id })) }),
+      withMenu(iconButton("more", "More about this write"), () => [
+        { label: `Everything by ${actor}`, icon: "activity", href: vault.href("activity", { actor }) },
+        isOwner() && run && { label: "Open its run", icon: "runs", href: vault.href("runs", { run }) },
+        isOwner() && { label: `Undo all by ${actor} since this…`, icon: "undo", run: () => undoSince(vault, entry) },
+      ])),
+    changes);
+}
+
+const undoSince = (vault, { actor, time }) =>
+  formDialog({
+    title: `Undo all by ${actor}?`,
+    lead: `Every write that ${actor} made from this one on (${moment(time)}) is taken back. Others' edits are kept.`,
+    action: "Undo them",
+    danger: true,
+    submit: () => undo(vault, { actor, since: time }),
+  });
+
+function fileDiff({ path, diff }) {
+  const lines = diff.replace(/\n$/, "").split("\n");
+  const hunks = lines.slice(Math.max(0, lines.findIndex((line) => line.startsWith("@@"))));
+  const tag = (line) => ({ "+": "ins", "-": "del", "@": "small" })[line[0]] ?? "span";
+  return h("figure.diff", h("figcaption", path), h("pre", hunks.map((line) => h(tag(line), line))));
+}

@@ -1,0 +1,31 @@
+import { api, ApiError } from "./core/api.js";
+import { fill } from "./core/dom.js";
+import { session } from "./core/session.js";
+import { startShell } from "./shell/shell.js";
+import { redeemLink, signIn } from "./shell/sign-in.js";
+import { applyTheme } from "./shell/theme.js";
+import { failure } from "./ui/region.js";
+import { toast } from "./ui/toast.js";
+
+const root = document.getElementById("app");
+
+// The one boundary for refusals that no form is there to show.
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof ApiError)) return;
+  event.preventDefault();
+  toast(event.reason.message, { tone: "error" });
+});
+addEventListener("hashchange", () => location.hash.startsWith("#code=") && location.reload());
+
+async function start() {
+  const problem = await redeemLink();
+  Object.assign(session, await api.get("/api/session"));
+  if (!session.role) {
+    await signIn(root, problem);
+    Object.assign(session, await api.get("/api/session"));
+  }
+  startShell(root);
+}
+
+applyTheme();
+start().catch((error) => fill(root, failure(error, () => location.reload())));

@@ -1,0 +1,28 @@
+import { fill, h } from "../core/dom.js";
+import { count } from "../core/words.js";
+import { button, empty, once, page } from "../ui/controls.js";
+import { region } from "../ui/region.js";
+
+const SEVERITY = { error: ["span.tag.error", "Fix"], warning: ["span.tag.warning", "Check"], info: ["span.tag", "Note"] };
+// An examination reads the whole vault, so a stream of changes must not start one after another.
+const PAUSE_MS = 3000;
+
+export function mount(root, { vault, signal }) {
+  const results = h("div.stack", h("p.working", h("progress"), "Examining the vault…"));
+  const unfolded = new Set();
+  const refresh = region(results, () => vault.get("/doctor"), ({ noteCount, findings }) => (findings.length
+    ? [h("p.hint", `${count(findings.length, "finding")} in ${count(noteCount, "note")}`), findings.map((finding) => card(vault, finding, unfolded))]
+    : empty("check", "In good health", `Nothing is wrong with ${count(noteCount, "note")}.`)));
+  refresh();
+  vault.onChange(signal, () => refresh().then(() => new Promise((resolve) => setTimeout(resolve, PAUSE_MS))));
+  fill(root, page("Doctor", "What is wrong with this vault, and what to do about it.", button("Examine again", { onclick: once(refresh) }), results));
+}
+
+function card(vault, { kind, severity, title, remedy, count: total, cases }, unfolded) {
+  const place = (path) => (/\.md$/i.test(path) ? h("a", { href: vault.href("notes", { note: path }) }, path) : h("code", path));
+  return h("details.card.fold.finding", { open: unfolded.has(kind), ontoggle: ({ target }) => unfolded[target.open ? "add" : "delete"](kind) },
+    h("summary", h(...SEVERITY[severity]), h("div", h("h2", title), h("p", remedy)), h("strong", total.toLocaleString("en"))),
+    h("ul",
+      cases.map(({ paths, detail }) => h("li", detail && h("p", detail), paths.map(place))),
+      total > cases.length && h("li.hint", `and ${(total - cases.length).toLocaleString("en")} more`)));
+}

@@ -1,0 +1,64 @@
+import { api } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { writing } from "../core/live.js";
+import { go, route } from "../core/route.js";
+import { findVault, ownVaults, session } from "../core/session.js";
+import { vaultUrl } from "../core/vault.js";
+import { count, folderOf } from "../core/words.js";
+import { warnOnce } from "../shell/notices.js";
+import { button, choice, field, group, input, select } from "../ui/controls.js";
+import { formDialog } from "../ui/dialog.js";
+import { toast } from "../ui/toast.js";
+
+const MINIMAL = { types: { note: { folder: "notes" } } };
+
+export const newVaultButton = (kind) => button("+ New vault…", { kind, onclick: () => newVault("notes") });
+
+/** A name as an id spells it. */
+const idFor = (name) =>
+  name.normalize("NFKD").replace(/\p{M}/gu, "").trim().toLowerCase().replace(/\s+/g, "-");
+
+/** Ask for a vault, create or adopt it, and open it on `tab`. */
+export async function newVault(tab) {
+  const existing = findVault(route().vault) ?? ownVaults()[0];
+  const parent = existing ? folderOf(existing.path) : (await api.get("/api/places")).vaults;
+  let following = true;
+  const folder = input({ required: true, value: `${parent}/`, oninput: () => (following = false) });
+  const name = input({ required: true, oninput: () => following && (folder.value = `${parent}/${idFor(name.value)}`) });
+  const model = select(ownVaults().map(({ id, displayName }) => [id, displayName]), { "aria-label": "Vault to copy", value: existing?.id });
+  const schemaChoice = (value, label, hint, more) => choice(label, { type: "radio", name: "schema", value, ...more }, hint);
+
+  async function schemaFor(chosen) {
+    if (chosen !== "copy") return chosen === "minimal" ? MINIMAL : undefined;
+    const { name: _, ...schema } = await api.get(`${vaultUrl(model.value)}/schema`);
+    return schema;
+  }
+
+  async function submit({ schema, git }) {
+    const request = { name: idFor(name.value), path: folder.value.trim(), schema: await schemaFor(schema.value), git: git.checked };
+    const reply = await writing(api.post("/api/vaults", request));
+    session.vaults = await api.get("/api/vaults");
+    return reply;
+  }
+
+  const mounted = await formDialog({
+    title: "New vault",
+    body: [
+      field("Name", name),
+      field("Folder", folder, "A folder on the server. Notes that are already there are left as they are."),
+      group("Schema",
+        schemaChoice("standard", "Standard", "People, orgs, projects, systems, decisions, meetings, lessons, glossary.", { checked: true }),
+        schemaChoice("copy", "Copy another vault", "The same types and rules as one that you have.", { disabled: !existing }),
+        h("div.when-chosen", model),
+        schemaChoice("minimal", "Minimal", "One type and an inbox, nothing else.")),
+      choice("Start a git repository", { name: "git", checked: true }, "Each of your decisions becomes a commit."),
+    ],
+    action: "Create vault",
+    submit,
+  });
+  if (!mounted) return;
+  warnOnce(mounted.git.warning);
+  warnOnce(mounted.warning);
+  toast(mounted.created ? `Created ${mounted.name}` : `Adopted ${mounted.name}, with ${count(mounted.noteCount, "note")}`);
+  go({ tab, vault: mounted.name });
+}

@@ -1,0 +1,174 @@
+import { api } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { count } from "../core/words.js";
+import { banner, choice, field, group, input, offer, select } from "../ui/controls.js";
+
+const ID_RULE = "Lower-case letters, digits, dots, dashes and underscores.";
+const PLAN_STEPS = 200;
+
+const post = (action, body) => api.post(`/api/vaults/${action}`, body);
+const typed = (control) => control.value.trim() || undefined;
+
+const create = () => ({
+  title: "Create a vault",
+  lead: "Verger makes its folder, with the standard schema and a git repository.",
+  body: [field("Id", input({ name: "id", required: true }), ID_RULE), field("Display name", input({ name: "displayName" }))],
+  action: "Create",
+  submit: async ({ id, displayName }) => `Created ${(await post("create", { id: typed(id), displayName: typed(displayName) })).id}.`,
+});
+
+function edit({ id, displayName, channels }) {
+  const channel = (name, label, ...fields) => {
+    const open = channels.includes(name);
+    return [
+      choice(label, { name, checked: open }, open && "Set up. Leave the fields empty to keep it as it is."),
+      h("div.when-chosen", fields),
+    ];
+  };
+  return {
+    title: `Edit ${id}`,
+    body: [
+      field("Display name", input({ name: "displayName", required: true, value: displayName })),
+      group("Sync channels",
+        channel("vaultGit", "A git remote", field("Remote URL", input({ name: "remoteUrl" })), field("Branch", input({ name: "branch" }))),
+        channel("hybrid", "Another Verger", field("Its vault's git URL", input({ name: "url" })), field("Its token", input({ name: "token", type: "password" })))),
+    ],
+    action: "Save",
+    ready: ({ hybrid, url }) => !hybrid.checked || channels.includes("hybrid") || typed(url),
+    async submit(controls) {
+      await post("update", { id, displayName: typed(controls.displayName), ...changedChannels(channels, controls) });
+      return `Saved ${id}.`;
+    },
+  };
+}
+
+function changedChannels(channels, { vaultGit, remoteUrl, branch, hybrid, url, token }) {
+  const changed = (box, ...fields) => box.checked !== channels.includes(box.name) || (box.checked && fields.some(typed));
+  return {
+    ...(changed(vaultGit, remoteUrl, branch) && { vaultGit: { enabled: vaultGit.checked, remoteUrl: typed(remoteUrl), branch: typed(branch) } }),
+    ...(changed(hybrid, url) && { hybrid: hybrid.checked ? { url: typed(url), token: typed(token) } : { url: "" } }),
+  };
+}
+
+function alias({ id }, vaults) {
+  const others = vaults.map((info) => info.id).filter((other) => other !== id);
+  return {
+    title: `Redirect ${id}`,
+    lead: `Whatever asks for ${id} is sent to another vault. No note is moved or deleted.`,
+    body: others.length ? field("Redirect to", select(others, { name: "to" })) : banner("warning", "There is no other vault to redirect to."),
+    action: "Set alias",
+    ready: () => others.length,
+    submit: async ({ to }) => `${id} now redirects to ${(await post("alias", { from: id, to: to.value })).to}.`,
+  };
+}
+
+const unalias = ({ id, aliasOf }) => ({
+  title: `Remove the redirect from ${id}?`,
+  lead: `Whatever asks for ${id} will no longer reach ${aliasOf}.`,
+  action: "Remove alias",
+  async submit() {
+    await api.delete("/api/vaults/alias", { body: { from: id } });
+    return `${id} no longer redirects.`;
+  },
+});
+
+function merge({ id }, vaults) {
+  const target = input({ name: "target", required: true, value: id });
+  const boxes = vaults.map((info) => choice(info.id, { name: "sources", value: info.id }));
+  const sources = () => boxes.filter((box) => !box.hidden && box.control.checked).map((box) => box.control.value);
+  const plan = h("div");
+  return {
+    title: "Merge vaults",
+    lead: "Each source will redirect to the target.",
+    body: [
+      field("Target", target, "An id that does not exist yet is created."),
+      offer(target, vaults.map((info) => info.id)),
+      group("Sources", boxes),
+      group("Options",
+        choice("Copy records into the target", { name: "copyRecords" }),
+        choice("Fold duplicates together", { name: "dedup", checked: true }),
+        choice("Delete the sources afterwards", { name: "deleteSources" }),
+        choice("Dry run: only show the plan", { name: "dryRun" })),
+      plan,
+    ],
+    action: "Merge",
+    ready({ copyRecords, dedup, deleteSources }) {
+      for (const box of boxes) box.hidden = box.control.value === typed(target);
+      dedup.disabled = deleteSources.disabled = !copyRecords.checked;
+      deleteSources.checked &&= copyRecords.checked;
+      return sources().length;
+    },
+    async submit(controls) {
+      const options = Object.fromEntries(["copyRecords", "dedup", "deleteSources", "dryRun"].map((name) => [name, controls[name].checked]));
+      const merged = await post("merge", { sources: sources(), target: typed(target), ...options });
+      const metrics = `${merged.copied} copied, ${merged.deduplicated} deduplicated, ${merged.skipped} skipped.`;
+      if (!options.dryRun) return `Merged ${merged.sources.join(", ")} into ${merged.target}: ${metrics}`;
+      return showPlan(plan, metrics, (merged.plan ?? []).map((step) => `${step.action} ${step.source}/${step.path}${step.to ? ` → ${step.to}` : ""}`));
+    },
+  };
+}
+
+function showPlan(element, summary, steps) {
+  const rest = steps.length > PLAN_STEPS ? [`and ${steps.length - PLAN_STEPS} more`] : [];
+  fill(element, banner("good", [
+    `Dry run: ${summary} Nothing has changed.`,
+    steps.length && h("pre.plan", [...steps.slice(0, PLAN_STEPS), ...rest].join("\n")),
+  ])).scrollIntoView({ block: "nearest" });
+  return false;
+}
+
+const rename = ({ id }) => ({
+  title: `Rename ${id}`,
+  lead: "The old id will redirect to the new one, so tokens and bindings keep working.",
+  body: field("New id", input({ name: "to", required: true }), ID_RULE),
+  action: "Rename",
+  submit: async ({ to }) => `Renamed ${id} to ${(await post("rename", { from: id, to: typed(to) })).to}.`,
+});
+
+function sync({ id, channels }) {
+  const plan = h("div");
+  const way = (value, label) => choice(label, { type: "radio", name: "direction", value, checked: value === "both" });
+  return {
+    title: `Sync ${id}`,
+    lead: !channels.length && "This vault has no sync channel yet. Add one under Edit.",
+    body: [
+      group("Direction", h("div.actions.spaced", way("pull", "Pull"), way("push", "Push"), way("both", "Both"))),
+      field("In a conflict, prefer", select([["local", "Local"], ["remote", "Remote"]], { name: "prefer" }), "The other version arrives in the inbox."),
+      choice("Dry run: only show what would change", { name: "dryRun" }),
+      plan,
+    ],
+    action: "Sync",
+    async submit({ direction, prefer, dryRun }) {
+      const { pulled, pushed, conflicts } = await post("sync", { id, direction: direction.value, prefer: prefer.value, dryRun: dryRun.checked });
+      const metrics = `${pulled.length} pulled, ${pushed.length} pushed, ${count(conflicts.length, "conflict")}.`;
+      if (!dryRun.checked) return `Synced ${id}: ${metrics}`;
+      return showPlan(plan, metrics, [...pulled.map((path) => `pull ${path}`), ...pushed.map((path) => `push ${path}`)]);
+    },
+  };
+}
+
+function remove({ id, path, managed, aliasOf, redirects }) {
+  const tangled = aliasOf ? `It redirects to ${aliasOf}.` : redirects.length && `These redirect here: ${redirects.join(", ")}.`;
+  return {
+    title: `Delete ${id}?`,
+    lead: managed ? "Its folder moves to the trash, from where you can restore it." : `It is unmounted. The folder ${path} stays as it is.`,
+    body: [
+      field(`Type ${id} to confirm`, input({ name: "confirm" })),
+      tangled && choice("Remove its redirects too", { name: "force" }, tangled),
+    ],
+    action: "Delete",
+    danger: true,
+    ready: ({ confirm }) => confirm.value === id,
+    submit: async ({ force }) => `Deleted ${(await post("delete", { id, confirm: true, force: Boolean(force?.checked) })).id}.`,
+  };
+}
+
+const restore = ({ id }) => ({
+  title: `Restore ${id}?`,
+  lead: "The vault last deleted under this id comes back, with its notes and its history.",
+  action: "Restore",
+  submit: async () => `Restored ${(await post("restore", { id })).id}.`,
+});
+
+/** For each action, the form of its modal, given the row's vault and all vaults. */
+export const FORMS = { create, edit, alias, unalias, merge, rename, sync, delete: remove, restore };

@@ -1,0 +1,93 @@
+import { api } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { announce, onEvents, writing } from "../core/live.js";
+import { href } from "../core/route.js";
+import { isOwner } from "../core/session.js";
+import { moment } from "../core/words.js";
+import { banner, button, empty, iconButton, page, table } from "../ui/controls.js";
+import { formDialog } from "../ui/dialog.js";
+import { region } from "../ui/region.js";
+import { newVaultButton } from "./new-vault.js";
+import { FORMS } from "./vault-forms.js";
+
+const LABELS = {
+  create: "Create", edit: "Edit", alias: "Alias", merge: "Merge", rename: "Rename",
+  unalias: "Remove alias", sync: "Sync", delete: "Delete", restore: "Restore",
+};
+
+export function mount(root, { signal }) {
+  const outcome = h("div");
+  const listing = h("div.stack");
+  let vaults = [];
+  let vaultsManagerBusy = false;
+
+  function setBusy(busy) {
+    vaultsManagerBusy = busy;
+    for (const control of root.querySelectorAll("[data-vault-action]")) control.disabled = busy;
+  }
+
+  /** A form's `submit` returns the sentence for the banner, or false to stay open. */
+  async function act(action, info) {
+    const form = FORMS[action](info, vaults);
+    async function submit(controls) {
+      setBusy(true);
+      try {
+        return await writing(form.submit(controls));
+      } finally {
+        setBusy(false);
+      }
+    }
+    fill(outcome);
+    const said = await formDialog({ ...form, id: "modal-vault-action", submit });
+    if (said) fill(outcome, banner("good", said, iconButton("close", "Dismiss", { onclick: () => fill(outcome) })));
+    announce({ type: "written" });
+  }
+
+  const actionButton = (action, info, kind) =>
+    button(LABELS[action], { kind, "data-vault-action": action, disabled: vaultsManagerBusy, onclick: () => act(action, info) });
+
+  function draw([listed, trash]) {
+    vaults = listed;
+    const rows = [...listed, ...bareRedirects(listed)].map((info) => row(info, actionButton));
+    return [
+      rows.length
+        ? table(["Id", "Display name", "Redirects to", "Records", "Actions"], rows)
+        : empty("vaults", "No vault yet", "Create one in the server's own folder, or mount notes that you already have."),
+      trash.length && [
+        h("h2.section-title", "Trash"),
+        table(["Id", "Deleted", "Actions"], trash.map((info) =>
+          ({ cells: [h("strong", info.id), moment(info.deleted), h("div.actions", actionButton("restore", info))] }))),
+      ],
+    ];
+  }
+
+  const refresh = region(listing, () => Promise.all([api.get("/api/vaults"), isOwner() ? api.get("/api/trash") : []]), draw);
+  refresh();
+  onEvents(signal, () => true, refresh);
+  fill(root, page("Vaults", "Each vault is a folder of notes. An alias redirects one vault's id to another.",
+    isOwner() && [newVaultButton(), actionButton("create", null, "primary")], outcome, listing));
+}
+
+/** The ids that renames and merges left behind, which have no folder of their own. */
+const bareRedirects = (vaults) =>
+  vaults.flatMap((info) => info.redirects.map((id) => ({ id, aliasOf: info.id })))
+    .filter(({ id }) => !vaults.some((info) => info.id === id));
+
+function row(info, actionButton) {
+  const { id, displayName, aliasOf, recordCount, path, ready, warnings = [] } = info;
+  const actions = path ? ["edit", "alias", "merge", "rename", aliasOf && "unalias", "sync", "delete"] : ["unalias"];
+  return {
+    "data-vault-id": id,
+    cells: [
+      [
+        h("a.strong", { href: href({ tab: "notes", vault: id }) }, id),
+        path && h("small.path", { title: path }, path),
+        warnings.map((warning) => h("small.caution", warning)),
+      ],
+      displayName ?? "—",
+      aliasOf ?? "—",
+      path && !ready && !aliasOf ? "Not ready" : (recordCount?.toLocaleString("en") ?? "—"),
+      h("div.actions.compact", isOwner() && actions.map((action) => action && actionButton(action, info))),
+    ],
+  };
+}

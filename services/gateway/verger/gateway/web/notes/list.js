@@ -1,0 +1,138 @@
+import { debounce, h } from "../core/dom.js";
+import { route } from "../core/route.js";
+import { isOwner } from "../core/session.js";
+import { folderOf, withoutBrackets } from "../core/words.js";
+import { newVaultButton } from "../manage/new-vault.js";
+import { button, dot, empty, iconButton, input } from "../ui/controls.js";
+import { icon } from "../ui/icons.js";
+import { onKeys } from "../ui/keys.js";
+import { region } from "../ui/region.js";
+import { createNote } from "./create.js";
+
+const PAGE = 100;
+const HITS = 50;
+const UNTYPED = "none";
+
+/** The search box, the type filter and the notes that they select. */
+export function noteList(vault, signal) {
+  const search = input({ type: "search", placeholder: "Search", "aria-label": "Search notes", maxlength: 900 });
+  const chips = h("nav.chips", { "aria-label": "Types" });
+  const rows = h("div.rows", { onkeydown: (event) => step(event, search) });
+  let filter;
+  let pages = 1;
+  let types = {};
+
+  async function load() {
+    const { q, type } = filter;
+    const words = [type && `type:${JSON.stringify(type)}`, q].filter(Boolean).join(" ");
+    const offsets = Array.from({ length: q ? 1 : pages }, (_, at) => at * PAGE);
+    const [found, ...listed] = await Promise.all([
+      q && vault.get("/search", { q: words, limit: HITS }),
+      ...offsets.map((offset) => vault.get("/notes", q ? { limit: 1 } : { q: words, offset, limit: PAGE })),
+    ]);
+    types = listed[0].types;
+    const notes = q ? found.hits : listed.flatMap((page) => page.notes);
+    return { q, type, notes: notes.map(brief), left: q ? 0 : listed[0].total - notes.length };
+  }
+
+  function draw({ q, type, notes, left }) {
+    if (!notes.length) return nothing(vault, q, type);
+    return [
+      notes.map((note, at) => [!q && folderHeading(note, notes[at - 1]), row(vault, note, q, type)]),
+      left > 0 && button(`Show more of the other ${left.toLocaleString("en")}`, { kind: "quiet", onclick: more }),
+    ];
+  }
+
+  const refreshRows = region(rows, load, draw);
+  const refreshChips = region(chips, () => ({ types, ...filter }), (shown) => typeChips(vault, shown));
+
+  async function refresh() {
+    await refreshRows();
+    await refreshChips();
+    markCurrent();
+  }
+
+  function more() {
+    pages++;
+    return refresh();
+  }
+
+  function markCurrent() {
+    const { note } = route();
+    for (const link of rows.querySelectorAll("a.row")) link.ariaCurrent = link.dataset.path === note ? "true" : null;
+  }
+
+  search.addEventListener("input", debounce(() => {
+    if (!signal.aborted) vault.go("notes", { ...route(), q: search.value.trim() }, { replace: true });
+  }, 90));
+  search.addEventListener("keydown", ({ key }) => ["ArrowDown", "Enter"].includes(key) && rows.querySelector("a")?.focus());
+  onKeys(signal, { "/": () => search.focus() });
+  vault.onChange(signal, refresh);
+
+  return {
+    element: h("section.master", { "aria-label": "Notes" },
+      h("header.toolbar",
+        h("h1", "Notes"),
+        isOwner() && [
+          newVaultButton("quiet"),
+          iconButton("edit", "New note", { kind: "primary", onclick: () => createNote(vault, { type: filter.type }) }),
+        ]),
+      h("div.search", icon("search"), search),
+      chips,
+      rows),
+
+    follow({ q = "", type = "" }) {
+      if (filter?.q === q && filter.type === type) return markCurrent();
+      filter = { q, type };
+      pages = 1;
+      if (document.activeElement !== search) search.value = q;
+      rows.scrollTop = 0;
+      return refresh();
+    },
+  };
+}
+
+const brief = ({ path, title, type, status, snippet, summary }) => ({ path, title, type, status, text: snippet || summary });
+
+function typeChips(vault, { types, q, type }) {
+  const chip = (value, ...label) =>
+    h("a.chip", { href: vault.href("notes", { q, type: value }), "aria-current": value === type || null }, label);
+  const number = (total) => h("small", total.toLocaleString("en"));
+  const named = Object.entries(types).filter(([name]) => name).sort((a, b) => b[1] - a[1]);
+  return [
+    chip("", "All", number(Object.values(types).reduce((sum, total) => sum + total, 0))),
+    named.map(([name, total]) => chip(name, dot(vault.colorOf(name)), name, number(total))),
+    named.length && types[""] && chip(UNTYPED, "no type", number(types[""])),
+  ];
+}
+
+function folderHeading({ path }, previous) {
+  const folder = folderOf(path);
+  if (previous && folder === folderOf(previous.path)) return null;
+  return h("h2.rows-heading", { title: folder }, folder.split("/").at(-1) || "Top level");
+}
+
+const row = (vault, note, q, type) =>
+  h("a.row", { href: vault.href("notes", { q, type, note: note.path }), "data-path": note.path },
+    h("div.row-title", dot(vault.colorOf(note.type)), h("span", marked(note.title, q)), note.status && h("small", note.status)),
+    note.text && h("p", marked(withoutBrackets(note.text), q)));
+
+function marked(text, q) {
+  const words = q.replace(/\S+:\S+/g, "").match(/[\p{L}\p{N}]{2,}/gu);
+  if (!words) return text;
+  return text.split(new RegExp(`(${words.join("|")})`, "iu")).map((part, at) => (at % 2 ? h("mark", part) : part));
+}
+
+function nothing(vault, q, type) {
+  const create = isOwner() && button("Write a note", { icon: "plus", onclick: () => createNote(vault, { name: q, type }) });
+  if (q) return empty("search", "Nothing found", "Try fewer words, or a filter such as status:active or tag:idea.", create);
+  return empty("notes", "No notes yet", "Write the first one, or capture a thought and let the model file it.", create);
+}
+
+function step(event, search) {
+  const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!direction) return;
+  event.preventDefault();
+  const stops = [search, ...event.currentTarget.querySelectorAll("a, button")];
+  stops[stops.indexOf(event.target) + direction]?.focus();
+}

@@ -1,0 +1,113 @@
+import { fill, h } from "../core/dom.js";
+import { draft } from "../core/drafts.js";
+import { route } from "../core/route.js";
+import { isOwner } from "../core/session.js";
+import { nameOf } from "../core/words.js";
+import { decided } from "../inbox/decisions.js";
+import { triage } from "../inbox/triage.js";
+import { banner, button, empty, iconButton } from "../ui/controls.js";
+import { formDialog } from "../ui/dialog.js";
+import { onKeys } from "../ui/keys.js";
+import { withMenu } from "../ui/menu.js";
+import { pickNote } from "../ui/pick-note.js";
+import { failure, region } from "../ui/region.js";
+import { connections, noteHead } from "./facts.js";
+import { paneBar, toNote, wasDeleted } from "./frame.js";
+import { noteBody, scrollToHeading } from "./prose.js";
+import { refileBar } from "./refile.js";
+
+/** One note, to read and to act on. */
+export function pane(vault, path, signal) {
+  const tools = h("div.actions");
+  const refiling = h("div");
+  const deciding = h("div.triage-slot");
+  const content = h("div.pane-body");
+  const open = (note) => signal.aborted || vault.go("notes", toNote(note), { replace: true });
+  const edit = () => vault.go("notes", toNote(path, "edit"));
+  let gone = false;
+
+  async function load() {
+    if (gone) return null;
+    const text = await vault.readRendered(path);
+    const inbox = text.note.inInbox && (await vault.get("/inbox"));
+    return { ...text, proposal: inbox?.proposals?.find((proposal) => proposal.path === path) };
+  }
+
+  function draw(text) {
+    fill(tools, text && toolbar(vault, text.note, { edit, open, refiling }));
+    fill(deciding, isOwner() && text?.proposal && triage(vault, [text.proposal], open).bar);
+    if (!text) return missing(vault, path);
+    const unsaved = isOwner() && draft(vault.id, path).read();
+    return h("article.note",
+      h("div.note-main",
+        unsaved && banner("warning", "You have unsaved changes to this note.", button("Continue editing", { onclick: edit })),
+        noteHead(vault, text),
+        noteBody(vault, text)),
+      connections(vault, text.note));
+  }
+
+  const refresh = region(content, load, draw, (error, retry) => (error.status === 404 ? draw(null) : failure(error, retry)));
+  refresh().then(() => route().heading && scrollToHeading(content, route().heading));
+  vault.onChange(signal, (events) => {
+    const move = events.findLast((event) => event.from === path && event.path !== path && event.type !== "inbox.rejected");
+    if (move) return open(move.path);
+    gone = !events.some(({ type }) => type === "resync") && (wasDeleted(events, path) ?? gone);
+    return refresh();
+  });
+  if (isOwner()) onKeys(signal, { e: edit });
+  return [paneBar(vault.href("notes", toNote()), path, tools), refiling, deciding, content];
+}
+
+function toolbar(vault, note, { edit, open, refiling }) {
+  const { path } = note;
+  const refile = () => fill(refiling, refileBar(vault, note, open, () => fill(refiling))).querySelector("select").focus();
+  const changes = [
+    "-",
+    !note.inInbox && { label: "Merge into another note…", icon: "merge", run: () => merge(vault, path, open) },
+    { label: "Delete…", icon: "trash", run: () => remove(vault, path, open) },
+  ];
+  return [
+    isOwner() && [
+      button("Edit", { kind: "quiet", icon: "edit", onclick: edit }),
+      button("Refile", { kind: "quiet", icon: "folder", onclick: refile }),
+    ],
+    withMenu(iconButton("more", "More actions"), () => [
+      { label: "History", icon: "activity", href: vault.href("notes", toNote(path, "history")) },
+      { label: "Show in the graph", icon: "graph", href: vault.href("graph", { note: path }) },
+      ...(isOwner() ? changes : []),
+    ]),
+  ];
+}
+
+async function merge(vault, path, open) {
+  const into = await pickNote(vault, `Merge ${nameOf(path)} into…`, { except: path });
+  if (!into) return;
+  await formDialog({
+    title: `Merge into ${nameOf(into)}?`,
+    lead: `The content of ${path} moves into ${into}, and its name becomes an alias there.`,
+    action: "Merge",
+    async submit() {
+      decided(vault, `Merged into ${nameOf(into)}`, await vault.post("/notes/merge", { path, into }));
+      open(into);
+    },
+  });
+}
+
+const remove = (vault, path, open) =>
+  formDialog({
+    title: `Delete ${nameOf(path)}?`,
+    lead: "Links to it will be left unresolved. You can bring it back from Activity.",
+    action: "Delete",
+    danger: true,
+    async submit() {
+      decided(vault, `Deleted ${nameOf(path)}`, await vault.delete(path));
+      open();
+    },
+  });
+
+export function missing(vault, path) {
+  const unsaved = draft(vault.id, path).read();
+  return empty("notes", "This note is not here", "It may have been moved, merged or deleted. Its history tells which.",
+    button("See its history", { href: vault.href("notes", toNote(path, "history")) }),
+    unsaved && h("textarea.rescued", { readonly: true, "aria-label": "Your unsaved text", value: unsaved.text }));
+}

@@ -1,0 +1,60 @@
+import { h } from "../core/dom.js";
+import { isOwner } from "../core/session.js";
+import { createNote } from "./create.js";
+
+/** The only place where markup enters the page. `html` must be the server's sanitised rendering. */
+export function prose(html, vault, notePath) {
+  const element = h("div.prose", { dir: "auto" });
+  element.innerHTML = html;
+  for (const link of element.querySelectorAll("a")) wire(link, vault, notePath);
+  for (const table of element.querySelectorAll("table")) {
+    const scroller = h("div.scroller", { tabindex: 0 });
+    table.replaceWith(scroller);
+    scroller.append(table);
+  }
+  return element;
+}
+
+/** A note's body, less the opening heading that its title repeats. */
+export function noteBody(vault, { note, html }) {
+  const body = prose(html, vault, note.path);
+  const first = body.firstElementChild;
+  if (first?.matches("h1") && first.textContent.trim() === note.title) first.remove();
+  return body;
+}
+
+function wire(link, vault, notePath) {
+  const { path, heading, unresolved } = link.dataset;
+  const address = link.getAttribute("href");
+  if (unresolved !== undefined) offerToCreate(link, vault, unresolved || link.textContent);
+  else if (path || heading) link.href = vault.href("notes", { note: path || notePath, heading });
+  else if (address?.startsWith("#")) link.addEventListener("click", (event) => jump(event, address.slice(1)));
+  else if (address) Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
+}
+
+export function offerToCreate(link, vault, name) {
+  link.classList.add("unresolved");
+  link.title = "This note is not written yet";
+  if (!isOwner()) return link;
+  link.href = vault.href("notes", { q: name });
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    createNote(vault, { name: name.split("/").at(-1) });
+  });
+  return link;
+}
+
+function jump(event, fragment) {
+  event.preventDefault();
+  scrollToHeading(event.target.closest(".prose"), new URLSearchParams(`id=${fragment}`).get("id"));
+}
+
+const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+/** Scroll to a heading, to the last of `a#b`, or to the element with that id. */
+export function scrollToHeading(container, heading) {
+  const wanted = letters(heading.split("#").at(-1));
+  [...container.querySelectorAll("h1, h2, h3, h4, h5, h6, [id]")]
+    .find((element) => letters(element.id) === wanted || letters(element.textContent) === wanted)
+    ?.scrollIntoView();
+}

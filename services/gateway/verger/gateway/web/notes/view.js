@@ -1,0 +1,42 @@
+import { fill, h, within } from "../core/dom.js";
+import { isOwner } from "../core/session.js";
+import { button, empty } from "../ui/controls.js";
+import { COMMAND } from "../ui/keys.js";
+import { createNote } from "./create.js";
+import { noteList } from "./list.js";
+
+const MODES = new Map([
+  ["edit", () => import("../editor/editor.js")],
+  ["history", () => import("./history.js")],
+]);
+
+export function mount(root, { vault, signal }) {
+  const list = noteList(vault, signal);
+  const detail = h("section.detail");
+  const split = h("div.split", list.element, detail);
+  let open;
+  fill(root, split);
+
+  async function show({ note, mode, heading }) {
+    const key = JSON.stringify([note, mode, heading]);
+    if (open?.key === key) return;
+    open?.lifetime.abort();
+    const lifetime = within(signal);
+    open = { key, lifetime };
+    split.classList.toggle("opened", Boolean(note));
+    if (!note) return fill(detail, welcome(vault));
+    const load = (mode === "edit" && !isOwner() ? null : MODES.get(mode)) ?? (() => import("./note.js"));
+    const module = await load();
+    if (!lifetime.signal.aborted) fill(detail, module.pane(vault, note, lifetime.signal));
+  }
+
+  return (route) => {
+    list.follow(route);
+    show(route);
+  };
+}
+
+const welcome = (vault) =>
+  empty("notes", "Pick a note",
+    ["Browse or search the list, or press ", h("kbd", `${COMMAND}K`), " to go to a note by name."],
+    isOwner() && button("Write a note", { icon: "plus", onclick: () => createNote(vault) }));

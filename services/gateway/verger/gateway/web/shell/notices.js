@@ -1,0 +1,20 @@
+import { h } from "../core/dom.js";
+import { banner, iconButton } from "../ui/controls.js";
+
+export const notices = h("div.notices");
+
+const shown = new Set();
+const offline = banner("warning", "The connection is lost. Reconnecting…");
+
+/** Show a warning above every view, once, until it is dismissed. */
+export function warnOnce(text) {
+  if (!text || shown.has(text)) return;
+  shown.add(text);
+  const notice = banner("warning", text, iconButton("close", "Dismiss warning", { onclick: () => notice.remove() }));
+  notices.append(notice);
+}
+
+export function showConnection(connected) {
+  if (connected) offline.remove();
+  else notices.prepend(offline);
+}

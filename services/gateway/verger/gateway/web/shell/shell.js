@@ -1,0 +1,127 @@
+import { api } from "../core/api.js";
+import { debounce, fill, h } from "../core/dom.js";
+import { connect, onEvents } from "../core/live.js";
+import { go, onRoute, route } from "../core/route.js";
+import { findVault, isOwner, ownVaults, session } from "../core/session.js";
+import { Vault, vaultUrl } from "../core/vault.js";
+import { count } from "../core/words.js";
+import { newVaultButton } from "../manage/new-vault.js";
+import { button, empty } from "../ui/controls.js";
+import { isCommand } from "../ui/keys.js";
+import { pickNote } from "../ui/pick-note.js";
+import { failure } from "../ui/region.js";
+import { navigation } from "./navigation.js";
+import { notices, showConnection, warnOnce } from "./notices.js";
+import { tabs } from "./tabs.js";
+
+const LAST_VAULT = "verger.vault";
+const POLL_MS = 1000;
+
+const main = h("main");
+const pollSoon = debounce(() => refresh(), POLL_MS);
+let sidebar;
+let vault;
+let view;
+
+export function startShell(root) {
+  sidebar = navigation(findNote);
+  fill(root, h("div.shell", sidebar.element, h("div.stage", notices, main)));
+  onRoute(show);
+  onEvents(null, () => true, refresh);
+  addEventListener("keydown", (event) => {
+    if (!isCommand(event, "k")) return;
+    event.preventDefault();
+    if (!document.querySelector("dialog")) findNote();
+  });
+  refresh().then(() => connect(connected));
+}
+
+function connected(yes) {
+  showConnection(yes);
+  // A stream that is refused looks like one that is cut. Any other request tells them apart.
+  if (!yes) refresh();
+}
+
+async function findNote() {
+  const from = vault;
+  const note = from && (await pickNote(from, "Go to a note"));
+  if (note) from.go("notes", { note });
+}
+
+async function refresh(events = []) {
+  try {
+    session.vaults = await api.get("/api/vaults");
+    if (vault && findVault(vault.id)?.ready && events.some(mayChangeSchema)) await reloadSchema();
+  } catch (error) {
+    if (!view) fill(main, failure(error, () => refresh()));
+    if (error.status) pollSoon();
+    return;
+  }
+  await show();
+}
+
+const mayChangeSchema = ({ type }) => type === "resync" || type === "vault.updated";
+
+async function reloadSchema() {
+  const current = vault;
+  const schema = await current.get("/schema");
+  if (vault !== current || JSON.stringify(schema) === JSON.stringify(current.schema)) return;
+  vault = undefined;
+  leave();
+}
+
+function leave() {
+  view?.lifetime.abort();
+  view = undefined;
+}
+
+async function show() {
+  const { tab: tabId, vault: asked } = route();
+  const tab = tabs().find(({ id }) => id === tabId) ?? tabs()[0];
+  const usual = findVault(localStorage.getItem(LAST_VAULT)) ?? ownVaults()[0];
+  const info = findVault(asked) ?? (asked && !tab.global ? undefined : usual);
+  sidebar.update(tab, info ?? usual);
+  if (info) localStorage.setItem(LAST_VAULT, info.id);
+  if (info && !tab.global && asked !== info.id) return go({ tab: tab.id, ...route(), vault: info.id }, { replace: true });
+  if (info && !info.ready) pollSoon();
+  if (info?.ready) info.warnings.forEach(warnOnce);
+
+  const key = tab.global ? tab.id : `${tab.id}/${info?.id}`;
+  if (view?.key === key) return view.follow?.(route());
+  leave();
+  if (tab.global || info?.ready) return mount(key, tab, info);
+  fill(main, info ? notReady(info) : noVault(asked));
+}
+
+async function mount(key, tab, info) {
+  const lifetime = new AbortController();
+  const mine = (view = { key, lifetime });
+  try {
+    const [module, opened] = await Promise.all([tab.load(), info?.ready ? open(info.id) : undefined]);
+    if (view !== mine) return;
+    vault = opened;
+    mine.follow = module.mount(main, { vault, signal: lifetime.signal });
+    mine.follow?.(route());
+  } catch (error) {
+    if (view !== mine) return;
+    leave();
+    fill(main, failure(error, show));
+  }
+}
+
+const open = async (id) => (vault?.id === id ? vault : new Vault(id, await api.get(`${vaultUrl(id)}/schema`)));
+
+function notReady({ displayName, indexing, warnings }) {
+  if (warnings.length && !indexing) return empty("warning", `${displayName} is unavailable`, warnings.join(" "));
+  const text = indexing ? `${indexing.done} of ${count(indexing.total, "note")} read.` : "It opens as soon as it is searchable.";
+  return empty("vaults", `Indexing ${displayName}`, text, h("progress", { max: indexing?.total, value: indexing?.done }));
+}
+
+function noVault(asked) {
+  if (ownVaults().length) {
+    return empty("vaults", "No such vault", `Nothing is mounted as “${asked}”.`, button("See all vaults", { href: "/?tab=vaults" }));
+  }
+  return empty("vaults", "No vault yet",
+    "A vault is a folder of markdown notes. Start a new one, or point Verger at notes that you already have.",
+    isOwner() && newVaultButton("primary"));
+}

@@ -1,0 +1,52 @@
+import { api, explain } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { draftKeys } from "../core/drafts.js";
+import { count } from "../core/words.js";
+import { banner, button, field, input } from "../ui/controls.js";
+import { formDialog } from "../ui/dialog.js";
+
+/** Use the one-time code in the address, if there is one. Returns why it failed, if it did. */
+export async function redeemLink() {
+  const code = new URLSearchParams(location.hash.slice(1)).get("code");
+  if (!code) return undefined;
+  history.replaceState(null, "", location.pathname + location.search);
+  return api.post("/api/session", { code }).then(() => undefined, explain);
+}
+
+export function signIn(root, problem) {
+  const token = input({ type: "password", autocomplete: "current-password", required: true });
+  const notice = h("div", problem && banner("error", problem));
+  const form = h("form",
+    h("img", { src: "/app/icon.svg", alt: "", width: 52, height: 52 }),
+    h("h1", "Verger"),
+    h("p.lead", "Agents propose, you decide."),
+    field("Token", token, ["On the server, ", h("code", "verger token show"), " prints it."]),
+    notice,
+    button("Sign in", { kind: "primary", type: "submit" }));
+  fill(root, h("main.sign-in", form));
+  token.focus();
+  return new Promise((resolve) => {
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      api.post("/api/session", { token: token.value.trim() })
+        .then(resolve, (error) => fill(notice, banner("error", explain(error))));
+    });
+  });
+}
+
+export function signOut() {
+  const drafts = draftKeys();
+  async function submit() {
+    await api.delete("/api/session");
+    for (const key of drafts) localStorage.removeItem(key);
+    location.assign("/");
+  }
+  if (!drafts.length) return submit();
+  return formDialog({
+    title: "Sign out?",
+    lead: `This browser holds ${count(drafts.length, "unsaved draft")}, which signing out removes.`,
+    action: "Discard and sign out",
+    danger: true,
+    submit,
+  });
+}

@@ -1,0 +1,17 @@
+export const COMMAND = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl ";
+
+export const isCommand = (event, key) => (event.metaKey || event.ctrlKey) && event.key?.toLowerCase() === key;
+
+const TYPING = "input:not([type=checkbox]), textarea, select";
+
+/** Bind single keys, which rest while the user types or a modal or menu is open. */
+export function onKeys(signal, actions, repeatable = []) {
+  addEventListener("keydown", (event) => {
+    const action = actions[event.key];
+    if (!action || event.metaKey || event.ctrlKey || event.altKey) return;
+    if (event.target.matches?.(TYPING) || document.querySelector("dialog[open], :popover-open")) return;
+    event.preventDefault();
+    // A key that is held down must not decide one proposal after another.
+    if (!event.repeat || repeatable.includes(event.key)) action();
+  }, { signal });
+}

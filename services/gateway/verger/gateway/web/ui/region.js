@@ -1,0 +1,40 @@
+import { explain } from "../core/api.js";
+import { fill } from "../core/dom.js";
+import { button, empty } from "./controls.js";
+
+export const failure = (error, retry) =>
+  empty("warning", "This could not be loaded", explain(error), button("Try again", { onclick: retry }));
+
+/**
+ * Keep an element showing `draw(await load())`, and return the function that refreshes it.
+ *
+ * Only the newest load is drawn, and only if it differs from what is shown, so that a live update
+ * does not disturb a reader's selection or scrolling.
+ */
+export function region(element, load, draw, onFailure = failure) {
+  let latest = 0;
+  let shown;
+  return async function refresh() {
+    const turn = ++latest;
+    try {
+      const data = await load();
+      const print = JSON.stringify(data);
+      if (turn !== latest || print === shown) return;
+      shown = print;
+      keepingFocus(element, () => fill(element, draw(data)));
+    } catch (error) {
+      if (turn !== latest) return;
+      shown = undefined;
+      fill(element, onFailure(error, refresh));
+    }
+  };
+}
+
+function keepingFocus(element, redraw) {
+  const { activeElement: before } = document;
+  const wasInside = element.contains(before);
+  redraw();
+  if (!wasInside || before.isConnected) return;
+  const twins = [...element.querySelectorAll(before.tagName)].filter((other) => other.isEqualNode(before));
+  if (twins.length === 1) twins[0].focus({ preventScroll: true });
+}
