@@ -1,0 +1,162 @@
+"""The transport for services in separate processes: NATS, with JetStream to keep events."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import structlog
+from nats.aio.msg import Msg
+
+from verger.shared.bus.conversation import LOST, PROBE, Conversation, Headers, opens
+from verger.shared.bus.link import FAULTS, Link
+from verger.shared.bus.stream import ensure_stream, event_receiver, store_event
+from verger.shared.bus.transport import EVENTS, Responder, UnreachableError
+from verger.shared.errors import Code, VergerError
+from verger.shared.secrets import keep_secret
+from verger.shared.tasks import Tasks
+
+REPLIES = "verger.reply"
+"""Each user's replies arrive under `verger.reply.<user>`, which NATS lets no one else read."""
+
+_HEARTBEAT_SECONDS = 1
+# NATS closes the connection over a line of 4 KB, and the subject shares it with the reply's.
+_SUBJECT_BYTES = 1024
+
+log = structlog.get_logger()
+
+
+class NatsTransport:
+    def __init__(self, url: str, user: str | None, password: str | None) -> None:
+        inbox = f"{REPLIES}.{user or 'anonymous'}"
+        self._link = Link(url, user, password, inbox)
+        self._inbox = f"{inbox}.{secrets.token_hex(8)}"
+        self._asking: dict[str, Conversation] = {}
+        self._answering: dict[str, Conversation] = {}
+        self._on_reconnect: list[Callable[[], None]] = []
+        self._tasks = Tasks()
+
+    @classmethod
+    async def connect(cls, url: str, password_file: Path | None = None) -> "NatsTransport":
+        """Waits for as long as NATS is away. The user's name is in the URL."""
+        transport = cls(url, *await asyncio.to_thread(_credentials, url, password_file))
+        await transport._link.listen(f"{transport._inbox}.*", transport._hear_reply)
+        try:
+            await transport._link.open(first=True)
+            await ensure_stream(transport._link, required=True)
+        except BaseException:
+            await transport.close()
+            raise
+        transport._tasks.spawn(transport._stay_connected())
+        return transport
+
+    async def request(self, subject: str, payload: bytes, timeout: float) -> bytes:
+        if not self._link.is_up or len(subject.encode()) > _SUBJECT_BYTES:
+            raise UnreachableError(subject)
+        # Whoever may answer this caller must not be able to guess where its other replies go.
+        reply = f"{self._inbox}.{secrets.token_hex(12)}"
+        conversation = self._asking[reply] = Conversation(partial(self._post, subject, reply))
+        try:
+            async with asyncio.timeout(timeout):
+                await conversation.send(payload)
+                return await conversation.receive()
+        finally:
+            del self._asking[reply]
+
+    async def respond(self, prefix: str, responder: Responder) -> None:
+        await self._link.listen(f"{prefix}.>", partial(self._hear_request, responder))
+
+    async def publish(self, subject: str, payload: bytes, id: str) -> None:
+        await store_event(self._link, subject, payload, id)
+
+    async def subscribe(self, listener: Callable[[bytes], None]) -> None:
+        await self._link.listen(f"{EVENTS}.>", event_receiver(listener))
+
+    def on_reconnect(self, callback: Callable[[], None]) -> None:
+        self._on_reconnect.append(callback)
+
+    async def close(self) -> None:
+        await self._tasks.close()
+        self._break_off()
+        await self._link.close()
+
+    async def _post(self, subject: str, reply: str, data: bytes, headers: Headers) -> None:
+        try:
+            await self._link.client.publish(subject, data, reply, headers)
+        except (UnreachableError, *FAULTS) as error:
+            raise TimeoutError("the connection was lost") from error
+
+    async def _hear_reply(self, message: Msg) -> None:
+        conversation = self._asking.get(message.subject)
+        if conversation is None:
+            return
+        no_responder = bool(message.headers and message.headers.get("Status") == "503")
+        if no_responder and not conversation.may_have_arrived:
+            conversation.hear(UnreachableError("no responder"))
+        elif no_responder or message.headers == LOST:
+            conversation.hear(TimeoutError("the responder went away"))
+        else:
+            conversation.hear(message)
+
+    async def _hear_request(self, responder: Responder, message: Msg) -> None:
+        # NATS lets a sender name any reply subject, and we may publish where the sender may not.
+        if not message.reply.startswith(f"{REPLIES}."):
+            return
+        conversation = self._answering.get(message.reply)
+        if conversation is None:
+            conversation = Conversation(partial(self._post, message.reply, ""))
+            if not opens(message):
+                await conversation.post(b"", LOST)
+                return
+            self._answering[message.reply] = conversation
+            self._tasks.spawn(self._answer(responder, message, conversation))
+        if message.headers != PROBE:
+            conversation.hear(message)
+
+    async def _answer(self, responder: Responder, first: Msg, conversation: Conversation) -> None:
+        try:
+            with suppress(TimeoutError):
+                payload = await conversation.receive()
+                await conversation.send(await responder(first.subject, payload))
+        finally:
+            del self._answering[first.reply]
+
+    async def _stay_connected(self) -> None:
+        while True:
+            while await self._link.lasts(_HEARTBEAT_SECONDS):
+                await self._probe()
+            log.warning("lost the connection to NATS")
+            self._break_off()
+            await self._link.open(first=False)
+            await ensure_stream(self._link)
+            log.info("connected to NATS again")
+            for callback in self._on_reconnect:
+                asyncio.get_running_loop().call_soon(callback)
+
+    async def _probe(self) -> None:
+        """Without this, a request to a service that has died would wait out its whole timeout."""
+        for conversation in list(self._asking.values()):
+            if conversation.is_slow:
+                conversation.may_have_arrived = True
+                with suppress(TimeoutError):
+                    await conversation.post(b"", PROBE)
+            conversation.is_slow = True
+
+    def _break_off(self) -> None:
+        for conversation in self._asking.values():
+            conversation.hear(TimeoutError("the connection was lost"))
+
+
+def _credentials(url: str, password_file: Path | None) -> tuple[str | None, str | None]:
+    try:
+        user = unquote(urlsplit(url).username or "") or None
+        password = password_file.read_text().strip() if password_file else None
+    except (OSError, ValueError) as error:
+        raise VergerError(
+            Code.INVALID, f"Check VERGER_NATS_URL and VERGER_NATS_PASSWORD_FILE: {error}"
+        ) from error
+    keep_secret(password)
+    return user, password
