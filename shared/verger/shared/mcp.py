@@ -4,7 +4,7 @@ It keeps no state, so HTTP and stdio share it, and a client may open with either
 `server/discover`.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from importlib.metadata import version
@@ -36,6 +36,7 @@ class Fault(IntEnum):
     METHOD_NOT_FOUND = -32601
     INVALID_PARAMS = -32602
     INTERNAL_ERROR = -32603
+    HEADER_MISMATCH = -32020
     UNSUPPORTED_VERSION = -32022
 
 
@@ -56,6 +57,11 @@ class _Params(Struct, rename="camel"):
     name: str = ""
     arguments: dict[str, Any] | None = None
 
+    @property
+    def stateless(self) -> str | None:
+        """The protocol version, if it is one that each message states."""
+        return self.envelope.version if self.envelope else None
+
 
 class _Message(Struct):
     jsonrpc: Literal["2.0"]
@@ -74,6 +80,8 @@ class McpServer:
     call_tool: Callable[[dict[str, Any]], Awaitable[str]]
     """Takes the tool's arguments, and gives the text for the model or raises VergerError."""
     get_prompt: Callable[[], Awaitable[str]]
+    headers: Mapping[str, str] | None = None
+    """The request's, over HTTP."""
 
     async def answer(self, data: bytes | str) -> Answer:
         try:
@@ -90,16 +98,19 @@ class McpServer:
     async def _message(self, message: _Message) -> Answer:
         if message.method is None or message.id is UNSET:
             return Answer(b"", 202)
+        params = message.params or _Params()
+        if params.stateless and params.stateless not in STATELESS_VERSIONS:
+            data = {"supported": STATELESS_VERSIONS, "requested": params.stateless}
+            return _fault(message.id, Fault.UNSUPPORTED_VERSION, "Unknown version.", 400, data=data)
+        if params.stateless and not self._headers_agree(message.method, params):
+            return _fault(message.id, Fault.HEADER_MISMATCH, "Headers and body disagree.", 400)
         try:
-            return await self._request(message.id, message.method, message.params or _Params())
+            return await self._request(message.id, message.method, params)
         except VergerError as error:
             return _fault(message.id, Fault.INTERNAL_ERROR, error.message, 200)
 
     async def _request(self, id: int | str, method: str, params: _Params) -> Answer:
-        stateless = params.envelope and params.envelope.version
-        if stateless and stateless not in STATELESS_VERSIONS:
-            versions = {"supported": STATELESS_VERSIONS, "requested": stateless}
-            return _fault(id, Fault.UNSUPPORTED_VERSION, "Use another version.", 400, data=versions)
+        stateless = params.stateless
         result: dict[str, Any]
         match method:
             case "tools/call" if params.name == tool.NAME:
@@ -123,6 +134,14 @@ class McpServer:
             result["resultType"] = "complete"
             result["_meta"] = {"io.modelcontextprotocol/serverInfo": _SERVER}
         return Answer(msgspec.json.encode({"jsonrpc": "2.0", "id": id, "result": result}), 200)
+
+    def _headers_agree(self, method: str, params: _Params) -> bool:
+        """A proxy may have judged the request by its headers alone."""
+        expected = {"MCP-Protocol-Version": params.stateless, "Mcp-Method": method}
+        if params.name == tool.NAME:
+            expected["Mcp-Name"] = params.name
+        headers = self.headers
+        return headers is None or all(headers.get(key) == value for key, value in expected.items())
 
     async def _introduce(self) -> dict[str, Any]:
         return {"capabilities": _CAPABILITIES, "instructions": await self.get_prompt()}

@@ -42,5 +42,6 @@ async def speak_mcp(exchange: Exchange, request: SpeakMcp) -> web.Response:
     if token and token.vault not in (None, request.vault):
         # The services would refuse too, but inside a JSON-RPC answer rather than with a 403.
         await exchange.ask(ResolveVault(request.vault))
-    answer = await McpServer(call_tool, get_prompt).answer(await read_text(exchange.http))
+    server = McpServer(call_tool, get_prompt, exchange.http.headers)
+    answer = await server.answer(await read_text(exchange.http))
     return json_response(answer.body, answer.status) if answer.body else web.Response(status=202)

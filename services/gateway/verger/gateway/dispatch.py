@@ -22,6 +22,8 @@ from verger.shared.messages.base import Call
 _GATEWAY = web.AppKey("gateway", Gateway)
 _REQUEST_ID = web.RequestKey("request_id", str)
 _PLAIN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_LINE_BYTES = 32 * limits.KB
+"""Room in a URL for the longest query or path, percent-encoded, in any script."""
 _DEFAULT_HEADERS = {
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
@@ -32,9 +34,17 @@ log = structlog.get_logger()
 
 
 def make_app(gateway: Gateway) -> web.Application:
-    app = web.Application(middlewares=[_boundary], client_max_size=limits.BODY_BYTES)
+    async def end_streams(app: web.Application) -> None:
+        gateway.streams.close()
+
+    app = web.Application(
+        middlewares=[_boundary],
+        client_max_size=limits.BODY_BYTES,
+        handler_args={"max_line_size": _LINE_BYTES, "max_field_size": _LINE_BYTES},
+    )
     app[_GATEWAY] = gateway
     app.on_response_prepare.append(_add_headers)
+    app.on_shutdown.append(end_streams)
     for route in ROUTES:
         endpoint = partial(_answer, gateway, route)
         app.router.add_route(route.method, route.path, endpoint)
@@ -65,20 +75,20 @@ async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.Stre
 
 
 @web.middleware
-async def _boundary(http: web.Request, handler: Handler) -> web.StreamResponse:
+async def _boundary(request: web.Request, handler: Handler) -> web.StreamResponse:
     started = time.perf_counter()
-    id = http.headers.get("X-Request-Id", "")
-    id = http[_REQUEST_ID] = id if _PLAIN_ID.fullmatch(id) else secrets.token_hex(8)
+    id = request.headers.get("X-Request-Id", "")
+    id = request[_REQUEST_ID] = id if _PLAIN_ID.fullmatch(id) else secrets.token_hex(8)
     try:
-        response = await handler(http)
+        response = await handler(request)
     except Exception as error:  # noqa: BLE001 - every failure leaves in the one error shape
-        response = _failure(http, error)
+        response = _failure(request, error)
     seconds = time.perf_counter() - started
-    resource = http.match_info.route.resource
-    route = f"{http.method} {resource.canonical}" if resource else "unknown"
-    http.app[_GATEWAY].metrics.record(route, response.status, seconds)
-    write = log.debug if http.method == "GET" and response.status < 400 else log.info
-    write(route, path=http.raw_path.partition("?")[0], status=response.status, request_id=id)
+    resource = request.match_info.route.resource
+    route = f"{request.method} {resource.canonical}" if resource else "unknown"
+    request.app[_GATEWAY].metrics.record(route, response.status, seconds)
+    write = log.debug if request.method == "GET" and response.status < 400 else log.info
+    write(route, path=request.raw_path.partition("?")[0], status=response.status, request_id=id)
     return response
 
 

@@ -60,9 +60,8 @@ async def get_metrics(exchange: Exchange, request: GetMetrics) -> web.Response:
             Sample("verger_ready", "1 if ready.", "gauge", {"service": name}, int(not its.missing))
             for name, its in survey.items()
         ]
-        samples.append(
-            Sample("verger_event_streams", "Open event streams.", "gauge", {}, len(gateway.streams))
-        )
+        streams = gateway.streams.count()
+        samples.append(Sample("verger_event_streams", "Open event streams.", "gauge", {}, streams))
         text = gateway.metrics.text() + Samples(samples).text()
     return web.Response(body=text, headers={"Content-Type": PROMETHEUS})
 

@@ -25,13 +25,15 @@ async def read_request(route: Route, http: web.Request) -> Request[Any]:
     for field, value in fixed.items():
         if given.get(field, value) != value:
             raise _invalid(f"`{field}` is given twice, with different values. Give it once.")
+    fields = given | fixed
     try:
         # A query holds only text, which must be read as the numbers and flags that it spells.
-        return msgspec.convert(given | fixed, route.request, strict=route.method != "GET")
+        request: Request[Any] = msgspec.convert(fields, route.request, strict=route.method != "GET")
     except msgspec.ValidationError as error:
         raise _invalid(
             f"The request is wrong: {str(error)[:300]}. /api/openapi.json describes its fields."
         ) from error
+    return request
 
 
 async def read_object(http: web.Request) -> dict[str, Any]:

@@ -38,7 +38,6 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
         _announce(gateway, await _listen(runner, settings))
         yield
     finally:
-        gateway.streams.close()
         await runner.cleanup()
 
 

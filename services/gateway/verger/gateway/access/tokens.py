@@ -24,7 +24,7 @@ class Role(StrEnum):
     AGENT = "agent"
 
 
-class Token(Message, frozen=True):
+class Token(Message):
     id: str
     name: str
     role: Role

@@ -12,14 +12,14 @@ class Streams:
     def __init__(self) -> None:
         self._open: dict[asyncio.Timeout, Callable[[], bool]] = {}
 
-    def __len__(self) -> int:
+    def count(self) -> int:
         self.recheck()
         return len(self._open)
 
     @asynccontextmanager
     async def hold(self, may_go_on: Callable[[], bool]) -> AsyncIterator[None]:
         """Take a place. The block raises TimeoutError, wherever it waits, when it is ended."""
-        if len(self) >= limits.EVENT_STREAMS:
+        if self.count() >= limits.EVENT_STREAMS:
             raise VergerError(
                 Code.LIMIT_REACHED,
                 f"{limits.EVENT_STREAMS} event streams are open. Close one, or subscribe on NATS.",
