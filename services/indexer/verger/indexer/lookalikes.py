@@ -111,10 +111,8 @@ class LookAlikes:
     def _spelled_alike(self, name: _Name) -> Iterator[tuple[_Name, Likeness]]:
         length = len(name.letters)
         slips = 0 if length < 4 else 1 if length < 10 else 2
-        orders = {name.letters}
-        if len(name.words) == 2:
-            orders.add("".join(reversed(name.words)))
-        for letters in orders:
+        turns = range(len(name.words) if len(name.words) <= 3 else 1)
+        for letters in {"".join(name.words[turn:] + name.words[:turn]) for turn in turns}:
             for near in range(length - slips, length + slips + 1):
                 table = self._by_length.get(near, {})
                 for match, distance, _ in process.extract(
