@@ -5,15 +5,17 @@ import re
 TOKEN_PREFIX = "vgr_"
 REDACTED = "[redacted]"
 
+# In JSON, a secret that starts a line follows the `n` of an escape.
+_START = r"(?:(?<![\w-])|(?<=\\[nrt]))"
 _SHAPES = re.compile(
     "|".join(
         (
-            rf"\b{TOKEN_PREFIX}[\w-]{{16,}}",
+            rf"{TOKEN_PREFIX}[\w-]{{16,}}",
             r"(?<=://)[^\s/@]{1,500}(?=@)",
             r"(?<=[Bb]earer )[\w.~+/=-]{16,}",
-            r"\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza)[\w-]{16,}",
-            r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-            r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
+            _START + r"(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza)[\w-]{16,}",
+            _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+            _START + r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
             r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?",
         )
     ),
