@@ -34,6 +34,12 @@ def test_links_are_found_everywhere_but_in_code(text, targets):
     assert [link.target for link in find_links(text.replace("\n", "\r\n"))] == targets
 
 
+@given(st.lists(st.sampled_from([*"`` \n\n>-a\\", "[[a]]", "\r\n", "\n \n", "<b>"])).map("".join))
+def test_skipping_the_markdown_parser_never_changes_the_links(text):
+    # A tab anywhere makes the note go through the parser.
+    assert find_links(f"A\n{text}") == find_links(f"A\n{text}\n\n\t")
+
+
 def test_embeds_tell_attachments_from_notes():
     links = find_links("![[dock.png|240]] ![[terms.PDF#page=2]] ![[rates#^day]] [[Node.js]]")
     assert [(x.target, x.heading, x.display, x.embed, is_attachment(x.target)) for x in links] == [

@@ -55,6 +55,11 @@ def test_only_updated_and_the_bullet_differ(bom, newline):
     assert append(before).text == note.format(TODAY, f"{BULLET}\n").replace("\n", newline)
 
 
+def test_a_note_with_bare_carriage_returns_is_refused_for_that_reason():
+    with pytest.raises(VergerError, match="carriage return"):
+        append("---\rtype: decision\r---\r## Log\r")
+
+
 def test_the_same_bullet_is_stored_once():
     text = append("# A\n").text
     assert append(text, " met\n") is None

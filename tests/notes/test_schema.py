@@ -71,6 +71,15 @@ def test_a_malformed_file_names_the_cause(data, cause):
         parse_schema(data, "work")
 
 
+def test_stray_spaces_and_nulls_change_nothing():
+    typed = {
+        "name": None,
+        "inboxDir": " inbox ",
+        "requiredFrontmatter": ["type ", "updated", "source"],
+    }
+    assert resolve_schema(typed, "work") == Schema("work")
+
+
 def guard(*entries):
     return Guard.of(resolve_schema({"agentForbidden": list(entries)}, "work"))
 

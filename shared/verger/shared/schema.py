@@ -133,9 +133,9 @@ def resolve_schema(overrides: dict[str, Any] | str | None, name: str) -> Schema:
         if overrides not in PRESETS:
             raise _invalid("preset", f"'{overrides[:80]}' is not one of {', '.join(PRESETS)}")
         overrides = PRESETS[overrides]
-    fields = {"name": name, **(overrides or {})}
+    fields = {"name": name, **_given(overrides or {})}
     if isinstance(types := fields.pop("types", None), dict):
-        fields["types"] = {kind: _note_type(kind, value) for kind, value in types.items()}
+        fields["types"] = {kind.strip(): _note_type(kind, value) for kind, value in types.items()}
     elif types is not None:
         raise _invalid("types", "expected an object that maps each type's name to its settings")
     return _checked(_convert(fields, Schema, ""))
@@ -183,7 +183,7 @@ def _fold(text: str) -> str:
 
 
 def _forbidden_path(entry: str) -> str:
-    parts = _fold(entry).strip().replace("\\", "/").split("/")
+    parts = _fold(entry).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", ".")) or "*"
 
 
@@ -210,6 +210,19 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    """The settings less those that are null, and less the stray spaces around their words."""
+
+    def trim(value: Any) -> Any:
+        return value.strip() if isinstance(value, str) else value
+
+    return {
+        key: list(map(trim, value)) if isinstance(value, list) else trim(value)
+        for key, value in fields.items()
+        if value is not None
+    }
+
+
 def _convert(fields: dict[str, Any], struct: type[Any], prefix: str) -> Any:
     known = {key.lower(): key for key in struct.__struct_encode_fields__}
     for key in fields:
@@ -226,7 +239,7 @@ def _convert(fields: dict[str, Any], struct: type[Any], prefix: str) -> Any:
 def _note_type(name: str, fields: object) -> NoteType:
     if not isinstance(fields, dict):
         raise _invalid(f"types.{name}", 'expected an object, such as {"folder": "notes"}')
-    kind: NoteType = _convert({"folder": None, **fields}, NoteType, f"types.{name}.")
+    kind: NoteType = _convert({"folder": None, **_given(fields)}, NoteType, f"types.{name}.")
     if kind.folder is None:
         return kind
     return replace(kind, folder=_folder(f"types.{name}.folder", kind.folder))
@@ -248,6 +261,7 @@ def _checked(schema: Schema) -> Schema:
     if not schema.types:
         raise _invalid("types", "a vault needs at least one type")
     words = {
+        "name": [schema.name],
         "appendSection": [schema.append_section],
         "requiredFrontmatter": schema.required_frontmatter,
         "types": schema.types,

@@ -6,7 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 import msgspec
 
 from verger.shared.errors import Code, VergerError
-from verger.shared.notes.markdown import BOM, line_at, newline_of, splice
+from verger.shared.notes.markdown import (
+    BARE_CR,
+    BOM,
+    has_bare_cr_lines,
+    line_at,
+    newline_of,
+    splice,
+)
 from verger.shared.notes.values import Form, Value, read_value, write_text, write_value
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
@@ -78,12 +85,7 @@ def read(text: str) -> Frontmatter:
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end() - 1)
     if not opening or not closing:
-        block = Frontmatter(body=int(text.startswith(BOM)))
-        if _MISPLACED.match(text):
-            block.broken = text.index("---")
-            cause = "is never closed with ---" if opening else "must start at the very top"
-            block.problems.append(f"The frontmatter on line {line_at(text, block.broken)} {cause}.")
-        return block
+        return _no_block(text, is_opened=bool(opening))
     block = Frontmatter(body=closing.end(), end=closing.start() + 1)
     keys = list(_KEY.finditer(text, opening.end() - 1, block.end))
     starts = [*(found.start() + 1 for found in keys), block.end]
@@ -159,6 +161,18 @@ def requote(text: str) -> str:
     """Quote the bare values that hold a comma or colon, or that YAML parsers would refuse."""
     loose = (field for field in read(text).fields if _is_loose(text, field))
     return splice(text, (_new_value(text, field, write_value(field.value)) for field in loose))
+
+
+def _no_block(text: str, is_opened: bool) -> Frontmatter:
+    body = int(text.startswith(BOM))
+    if has_bare_cr_lines(text):
+        return Frontmatter(body=body, problems=[BARE_CR], broken=0)
+    if not _MISPLACED.match(text):
+        return Frontmatter(body=body)
+    start = text.index("---")
+    cause = "is never closed with ---" if is_opened else "must start at the very top"
+    problem = f"The frontmatter on line {line_at(text, start)} {cause}."
+    return Frontmatter(body=body, problems=[problem], broken=start)
 
 
 def _is_loose(text: str, field: Field) -> bool:

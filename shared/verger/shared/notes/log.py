@@ -10,7 +10,16 @@ from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import require_size
-from verger.shared.notes.markdown import Block, line_at, mask_code, newline_of, outline, splice
+from verger.shared.notes.markdown import (
+    BARE_CR,
+    Block,
+    has_bare_cr_lines,
+    line_at,
+    mask_code,
+    newline_of,
+    outline,
+    splice,
+)
 from verger.shared.notes.names import key
 
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
@@ -75,6 +84,8 @@ def add_entries(text: str, section: str, bullets: Iterable[str]) -> str:
     added = [bullet for bullet in dict.fromkeys(bullets) if bullet not in known]
     if not added:
         return text
+    if has_bare_cr_lines(text):
+        raise VergerError(Code.UNEDITABLE, BARE_CR, line=1)
     if log and log.items:
         offset, lead = log.items[-1].end, ""
     elif log:

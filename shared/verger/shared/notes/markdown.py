@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pyromark
 
 BOM = "\ufeff"
+BARE_CR = "The note's lines end in a bare carriage return: save it with LF or CRLF endings."
 
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
@@ -31,6 +32,10 @@ class Block(NamedTuple):
 def newline_of(text: str) -> str:
     """The line ending that new lines get: the one that the first line has."""
     return "\r\n" if text.endswith("\r\n", 0, text.find("\n") + 1) else "\n"
+
+
+def has_bare_cr_lines(text: str) -> bool:
+    return "\n" not in text and "\r" in text
 
 
 def line_at(text: str, offset: int) -> int:

@@ -8,7 +8,7 @@ import msgspec
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import needs_date, require_size, split_name
-from verger.shared.notes.names import key, name_of, read_date, split_date
+from verger.shared.notes.names import key, read_date, split_date
 from verger.shared.notes.parse import parse_note
 from verger.shared.notes.validate import require_valid, required_keys
 from verger.shared.schema import Schema
@@ -64,7 +64,7 @@ def refile(
     else:
         text = frontmatter.edit(text, {"updated": str(today)})
     new_name = f"{prefix}-{new_name}" if prefix else new_name
-    alias = None if key(old.name) in map(key, (new_name, *old.aliases)) else name_of(path)
+    alias = None if key(old.name) in map(key, (new_name, *old.aliases)) else old.name
     text = frontmatter.add_to_list(text, "aliases", [alias] if alias else [])
     require_size(text)
     return Refiled(posixpath.join(folder, f"{new_name}.md"), text, alias, dropped)
