@@ -1,3 +1,3 @@
 from verger.cli.main import main
 
-main()
+main(prog_name="verger")

@@ -1,27 +1,73 @@
-"""The command tree, and the one place where errors become a sentence and an exit code."""
+"""The command tree, and the one place where an error becomes a sentence and an exit code."""
 
-import sys
+from importlib import import_module
+from typing import Any
 
-import typer
+import click
 
-from verger.cli import serve
-from verger.shared.errors import VergerError
-from verger.shared.secrets import redact
+from verger.cli.output import report
+from verger.shared.errors import Code, VergerError
 
-app = typer.Typer(
-    name="verger",
-    help="Markdown vaults that people and AI agents share.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-app.command()(serve.serve)
-app.command()(serve.run)
+COMMANDS = {
+    "serve": "serve",
+    "run": "serve",
+    "open": "tokens",
+    "token": "tokens",
+    "vault": "vaults",
+    "init": "project",
+    "status": "project",
+    "search": "search",
+    "note": "notes",
+    "inbox": "inbox",
+    "capture": "capture",
+    "runs": "capture",
+    "mcp": "mcp",
+    "history": "history",
+    "diff": "history",
+    "undo": "history",
+    "activity": "history",
+    "provenance": "history",
+    "ledger": "history",
+    "graph": "views",
+    "overview": "views",
+    "doctor": "views",
+    "events": "events",
+}
+"""Each command's module in `commands`, where it is the attribute of the same name."""
+
+EXIT_CODES = {400: 2, 413: 2, 404: 3, 409: 4, 412: 4, 401: 5, 403: 5, 429: 6, 503: 6, 504: 7}
+"""By HTTP status. Any other failure is 1."""
 
 
+class Verger(click.Group):
+    """Imports only the command that is called, since start-up is most of a command's time."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"verger.cli.commands.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except VergerError as error:
+            failure = error
+        except UnicodeError:
+            failure = VergerError(Code.INVALID, "That text is not UTF-8. Convert it, and retry.")
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            failure = VergerError(Code.INTERNAL, f"{error}.")
+        report(failure)
+        raise click.exceptions.Exit(EXIT_CODES.get(failure.status, 1))
+
+
+@click.group("verger", cls=Verger, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="verger", prog_name="verger")
 def main() -> None:
-    try:
-        app(prog_name="verger")
-    except VergerError as error:
-        print(f"verger: {redact(error.message)}", file=sys.stderr)
-        sys.exit(1)
+    """Markdown vaults that people and AI agents share."""

@@ -1,0 +1,137 @@
+"""What people mean by the vaults, notes, times and texts that they type."""
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+import click
+
+from verger.cli.binding.file import BindingFile, find_binding
+from verger.cli.client import Client, ask
+from verger.cli.output import warn
+from verger.shared import clock
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import vault_id
+from verger.shared.messages.reads import Search
+from verger.shared.messages.vaults import ListVaults, VaultInfo
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+VAULT_HELP = "The vault. By default the one that this repository is bound to, or the only one."
+
+
+def _chosen(ctx: click.Context, _: click.Parameter, given: str | None) -> str | None:
+    return None if ctx.resilient_parsing else choose_vault(given)
+
+
+vault_option = click.option("--vault", "-v", callback=_chosen, help=VAULT_HELP)
+
+
+def choose_vault(given: str | None) -> str:
+    return named_vault(given) or default_vault(reachable_vaults())
+
+
+def named_vault(given: str | None) -> str | None:
+    """The vault that the flag or a binding file names."""
+    if given is not None:
+        return vault_id(given)
+    binding = find_binding() or BindingFile()
+    for warning in binding.warnings:
+        warn(warning)
+    return binding.project_id
+
+
+def reachable_vaults() -> dict[str, str]:
+    """Every id that the token can use, each with the vault that it leads to."""
+    try:
+        return destinations(ask("GET /api/vaults", ListVaults()))
+    except VergerError as error:
+        if error.code is not Code.FORBIDDEN:
+            raise
+    # An agent's token lists nothing, but knows its own vault.
+    own = Client.from_env().call("GET /api/session", dict)["vault"]
+    return {own: own} if own else {}
+
+
+def destinations(vaults: Sequence[VaultInfo]) -> dict[str, str]:
+    steps = {old: vault.id for vault in vaults for old in vault.redirects}
+    steps |= {vault.id: vault.alias_of for vault in vaults if vault.alias_of}
+    ends = {}
+    for start in (*steps, *(vault.id for vault in vaults)):
+        end = start
+        for _ in steps:
+            end = steps.get(end, end)
+        ends[start] = end
+    return ends
+
+
+def default_vault(reachable: dict[str, str]) -> str:
+    vaults = sorted(set(reachable.values()))
+    if not vaults:
+        raise VergerError(Code.NOT_FOUND, "There is no vault yet. Run `verger vault create NAME`.")
+    if len(vaults) == 1:
+        return vaults[0]
+    from verger.cli.binding.identity import derive_identity
+
+    if derived := reachable.get(derive_identity().id):
+        return derived
+    raise VergerError(
+        Code.INVALID,
+        f"Say which vault with --vault ({', '.join(vaults)}), "
+        "or bind this folder to one with `verger init --project-id ID`.",
+    )
+
+
+def note_path(vault: str, text: str) -> str:
+    """The path of the note that a path, a name or an alias means. A near match is never taken."""
+    if "/" in text:
+        return text if text.lower().endswith(".md") else f"{text}.md"
+    found = ask("GET /api/vaults/{vault}/search", Search(vault, text.removesuffix(".md")))
+    paths = [hit.path for hit in found.hits if hit.match == "name"]
+    if text.endswith(".md") and (text in paths or not paths):
+        return text
+    if len(paths) > 1:
+        raise VergerError(
+            Code.AMBIGUOUS, f"{text!r} names several notes. Give one path: {', '.join(paths)}."
+        )
+    if not paths:
+        nearest = ", ".join(hit.path for hit in found.hits[:3])
+        hint = f"The nearest: {nearest}." if nearest else "Give its path."
+        raise VergerError(Code.NOT_FOUND, f"No note in {vault} is called {text!r}. {hint}")
+    return paths[0]
+
+
+def server_path(path: str) -> str:
+    """A relative path starts from the shell's folder, if the server can see that folder."""
+    return os.path.abspath(os.path.expanduser(path)) if Client.from_env().is_local else path
+
+
+def text_from(words: Sequence[str]) -> str:
+    """The words, or standard input if there are none or only `-`."""
+    if words and list(words) != ["-"]:
+        return " ".join(words)
+    if sys.stdin.isatty():
+        warn("Type the text, then Ctrl-D.")
+    return sys.stdin.buffer.read().decode("utf-8-sig")
+
+
+def one_of(what: str, *given: str | None) -> str:
+    """A value that may be typed as an argument or as an option."""
+    values = {value for value in given if value is not None}
+    if len(values) != 1:
+        raise click.UsageError(f"Give {what}{' once' if values else ''}.")
+    return values.pop()
+
+
+class Moment(click.ParamType[str]):
+    """ISO 8601, which the server checks, or an age such as `2h`."""
+
+    name = "time"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if age := re.fullmatch(r"(\d{1,4})([smhdw])", value):
+            return (clock.now() - timedelta(**{_UNITS[age[2]]: int(age[1])})).isoformat()
+        return str(value)

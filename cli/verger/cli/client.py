@@ -1,0 +1,158 @@
+"""The HTTP client. It is the standard library's, which starts fast and follows no redirect."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from typing import Any, TypeVar
+from urllib.parse import SplitResult, quote, urlencode, urlsplit
+
+import msgspec
+
+from verger.cli.presence import own_server, owner_token
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Request, Write, reply_type
+from verger.shared.settings import Settings
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 5
+# Longer than the server's own deadline, so that its explanation arrives first.
+GRACE_SECONDS = 15
+
+
+def ask(route: str, request: Request[T], **more: str) -> T:
+    """Send a request by a route such as `GET /api/vaults/{vault}/search`."""
+    headers = {"Idempotency-Key": os.urandom(16).hex()} if request.writes else {}
+    fields = msgspec.to_builtins(request) | more
+    reply: type[T] = reply_type(type(request))
+    send = partial(Client.from_env().call, route, reply, fields, headers, request.timeout)
+    try:
+        return send()
+    except VergerError as doubt:
+        if doubt.code is not Code.OUTCOME_UNKNOWN or not isinstance(request, Write):
+            raise
+        # The ledger knows the key, so a write that did happen is not made twice.
+        with suppress(VergerError):
+            return send()
+        raise
+
+
+class Client:
+    def __init__(self, url: str, token: str | None) -> None:
+        self.url = url.strip().rstrip("/")
+        self._address = _parse(self.url)
+        self._token = token.strip() if token else None
+        if self._token and not (self._token.isascii() and self._token.isprintable()):
+            raise VergerError(Code.INVALID, "VERGER_TOKEN holds stray characters. Copy it again.")
+
+    @classmethod
+    def from_env(cls) -> "Client":
+        settings = Settings.from_env()
+        own = own_server(settings)
+        url = settings.url.strip().rstrip("/")
+        named = url.replace("//localhost:", "//127.0.0.1:")
+        if own and (named == own or not os.environ.get("VERGER_URL")):
+            return cls(own, settings.token or owner_token(settings))
+        return cls(url, settings.token)
+
+    @property
+    def is_local(self) -> bool:
+        return self._address.hostname in ("127.0.0.1", "::1", "localhost")
+
+    def call(
+        self,
+        route: str,
+        type_: type[T],
+        fields: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+        timeout: float = 10,
+    ) -> T:
+        with self.open(route, fields or {}, headers or {}, timeout) as response:
+            try:
+                return msgspec.json.decode(response.read() or b"{}", type=type_)
+            except msgspec.DecodeError as error:
+                raise self._stranger(str(error)) from error
+
+    @contextmanager
+    def open(
+        self, route: str, fields: Mapping[str, Any], headers: Mapping[str, str], timeout: float
+    ) -> Iterator[HTTPResponse]:
+        """A successful response, its body still unread."""
+        method, target, body = _encode(route, fields)
+        sent = {"Content-Type": "application/json", **headers}
+        if self._token:
+            sent["Authorization"] = f"Bearer {self._token}"
+        with closing(self._connect()) as connection:
+            connection.sock.settimeout(timeout + GRACE_SECONDS)
+            try:
+                connection.request(method, self._address.path + target, body, sent)
+                response = connection.getresponse()
+                if response.status >= 300:
+                    raise self._refusal(response)
+                yield response
+            except (OSError, HTTPException) as error:
+                lost = f"The server at {self.url} stopped answering ({error})."
+                if method == "GET":
+                    raise VergerError(Code.UNAVAILABLE, f"{lost} Try again.") from error
+                raise VergerError(
+                    Code.OUTCOME_UNKNOWN, f"{lost} Check whether the change was made."
+                ) from error
+
+    def _connect(self) -> HTTPConnection:
+        kind = HTTPSConnection if self._address.scheme == "https" else HTTPConnection
+        try:
+            connection = kind(self._address.netloc, timeout=CONNECT_SECONDS)
+            connection.connect()
+        except (OSError, HTTPException) as error:
+            raise VergerError(
+                Code.UNAVAILABLE,
+                f"No server answers at {self.url} ({error}). Run `verger serve` or set VERGER_URL.",
+            ) from error
+        return connection
+
+    def _refusal(self, response: HTTPResponse) -> VergerError:
+        try:
+            error = VergerError.from_body(msgspec.json.decode(response.read(), type=dict))
+        except (msgspec.DecodeError, KeyError, ValueError):
+            return self._stranger(f"HTTP {response.status}")
+        if error.code is Code.UNAUTHORIZED:
+            return VergerError(
+                Code.UNAUTHORIZED,
+                f"The server at {self.url} needs a valid token. Set VERGER_TOKEN; "
+                "`verger token show` prints the owner's on the server's own machine.",
+            )
+        return error
+
+    def _stranger(self, detail: str) -> VergerError:
+        return VergerError(
+            Code.UNAVAILABLE,
+            f"The reply from {self.url} is not Verger's ({detail}). Check VERGER_URL.",
+        )
+
+
+def _parse(url: str) -> SplitResult:
+    wrong = VergerError(
+        Code.INVALID,
+        "VERGER_URL must look like http://host:7777, with any token in VERGER_TOKEN instead.",
+    )
+    try:
+        address = urlsplit(url)
+        usable = address.hostname and address.port != 0 and address.username is None
+    except ValueError:
+        raise wrong from None
+    if not usable or address.scheme not in ("http", "https"):
+        raise wrong
+    return address
+
+
+def _encode(route: str, fields: Mapping[str, Any]) -> tuple[str, str, bytes | None]:
+    """Fields that the route names go into it; the rest are the query of a GET, or else the body."""
+    method, template = route.split(" ")
+    named = {key: quote(fields[key], safe="") for key in fields if f"{{{key}}}" in template}
+    rest = {key: value for key, value in fields.items() if key not in named}
+    target = template.format_map(named)
+    if method == "GET":
+        return method, f"{target}?{urlencode(rest)}" if rest else target, None
+    return method, target, msgspec.json.encode(rest) if rest or method == "POST" else None

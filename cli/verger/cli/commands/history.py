@@ -1,0 +1,117 @@
+"""The ledger: who wrote what, and the way back."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from verger.cli.arguments import Moment, note_path, vault_option
+from verger.cli.client import ask
+from verger.cli.output import Command, Group, clock_time, count, section, show, table, warn
+from verger.shared.messages.history import (
+    Entry,
+    GetActivity,
+    GetDiff,
+    GetHistory,
+    GetProvenance,
+    PruneLedger,
+    Undo,
+)
+
+_TIME = "ISO 8601, or an age such as 30m, 2h or 7d."
+_limit = click.option("--limit", "-n", default=50, show_default=True, help="The most to show.")
+_before = click.option("--before", type=int, metavar="ID", help="Only entries older than this one.")
+
+
+@click.command(cls=Command)
+@click.argument("note")
+@_limit
+@_before
+@vault_option
+def history(note: str, limit: int, before: int | None, vault: str) -> None:
+    """List a note's versions, newest first."""
+    request = GetHistory(vault, note_path(vault, note), before, limit)
+    found = ask("GET /api/vaults/{vault}/history", request)
+    show(found, _entries(found.versions, f"Verger has never written {request.path}."))
+
+
+@click.command(cls=Command)
+@click.argument("id", type=int)
+@vault_option
+def diff(id: int, vault: str) -> None:
+    """Show what one entry of the history changed."""
+    found = ask("GET /api/vaults/{vault}/diff", GetDiff(vault, id))
+    diffs = (file.diff.removesuffix("\n") for file in found.files)
+    show(found, "\n\n".join([_entries([found.entry], ""), *diffs]))
+
+
+@click.command(cls=Command)
+@click.argument("id", type=int, required=False)
+@click.option("--run", help="Undo all that this capture run did.")
+@click.option("--actor", help="Undo all that this actor did, with --since.")
+@click.option("--since", type=Moment(), help=_TIME)
+@vault_option
+def undo(vault: str, **which: Any) -> None:
+    """Take back a write, a run, or an actor's recent work."""
+    if all(value is None for value in which.values()):
+        raise click.UsageError("Give an ID from `verger activity`, --run, or --actor and --since.")
+    done = ask("POST /api/vaults/{vault}/undo", Undo(vault, **which))
+    show(done, "\n".join(section(f"Took back {count(len(done.undone), 'write')}", done.paths)))
+    if not done.committed:
+        warn(f"Done, but not committed: {done.reason}")
+
+
+@click.command(cls=Command)
+@click.option("--actor", help="Only this token's or agent's writes.")
+@click.option("--run", help="Only this capture run's writes.")
+@click.option("--note", help="Only writes to this note.")
+@click.option("--operation", help="Only this kind of write.")
+@click.option("--since", type=Moment(), help=_TIME)
+@click.option("--until", type=Moment(), help=_TIME)
+@_limit
+@_before
+@vault_option
+def activity(note: str | None, vault: str, **filters: Any) -> None:
+    """List recent writes, newest first."""
+    request = GetActivity(vault, path=note and note_path(vault, note), **filters)
+    found = ask("GET /api/vaults/{vault}/activity", request)
+    show(found, _entries(found.entries, "No writes."))
+    if found.uncommitted:
+        warn(f"A decision waits for its commit: {found.uncommitted}")
+
+
+@click.command(cls=Command)
+@vault_option
+def provenance(vault: str) -> None:
+    """Tell which actors and runs wrote which notes."""
+    found = ask("GET /api/vaults/{vault}/provenance", GetProvenance(vault))
+    rows = [(edge.actor, edge.run, edge.writes, edge.path) for edge in found.edges]
+    show(found, table(("actor", "run", "writes", "note"), rows, "No writes."))
+    if found.truncated:
+        warn("These are only the notes written most recently.")
+
+
+@click.group(cls=Group)
+def ledger() -> None:
+    """Look after the record of writes."""
+
+
+@ledger.command()
+@click.option("--before", type=Moment(), required=True, help=_TIME)
+@vault_option
+def prune(before: str, vault: str) -> None:
+    """Forget the content of old writes. They can no longer be undone."""
+    done = ask("POST /api/vaults/{vault}/ledger/prune", PruneLedger(vault, before))
+    show(done, f"Forgot the content of {count(done.entries, 'write')}.")
+
+
+def _entries(entries: Sequence[Entry], empty: str) -> str:
+    heads = ("id", "time", "actor", "operation", "notes", "detail")
+    return table(heads, map(_row, entries), empty)
+
+
+def _row(entry: Entry) -> tuple[object, ...]:
+    operation = f"{entry.operation} (undone)" if entry.undone else entry.operation
+    more = f" and {len(entry.paths) - 2:,} more" if len(entry.paths) > 2 else ""
+    paths = ", ".join(entry.paths[:2]) + more
+    return entry.id, clock_time(entry.time), entry.actor, operation, paths, entry.detail

@@ -1,0 +1,133 @@
+"""Reading and changing single notes."""
+
+import click
+
+from verger.cli.arguments import note_path, text_from, vault_option
+from verger.cli.client import Client, ask
+from verger.cli.gestures import show_gesture
+from verger.cli.output import Group, section, show, show_file, table, warn
+from verger.shared.messages.agents import AppendLog
+from verger.shared.messages.reads import NoteText
+from verger.shared.messages.views import ListNotes
+from verger.shared.messages.writes import CreateNote, DeleteNote, MergeNotes, Refile
+
+_note = click.argument("name", metavar="NOTE")
+_force = click.option("--force", is_flag=True, help="Go on if another note has the name or alias.")
+_rewrite = click.option("--rewrite-links", is_flag=True, help="Update the links to it too.")
+
+
+@click.group(cls=Group)
+def note() -> None:
+    """Read, create and reorganise notes. A NOTE is a path, a name or an alias."""
+
+
+@note.command("show")
+@_note
+@vault_option
+def show_(name: str, vault: str) -> None:
+    """Print a note."""
+    text = _read(vault, name)
+    show_file(text, text.content)
+
+
+@note.command("list")
+@click.argument("filters", nargs=-1)
+@click.option("--limit", "-n", default=100, show_default=True, help="The most notes to show.")
+@click.option("--offset", default=0, help="Skip this many.")
+@vault_option
+def list_(filters: tuple[str, ...], limit: int, offset: int, vault: str) -> None:
+    """List notes by path. Filters are those of search, such as type:project."""
+    page = ask("GET /api/vaults/{vault}/notes", ListNotes(vault, " ".join(filters), offset, limit))
+    rows = [(each.path, each.type, each.status, each.updated, each.title) for each in page.notes]
+    show(page, table(("path", "type", "status", "updated", "title"), rows, "No notes."))
+    if (seen := offset + len(rows)) < page.total:
+        warn(f"{page.total - seen:,} more. Pass --offset {seen} for the next page.")
+
+
+@note.command()
+@_note
+@vault_option
+def links(name: str, vault: str) -> None:
+    """List a note's links, backlinks and unresolved links."""
+    found = _read(vault, name).note
+    lines = [
+        *section("Links to", found.links),
+        *section("Linked from", found.backlinks),
+        *section("Worth writing", found.unresolved),
+    ]
+    value = {key: getattr(found, key) for key in ("path", "links", "backlinks", "unresolved")}
+    show(value, "\n".join(lines) or f"{found.path} has no links.")
+
+
+@note.command()
+@click.argument("name")
+@click.argument("content", nargs=-1)
+@click.option("--type", "-t", "type_", required=True, help="One of the vault's types.")
+@_force
+@vault_option
+def create(name: str, content: tuple[str, ...], type_: str, force: bool, vault: str) -> None:
+    """Create a note in its type's folder. A CONTENT of - reads standard input."""
+    request = CreateNote(vault, name, type_, text_from(content) if content else "", force)
+    filed = ask("POST /api/vaults/{vault}/notes", request)
+    show(filed, f"Created {filed.path}")
+
+
+@note.command()
+@_note
+@click.argument("entry", nargs=-1)
+@vault_option
+def append(name: str, entry: tuple[str, ...], vault: str) -> None:
+    """Add a dated line to a note's log. With no ENTRY, read standard input."""
+    request = AppendLog(vault, name, text_from(entry))
+    reply = ask("POST /api/vaults/{vault}/tool", request, command="append_log")
+    show(reply, reply.text)
+
+
+@note.command()
+@_note
+@click.option("--type", "-t", "type_", help="The new type.")
+@click.option("--name", "new_name", help="The new name.")
+@click.option("--dry-run", is_flag=True, help="Show what would change.")
+@_rewrite
+@_force
+@vault_option
+def refile(name: str, type_: str | None, new_name: str | None, vault: str, **flags: bool) -> None:
+    """Give a note a new type, a new name, or both."""
+    request = Refile(vault, note_path(vault, name), type_, new_name, **flags)
+    done = ask("POST /api/vaults/{vault}/refile", request)
+    lines = [f"{'Would refile' if request.dry_run else 'Refiled'} {request.path} as {done.path}"]
+    if done.alias_added:
+        lines.append(f"  new alias: {done.alias_added}")
+    if done.status_dropped:
+        lines.append(f"  status dropped: {done.status_dropped}")
+    if request.dry_run:
+        show(done, "\n".join(lines))
+    else:
+        show_gesture(done, vault, *lines)
+
+
+@note.command()
+@_note
+@click.argument("into")
+@_rewrite
+@vault_option
+def merge(name: str, into: str, rewrite_links: bool, vault: str) -> None:
+    """Fold NOTE into another note. Its name becomes an alias."""
+    request = MergeNotes(vault, note_path(vault, name), note_path(vault, into), rewrite_links)
+    done = ask("POST /api/vaults/{vault}/notes/merge", request)
+    show_gesture(done, vault, f"Merged {request.path} into {done.path}")
+
+
+@note.command()
+@_note
+@vault_option
+def delete(name: str, vault: str) -> None:
+    """Delete a note. `verger undo` brings it back."""
+    request = DeleteNote(vault, note_path(vault, name))
+    done = ask("DELETE /api/vaults/{vault}/note?path={path}", request)
+    show_gesture(done, vault, f"Deleted {done.path}")
+
+
+def _read(vault: str, name: str) -> NoteText:
+    fields = {"vault": vault, "path": note_path(vault, name)}
+    return Client.from_env().call("GET /api/vaults/{vault}/note", NoteText, fields)

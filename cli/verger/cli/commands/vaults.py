@@ -1,0 +1,127 @@
+"""Making, listing and managing vaults."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from verger.cli.arguments import VAULT_HELP, choose_vault, one_of, server_path
+from verger.cli.client import ask
+from verger.cli.commands import channels, redirects
+from verger.cli.output import Group, clock_time, count, show, table, warn
+from verger.cli.progress import indexing_progress
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import vault_id
+from verger.shared.messages.manage import DeleteVault, ListTrash, RestoreVault, UpdateVault
+from verger.shared.messages.vaults import CreateVault, ListVaults, VaultInfo
+from verger.shared.messages.writes import Commit
+
+
+@click.group(cls=Group, commands=[*redirects.COMMANDS, channels.update, channels.sync])
+def vault() -> None:
+    """Create, list, merge, sync and delete vaults."""
+
+
+@vault.command()
+@click.argument("name", required=False)
+@click.argument("path", required=False)
+@click.option("--id", help="The same as NAME.")
+@click.option("--display-name", help="The name that people see.")
+@click.option("--schema", metavar="PRESET|FILE", help="standard, minimal, memo, or a JSON file.")
+@click.option("--git/--no-git", default=True, help="Whether to start a git repository.")
+def create(
+    name: str | None,
+    path: str | None,
+    id: str | None,
+    display_name: str | None,
+    schema: str | None,
+    git: bool,
+) -> None:
+    """Create a vault, or make one of the notes in PATH."""
+    id = vault_id(one_of("the vault's name", name, id))
+    request = CreateVault(id, path and server_path(path), schema and _schema(schema), git)
+    with indexing_progress(id):
+        made = ask("POST /api/vaults", request)
+    if display_name:
+        ask("POST /api/vaults/update", UpdateVault(id, display_name))
+    verb = "Created" if made.created else "Adopted"
+    show(made, f"{verb} the vault {made.name} at {made.path}: {count(made.note_count, 'note')}.")
+    for warning in filter(None, (made.warning, made.git.warning)):
+        warn(warning)
+
+
+@vault.command("list")
+def list_() -> None:
+    """List the vaults."""
+    vaults = ask("GET /api/vaults", ListVaults())
+    rows = [(v.id, v.display_name, v.note_count, v.inbox_count, _state(v), v.path) for v in vaults]
+    heads = ("id", "name", "notes", "inbox", "state", "path")
+    show(vaults, table(heads, rows, "There is no vault yet. Run `verger vault create NAME`."))
+    for each in vaults:
+        for warning in each.warnings:
+            warn(f"{each.id}: {warning}")
+
+
+@vault.command()
+@click.argument("name", metavar="[ID]", required=False)
+@click.option("--id", help="The same as ID.")
+@click.option("--confirm", is_flag=True, help="Do not ask.")
+@click.option("--force", is_flag=True, help="Delete it even if redirects lead to or from it.")
+def delete(name: str | None, id: str | None, confirm: bool, force: bool) -> None:
+    """Unmount a vault. A managed folder goes to the trash; yours stays put."""
+    id = vault_id(one_of("the vault's id", name, id))
+    if not confirm and sys.stdin.isatty():
+        confirm = click.prompt(f"Type {id} to delete it", err=True) == id
+    if not confirm:
+        raise VergerError(Code.INVALID, f"Nothing was deleted. Pass --confirm to delete {id}.")
+    done = ask("POST /api/vaults/delete", DeleteVault(id, confirm, force))
+    show(done, f"Deleted the vault {id}.\nTo bring it back: verger vault restore {id}")
+
+
+@vault.command()
+@click.argument("name", metavar="[ID]", required=False)
+@click.option("--id", help="The same as ID.")
+def restore(name: str | None, id: str | None) -> None:
+    """Bring back a deleted vault. With no ID, list them."""
+    if name is None and id is None:
+        trash = ask("GET /api/trash", ListTrash())
+        rows = [(each.id, clock_time(each.deleted), each.path) for each in trash]
+        show(trash, table(("id", "deleted", "path"), rows, "No vault has been deleted."))
+        return
+    id = vault_id(one_of("the vault's id", name, id))
+    with indexing_progress(id):
+        done = ask("POST /api/vaults/restore", RestoreVault(id))
+    show(done, f"Restored the vault {done.id}.")
+
+
+@vault.command()
+@click.argument("name", metavar="[ID]", required=False)
+@click.option("--vault", "-v", "--id", help=VAULT_HELP)
+def commit(name: str | None, vault: str | None) -> None:
+    """Commit every pending change in a vault."""
+    id = choose_vault(one_of("the vault's id", name, vault) if name else vault)
+    done = ask("POST /api/vaults/{vault}/commit", Commit(id))
+    show(done, f"Committed {done.commit}" if done.committed else f"No commit: {done.reason}")
+
+
+def _schema(given: str) -> dict[str, Any] | str:
+    if "/" not in given and not given.lower().endswith(".json"):
+        return given
+    try:
+        schema = json.loads(Path(given).read_bytes())
+    except (OSError, ValueError) as error:
+        raise VergerError(Code.INVALID, f"Cannot read the schema in {given}: {error}.") from error
+    if not isinstance(schema, dict):
+        raise VergerError(Code.INVALID, f"{given} must hold an object, as a vault.json does.")
+    return schema
+
+
+def _state(vault: VaultInfo) -> str:
+    if vault.alias_of:
+        return f"redirects to {vault.alias_of}"
+    if vault.indexing:
+        return f"indexing {vault.indexing.done:,}/{vault.indexing.total:,}"
+    also = f", also {' '.join(vault.redirects)}" if vault.redirects else ""
+    return ("ready" if vault.ready else "unavailable") + also
