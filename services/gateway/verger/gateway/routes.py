@@ -89,7 +89,7 @@ ROUTES = (
     Route("GET", "/api/tokens", access.ListTokens, OWNERS, access.list_tokens),
     Route("DELETE", "/api/tokens/{id}", access.RevokeToken, OWNERS, access.revoke_token),
     Route("POST", "/api/session", access.SignIn, PUBLIC, access.sign_in),
-    Route("GET", "/api/session", access.GetSession, READERS, access.get_session),
+    Route("GET", "/api/session", access.GetSession, PUBLIC, access.get_session),
     Route("DELETE", "/api/session", access.SignOut, PUBLIC, access.sign_out),
     Route("POST", "/api/session/link", access.CreateSignInCode, OWNERS, access.create_sign_in_code),
     # The server itself

@@ -6,7 +6,7 @@ from typing import Annotated
 from aiohttp import web
 from msgspec import Meta
 
-from verger.gateway.access.checks import admit, refuse_other_sites
+from verger.gateway.access.checks import admit, identify, refuse_other_sites
 from verger.gateway.access.sessions import COOKIE, SESSION_SECONDS
 from verger.gateway.access.tokens import OWNER, Role, Token, digest
 from verger.gateway.replies import json_response
@@ -19,13 +19,16 @@ from verger.shared.messages.vaults import ResolveVault
 
 
 class Identity(Message):
-    name: str
-    role: Role
+    name: str | None
+    role: Role | None
     vault: str | None
 
 
-class TokenInfo(Identity):
+class TokenInfo(Message):
     id: str
+    name: str
+    role: Role
+    vault: str | None
     created: str
 
 
@@ -63,7 +66,7 @@ class SignIn(Request[Identity]):
 
 
 class GetSession(Request[Identity]):
-    """Tell who the caller is."""
+    """Tell who the caller is. A browser that is signed out gets nulls, and no error to log."""
 
 
 class SignOut(Request[Ok]):
@@ -82,12 +85,12 @@ async def create_token(exchange: Exchange, request: CreateToken) -> NewToken:
         raise VergerError(Code.INVALID, "An owner's token reaches every vault. Leave `vault` out.")
     vault = await exchange.ask(ResolveVault(vault_id(request.vault))) if request.vault else None
     token, secret = await exchange.gateway.tokens.issue(name, request.role, vault)
-    return NewToken(token.name, token.role, token.vault, token.id, token.created, secret)
+    return NewToken(token.id, token.name, token.role, token.vault, token.created, secret)
 
 
 async def list_tokens(exchange: Exchange, request: ListTokens) -> list[TokenInfo]:
     return [
-        TokenInfo(token.name, token.role, token.vault, token.id, token.created)
+        TokenInfo(token.id, token.name, token.role, token.vault, token.created)
         for token in exchange.gateway.tokens.issued()
     ]
 
@@ -120,7 +123,10 @@ async def sign_in(exchange: Exchange, request: SignIn) -> web.Response:
 
 
 async def get_session(exchange: Exchange, request: GetSession) -> Identity:
-    return _identity(admit(exchange.token, READERS))
+    token = identify(exchange.gateway, exchange.http)
+    if token is None and "Authorization" not in exchange.http.headers:
+        return Identity(None, None, None)
+    return _identity(admit(token, READERS))
 
 
 async def sign_out(exchange: Exchange, request: SignOut) -> web.Response:
