@@ -1,16 +1,12 @@
 import { h } from "../core/dom.js";
-import { nameOf } from "../core/words.js";
 
-/** What the model said that it did, and the notes that it really wrote. */
+/** A run's report, in which each note that was written is a link. */
 export function report(vault, { report: text, written, dryRun }) {
-  const link = (path) => {
-    const proposed = path.startsWith(`${vault.schema.inboxDir}/`);
-    return h("li",
-      h(proposed ? "span.tag.good" : "span.tag", proposed ? "Proposed" : "Appended"),
-      dryRun ? nameOf(path) : h("a", { href: vault.href(proposed ? "inbox" : "notes", { note: path }) }, nameOf(path)));
-  };
-  return [
-    text && h("p.verbatim", text),
-    written.length ? h("ul.written", { "aria-label": "Written" }, written.map(link)) : h("p.hint", "Nothing was written."),
-  ];
+  function line(sentence) {
+    const path = !dryRun && written.find((each) => sentence.endsWith(` ${each}.`));
+    if (!path) return h("li", sentence);
+    const tab = path.startsWith(`${vault.schema.inboxDir}/`) ? "inbox" : "notes";
+    return h("li", sentence.slice(0, -path.length - 1), h("a", { href: vault.href(tab, { note: path }) }, path));
+  }
+  return h("ul.report", (text || "Nothing has been written yet.").split("\n").map(line));
 }

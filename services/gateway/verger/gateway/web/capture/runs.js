@@ -77,9 +77,21 @@ function runPane(vault, run, refresh) {
     danger: true,
     submit: () => undo(vault, { run: run.id }),
   });
+  const discard = () => formDialog({
+    title: "Discard this run?",
+    lead: "Its text and its trail are removed for good. Notes that it wrote stay.",
+    action: "Discard",
+    danger: true,
+    async submit() {
+      await api.post("/api/runs/clean", { discard: [run.id] });
+      vault.go("runs", {}, { replace: true });
+    },
+  });
+  const unprocessed = run.status === "failed" || (run.status === "done" && !run.dryRun && !run.written.length);
   return [
     paneBar(vault.href("runs"), run.id,
-      run.status === "failed" && button("Retry", { kind: "primary", onclick: once(retry) }),
+      run.status !== "running" && button("Discard…", { kind: "quiet", icon: "trash", onclick: discard }),
+      unprocessed && button("Retry", { kind: "primary", onclick: once(retry) }),
       !run.dryRun && run.written.length && button("Undo…", { kind: "quiet", icon: "undo", onclick: takeBack })),
     h("div.pane-body", h("div.column.stack",
       h("div.tags", statusTag(run), h("span.hint", moment(run.time))),

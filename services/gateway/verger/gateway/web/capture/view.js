@@ -55,7 +55,7 @@ export function mount(root, { vault, signal }) {
   const refreshRecent = region(recent, () => api.get("/api/runs", { vault: vault.id, limit: 4 }),
     (runs) => runs.length && [h("h2.section-title", "Recent captures"), h("div.card.rows", runs.map((run) => runRow(vault, run)))]);
   region(agents,
-    async () => (await api.get("/api/agents")).filter((agent) => findVault(agent.vault)?.id === vault.id).map(({ name }) => name),
+    async () => (await api.get("/api/agents")).filter((agent) => !agent.problem && findVault(agent.vault)?.id === vault.id).map(({ name }) => name),
     (names) => names.length && select([["", "Default agent"], ...names], { name: "agent", "aria-label": "Agent" }),
     () => null)();
   refreshRecent();

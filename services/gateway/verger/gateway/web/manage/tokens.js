@@ -53,7 +53,7 @@ function askForToken() {
     action: "Create token",
     ready({ role: { value } }) {
       vaultField.hidden = value === "owner";
-      return value !== "agent" || vault.value;
+      return value !== "agent" || Boolean(vault.value);
     },
     submit: ({ name, role: { value } }) =>
       api.post("/api/tokens", { name: name.value.trim(), role: value, vault: (!vaultField.hidden && vault.value) || undefined }),
