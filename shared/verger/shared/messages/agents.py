@@ -71,6 +71,8 @@ class Mention(Message):
 
 
 class Mentions(Message):
+    vault: str
+    """The canonical id."""
     notes: list[Mention]
     types: list[str]
     """The types that a proposal may have."""

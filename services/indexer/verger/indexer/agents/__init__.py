@@ -1,0 +1,1 @@
+"""The vault as agents see it: briefly, and with nothing forbidden in it."""

@@ -1,0 +1,57 @@
+"""An agent's instructions: four rules, the counts, and as much of the index as fits."""
+
+import heapq
+from collections import Counter
+
+from verger.indexer.agents.replies import one_line
+from verger.indexer.catalog.catalog import Catalog
+from verger.shared.paths import CONVENTIONS
+
+_RULES = """\
+You share the knowledge vault "{name}" with people, through the `vault` tool.
+1. Search before proposing: there is one note per entity, ever.
+2. A new observation about an existing note goes in its {log}, with append_log.
+3. Genuinely new knowledge goes to the inbox, with propose, for a person to review.
+4. Never edit history: what is written stays as it is.
+"""
+_TRUNCATED = "…and {count} more: use vault search to find them."
+_SHORTEST_LINE = 8
+
+
+def prompt_text(catalog: Catalog, max_bytes: int) -> str:
+    """The whole fits in `max_bytes`, unless the rules and the counts alone do not."""
+    schema, sees = catalog.rules.schema, catalog.sight.of_agent()
+    paths = [path for path in catalog.notes if sees(path) and path != CONVENTIONS]
+    filed = [path for path in paths if path not in catalog.inbox]
+    counts = Counter(catalog.notes[path].type for path in filed)
+    tally = [f"{name} {counts[name]}" for name in schema.types]
+    if others := len(filed) - sum(counts[name] for name in schema.types):
+        tally.append(f"other {others}")
+    lines = [
+        _RULES.format(name=one_line(schema.name, 80), log=schema.append_section),
+        f"Notes by type: {', '.join(tally)}. In the inbox: {len(paths) - len(filed)}.",
+    ]
+    room = max_bytes - len("\n".join([*lines, _TRUNCATED.format(count=len(paths))]).encode())
+    # By date and not by backlinks, whose number would tell of forbidden notes.
+    newest = heapq.nlargest(
+        max_bytes // _SHORTEST_LINE,
+        paths,
+        key=lambda path: (path not in catalog.inbox, catalog.notes[path].updated or "", path),
+    )
+    shown = 0
+    for path in newest:
+        line = _line(catalog, path)
+        if (room := room - len(line.encode()) - 1) < 0:
+            break
+        lines.append(line)
+        shown += 1
+    if shown < len(paths):
+        lines.append(_TRUNCATED.format(count=len(paths) - shown))
+    return "\n".join(lines)
+
+
+def _line(catalog: Catalog, path: str) -> str:
+    note = catalog.notes[path]
+    marks = ", ".join(filter(None, (note.type, "inbox" if path in catalog.inbox else None)))
+    label = f"{note.name} ({one_line(marks, 40)})" if marks else note.name
+    return f"- {label}: {one_line(note.summary, 100)}" if note.summary else f"- {label}"

@@ -1,0 +1,173 @@
+"""Everything that the index knows of one vault, but for the notes' text."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+from uuid import uuid4
+
+from verger.indexer.catalog.claims import Allowed, Claims, anything, key
+from verger.indexer.catalog.facets import Facets
+from verger.indexer.catalog.links import Links
+from verger.indexer.catalog.sight import Sight
+from verger.indexer.disk.entries import Entry, read_entries
+from verger.indexer.disk.walk import Listing, walk
+from verger.indexer.lookalikes import LookAlikes
+from verger.shared import limits
+from verger.shared.messages.peer import Clash
+from verger.shared.messages.reads import LookAlike, Note, Skipped
+from verger.shared.notes import validate
+from verger.shared.notes.names import name_of, split_date
+from verger.shared.notes.parse import Parsed
+from verger.shared.paths import CONVENTIONS, is_conflict_copy
+from verger.shared.schema import Rules
+
+_MISNAMED = "Its name is not UTF-8, or holds a control character: rename it."
+
+
+class Catalog:
+    """It is not locked: once mounted, only the event loop may touch it.
+
+    After `put`, links are right once `links.settle` has returned False.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.entries: dict[str, Entry] = {}
+        """Every file: notes, skipped files and attachments."""
+        self.notes: dict[str, Parsed] = {}
+        self.inbox: set[str] = set()
+        self.note_bytes = 0
+        self.claims = Claims()
+        self.links = Links(self.claims, self.notes)
+        self.facets = Facets(self.notes)
+        self.sight = Sight(self.entries, rules.guard)
+        self.lookalikes = LookAlikes()
+        self.version = uuid4().hex
+        """Another after every change."""
+        self._unlisted: list[Skipped] = []
+        self._warnings: dict[str, list[str]] = {}
+
+    @classmethod
+    def of_folder(cls, root: Path, rules: Rules) -> Self:
+        """Read a folder that need not be mounted. Blocks."""
+        catalog = cls(rules)
+        listing = walk(root)
+        catalog.take_listing(listing)
+        for path, entry, _ in read_entries(root, listing.stamps, (), limits.NOTES_PER_VAULT):
+            catalog.put(path, entry)
+        catalog.links.settle(len(catalog.entries))
+        return catalog
+
+    @property
+    def note_count(self) -> int:
+        return len(self.notes) - len(self.inbox) - (CONVENTIONS in self.notes)
+
+    def put(self, path: str, entry: Entry | None) -> None:
+        """Take in a file's new state, or its deletion."""
+        old = self.entries.pop(path, None)
+        before, after = self.notes.pop(path, None), entry.note if entry else None
+        self.inbox.discard(path)
+        self._warnings.pop(path, None)
+        self.note_bytes += (entry.size if entry else 0) - (old.size if old else 0)
+        if entry:
+            self.entries[path] = entry
+        if after:
+            self.notes[path] = after
+            if self.rules.schema.in_inbox(path):
+                self.inbox.add(path)
+        self.links.reconsider(self.claims.replace(path, old, entry))
+        self.links.replace(path, before, after)
+        self.facets.replace(path, before, after)
+        self.sight.replace(path, entry)
+        if after and not is_conflict_copy(path):
+            self.lookalikes.add(path, _names(path, (*after.aliases, after.title)))
+        else:
+            self.lookalikes.remove(path)
+
+    def touch(self) -> None:
+        """Mark a change that clients can see."""
+        self.version = uuid4().hex
+
+    def take_rules(self, rules: Rules) -> None:
+        if rules != self.rules:
+            self.rules = rules
+            self.sight.obey(rules.guard)
+            self.inbox = set(filter(rules.schema.in_inbox, self.notes))
+            self._warnings.clear()
+            self.touch()
+
+    def take_listing(self, listing: Listing) -> None:
+        """Note what a walk could not list."""
+        unlisted = [Skipped(path, _MISNAMED) for path in sorted(listing.misnamed)] + [
+            Skipped(folder or "/", f"The folder cannot be listed: {reason}.")
+            for folder, reason in sorted(listing.unreadable.items())
+        ]
+        if unlisted != self._unlisted:
+            self._unlisted = unlisted
+            self.touch()
+
+    def skipped(self) -> list[Skipped]:
+        files = [Skipped(each.path, each.skipped) for each in self.entries.values() if each.skipped]
+        return sorted(files + self._unlisted, key=lambda skipped: skipped.path)
+
+    def describe(self, path: str) -> Note:
+        """The note at a path that is in `notes`, as clients see it."""
+        note = self.notes[path]
+        return Note(
+            path,
+            note.name,
+            note.title,
+            note.type,
+            note.status,
+            list(note.aliases),
+            list(note.tags),
+            note.updated,
+            note.summary,
+            path in self.inbox,
+            self.links.outbound.get(path) or [],
+            sorted(self.links.inbound.get(path, ())),
+            self.links.unresolved.get(path) or [],
+            self.warnings(path),
+        )
+
+    def warnings(self, path: str) -> list[str]:
+        if path not in self._warnings:
+            found = validate.warnings(self.rules.schema, self.notes[path], path)
+            if is_conflict_copy(path):
+                found = ["A sync tool made this conflict copy: merge it into the original."]
+            self._warnings[path] = list(map(sys.intern, found))
+        rivals = self.claims.names.get(key(self.notes[path].name), ())
+        if len(rivals) < 2 or path not in rivals:
+            return self._warnings[path]
+        other = min(rival for rival in rivals if rival != path)
+        return [*self._warnings[path], f"Its name clashes with {other}: merge or rename one."]
+
+    def clashes(
+        self, path: str, aliases: Iterable[str], allowed: Allowed = anything
+    ) -> list[Clash]:
+        """The notes whose file name or aliases a note at `path` shares, itself among them."""
+        found: dict[str, Clash] = {}
+        for name in (name_of(path), *aliases):
+            for table in (self.claims.names, self.claims.aliases):
+                for other in sorted(filter(allowed, table.get(key(name), ()))):
+                    if split_date(name)[0] or not _are_days_apart(path, other):
+                        found.setdefault(other, Clash(other, name))
+        return list(found.values())
+
+    def similar(self, path: str, names: Iterable[str], allowed: Allowed) -> list[LookAlike]:
+        """The notes that a note at `path`, with these further names, may be the same thing as."""
+        return self.lookalikes.find(
+            _names(path, names), lambda other: allowed(other) and not _are_days_apart(path, other)
+        )
+
+
+def _names(path: str, more: Iterable[str]) -> list[str]:
+    name = name_of(path)
+    return [split_date(name)[1], *(other for other in more if other != name)]
+
+
+def _are_days_apart(path: str, other: str) -> bool:
+    """A date is part of a note's identity: next week's meeting is another meeting."""
+    day, other_day = split_date(name_of(path))[0], split_date(name_of(other))[0]
+    return bool(day and other_day and day != other_day)

@@ -1,0 +1,67 @@
+"""Notes by the values of their properties."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+
+from verger.indexer.catalog.multimap import Multimap
+from verger.shared.notes.parse import Parsed
+
+BUILT_IN = ("type", "status", "tag", "tags", "folder")
+
+
+def fold_value(text: str) -> str:
+    """A value as filters compare it: `[[Tidal]]` is `tidal`."""
+    text = text.strip()
+    if text.startswith("[[") and text.endswith("]]"):
+        text = text[2:-2].partition("|")[0]
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+class Facets:
+    """A property's table is built when a filter first names it, and kept up from then on."""
+
+    def __init__(self, notes: Mapping[str, Parsed]) -> None:
+        self._notes = notes
+        self._uses: Counter[str] = Counter()
+        self._tables: dict[str, Multimap] = {}
+
+    def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
+        if old:
+            self._uses.subtract(map(str.lower, old.frontmatter))
+        if new:
+            self._uses.update(map(str.lower, new.frontmatter))
+        for name, table in self._tables.items():
+            table.refile(path, _values(name, path, old), _values(name, path, new))
+
+    def table(self, name: str) -> Mapping[str, list[str]]:
+        """The paths that have each folded value of the property with this lower-case name."""
+        if name not in BUILT_IN and not self._uses[name]:
+            return {}
+        if name not in self._tables:
+            table = self._tables[name] = Multimap()
+            for path, note in self._notes.items():
+                table.refile(path, (), _values(name, path, note))
+        return self._tables[name]
+
+
+def _values(name: str, path: str, note: Parsed | None) -> set[str]:
+    if note is None:
+        return set()
+    values: list[str] = []
+    if name in ("type", "status"):
+        values = [getattr(note, name) or ""]
+    elif name == "folder":
+        values = _with_parents(path.rpartition("/")[0])
+    elif name in ("tag", "tags"):
+        values = [each for tag in note.tags for each in _with_parents(tag)]
+    else:
+        for written, value in note.frontmatter.items():
+            if written.lower() == name:
+                values += [value] if isinstance(value, str) else value or [""]
+    return set(map(fold_value, values))
+
+
+def _with_parents(nested: str) -> list[str]:
+    parts = nested.split("/")
+    return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]

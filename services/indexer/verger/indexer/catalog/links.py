@@ -1,0 +1,61 @@
+"""Who links to whom, kept up to date at the cost of a note and its neighbours."""
+
+from collections.abc import Iterable, Mapping
+
+from verger.indexer.catalog.claims import Claims, keys_of_target
+from verger.indexer.catalog.multimap import Multimap
+from verger.shared.notes.links import is_attachment
+from verger.shared.notes.parse import Parsed
+from verger.shared.paths import is_markdown
+
+
+class Links:
+    """The tables leave out a note that has nothing in them."""
+
+    def __init__(self, claims: Claims, notes: Mapping[str, Parsed]) -> None:
+        self.outbound: dict[str, list[str]] = {}
+        self.unresolved: dict[str, list[str]] = {}
+        self.inbound = Multimap()
+        """In no order."""
+        self._claims = claims
+        self._notes = notes
+        self._dependants = Multimap()
+        self._stale: set[str] = set()
+
+    def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
+        before, after = old.links if old else (), new.links if new else ()
+        if before != after:
+            self._dependants.refile(path, _keys(before), _keys(after))
+            self._stale.add(path)
+
+    def reconsider(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self._stale.update(self._dependants.get(key, ()))
+
+    def settle(self, notes: int) -> bool:
+        """Resolve the links of up to so many affected notes, and tell whether any are left."""
+        for _ in range(min(notes, len(self._stale))):
+            self._resolve(self._stale.pop())
+        return bool(self._stale)
+
+    def _resolve(self, path: str) -> None:
+        found: dict[str, None] = {}
+        missing = []
+        note = self._notes.get(path)
+        for target in note.links if note else ():
+            meant = self._claims.resolve(target, path)
+            if meant is None:
+                if not is_attachment(target):
+                    missing.append(target)
+            elif meant != path and is_markdown(meant):
+                found[meant] = None
+        self.inbound.refile(path, self.outbound.pop(path, ()), found)
+        self.unresolved.pop(path, None)
+        if found:
+            self.outbound[path] = list(found)
+        if missing:
+            self.unresolved[path] = missing
+
+
+def _keys(targets: Iterable[str]) -> set[str]:
+    return {key for target in targets for key in keys_of_target(target)}

@@ -1,0 +1,1 @@
+"""One handler for each request that the indexer answers."""

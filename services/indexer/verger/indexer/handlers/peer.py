@@ -1,0 +1,93 @@
+"""What triage asks."""
+
+from typing import Any
+
+from verger.indexer.agents.naming import find_note
+from verger.indexer.catalog.claims import anything, is_spelled
+from verger.indexer.disk.walk import is_indexable
+from verger.indexer.handlers.status import info
+from verger.indexer.indexer import Indexer
+from verger.indexer.vault import Vault
+from verger.shared.messages.base import Call, Ok
+from verger.shared.messages.peer import (
+    AwaitIndexed,
+    FindInbound,
+    Inbound,
+    Locate,
+    Located,
+    PeerRead,
+    Refresh,
+    ReloadRegistry,
+    Sweep,
+    SweepNames,
+)
+from verger.shared.messages.vaults import VaultInfo
+from verger.shared.paths import is_markdown
+
+
+async def reload_registry(indexer: Indexer, request: ReloadRegistry, call: Call) -> Ok:
+    await indexer.reload()
+    return Ok(True)
+
+
+async def await_indexed(indexer: Indexer, request: AwaitIndexed, call: Call) -> VaultInfo:
+    await indexer.reload()
+    vault = await indexer.mounted(request.vault)
+    if vault.progress is None and vault.problem:
+        # Triage may just have ended the outage, by putting the folder back.
+        vault.distrust()
+    await vault.until_scanned()
+    return info(indexer.registry, await _refreshed(indexer, request))
+
+
+async def refresh(indexer: Indexer, request: Refresh, call: Call) -> Ok:
+    await _refreshed(indexer, request)
+    return Ok(True)
+
+
+async def sweep_names(indexer: Indexer, request: SweepNames, call: Call) -> Sweep:
+    catalog = (await _refreshed(indexer, request)).catalog
+    sees = catalog.sight.of_agent() if request.as_agent else anything
+    passed = set(request.ignore)
+
+    def counts(path: str) -> bool:
+        return path not in passed and sees(path)
+
+    clashes = catalog.clashes(request.path, request.aliases, counts)
+    passed.update(clash.path for clash in clashes)
+    similar = catalog.similar(request.path, request.aliases, counts) if request.as_agent else []
+    return Sweep(clashes, similar, len(catalog.inbox))
+
+
+async def locate(indexer: Indexer, request: Locate, call: Call) -> Located:
+    catalog = (await _refreshed(indexer, request)).catalog
+    sees = catalog.sight.of_agent()
+    path = None if request.note is None else find_note(catalog, request.note)
+    targets = {}
+    for target in request.targets:
+        meant = catalog.claims.resolve(target, path or "", sees)
+        if meant and is_markdown(meant) and not is_spelled(target, meant):
+            targets[target] = catalog.claims.link_to(meant, sees)
+    return Located(path, targets)
+
+
+async def find_inbound(indexer: Indexer, request: FindInbound, call: Call) -> Inbound:
+    catalog = (await _refreshed(indexer, request)).catalog
+    targets = {}
+    for source in sorted({request.path, *catalog.links.inbound.get(request.path, ())}):
+        links = catalog.notes[source].links if source in catalog.notes else ()
+        if found := [
+            each for each in links if catalog.claims.resolve(each, source) == request.path
+        ]:
+            targets[source] = found
+    return Inbound(targets)
+
+
+async def _refreshed(indexer: Indexer, request: PeerRead[Any]) -> Vault:
+    vault = await indexer.mounted(request.vault)
+    vault.require_ready()
+    await vault.refresh(filter(is_indexable, request.refresh))
+    return vault
+
+
+HANDLERS = (reload_registry, await_indexed, refresh, sweep_names, locate, find_inbound)

@@ -1,0 +1,100 @@
+"""What people ask."""
+
+import asyncio
+import posixpath
+
+import msgspec
+from msgspec import Raw
+
+from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.indexer import Indexer
+from verger.shared.etags import etag, etag_matches
+from verger.shared.messages.base import Call, Tagged
+from verger.shared.messages.reads import (
+    GetIndex,
+    GetSchema,
+    Hits,
+    Inbox,
+    Index,
+    ListInbox,
+    NoteMeta,
+    NoteText,
+    Proposal,
+    ReadNote,
+    Search,
+)
+from verger.shared.paths import note_path
+from verger.shared.schema import Schema
+
+_UNCHANGED = Raw(b"null")
+_NOTES_A_TURN = 500
+
+_encode = msgspec.json.Encoder().encode
+
+
+async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[Index]:
+    """Built a slice at a time. If the vault changes meanwhile, the tag is already out of date."""
+    vault = indexer.vault(request.vault, call)
+    catalog = vault.catalog
+    tag = etag(_encode((catalog.version, vault.mount.id, vault.warnings)))
+    if etag_matches(request.if_none_match or "", tag):
+        return Tagged(tag, _UNCHANGED)
+    paths = sorted(catalog.notes)
+    slices = []
+    for start in range(0, len(paths), _NOTES_A_TURN):
+        present = (path for path in paths[start : start + _NOTES_A_TURN] if path in catalog.notes)
+        if notes := list(map(catalog.describe, present)):
+            slices.append(Raw(memoryview(_encode(notes))[1:-1]))
+        await asyncio.sleep(0)
+    index = Index(vault.mount.id, catalog.rules.schema, [], catalog.skipped(), vault.warnings)
+    return Tagged(tag, Raw(_encode(msgspec.structs.replace(index, notes=slices))))
+
+
+async def get_schema(indexer: Indexer, request: GetSchema, call: Call) -> Schema:
+    return indexer.vault(request.vault, call).catalog.rules.schema
+
+
+async def read_note(indexer: Indexer, request: ReadNote, call: Call) -> Tagged[NoteText]:
+    vault = indexer.vault(request.vault, call)
+    path, content = await vault.read(note_path(request.path))
+    if etag_matches(request.if_none_match or "", content.etag):
+        return Tagged(content.etag, _UNCHANGED)
+    meta = NoteMeta(vault.catalog.notes[path].frontmatter)
+    return Tagged(
+        content.etag, Raw(_encode(NoteText(content.text, vault.catalog.describe(path), meta)))
+    )
+
+
+async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
+    return Hits(indexer.vault(request.vault, call).search(request.q, request.limit))
+
+
+async def list_inbox(indexer: Indexer, request: ListInbox, call: Call) -> Inbox:
+    catalog = indexer.vault(request.vault, call).catalog
+    proposals = []
+    for path in sorted(catalog.inbox):
+        if path in catalog.inbox:
+            proposals.append(_proposal(catalog, path))
+        await asyncio.sleep(0)
+    return Inbox(proposals)
+
+
+def _proposal(catalog: Catalog, path: str) -> Proposal:
+    note = catalog.notes[path]
+    kind = catalog.rules.schema.types.get(note.type or "")
+    source = next((value for key, value in note.frontmatter.items() if key.lower() == "source"), "")
+    duplicates = [clash.path for clash in catalog.clashes(path, note.aliases) if clash.path != path]
+    return Proposal(
+        path=path,
+        name=note.name,
+        type=note.type,
+        source=(source if isinstance(source, str) else ", ".join(source)) or None,
+        target=f"{kind.folder}/{posixpath.basename(path)}" if kind and kind.folder else None,
+        duplicates=duplicates,
+        similar=catalog.similar(
+            path, (*note.aliases, note.title), lambda other: other not in (path, *duplicates)
+        ),
+    )
+
+
+HANDLERS = (get_index, get_schema, read_note, search, list_inbox)

@@ -1,0 +1,133 @@
+"""The mounted vaults, as the registry lists them."""
+
+import asyncio
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+
+from verger.indexer.vault import Vault
+from verger.shared.bus import Bus
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import unknown_vault
+from verger.shared.messages.base import Call
+from verger.shared.messages.events import AnyEvent
+from verger.shared.registry import VERSION, Mount, Registry
+from verger.shared.settings import Settings
+from verger.shared.tasks import Tasks
+
+log = structlog.get_logger()
+
+
+class Indexer:
+    def __init__(self, settings: Settings, bus: Bus) -> None:
+        self.settings = settings
+        self.registry = Registry(VERSION, {}, {})
+        self.problem: str | None = None
+        """Why the registry could not be read the last time."""
+        self.vaults: dict[str, Vault] = {}
+        """By uid."""
+        self._bus = bus
+        self._caches = settings.state("indexer") / "vaults"
+        self._runs: dict[str, asyncio.Task[None]] = {}
+        self._tasks = Tasks()
+        self._reloading = asyncio.Lock()
+        self._outdated = asyncio.Event()
+
+    def resolve(self, id: str, call: Call) -> Mount:
+        if self.problem and not self.registry.mounts:
+            raise VergerError(Code.UNAVAILABLE, self.problem)
+        return self.registry.resolve(id, call)
+
+    def vault(self, id: str, call: Call) -> Vault:
+        """The vault that a request means, if the caller may reach it and it can answer."""
+        vault = self.vaults[self.resolve(id, call).uid]
+        vault.require_ready()
+        return vault
+
+    async def mounted(self, id: str) -> Vault:
+        """The vault with this very id, which triage may have mounted a moment ago."""
+        if id not in self.registry.mounts:
+            await self.reload()
+        if id not in self.registry.mounts:
+            raise unknown_vault(id)
+        return self.vaults[self.registry.mounts[id].uid]
+
+    async def reload(self) -> None:
+        async with self._reloading:
+            try:
+                registry = await asyncio.to_thread(Registry.load, self.settings.registry_file)
+            except OSError as error:
+                self.problem = f"The registry of vaults cannot be read: {error.strerror}."
+                raise VergerError(Code.UNAVAILABLE, self.problem) from error
+            except VergerError as error:
+                self.problem = error.message
+                raise
+            self.registry, self.problem = registry, None
+            mounts = {mount.uid: mount for mount in registry.mounts.values()}
+            for uid in self.vaults.keys() - mounts.keys():
+                del self.vaults[uid]
+                self._runs[uid].cancel()
+                self._runs[uid] = self._tasks.spawn(self._forget(uid, self._runs[uid]))
+            for mount in mounts.values():
+                self._follow(mount)
+
+    def hear(self, event: AnyEvent) -> None:
+        if event.type.startswith("vault.") and event.type != "vault.committed":
+            self._outdated.set()
+
+    def reconnected(self) -> None:
+        self._outdated.set()
+        for vault in self.vaults.values():
+            vault.distrust()
+
+    async def start(self) -> None:
+        with suppress(VergerError):
+            await self.reload()
+            await asyncio.to_thread(_drop_caches, self._caches, set(self.vaults))
+        self._tasks.spawn(self._keep_reloading())
+
+    async def aclose(self) -> None:
+        await self._tasks.close()
+
+    def _follow(self, mount: Mount) -> None:
+        vault = self.vaults.get(mount.uid)
+        if vault and vault.mount.path == mount.path:
+            if (vault.mount.id, vault.mount.guard) != (mount.id, mount.guard):
+                vault.ask_rescan()
+            vault.intake.mount = mount
+            return
+        earlier = self._runs.get(mount.uid)
+        if vault and earlier:
+            earlier.cancel()
+        vault = self.vaults[mount.uid] = Vault(mount, self._bus, self.settings.rescan_seconds)
+        self._runs[mount.uid] = self._tasks.spawn(self._run(vault, earlier))
+
+    async def _run(self, vault: Vault, earlier: asyncio.Task[None] | None) -> None:
+        """Only one run at a time may have a vault's cache open."""
+        if earlier:
+            await asyncio.wait([earlier])
+        await vault.run(self._caches / vault.mount.uid)
+
+    async def _forget(self, uid: str, run: asyncio.Task[None]) -> None:
+        """The cache holds the notes' text, which must not outlast the vault."""
+        await asyncio.wait([run])
+        await asyncio.to_thread(shutil.rmtree, self._caches / uid, ignore_errors=True)
+
+    async def _keep_reloading(self) -> None:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self.settings.rescan_seconds):
+                    await self._outdated.wait()
+            self._outdated.clear()
+            try:
+                await self.reload()
+            except VergerError as error:
+                log.warning("the registry was not reloaded", reason=error.message)
+
+
+def _drop_caches(folder: Path, keep: set[str]) -> None:
+    for cache in folder.glob("*"):
+        if cache.name not in keep:
+            shutil.rmtree(cache, ignore_errors=True)

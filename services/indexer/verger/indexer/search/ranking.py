@@ -1,0 +1,62 @@
+"""Search: an exact name, then part of a name, then a title, then the text."""
+
+import heapq
+from typing import Literal
+
+from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.claims import Allowed, is_spelled, key
+from verger.indexer.search.filters import apply_filters
+from verger.indexer.search.snippets import Snipper
+from verger.indexer.search.text import Named, Scope, Text
+from verger.indexer.search.words import query_words, stems, telling
+from verger.shared.messages.reads import Hit
+
+Match = Literal["name", "partial", "title", "body"]
+
+_TIER: dict[Match, int] = {"name": 3, "partial": 2, "title": 1, "body": 0}
+_INSIDE_CHARS = range(3, 40)
+
+
+def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: int) -> list[Hit]:
+    among, rest = apply_filters(catalog, query, allowed)
+    if not rest:
+        listed = heapq.nsmallest(limit, filter(allowed, among or ()))
+        return [_hit(catalog, path, "body", 0) for path in listed]
+    hits: dict[str, Hit] = {}
+    scope = Scope(lambda path: path not in hits and path in catalog.notes and allowed(path), among)
+    for path in _exactly_named(catalog, rest, scope)[:limit]:
+        hits[path] = _hit(catalog, path, "name", 0)
+    words = query_words(rest)
+    terms = stems(telling(words))
+
+    def take_named(match: Match, named: Named) -> None:
+        if words and len(hits) < limit:
+            for path, score, _ in text.best(terms, named, scope, limit - len(hits)):
+                hits[path] = _hit(catalog, path, match, score)
+
+    take_named("partial", Named("names", words, "start"))
+    take_named("title", Named("title", words, "start"))
+    if words and len(hits) < limit:
+        snipper = Snipper(sorted(telling(words), key=lambda word: -text.rarity(stems([word])[0])))
+        for found in text.best(terms, None, scope, limit - len(hits)):
+            snippet = snipper.cut(text.body(found))
+            hits[found.path] = _hit(catalog, found.path, "body", found.score, snippet)
+    if not hits and len(words) == 1 and len(words[0]) in _INSIDE_CHARS:
+        take_named("partial", Named("names", words, "inside"))
+    return list(hits.values())
+
+
+def _exactly_named(catalog: Catalog, name: str, scope: Scope) -> list[str]:
+    files = filter(scope.holds, catalog.claims.names.get(key(name), ()))
+    aliased = filter(scope.holds, catalog.claims.aliases.get(key(name), ()))
+    ranked = sorted(files, key=lambda path: (not is_spelled(name, path), len(path), path))
+    return ranked + sorted(aliased)
+
+
+def _hit(catalog: Catalog, path: str, match: Match, bm25: float, snippet: str = "") -> Hit:
+    note = catalog.notes[path]
+    # Squashed below one, so that scores fall in the order of the hits.
+    score = round(_TIER[match] + bm25 / (bm25 + 10), 4)
+    return Hit(
+        path, note.name, note.title, note.type, match, score, snippet or note.summary or note.title
+    )

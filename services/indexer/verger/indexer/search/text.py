@@ -1,0 +1,209 @@
+"""The searchable text of a vault: what tantivy has committed, under the newest few changes.
+
+A commit takes longer than a write may, so a changed note is scored here until the next one.
+"""
+
+import asyncio
+import math
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeVar
+
+from tantivy import DocAddress, Occur, Query
+
+from verger.indexer.catalog.claims import Allowed
+from verger.indexer.disk.entries import Entry
+from verger.indexer.search.documents import SCHEMA, Document, id_of
+from verger.indexer.search.store import Store
+
+T = TypeVar("T")
+
+_OVERLAID = 16
+"""A larger batch goes straight to tantivy."""
+_FEW = 500
+"""Up to so many paths are named in a query; more are sifted from its hits."""
+_COMMIT_SECONDS = 0.5
+_REST_SECONDS = 5
+_K1, _B = 1.2, 0.75
+
+
+class Named(NamedTuple):
+    """A demand that a field hold all these words, the last perhaps as part of a longer one."""
+
+    field: Literal["names", "title"]
+    words: list[str]
+    last: Literal["whole", "start", "inside"]
+
+    def query(self) -> Query:
+        *whole, last = self.words
+        parts = [Query.term_query(SCHEMA, self.field, word, "basic") for word in whole]
+        if self.last == "inside":
+            parts.append(Query.regex_query(SCHEMA, self.field, f".*{last}.*"))
+        elif self.last == "start":
+            parts.append(Query.fuzzy_term_query(SCHEMA, self.field, last, 0, prefix=True))
+        else:
+            parts.append(Query.term_query(SCHEMA, self.field, last, "basic"))
+        return Query.boolean_query([(Occur.Must, part) for part in parts])
+
+    def is_met_by(self, document: Document) -> bool:
+        *whole, last = self.words
+        held = document.terms[self.field]
+        return all(word in held for word in whole) and any(self._fits(word, last) for word in held)
+
+    def _fits(self, word: str, last: str) -> bool:
+        if self.last == "inside":
+            return last in word
+        return word.startswith(last) if self.last == "start" else word == last
+
+
+class Scope(NamedTuple):
+    allowed: Allowed
+    among: Collection[str] | None = None
+    """The only paths that count, if a filter named them."""
+
+    def holds(self, path: str) -> bool:
+        return (self.among is None or path in self.among) and self.allowed(path)
+
+
+class Scored(NamedTuple):
+    path: str
+    score: float
+    place: DocAddress | Document
+
+
+class Text:
+    def __init__(self, mean_bytes: Callable[[], float]) -> None:
+        self._mean_bytes = mean_bytes
+        self._thread = ThreadPoolExecutor(1, "tantivy")
+        self._store: Store | None = None
+        self._paths: dict[int, str] = {}
+        self._overlay: dict[str, Document] = {}
+        self._batches_written = self._batches_committed = 0
+        self._changed = asyncio.Event()
+
+    async def open(self, folder: Path | None) -> Iterator[list[Entry]]:
+        """Returns the cached entries in batches. Taking a batch blocks."""
+        store = self._store = await self._run(Store, folder)
+        self._searcher = store.searcher()
+        entries = store.entries()
+
+        def take() -> list[Entry]:
+            batch = list(islice(entries, 1000))
+            self._paths.update((id_of(entry.path), entry.path) for entry in batch)
+            return batch
+
+        return iter(take, [])
+
+    async def put(self, documents: list[Document]) -> None:
+        """A small batch is searchable at once, and a large one after `catch_up`."""
+        assert self._store
+        for document in documents:
+            self._overlay.pop(document.path, None)
+            if document.entry:
+                self._paths[document.id] = document.path
+            else:
+                self._paths.pop(document.id, None)
+        self._changed.set()
+        if len(documents) <= _OVERLAID:
+            self._overlay.update((document.path, document) for document in documents)
+        else:
+            self._batches_written += 1
+            await self._run(self._store.write, documents)
+
+    async def catch_up(self) -> None:
+        if self._batches_committed < self._batches_written:
+            await self._commit()
+
+    async def keep_committing(self) -> None:
+        assert self._store
+        while True:
+            try:
+                async with asyncio.timeout(_REST_SECONDS):
+                    await self._changed.wait()
+            except TimeoutError:
+                await self._run(self._store.rest)
+                await self._changed.wait()
+            await asyncio.sleep(_COMMIT_SECONDS)
+            self._changed.clear()
+            await self._commit()
+
+    async def close(self) -> None:
+        if self._store:
+            # What the cache misses, the next start reads from the vault.
+            with suppress(ValueError):
+                await self._run(self._store.write, list(self._overlay.values()))
+            with suppress(ValueError):
+                await self._run(self._store.rest)
+        self._thread.shutdown(wait=False)
+
+    def best(self, terms: list[str], named: Named | None, scope: Scope, limit: int) -> list[Scored]:
+        """The notes that meet the demand or, with none, hold any of the terms, by BM25."""
+        found = self._committed(_query(terms, named, scope), scope, limit)
+        if self._overlay:
+            found += self._overlaid(terms, named, scope)
+        return sorted(found, key=lambda hit: (-hit.score, len(hit.path), hit.path))[:limit]
+
+    def body(self, hit: Scored) -> bytes:
+        if isinstance(hit.place, Document):
+            return hit.place.body
+        return self._searcher.doc(hit.place).get_first("body") or b""
+
+    def rarity(self, term: str) -> float:
+        holders = min(self._searcher.doc_freq("text", term), self._searcher.num_docs)
+        return math.log(1 + (self._searcher.num_docs - holders + 0.5) / (holders + 0.5))
+
+    def _committed(self, query: Query, scope: Scope, limit: int) -> list[Scored]:
+        asked = limit + len(self._overlay) + 4
+        while True:
+            hits = self._searcher.search(query, asked, count=False).hits
+            ids = self._searcher.fast_field_values("id", [address for _, address in hits])
+            found = [
+                Scored(path, score, address)
+                for (score, address), id in zip(hits, ids, strict=True)
+                if (path := self._paths.get(int(id or 0)))
+                and path not in self._overlay
+                and scope.holds(path)
+            ]
+            if len(found) >= limit or len(hits) < asked:
+                return found
+            asked *= 8
+
+    def _overlaid(self, terms: list[str], named: Named | None, scope: Scope) -> Iterator[Scored]:
+        rarity = {term: self.rarity(term) for term in terms}
+        for path, document in self._overlay.items():
+            if not document.entry or not scope.holds(path):
+                continue
+            counts = document.terms["text"]
+            held = [term for term in terms if term in counts]
+            if named.is_met_by(document) if named else held:
+                # Tantivy keeps its mean length in words to itself, so bytes stand in.
+                damping = _K1 * (1 - _B + _B * document.entry.size / self._mean_bytes())
+                score = sum(rarity[t] * counts[t] * (_K1 + 1) / (counts[t] + damping) for t in held)
+                yield Scored(path, score, document)
+
+    async def _commit(self) -> None:
+        assert self._store
+        documents, batches = list(self._overlay.values()), self._batches_written
+        self._searcher = await self._run(self._store.commit, documents)
+        self._batches_committed = batches
+        for document in documents:
+            if self._overlay.get(document.path) is document:
+                del self._overlay[document.path]
+
+    async def _run(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+
+
+def _query(terms: list[str], named: Named | None, scope: Scope) -> Query:
+    words = [(Occur.Should, Query.term_query(SCHEMA, "text", term, "freq")) for term in terms]
+    demands = [named.query()] if named else []
+    if scope.among is not None and len(scope.among) <= _FEW:
+        demands.append(Query.term_set_query(SCHEMA, "id", list(map(id_of, scope.among))))
+    query = Query.boolean_query(words)
+    if not demands:
+        return query
+    required = [(Occur.Must, Query.const_score_query(demand, 0)) for demand in demands]
+    return Query.boolean_query([*required, (Occur.Should if named else Occur.Must, query)])

@@ -1,0 +1,22 @@
+"""The indexer's entry point."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+
+from verger.indexer.handlers import agents, peer, reads, status
+from verger.indexer.indexer import Indexer
+from verger.shared.bus import Bus
+from verger.shared.settings import Settings
+
+HANDLERS = (*status.HANDLERS, *reads.HANDLERS, *peer.HANDLERS, *agents.HANDLERS)
+
+
+@asynccontextmanager
+async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
+    """Enters at once. Each vault answers 503 until it has been scanned."""
+    async with aclosing(Indexer(settings, bus)) as indexer:
+        await bus.subscribe(indexer.hear)
+        bus.on_reconnect(indexer.reconnected)
+        await indexer.start()
+        await bus.serve(indexer, HANDLERS)
+        yield

@@ -1,0 +1,201 @@
+"""One mounted vault: keeping its index current, and knowing when it can be trusted."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+
+from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.claims import Allowed, anything
+from verger.indexer.disk.entries import Content, no_such_note, read_content
+from verger.indexer.disk.watcher import Watcher
+from verger.indexer.feed import Feed
+from verger.indexer.intake import Intake
+from verger.indexer.search.ranking import search
+from verger.shared.bus import Bus
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.events import Change
+from verger.shared.messages.reads import Hit
+from verger.shared.messages.vaults import Progress
+from verger.shared.paths import VAULT_JSON
+from verger.shared.registry import Mount
+
+_OUTAGE_RETRY_SECONDS = 0.5
+_FAULT_RETRY_SECONDS = 30
+
+log = structlog.get_logger()
+
+
+class Vault:
+    def __init__(self, mount: Mount, bus: Bus, rescan_seconds: float) -> None:
+        self.root = Path(mount.path)
+        self.intake = Intake(mount, self._report)
+        self._rescan_seconds = rescan_seconds
+        self._feed = Feed(bus)
+        self._watcher = Watcher(self.root, self._hint, self.ask_rescan)
+        self._hints: set[str] = set()
+        self._hinted = asyncio.Event()
+        self._behind_since: float | None = None
+        self._doubted = asyncio.Event()
+        self._scanned = asyncio.Event()
+        """Set while the last rescan stands, whether it found the vault or an outage."""
+        self._distrusts = 0
+        self._outage: str | None = None
+        self._is_new = True
+
+    @property
+    def mount(self) -> Mount:
+        return self.intake.mount
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.intake.catalog
+
+    @property
+    def progress(self) -> Progress | None:
+        return None if self._scanned.is_set() else self.intake.progress
+
+    @property
+    def problem(self) -> str | None:
+        """Why the vault cannot answer, if it cannot."""
+        if not self._scanned.is_set():
+            return f"Vault '{self.mount.id}' is being indexed. Try again soon."
+        return self._outage
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(filter(None, (self._outage, self.catalog.rules.warning, self._watcher.problem)))
+
+    @property
+    def lag(self) -> float:
+        """For how many seconds a change that the watcher reported has been waiting."""
+        return time.monotonic() - self._behind_since if self._behind_since else 0
+
+    def require_ready(self) -> None:
+        if problem := self.problem:
+            raise VergerError(Code.UNAVAILABLE, problem)
+
+    async def until_scanned(self) -> None:
+        await self._scanned.wait()
+
+    def ask_rescan(self) -> None:
+        self._doubted.set()
+
+    def distrust(self) -> None:
+        """Refuse to answer until a rescan that starts after now has ended."""
+        self._distrusts += 1
+        self._scanned.clear()
+        self._doubted.set()
+
+    def search(self, query: str, limit: int, allowed: Allowed = anything) -> list[Hit]:
+        return search(self.catalog, self.intake.text, query, allowed, limit)
+
+    async def refresh(self, paths: Iterable[str]) -> None:
+        try:
+            await self.intake.take(paths)
+        except VergerError as error:
+            self._outage = error.message
+            self.ask_rescan()
+            raise
+
+    async def read(self, path: str) -> tuple[str, Content]:
+        """A note as it is on disk now, and its path in the catalog, which is brought up to date."""
+        try:
+            content = await asyncio.to_thread(read_content, self.root, path)
+        except VergerError as error:
+            if error.code is Code.NOT_FOUND:
+                await self.refresh([VAULT_JSON])
+            raise
+        if path not in self.catalog.entries:
+            path = content.real
+        entry = self.catalog.entries.get(path)
+        if entry is None or entry.etag != content.etag:
+            await self.refresh([path])
+        if path not in self.catalog.notes:
+            raise no_such_note(path)
+        return path, content
+
+    async def run(self, cache: Path) -> None:
+        """Follow the folder until cancelled."""
+        publishing = asyncio.create_task(self._feed.keep_publishing())
+        try:
+            await self._follow(cache)
+            # A full disk or an unusable cache is no reason to stop answering.
+            while True:
+                self._scanned.clear()
+                self.intake = Intake(self.mount, self._report)
+                await self._follow(None)
+                self._outage = f"Vault '{self.mount.id}' cannot be indexed. The log says why."
+                self._scanned.set()
+                await asyncio.sleep(_FAULT_RETRY_SECONDS)
+        finally:
+            publishing.cancel()
+            self._outage = f"Vault '{self.mount.id}' is closing. Try again soon."
+            self._scanned.set()
+
+    async def _follow(self, cache: Path | None) -> None:
+        """Returns only after a fault."""
+        try:
+            await self.intake.load(cache)
+            self._is_new = not self.catalog.entries
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._keep_rescanning())
+                await self._scanned.wait()
+                group.create_task(self._keep_taking_hints())
+                group.create_task(self.intake.text.keep_committing())
+        except Exception:
+            log.exception("indexing failed", vault=self.mount.id, cached=cache is not None)
+        finally:
+            self._scanned.clear()
+            await self._watcher.close()
+            await self.intake.text.close()
+
+    async def _keep_rescanning(self) -> None:
+        has_announced = False
+        while True:
+            self._doubted.clear()
+            distrusts = self._distrusts
+            try:
+                listing = await self.intake.rescan()
+            except VergerError as error:
+                self._outage = error.message
+                await self._watcher.close()
+            else:
+                self._outage, self._is_new = None, False
+                if not has_announced:
+                    # Events that were waiting when the indexer last stopped are gone.
+                    self._feed.resync(self.mount.id)
+                    has_announced = True
+                await self._watcher.watch(listing.folders)
+            if distrusts == self._distrusts:
+                self._scanned.set()
+            while self.catalog.lookalikes.settle(50):
+                if self._doubted.is_set():
+                    break
+                await asyncio.sleep(0.001)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(
+                    _OUTAGE_RETRY_SECONDS if self._outage else self._rescan_seconds
+                ):
+                    await self._doubted.wait()
+
+    async def _keep_taking_hints(self) -> None:
+        while await self._hinted.wait():
+            self._hinted.clear()
+            paths, self._hints, taken = self._hints, set(), time.monotonic()
+            with suppress(VergerError):
+                await self.refresh(sorted(paths))
+            self._behind_since = taken if self._hints else None
+
+    def _hint(self, paths: list[str]) -> None:
+        self._hints.update(paths)
+        self._behind_since = self._behind_since or time.monotonic()
+        self._hinted.set()
+
+    def _report(self, changes: list[Change]) -> None:
+        # A first build would only list the whole vault.
+        if not self._is_new:
+            self._feed.changed(self.mount.id, changes)
