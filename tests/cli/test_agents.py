@@ -1,0 +1,72 @@
+"""Connecting agents and browsers."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+
+def test_a_new_token_comes_with_the_lines_that_connect_an_agent(bound):
+    printed = bound.ok("token create", f"{bound.vault} scout")
+    line = next(line for line in printed.splitlines() if "claude mcp add" in line)
+    *_, url, _, header = shlex.split(line)
+    config = json.loads(printed[printed.index("{") :])["mcpServers"]["verger"]
+    assert url == config["url"] == f"{bound.settings.url}/api/vaults/{bound.vault}/mcp"
+    assert header == f"Authorization: {config['headers']['Authorization']}"
+
+    agent = bound.with_env(VERGER_TOKEN=header.split()[-1])
+    assert agent.call("GET /api/session")["vault"] == bound.vault
+    agent.fails(5, "inbox list")
+    assert agent.settings.token not in bound.ok("token list")
+    bound.ok("token revoke", f"{bound.vault} scout")
+    assert "needs a valid token" in agent.fails(5, "inbox list")
+    bound.fails(3, "token revoke", f"{bound.vault} scout")
+
+
+def test_a_reader_has_no_vault_unless_given_one(bound):
+    assert bound.json("token create dashboard --role reader")["vault"] is None
+
+
+def test_open_prints_a_link_that_signs_the_owner_in(shell):
+    url, _, code = shell.ok("open").strip().partition("/#code=")
+    assert url == shell.settings.url
+    assert shell.call("POST /api/session", code=code)["role"] == "owner"
+
+
+def stdio(shell, **env):
+    command = ["-m", "verger.cli", "mcp"]
+    return StdioServerParameters(command=sys.executable, args=command, env=shell.env | env)
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_an_agents_token_is_all_that_stdio_needs(bound, monkeypatch, mode):
+    bound.ok("note create ada -t person")
+    token = bound.json("token create scout")["token"]
+    monkeypatch.chdir("..")
+    async with Client(stdio(bound, VERGER_TOKEN=token), mode=mode) as client:
+        assert "ada" in client.instructions
+        assert [tool.name for tool in (await client.list_tools()).tools] == ["vault"]
+        append = {"command": "append_log", "note": "ada", "entry": "took the 渡し船"}
+        assert not (await client.call_tool("vault", append | {"vault": "other"})).is_error
+        twin = {"command": "propose", "name": "ada", "type": "person", "content": "Again."}
+        refused = await client.call_tool("vault", twin)
+        assert refused.is_error
+        assert "append_log" in refused.content[0].text
+    assert "took the 渡し船 (scout)" in (bound.root / "people/ada.md").read_text()
+
+
+def test_the_binding_sets_the_size_of_an_agents_index(bound):
+    def instructions():
+        hello = {"jsonrpc": "2.0", "id": 1, "method": "initialize"}
+        fault, answer = bound.ok("mcp", input=f"{{\n\n{json.dumps(hello)}\n").splitlines()
+        assert json.loads(fault)["error"]["code"] == -32700
+        return json.loads(answer)["result"]["instructions"]
+
+    bound.ok("note create ada-marsh -t person")
+    assert "ada-marsh" in instructions()
+    binding = {"projectId": bound.vault, "bootstrap": {"maxBytes": 0}}
+    Path(".verger.json").write_text(json.dumps(binding))
+    assert "ada-marsh" not in instructions()
