@@ -217,6 +217,13 @@ def test_an_unusable_index_size_is_reported_and_the_binding_stands(offline, size
     assert "maxBytes is ignored" in offline.run("status").stderr
 
 
+@pytest.mark.parametrize("size", [8192, 8192.0, "8192"])
+def test_the_index_size_is_read_however_it_is_typed(tmp_path, size):
+    bind(tmp_path, projectId="a", bootstrap={"maxBytes": size})
+    binding = read_binding(tmp_path / ".verger.json")
+    assert (binding.max_bytes, binding.warnings) == (8192, [])
+
+
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
     lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),

@@ -159,6 +159,7 @@ def test_a_capture_with_no_model_keeps_its_text_in_a_run(bound):
     assert "Ada runs the ferry." in "".join(bound.ok("runs show", run["id"], f) for f in files)
     assert "VERGER_MODEL" in bound.fails(1, "runs retry", run["id"])
     assert run["id"] not in bound.json("runs clean")["removed"]
+    assert bound.json("runs clean --discard", run["id"])["removed"] == [run["id"]]
 
 
 @pytest.mark.parametrize("flags", [(), ("--json",)])

@@ -3,9 +3,9 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+import msgspec
 
 from verger.shared import limits
 from verger.shared.errors import VergerError
@@ -17,6 +17,7 @@ NAMES = (".verger.json", ".spec-memo.json")
 FILE_BYTES = 64 * limits.KB
 LARGEST_PROMPT = 64 * limits.KB
 
+_PromptSize = Annotated[int, msgspec.Meta(ge=0, le=LARGEST_PROMPT)]
 _DEFAULTS: dict[str, Any] = {"bootstrap": {"maxBytes": limits.PROMPT_BYTES}}
 _OVERRIDABLE = ("bootstrap", "ports", "vaultGit", "telemetry", "ttl", "sync")
 _SECRET_KEY = re.compile(
@@ -24,7 +25,7 @@ _SECRET_KEY = re.compile(
 )
 
 
-class BindingFile(Struct):
+class BindingFile(msgspec.Struct):
     path: Path | None = None
     project_id: str | None = None
     overrides: dict[str, Any] = {}
@@ -44,7 +45,10 @@ class BindingFile(Struct):
         """The size of an agent's index: the one override that takes effect."""
         bootstrap = self.config["bootstrap"]
         size = bootstrap.get("maxBytes") if isinstance(bootstrap, dict) else None
-        return size if type(size) is int and 0 <= size <= LARGEST_PROMPT else None
+        try:
+            return int(msgspec.convert(size, _PromptSize, strict=False))
+        except msgspec.ValidationError:
+            return None
 
 
 def find_binding() -> BindingFile | None:
@@ -94,7 +98,13 @@ def read_binding(path: Path) -> BindingFile:
 def _load(path: Path) -> dict[str, Any]:
     if path.stat().st_size > FILE_BYTES:
         raise ValueError(f"it is larger than {FILE_BYTES // limits.KB} KB")
-    content = json.loads(path.read_bytes(), parse_constant=str)
+    try:
+        content = json.loads(path.read_bytes(), parse_constant=str)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"line {error.lineno}, column {error.colno} is not JSON ({error.msg}). "
+            "Write one object, with no comments or trailing commas"
+        ) from error
     if not isinstance(content, dict):
         raise ValueError('it must be an object, such as {"projectId": "notes"}')
     return content

@@ -5,7 +5,6 @@ import click
 from verger.cli.arguments import text_from, vault_option
 from verger.cli.client import ask
 from verger.cli.output import Command, Group, count, section, show, show_file, table, warn
-from verger.shared.errors import VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.runs import (
     Capture,
@@ -28,13 +27,7 @@ from verger.shared.messages.runs import (
 def capture(text: tuple[str, ...], agent: str | None, vault: str, **flags: bool) -> None:
     """Have the model file what a text says. With no TEXT, read standard input."""
     request = Capture(vault, text_from(text), agent, **flags)
-    try:
-        _show_outcome(ask("POST /api/vaults/{vault}/capture", request), request.dry_run)
-    except VergerError as error:
-        run = error.details.get("run")
-        if run and f"runs retry {run}" not in error.message:
-            error.message += f" To try again: verger runs retry {run}"
-        raise
+    _show_outcome(ask("POST /api/vaults/{vault}/capture", request), request.dry_run)
 
 
 @click.group(cls=Group)
@@ -82,9 +75,12 @@ def retry(run: str) -> None:
 
 @runs.command()
 @click.option("--older-than", default=0, metavar="DAYS", help="Keep the runs of the last DAYS.")
-def clean(older_than: int) -> None:
+@click.option(
+    "--discard", metavar="RUN", multiple=True, help="Remove just this, even if it failed."
+)
+def clean(older_than: int, discard: tuple[str, ...]) -> None:
     """Remove finished runs. One whose text is still unprocessed stays."""
-    done = ask("POST /api/runs/clean", CleanRuns(older_than))
+    done = ask("POST /api/runs/clean", CleanRuns(older_than, discard))
     show(done, f"Removed {count(len(done.removed), 'run')}.")
     for warning in done.warnings:
         warn(warning)
