@@ -1,0 +1,78 @@
+"""Commits, as debts in the ledger: one that git blocks is made up later, in order."""
+
+import sqlite3
+from contextlib import suppress
+
+from verger.shared.errors import VergerError
+from verger.shared.messages.events import VaultCommitted
+from verger.shared.messages.writes import Committed
+from verger.triage.core.desk import Desk
+from verger.triage.core.ledger import post
+from verger.triage.git.program import GitError
+from verger.triage.git.repository import NeverCommitsError, open_repository, release_own_locks
+
+PENDING_MESSAGE = "vault: commit pending changes"
+
+_OWED = """
+    SELECT entry, message, everything, time FROM owed_commits CROSS JOIN entries ON id = entry
+    WHERE vault = ? AND state = 'done' ORDER BY entry
+"""
+
+
+def settle(desk: Desk) -> Committed:
+    """Make the commits that the vault's entries are owed. Tells how the last one went."""
+    vault = desk.vault
+    resuming = not vault.recovered or vault.uncommitted is not None
+    if resuming:
+        release_own_locks(vault.root)
+    outcome = Committed(False, reason="The commit follows once the ledger can be written.")
+    for owed in desk.ledger.query(_OWED, (vault.uid,)):
+        try:
+            outcome = Committed(True, _commit(desk, owed, resuming))
+        except NeverCommitsError as error:
+            outcome = Committed(False, reason=str(error))
+        except GitError as error:
+            vault.uncommitted = str(error)
+            return Committed(False, reason=f"{error} The commit follows once that is mended.")
+        _paid(desk, outcome, owed["message"], owed["entry"])
+    vault.uncommitted = None
+    return outcome
+
+
+def commit_pending(desk: Desk) -> Committed:
+    """Commit everything outside dot-directories and .gitignore."""
+    settled = settle(desk)
+    if desk.vault.uncommitted:
+        return settled
+    try:
+        with open_repository(desk.vault.root) as repository:
+            commit = repository.commit(repository.pending(), PENDING_MESSAGE, even_empty=False)
+    except GitError as error:
+        return Committed(False, reason=str(error))
+    if commit is None:
+        return settled if settled.committed else Committed(False, reason="Nothing has changed.")
+    _paid(desk, Committed(True, commit), PENDING_MESSAGE, None)
+    return Committed(True, commit)
+
+
+def _commit(desk: Desk, owed: sqlite3.Row, resuming: bool) -> str | None:
+    """The paths are committed as they are now: older content could revert the owner's commits."""
+    with open_repository(desk.vault.root) as repository:
+        if owed["everything"]:
+            paths = repository.pending()
+        else:
+            rows = desk.ledger.query("SELECT path FROM changes WHERE entry = ?", (owed["entry"],))
+            paths = [row["path"] for row in rows]
+            repository.refuse_filtered(paths)
+        # A crash may have come between the commit and the ledger's note of it.
+        made = repository.head_if(owed["message"], since=owed["time"]) if resuming else None
+        return repository.commit(paths, owed["message"], even_empty=made is None) or made
+
+
+def _paid(desk: Desk, outcome: Committed, message: str, entry: int | None) -> None:
+    desk.vault.counts["commits"] += outcome.committed
+    # If the ledger is full, the debt stays, and the next attempt finds the commit.
+    with suppress(VergerError), desk.ledger.transaction(durable=False) as db:
+        db.execute("DELETE FROM owed_commits WHERE entry = ?", (entry,))
+        if outcome.commit:
+            post(db, [VaultCommitted(outcome.commit, message, vault=desk.vault.id)])

@@ -1,0 +1,58 @@
+"""What a planner works with. It runs on the vault's thread, in the vault's turn, and may block."""
+
+import asyncio
+from dataclasses import dataclass
+
+from verger.shared import limits
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call, R
+from verger.shared.messages.peer import PeerRead
+from verger.shared.paths import fenced
+from verger.shared.schema import Schema
+from verger.triage.core import disk
+from verger.triage.core.ledger import Ledger
+from verger.triage.core.vault import Vault
+
+
+@dataclass(frozen=True)
+class Desk:
+    vault: Vault
+    ledger: Ledger
+    call: Call
+    loop: asyncio.AbstractEventLoop
+
+    @property
+    def schema(self) -> Schema:
+        return self.vault.rules.schema
+
+    def ask(self, request: PeerRead[R]) -> R:
+        """Ask the indexer, which has then seen every write so far."""
+        asking = self.vault.ask(request, self.call)
+        return asyncio.run_coroutine_threadsafe(asking, self.loop).result()
+
+    def read(self, path: str) -> bytes | None:
+        """Any file of the vault, through the fence; None if it does not exist."""
+        return disk.read(fenced(self.vault.root, path))
+
+    def existing(self, path: str) -> bytes:
+        content = self.read(path)
+        if content is None:
+            raise VergerError(Code.NOT_FOUND, f"There is no note at '{path}'. Search for its path.")
+        return content
+
+    def text(self, path: str) -> str:
+        """A note that is to be edited. Encoding it again gives the same bytes, BOM included."""
+        try:
+            return within_limit(self.existing(path)).decode()
+        except UnicodeDecodeError:
+            raise VergerError(
+                Code.UNEDITABLE, f"'{path}' is not UTF-8. Save it as UTF-8 first.", path=path
+            ) from None
+
+
+def within_limit(note: bytes) -> bytes:
+    if len(note) > limits.NOTE_BYTES:
+        raise VergerError(
+            Code.TOO_LARGE, f"A note may hold {limits.NOTE_BYTES // limits.KB} KB. Split this one."
+        )
+    return note

@@ -1,0 +1,166 @@
+"""Changing a set of files, all or none. Paths here have passed the fence."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.stored import sync_folder
+from verger.triage.core.plans import Change
+
+_FSYNCS_AT_ONCE = 16
+_NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
+
+
+class OvertakenError(Exception):
+    """An outside editor changed the file after it was read."""
+
+
+class HalfDoneError(Exception):
+    """A write failed midway, and so did taking it back."""
+
+
+def read(file: Path) -> bytes | None:
+    """The file's bytes, or None if there is no such file."""
+    try:
+        # Without O_NONBLOCK, a named pipe called x.md would hold the vault's queue for ever.
+        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            raise VergerError(Code.CONFLICT, f"'{file.name}' is a folder or a device, not a file.")
+        with open(descriptor, "rb", buffering=0, closefd=False) as stream:
+            return stream.readall()
+    finally:
+        os.close(descriptor)
+
+
+def apply(root: Path, entry: int, changes: Sequence[Change]) -> None:
+    """Make the changes durable. After OvertakenError or OSError, none of them has happened."""
+    made: list[Path] = []
+    swapped: list[Change] = []
+    try:
+        _carry_out(root, entry, changes, made, swapped)
+    except (OvertakenError, OSError):
+        _take_back(root, entry, swapped)
+        remove_folders(made)
+        raise
+
+
+def discard_temporaries(root: Path, entry: int, changes: Iterable[Change]) -> None:
+    for folder in {(root / change.path).parent for change in changes}:
+        for file in folder.glob(f".verger-{entry}-*.tmp"):
+            file.unlink()
+
+
+def make_folder(folder: Path, made: list[Path]) -> None:
+    """Make a folder and its missing parents, and add those to `made`."""
+    if not folder.is_dir():
+        make_folder(folder.parent, made)
+        folder.mkdir()
+        made.append(folder)
+        _inherit_owner(folder, folder.parent.stat())
+
+
+def remove_folders(made: list[Path]) -> None:
+    for folder in reversed(made):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def create(source: Path, target: Path) -> None:
+    """Rename, raising FileExistsError rather than replacing."""
+    try:
+        os.link(source, target)
+    except OSError as error:
+        if error.errno not in _NO_HARD_LINKS:
+            raise
+        if os.path.lexists(target):
+            raise FileExistsError(target) from None
+        source.rename(target)
+    else:
+        source.unlink()
+
+
+def _carry_out(
+    root: Path, entry: int, changes: Sequence[Change], made: list[Path], swapped: list[Change]
+) -> None:
+    """All that needs space comes first, and deletions last, so a moved file is never absent."""
+    staged: dict[str, Path] = {}
+    try:
+        for change in changes:
+            if change.after is not None:
+                folder = (root / change.path).parent
+                make_folder(folder, made)
+                staged[change.path] = folder / f".verger-{entry}-{os.urandom(6).hex()}.tmp"
+                _stage(root, change, change.after, staged[change.path])
+        _sync(list(staged.values()))
+        for change in sorted(changes, key=lambda change: change.after is None):
+            _swap(root / change.path, change, staged.get(change.path))
+            swapped.append(change)
+            staged.pop(change.path, None)
+        _sync(list({file.parent for file in (*made, *(root / c.path for c in changes))}))
+    finally:
+        for temporary in staged.values():
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def _stage(root: Path, change: Change, content: bytes, temporary: Path) -> None:
+    mode = 0o666 if change.mode is None else change.mode
+    with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
+        stream.write(content)
+    try:
+        model = (root / (change.moved_from or change.path)).stat()
+    except FileNotFoundError:
+        model = temporary.parent.stat()
+    _inherit_owner(temporary, model)
+    if change.mode is not None:
+        # Some network and FAT mounts have one mode for all files, and refuse to set any.
+        with suppress(PermissionError):
+            temporary.chmod(change.mode)
+
+
+def _inherit_owner(path: Path, model: os.stat_result) -> None:
+    """Only root may give a file away, but anyone may give it a group of their own."""
+    with suppress(PermissionError):
+        os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
+
+
+def _swap(file: Path, change: Change, temporary: Path | None) -> None:
+    if temporary and change.before is None:
+        try:
+            create(temporary, file)
+        except FileExistsError:
+            raise OvertakenError(change.path) from None
+    elif read(file) != change.before:
+        raise OvertakenError(change.path)
+    elif temporary:
+        temporary.replace(file)
+    else:
+        file.unlink()
+
+
+def _take_back(root: Path, entry: int, swapped: list[Change]) -> None:
+    for change in reversed(swapped):
+        try:
+            _carry_out(root, entry, [change.reversed()], [], [])
+        except OvertakenError:
+            continue  # What an editor has saved over it since is theirs.
+        except OSError as error:
+            raise HalfDoneError(error.strerror) from error
+
+
+def _sync(paths: list[Path]) -> None:
+    """A file system serves concurrent fsyncs with one flush."""
+    if len(paths) < _FSYNCS_AT_ONCE:
+        for path in paths:
+            sync_folder(path)
+    else:
+        with ThreadPoolExecutor(_FSYNCS_AT_ONCE) as pool:
+            list(pool.map(sync_folder, paths))

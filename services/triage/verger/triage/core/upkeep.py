@@ -1,0 +1,58 @@
+"""What no request asks for: recovery, commits that were blocked, and the commit timer."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from verger.shared.errors import VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.events import AnyEvent, FsChanged, Resync
+from verger.shared.paths import VAULT_JSON
+from verger.triage.core.commits import commit_pending, settle
+from verger.triage.core.desk import Desk
+from verger.triage.core.state import Triage
+from verger.triage.core.vault import Vault
+from verger.triage.core.writer import at_desk
+
+_ROUND_SECONDS = 1
+
+
+class Upkeep:
+    def __init__(self, triage: Triage) -> None:
+        self._triage = triage
+        self._tending: dict[str, asyncio.Task[None]] = {}
+        self._last_commit: dict[str, float] = {}
+
+    async def run(self) -> None:
+        while True:
+            for vault in self._triage.vaults.values():
+                chore = self._chore(vault) if vault.uid not in self._tending else None
+                if chore:
+                    task = self._triage.tasks.spawn(tend(self._triage, vault, chore))
+                    task.add_done_callback(lambda _, uid=vault.uid: self._tending.pop(uid))  # type: ignore[misc]
+                    self._tending[vault.uid] = task
+            await asyncio.sleep(_ROUND_SECONDS)
+
+    def hear(self, event: AnyEvent) -> None:
+        """Read vault.json whenever it may have changed, to keep its last good guard."""
+        edited = isinstance(event, FsChanged) and any(c.path == VAULT_JSON for c in event.changes)
+        mount = self._triage.registry.mounts.get(event.vault)
+        if mount and (edited or isinstance(event, Resync)):
+            self._triage.tasks.spawn(tend(self._triage, self._triage.vaults[mount.uid]))
+
+    def _chore(self, vault: Vault) -> Callable[[Desk], object] | None:
+        now = time.monotonic()
+        if 0 < vault.mount.commit_every <= now - self._last_commit.setdefault(vault.uid, now):
+            self._last_commit[vault.uid] = now
+            return commit_pending
+        return settle if vault.trouble or vault.uncommitted or not vault.recovered else None
+
+
+async def tend(triage: Triage, vault: Vault, chore: Callable[[Desk], object] = settle) -> None:
+    """A failure stays in `vault.trouble`, which readiness reports and the next round retries."""
+    call = Call()
+    with suppress(VergerError):
+        async with vault.turn(call):
+            await at_desk(triage, vault, call, chore)
+        await vault.refresh(call)

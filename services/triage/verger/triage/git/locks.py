@@ -1,0 +1,52 @@
+"""Git's index lock, signed, so that after a crash Verger can tell its own locks from others'."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from verger.triage.core.disk import create, read
+from verger.triage.git.program import GitError
+
+SCRATCH = "verger-scratch-"
+"""The prefix of Verger's temporary files in a git folder."""
+
+_SIGNATURE = b"verger "
+
+
+@contextmanager
+def index_lock(control: Path, branch_lock: Path) -> Iterator[None]:
+    """Keep other git commands from committing. The lock names the branch lock taken inside it."""
+    lock, draft = control / "index.lock", control / f"{SCRATCH}lock"
+    for taken in (lock, branch_lock):
+        if taken.exists():
+            raise _locked(taken)
+    draft.write_bytes(_SIGNATURE + os.fsencode(branch_lock.name))
+    try:
+        create(draft, lock)
+    except FileExistsError:
+        draft.unlink()
+        raise _locked(lock) from None
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def release(control: Path, common: Path) -> None:
+    """Remove what a crash of Verger's left. The lock on the vault's folder proves it is dead."""
+    for scratch in control.glob(f"{SCRATCH}*"):
+        scratch.unlink()
+    signed = read(control / "index.lock") or b""
+    if signed.startswith(_SIGNATURE):
+        branch = os.fsdecode(signed.removeprefix(_SIGNATURE))
+        branch_locks = (lock for lock in common.glob("refs/heads/**/*.lock") if lock.name == branch)
+        # Only dulwich locks objects.
+        for lock in (*common.glob("objects/??/*.lock"), *branch_locks, control / "index.lock"):
+            lock.unlink()
+
+
+def _locked(lock: Path) -> GitError:
+    return GitError(
+        f"Git's {lock.name} exists. If no git command is running in the vault, delete that file."
+    )

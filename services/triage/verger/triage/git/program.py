@@ -1,0 +1,95 @@
+"""Running `git` so that no hook or setting of a vault's repository can start another program."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from verger.shared.secrets import redact
+
+_TIMEOUT_SECONDS = 600
+_INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "",  # A partial clone would fetch what it lacks, with its own ssh command.
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+_CONFIG = {
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "core.fsync": "added",
+    "core.safecrlf": "false",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+}
+_NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
+
+
+class GitError(Exception):
+    """Git cannot do it now. The message is a sentence for the owner."""
+
+
+class Git:
+    """The `git` program, bound to the repository at the top of a vault."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.filters: set[str] = set()
+        """The names of the configured filter programs, all of which are switched off."""
+        listed = split(self("config", "--list", "-z"))
+        self.config = {name: value for name, _, value in (x.partition("\n") for x in listed)}
+        filters = (name for name in self.config if name.startswith("filter."))
+        self.filters = {name.removeprefix("filter.").rpartition(".")[0] for name in filters}
+
+    def __call__(
+        self,
+        *arguments: str,
+        input: bytes = b"",
+        config: Mapping[str, str] | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> bytes:
+        """What the command prints. Raises GitError if it fails."""
+        try:
+            done = subprocess.run(
+                ["git", *arguments],
+                input=input,
+                capture_output=True,
+                cwd=self._root,
+                env=self.environment(config) | dict(env or {}),
+                timeout=_TIMEOUT_SECONDS,
+                check=False,
+            )
+        except FileNotFoundError:
+            raise GitError("The git program is not installed.") from None
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {arguments[0]} took too long.") from None
+        if done.returncode:
+            complaint = " ".join(done.stderr.decode(errors="replace").split())[:500]
+            raise GitError(redact(f"git {arguments[0]} failed: {complaint.rstrip('.')}."))
+        return done.stdout
+
+    def environment(self, config: Mapping[str, str] | None = None) -> dict[str, str]:
+        """Settings go by environment, where no name can be taken for an option or be seen in ps."""
+        off = {f"filter.{name}.{k}": v for name in self.filters for k, v in _NO_FILTER.items()}
+        settings = _CONFIG | off | dict(config or {})
+        env = {k: v for k, v in os.environ.items() if k in _INHERITED or not k.startswith("GIT_")}
+        env |= _ENVIRONMENT | {
+            "GIT_DIR": str(self._root / ".git"),
+            "GIT_WORK_TREE": str(self._root),
+            "GIT_CONFIG_COUNT": str(len(settings)),
+        }
+        for number, (name, value) in enumerate(settings.items()):
+            env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+        return env
+
+
+def split(output: bytes) -> list[str]:
+    """The items that a command printed under `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def joined(paths: Iterable[str]) -> bytes:
+    """The input of a command under `-z --stdin`."""
+    return os.fsencode("".join(f"{path}\0" for path in paths))
