@@ -3,10 +3,10 @@
 import asyncio
 from dataclasses import dataclass
 
-from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import PeerRead
+from verger.shared.notes.draft import require_size
 from verger.shared.paths import fenced
 from verger.shared.schema import Schema
 from verger.triage.core import disk
@@ -43,16 +43,10 @@ class Desk:
     def text(self, path: str) -> str:
         """A note that is to be edited. Encoding it again gives the same bytes, BOM included."""
         try:
-            return within_limit(self.existing(path)).decode()
+            text = self.existing(path).decode()
         except UnicodeDecodeError:
             raise VergerError(
                 Code.UNEDITABLE, f"'{path}' is not UTF-8. Save it as UTF-8 first.", path=path
             ) from None
-
-
-def within_limit(note: bytes) -> bytes:
-    if len(note) > limits.NOTE_BYTES:
-        raise VergerError(
-            Code.TOO_LARGE, f"A note may hold {limits.NOTE_BYTES // limits.KB} KB. Split this one."
-        )
-    return note
+        require_size(text)
+        return text

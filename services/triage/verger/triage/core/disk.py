@@ -99,12 +99,12 @@ def _carry_out(
                 make_folder(folder, made)
                 staged[change.path] = folder / f".verger-{entry}-{os.urandom(6).hex()}.tmp"
                 _stage(root, change, change.after, staged[change.path])
-        _sync(list(staged.values()))
+        sync(list(staged.values()))
         for change in sorted(changes, key=lambda change: change.after is None):
             _swap(root / change.path, change, staged.get(change.path))
             swapped.append(change)
             staged.pop(change.path, None)
-        _sync(list({file.parent for file in (*made, *(root / c.path for c in changes))}))
+        sync(list({file.parent for file in (*made, *(root / c.path for c in changes))}))
     finally:
         for temporary in staged.values():
             with suppress(OSError):
@@ -156,7 +156,7 @@ def _take_back(root: Path, entry: int, swapped: list[Change]) -> None:
             raise HalfDoneError(error.strerror) from error
 
 
-def _sync(paths: list[Path]) -> None:
+def sync(paths: list[Path]) -> None:
     """A file system serves concurrent fsyncs with one flush."""
     if len(paths) < _FSYNCS_AT_ONCE:
         for path in paths:

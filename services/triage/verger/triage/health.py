@@ -1,0 +1,24 @@
+"""Whether triage is ready, and its figures."""
+
+from verger.shared.messages.base import Call
+from verger.shared.messages.health import CheckTriage, Health, Sample
+from verger.triage.core.state import Triage
+from verger.triage.core.vault import Vault
+
+
+async def check_triage(triage: Triage, request: CheckTriage, call: Call) -> Health:
+    vaults = triage.vaults.values()
+    return Health(
+        missing=[vault.trouble for vault in vaults if vault.trouble],
+        samples=[sample for vault in vaults for sample in _samples(vault)],
+    )
+
+
+def _samples(vault: Vault) -> list[Sample]:
+    labels, counts, blocked = {"vault": vault.id}, vault.counts, int(bool(vault.uncommitted))
+    return [
+        Sample("verger_queue_depth", "Writes waiting or in hand.", "gauge", labels, vault.queued),
+        Sample("verger_writes_total", "Ledger entries made.", "counter", labels, counts["writes"]),
+        Sample("verger_commits_total", "Git commits made.", "counter", labels, counts["commits"]),
+        Sample("verger_commit_blocked", "1 while git blocks a commit.", "gauge", labels, blocked),
+    ]

@@ -1,0 +1,1 @@
+"""What people and agents do to notes. Each handler plans; `core.writer` carries the plan out."""

@@ -1,0 +1,136 @@
+"""The two writes that agents have, and the rules that bind them whoever the caller is."""
+
+from verger.shared import clock, limits
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.agents import AppendLog, Propose, ToolReply
+from verger.shared.messages.base import Call
+from verger.shared.messages.peer import Locate, Sweep, SweepNames
+from verger.shared.notes import frontmatter
+from verger.shared.notes.draft import draft, require_size
+from verger.shared.notes.links import find_links, rewrite_links
+from verger.shared.notes.log import append_entry
+from verger.shared.notes.names import name_of
+from verger.shared.paths import VAULT_JSON, is_conflict_copy, real_path
+from verger.shared.schema import Guard
+from verger.triage.core.desk import Desk
+from verger.triage.core.plans import Change, Plan
+from verger.triage.core.state import Triage
+from verger.triage.core.writer import write
+from verger.triage.notes.duplicates import is_taken
+from verger.triage.notes.inbox import REJECT
+
+_LAST_REJECTION = """
+    SELECT detail FROM changes CROSS JOIN entries ON id = entry
+    WHERE path = ? AND vault = ? AND operation = ? AND state = 'done' AND undone_by IS NULL
+        AND detail IS NOT NULL
+    ORDER BY entry DESC LIMIT 1
+"""
+
+
+async def append_log(triage: Triage, request: AppendLog, call: Call) -> ToolReply:
+    return await write(triage, request, call, _plan_append)
+
+
+async def propose(triage: Triage, request: Propose, call: Call) -> ToolReply:
+    return await write(triage, request, call, _plan_proposal)
+
+
+def _plan_append(desk: Desk, request: AppendLog) -> Plan[ToolReply]:
+    guard = _guard(desk)
+    path, entry = _locate(desk, request.note, " ".join(request.entry.split()))
+    before = _appendable(desk, guard, path, request.note)
+    section = desk.schema.append_section
+    appended = append_entry(before, section, entry, desk.call.actor, clock.today())
+    if appended is None:
+        return Plan(ToolReply(f"The {section} of {path} already has that entry today.", path))
+    if request.dry_run:
+        return Plan(ToolReply(f"Would append to {path}: {appended.bullet}", path))
+    reply = ToolReply(f"Appended to {path}: {appended.bullet}", path, wrote=True)
+    change = Change(path, before.encode(), appended.text.encode())
+    return Plan(reply, "append", [change], detail=appended.bullet)
+
+
+def _appendable(desk: Desk, guard: Guard, path: str, asked: str) -> str:
+    """The note's text. The rules are checked on the disk, which may be ahead of the index."""
+    paths = (path, real_path(desk.vault.root, path))
+    if any(map(guard.hides, paths)):
+        raise VergerError(Code.NOT_FOUND, f"No note is called '{asked}'. Search, or propose it.")
+    if any(map(guard.fences, paths)):
+        raise VergerError(Code.FORBIDDEN, f"Agents may not write to {path}. Choose another note.")
+    if is_conflict_copy(path):
+        raise VergerError(Code.CONFLICT, f"{path} is a conflict copy. Append to the original.")
+    text = desk.text(path)
+    block = frontmatter.read(text)
+    if guard.is_immutable(type := block.text("type") or block.text("kind")):
+        raise VergerError(
+            Code.IMMUTABLE,
+            f"{path} is a {type}, which is immutable. Propose a new note that links to it.",
+            path=path,
+        )
+    return text
+
+
+def _plan_proposal(desk: Desk, request: Propose) -> Plan[ToolReply]:
+    guard, schema, actor = _guard(desk), desk.schema, desk.call.actor
+    note = draft(
+        schema, request.name, request.type, request.content, actor, clock.today(), strict=True
+    )
+    path = f"{schema.inbox_dir}/{note.file_name}"
+    if guard.fences(path) or guard.fences(real_path(desk.vault.root, path)):
+        raise VergerError(Code.FORBIDDEN, f"Agents may not write to {path}.")
+    sweep = desk.ask(SweepNames(desk.vault.id, path, list(note.aliases), as_agent=True))
+    _refuse_unwelcome(desk, path, sweep)
+    _, text = _locate(desk, None, note.text)
+    require_size(text)
+    advice = _advice(desk, path, sweep)
+    if request.dry_run:
+        return Plan(ToolReply(f"Would propose {path}.{advice}", path))
+    reply = ToolReply(f"Proposed {path}. A person will review it.{advice}", path, wrote=True)
+    return Plan(reply, "propose", [Change(path, None, text.encode())])
+
+
+def _refuse_unwelcome(desk: Desk, path: str, sweep: Sweep) -> None:
+    clashes = [(clash.path, clash.name) for clash in sweep.clashes]
+    if clashes or is_taken(desk, path):
+        other, name = clashes[0] if clashes else (path, name_of(path))
+        raise VergerError(
+            Code.DUPLICATE,
+            f"'{name}' already exists as {other}. Use append_log to add to that note.",
+            path=other,
+        )
+    if sweep.inbox_count >= limits.INBOX_PROPOSALS:
+        raise VergerError(
+            Code.LIMIT_REACHED,
+            f"{limits.INBOX_PROPOSALS} proposals are waiting, and the inbox is full. "
+            "Ask a person to review them; append_log still works.",
+        )
+
+
+def _advice(desk: Desk, path: str, sweep: Sweep) -> str:
+    rejections = desk.ledger.query(_LAST_REJECTION, (path, desk.vault.uid, REJECT))
+    lines = [f"\nA person rejected this name before: {row['detail']}" for row in rejections]
+    if sweep.similar:
+        lines.append("\nIf one of these is the same thing, use append_log on it from now on:")
+        lines += [f"\n- {note.path} ({note.reason})" for note in sweep.similar]
+    return "".join(lines)
+
+
+def _locate(desk: Desk, note: str | None, text: str) -> tuple[str, str]:
+    """The note's path, and the text with its links by alias or title made links by file name."""
+    targets = list({link.target: None for link in find_links(text) if link.wiki})
+    if note is None and not targets:
+        return "", text
+    found = desk.ask(Locate(desk.vault.id, note, targets))
+    if found.targets:
+        text = rewrite_links(
+            text, lambda link: found.targets.get(link.target) if link.wiki else None, True
+        )
+    return found.path or "", text
+
+
+def _guard(desk: Desk) -> Guard:
+    if desk.vault.rules.guard is None:
+        raise VergerError(
+            Code.FORBIDDEN, f"Agents are refused until a person mends this vault's {VAULT_JSON}."
+        )
+    return desk.vault.rules.guard

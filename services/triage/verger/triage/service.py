@@ -1,0 +1,55 @@
+"""Triage's wiring: its handlers, and what runs beside them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from verger.shared.bus import Bus, Handler
+from verger.shared.errors import VergerError
+from verger.shared.registry import Registry
+from verger.shared.settings import Settings
+from verger.triage import health
+from verger.triage.core.idempotency import idempotent
+from verger.triage.core.ledger import Ledger
+from verger.triage.core.state import Triage
+from verger.triage.core.upkeep import Upkeep
+from verger.triage.notes import agents, editing, inbox, refiling
+from verger.triage.vaults import creation, places
+
+_LAST_EVENTS_SECONDS = 2
+
+HANDLERS: list[Handler[Triage]] = [
+    health.check_triage,
+    places.get_places,
+    creation.create_vault,
+    editing.save_note,
+    editing.create_note,
+    editing.delete_note,
+    editing.commit,
+    inbox.accept,
+    inbox.reject,
+    refiling.refile,
+    agents.propose,
+    agents.append_log,
+]
+
+
+@asynccontextmanager
+async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
+    registry = await asyncio.to_thread(Registry.load, settings.registry_file)
+    ledger = await asyncio.to_thread(Ledger, settings.state("triage") / "ledger.sqlite")
+    triage = Triage(settings, bus, ledger, registry)
+    try:
+        upkeep = Upkeep(triage)
+        await bus.subscribe(upkeep.hear)
+        await bus.serve(triage, map(idempotent, HANDLERS))
+        triage.tasks.spawn(triage.outbox.deliver())
+        triage.tasks.spawn(upkeep.run())
+        yield triage
+    finally:
+        await triage.tasks.close()
+        await asyncio.gather(*(vault.close() for vault in triage.vaults.values()))
+        # What is not published now stays in the outbox for the next start.
+        with suppress(VergerError, TimeoutError):
+            await asyncio.wait_for(triage.outbox.flush(), _LAST_EVENTS_SECONDS)
+        await asyncio.to_thread(ledger.close)

@@ -1,0 +1,51 @@
+"""`vault-conventions.md`: a schema written out for the people and models who read the folder."""
+
+from verger.shared.notes.validate import required_keys
+from verger.shared.schema import NoteType, Schema
+
+_TEMPLATE = """\
+# Vault conventions
+
+This folder is a Verger vault. `vault.json` holds the rules that the server enforces. This page was
+written from it when the vault was made, and is yours to edit.
+
+## Notes
+
+- There is one note for each thing. Search before you make one.
+- File names are kebab-case, such as `tidal-works.md`. Other names go in `aliases:`.
+- A note's `type:` decides its folder.
+- Link with `[[file-name]]`. A link to a note that does not exist marks one worth writing.
+- New observations are dated bullets under `## {section}`.
+
+## Types
+
+| Type | Folder | Required frontmatter | Status | Rules |
+|---|---|---|---|---|
+{types}
+
+## Agents
+
+- Agents search, read, propose a new note into `{inbox}/`, and append to a note's `## {section}`.
+- They cannot edit, move or delete anything. A person accepts or rejects each proposal.
+- The paths under `agentForbidden` in `vault.json` are closed to them.
+"""
+
+
+def conventions(schema: Schema) -> str:
+    return _TEMPLATE.format(
+        section=schema.append_section,
+        inbox=schema.inbox_dir,
+        types="\n".join(_row(schema, name, kind) for name, kind in schema.types.items()),
+    )
+
+
+def _row(schema: Schema, name: str, kind: NoteType) -> str:
+    rules = {"named `YYYY-MM-DD-name.md`": kind.date_prefixed, "immutable": kind.immutable}
+    cells = (
+        name,
+        f"`{kind.folder}/`" if kind.folder else "stays in the inbox",
+        ", ".join(required_keys(schema, kind)),
+        ", ".join(kind.status or ()),
+        ", ".join(rule for rule, applies in rules.items() if applies),
+    )
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

@@ -1,0 +1,117 @@
+"""Creating or adopting a vault. Every refusal comes before the first write."""
+
+import asyncio
+import os
+from pathlib import Path
+from uuid import uuid4
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import vault_id
+from verger.shared.messages.base import Call
+from verger.shared.messages.peer import AwaitIndexed
+from verger.shared.messages.vaults import CreateVault, GitOutcome, Mounted
+from verger.shared.paths import CONVENTIONS, VAULT_JSON, fenced
+from verger.shared.registry import Mount
+from verger.shared.schema import Schema, resolve_schema
+from verger.triage.core import disk
+from verger.triage.core.desk import Desk
+from verger.triage.core.plans import SETUP, Change, Plan
+from verger.triage.core.state import Triage
+from verger.triage.core.upkeep import tend
+from verger.triage.core.vault import Vault
+from verger.triage.core.writer import enter, storage_errors
+from verger.triage.git.repository import nested_warning, start_repository
+from verger.triage.vaults import places
+from verger.triage.vaults.conventions import conventions
+
+
+async def create_vault(triage: Triage, request: CreateVault, call: Call) -> Mounted:
+    async with triage.managing:
+        vault, reply = await establish(triage, request, call)
+    # The first commit is made while the indexer reads.
+    await asyncio.gather(tend(triage, vault), _count_notes(vault, reply, call))
+    reply.git.committed = vault.counts["commits"] > 0
+    reply.git.warning = reply.git.warning or vault.uncommitted
+    return reply
+
+
+async def establish(triage: Triage, request: CreateVault, call: Call) -> tuple[Vault, Mounted]:
+    """Set a folder up and mount it, leaving its first commit owed. Hold `triage.managing`."""
+    id = vault_id(request.name)
+    places.refuse_used_id(triage.registry, id)
+    schema = resolve_schema(request.schema, id)
+    mount = await asyncio.to_thread(_place, triage, id, request.path)
+    unlisted = Vault(mount, triage.bus)
+    desk = Desk(unlisted, triage.ledger, call, asyncio.get_running_loop())
+    try:
+        reply = await unlisted.run(lambda: _set_up(desk, schema, request.git))
+    finally:
+        await unlisted.close()
+    mount.guard = unlisted.rules.guard
+    async with triage.editing_registry(call) as registry:
+        registry.mounts[id] = mount
+    return triage.vaults[mount.uid], reply
+
+
+def _place(triage: Triage, id: str, path: str | None) -> Mount:
+    settings = triage.settings
+    folder = places.chosen_folder(settings, path) if path else places.managed_folder(settings, id)
+    if os.path.islink(folder):
+        folder = places.chosen_folder(settings, str(folder))
+    places.refuse_unfit_folder(settings, triage.registry, folder)
+    # A folder that was there already is the owner's, wherever it lies.
+    return Mount(uuid4().hex, id, str(folder), managed=not (path or os.path.exists(folder)))
+
+
+def _set_up(desk: Desk, schema: Schema, git: bool) -> Mounted:
+    vault = desk.vault
+    with storage_errors():
+        created = not os.path.lexists(vault.root / VAULT_JSON)
+        outcome = _furnish(desk, schema, git) if created else GitOutcome(False, False)
+        vault.check()
+    outcome.warning = None if (vault.root / ".git").exists() else nested_warning(vault.root)
+    return Mounted(vault.id, str(vault.root), 0, 0, created, outcome, vault.rules.warning)
+
+
+def _furnish(desk: Desk, schema: Schema, git: bool) -> GitOutcome:
+    root = desk.vault.root
+    folders = _folders(root, schema)
+    has_repository = (root / ".git").exists()
+    starts = git and not has_repository and not nested_warning(root)
+    message = f"vault: create {desk.vault.id}" if starts or (git and has_repository) else None
+    files = {CONVENTIONS: conventions(schema).encode(), VAULT_JSON: schema.to_json()}
+    new = [Change(name, None, files[name]) for name in files if not os.path.lexists(root / name)]
+    made: list[Path] = []
+    try:
+        disk.make_folder(root, made)
+        desk.vault.lock_folder()
+        for folder in folders:
+            disk.make_folder(folder, made)
+        if starts:
+            start_repository(root)
+        enter(desk, Plan(None, SETUP, new, message=message, commit_all=starts))
+    except (OSError, VergerError):
+        disk.remove_folders(made)
+        raise
+    disk.sync([folder.parent for folder in made])
+    return GitOutcome(initialized=starts, committed=False)
+
+
+def _folders(root: Path, schema: Schema) -> list[Path]:
+    names = {schema.inbox_dir, *(kind.folder for kind in schema.types.values() if kind.folder)}
+    if taken := {name.partition("/")[0] for name in names} & {VAULT_JSON, CONVENTIONS}:
+        raise VergerError(Code.INVALID, f"A folder cannot be called {taken.pop()}.")
+    folders = [fenced(root, name) for name in sorted(names)]
+    for folder in folders:
+        places.refuse_file(folder)
+    return folders
+
+
+async def _count_notes(vault: Vault, reply: Mounted, call: Call) -> None:
+    try:
+        info = await vault.ask(AwaitIndexed(vault.id), call)
+    except VergerError as error:
+        reply.warning = f"The vault is mounted, but not yet searchable. {error.message}"
+    else:
+        reply.note_count, reply.inbox_count = info.note_count, info.inbox_count
+        reply.warning = " ".join(info.warnings) or reply.warning

@@ -1,0 +1,68 @@
+"""Where a vault may be. The functions that take a path read the disk."""
+
+import os
+from pathlib import Path
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.vaults import GetPlaces, Places
+from verger.shared.registry import Registry
+from verger.shared.settings import Settings
+from verger.triage.core.state import Triage
+
+
+async def get_places(triage: Triage, request: GetPlaces, call: Call) -> Places:
+    return Places(str(triage.settings.vaults), [str(root) for root in triage.settings.roots])
+
+
+def managed_folder(settings: Settings, id: str) -> Path:
+    """An id may start with a dot, but a folder called `.git` or `.trash` has other duties."""
+    return settings.vaults / (f"+{id}" if id.startswith(".") else id)
+
+
+def chosen_folder(settings: Settings, path: str) -> Path:
+    """The real folder that a person means, which must lie under a root."""
+    if not path.isprintable():
+        raise VergerError(Code.INVALID, "The path holds a control character.")
+    folder = Path(os.path.realpath(settings.vaults / os.path.expanduser(path.strip())))
+    if not any(map(folder.is_relative_to, settings.roots)):
+        raise VergerError(
+            Code.INVALID,
+            f"{folder} is outside the folders where vaults may be: "
+            f"{', '.join(map(str, settings.roots))}. Choose one there, or add to VERGER_ROOTS.",
+        )
+    return folder
+
+
+def refuse_used_id(registry: Registry, id: str) -> None:
+    if id in registry.mounts or id in registry.redirects:
+        raise VergerError(Code.CONFLICT, f"A vault called '{id}' exists. Choose another name.")
+
+
+def refuse_unfit_folder(settings: Settings, registry: Registry, folder: Path) -> None:
+    """`folder` is a real path. It need not exist."""
+    for mount in registry.mounts.values():
+        if folder == Path(mount.path):
+            raise VergerError(Code.CONFLICT, f"{folder} is already mounted as '{mount.id}'.")
+        if _overlap(folder, Path(mount.path)):
+            raise VergerError(
+                Code.CONFLICT,
+                f"{folder} is inside or around the vault '{mount.id}'. Vaults cannot be nested.",
+            )
+    if _overlap(folder, settings.home):
+        raise VergerError(
+            Code.INVALID, f"{folder} is inside or around Verger's own state. Choose another folder."
+        )
+    if ".git" in folder.parts:
+        raise VergerError(Code.INVALID, f"{folder} belongs to git. Choose another folder.")
+    refuse_file(folder)
+
+
+def refuse_file(folder: Path) -> None:
+    for path in (folder, *folder.parents):
+        if os.path.lexists(path) and not os.path.isdir(path):
+            raise VergerError(Code.INVALID, f"{path} is a file, where a folder is needed.")
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
