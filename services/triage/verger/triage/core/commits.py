@@ -1,7 +1,6 @@
 """Commits, as debts in the ledger: one that git blocks is made up later, in order."""
 
 import sqlite3
-from contextlib import suppress
 
 from verger.shared.errors import VergerError
 from verger.shared.messages.events import VaultCommitted
@@ -71,8 +70,11 @@ def _commit(desk: Desk, owed: sqlite3.Row, resuming: bool) -> str | None:
 
 def _paid(desk: Desk, outcome: Committed, message: str, entry: int | None) -> None:
     desk.vault.counts["commits"] += outcome.committed
-    # If the ledger is full, the debt stays, and the next attempt finds the commit.
-    with suppress(VergerError), desk.ledger.transaction(durable=False) as db:
-        db.execute("DELETE FROM owed_commits WHERE entry = ?", (entry,))
-        if outcome.commit:
-            post(db, [VaultCommitted(outcome.commit, message, vault=desk.vault.id)])
+    try:
+        with desk.ledger.transaction(durable=False) as db:
+            db.execute("DELETE FROM owed_commits WHERE entry = ?", (entry,))
+            if outcome.commit:
+                post(db, [VaultCommitted(outcome.commit, message, vault=desk.vault.id)])
+    except VergerError:
+        # The ledger's disk is full. The commit stands, and recovery will find it.
+        desk.vault.recovered = False

@@ -81,6 +81,7 @@ class Triage:
         """Match the vaults to a registry, and return those that it no longer has."""
         gone, self.vaults, self.registry = dict(self.vaults), {}, registry
         for mount in registry.mounts.values():
-            self.vaults[mount.uid] = gone.pop(mount.uid, None) or Vault(mount, self.bus)
-            self.vaults[mount.uid].mount = mount
+            vault = gone.pop(mount.uid) if mount.uid in gone else Vault(mount, self.bus)
+            vault.mount = mount
+            self.vaults[mount.uid] = vault
         return list(gone.values())

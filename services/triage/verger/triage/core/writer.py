@@ -116,7 +116,7 @@ def enter(desk: Desk, plan: Plan[Any], request: Request[Any] | None = None) -> i
     return entry
 
 
-def with_entry(reply: Any, entry: int) -> Any:
+def with_entry(reply: R, entry: int) -> R:
     if isinstance(reply, Committed) and hasattr(reply, "id"):
         return msgspec.structs.replace(reply, id=entry)
     return reply

@@ -10,7 +10,7 @@ from verger.shared.secrets import redact
 _TIMEOUT_SECONDS = 600
 _INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _ENVIRONMENT = {
-    "GIT_ALLOW_PROTOCOL": "",  # A partial clone would fetch what it lacks, with its own ssh command.
+    "GIT_ALLOW_PROTOCOL": "",  # A partial clone would fetch, with an ssh command of its own.
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",

@@ -57,7 +57,9 @@ class Repository:
 
     def pending(self) -> list[str]:
         """What differs from the last commit, outside dot-directories and .gitignore."""
-        status = self.git("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
+        status = self.git(
+            "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"
+        )
         paths = [path for line in split(status) if _belongs(path := line[3:])]
         return sorted(set(paths) - self._filtered(paths))
 
@@ -184,7 +186,7 @@ class Repository:
     def _tree(self) -> ObjectID:
         last = self.head and self.repo[self.head]
         if isinstance(last, Commit):
-            return last.tree
+            return ObjectID(last.tree)
         self.repo.object_store.add_object(empty := Tree())
         return empty.id
 
@@ -230,7 +232,9 @@ def open_repository(root: Path) -> Iterator[Repository]:
 def nested_warning(root: Path) -> str | None:
     """Why a vault that lies inside another repository gets no commits."""
     top = next((folder for folder in root.parents if (folder / ".git").exists()), None)
-    return top and (
+    if top is None:
+        return None
+    return (
         f"vault is inside the repository at {top}; "
         "triage commits are disabled unless the vault root is a repository toplevel"
     )
