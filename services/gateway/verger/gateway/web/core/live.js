@@ -3,6 +3,7 @@ const TYPES = [
   "vault.committed", "vault.mounted", "vault.unmounted", "vault.updated", "vault.synced",
   "capture.finished",
 ];
+export const EVERY_VAULT = "all";
 const GATHER_MS = 80;
 const LONGEST_RETRY_MS = 5000;
 
@@ -26,7 +27,7 @@ export function connect(onStatus) {
     source.onopen = () => {
       failures = 0;
       onStatus(true);
-      announce({ type: "resync" });
+      announce({ type: "resync", vault: EVERY_VAULT });
     };
     source.onerror = () => {
       source.close();
@@ -40,7 +41,7 @@ export function connect(onStatus) {
   open();
 }
 
-/** Tell the views of an event. One that names no vault concerns them all. */
+/** Tell the views of an event. */
 export function announce(event) {
   for (const listener of listeners) listener(event);
 }

@@ -1,5 +1,5 @@
 import { api, send } from "./api.js";
-import { announce, onEvents, writing } from "./live.js";
+import { announce, EVERY_VAULT, onEvents, writing } from "./live.js";
 import { go, href } from "./route.js";
 
 export const PALETTE = [
@@ -50,7 +50,7 @@ export class Vault {
   }
 
   onChange(signal, handle) {
-    onEvents(signal, (event) => !event.vault || event.vault === this.id, handle);
+    onEvents(signal, (event) => event.vault === this.id || event.vault === EVERY_VAULT, handle);
   }
 
   href(tab, params) {

@@ -1,6 +1,6 @@
 import { api } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { announce, onEvents, writing } from "../core/live.js";
+import { announce, EVERY_VAULT, onEvents, writing } from "../core/live.js";
 import { href } from "../core/route.js";
 import { isOwner } from "../core/session.js";
 import { moment } from "../core/words.js";
@@ -40,7 +40,7 @@ export function mount(root, { signal }) {
     fill(outcome);
     const said = await formDialog({ ...form, id: "modal-vault-action", submit });
     if (said) fill(outcome, banner("good", said, iconButton("close", "Dismiss", { onclick: () => fill(outcome) })));
-    announce({ type: "written" });
+    announce({ type: "written", vault: EVERY_VAULT });
   }
 
   const actionButton = (action, info, kind) =>
