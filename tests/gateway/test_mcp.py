@@ -1,0 +1,101 @@
+"""MCP over HTTP, with the official SDK's client."""
+
+import json
+from contextlib import asynccontextmanager
+
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import MCPError
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, KNOWN_PROTOCOL_VERSIONS
+
+from verger.shared import tool
+
+PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+VERSION = "io.modelcontextprotocol/protocolVersion"
+
+
+@asynccontextmanager
+async def connected(vault, mode="auto"):
+    headers = {"Authorization": f"Bearer {vault.token}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, trust_env=False) as http,
+        Client(streamable_http_client(f"{vault.url}/mcp", http_client=http), mode=mode) as client,
+    ):
+        yield client
+
+
+@pytest.mark.parametrize("version", KNOWN_PROTOCOL_VERSIONS)
+async def test_an_agent_works_in_each_protocol_version(vault, version, monkeypatch):
+    shakes_hands = version in HANDSHAKE_PROTOCOL_VERSIONS
+    if shakes_hands:
+        monkeypatch.setattr("mcp.client.session.LATEST_HANDSHAKE_VERSION", version)
+    path = await vault.file("ada", content="Keeps the ferry running.")
+    agent = await vault.as_role("agent", "scribe")
+    async with connected(agent, "legacy" if shakes_hands else "auto") as client:
+        assert (client.protocol_version, client.server_info.name) == (version, "verger")
+        assert client.instructions == (await agent.get("/prompt"))["prompt"]
+        (only,) = (await client.list_tools()).tools
+        assert (only.name, only.input_schema) == ("vault", tool.INPUT_SCHEMA)
+        found = await client.call_tool("vault", {"command": "search", "query": "ferry"})
+        assert path in found.content[0].text
+        entry = {"command": "append_log", "note": "ada", "entry": "rang twice"}
+        assert not (await client.call_tool("vault", entry)).is_error
+    assert "rang twice" in vault.read(path)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_refusal_is_a_result_and_the_connection_goes_on(vault, mode):
+    async with connected(await vault.as_role("agent"), mode) as client:
+        with pytest.raises(MCPError, match="only tool"):
+            await client.call_tool("shell", {})
+        with pytest.raises(MCPError, match="only tools"):
+            await client.list_resources()
+        for arguments, advice in (
+            (None, "command"),
+            ({"command": "delete", "note": "ada"}, "cannot be edited"),
+            ({"command": "search", "query": ["a"]}, "call again"),
+            ({"command": "read", "note": "nobody"}, "nobody"),
+        ):
+            result = await client.call_tool("vault", arguments)
+            assert result.is_error
+            assert advice in result.content[0].text
+
+
+async def test_a_page_on_another_site_is_refused(gateway):
+    for origin, status in (("https://elsewhere.example", 403), (gateway.url, 200)):
+        reply = await gateway.post("/api/vaults/notes/mcp", {"Origin": origin}, **PING)
+        assert reply.status == status
+
+
+@pytest.mark.parametrize(
+    ("data", "code"),
+    [
+        ("{", -32700),
+        ('{"jsonrpc": "2.0", "x": ' + "[" * 100_000, -32700),
+        ("[]", -32600),
+        ('{"id": 1, "method": "ping"}', -32600),
+        (json.dumps(PING | {"params": {"_meta": {VERSION: "2099-01-01"}}}), -32022),
+        (json.dumps(PING | {"params": {"_meta": {VERSION: "2026-07-28"}}}), -32020),
+    ],
+    ids=["broken", "deep", "empty batch", "no jsonrpc", "future version", "no headers"],
+)
+async def test_a_bad_message_gets_its_json_rpc_error(gateway, data, code):
+    reply = await gateway.send("POST", "/api/vaults/notes/mcp", data=data)
+    assert (reply.status, reply.json["error"]["code"]) == (400, code)
+
+
+async def test_notifications_get_no_answer_alone_or_in_a_batch(gateway):
+    url, notice = "/api/vaults/notes/mcp", {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    alone = await gateway.send("POST", url, notice)
+    assert (alone.status, alone.body) == (202, b"")
+    batch = await gateway.send("POST", url, [notice, PING])
+    assert batch.json == [{"jsonrpc": "2.0", "id": 1, "result": {}}]
+    (await gateway.get(url)).refused(405)
+
+
+async def test_a_client_from_the_future_is_offered_the_newest_handshake(vault):
+    params = {"protocolVersion": "2099-01-01"}
+    reply = await vault.post("/mcp", **PING | {"method": "initialize", "params": params})
+    assert reply["result"]["protocolVersion"] == HANDSHAKE_PROTOCOL_VERSIONS[-1]
