@@ -11,7 +11,7 @@ import { createNote } from "./create.js";
 
 const PAGE = 100;
 const HITS = 50;
-const UNTYPED = "none";
+const UNTYPED = "-";
 
 /** The search box, the type filter and the notes that they select. */
 export function noteList(vault, signal) {
@@ -24,7 +24,7 @@ export function noteList(vault, signal) {
 
   async function load() {
     const { q, type } = filter;
-    const words = [type && `type:${JSON.stringify(type)}`, q].filter(Boolean).join(" ");
+    const words = [type && `type:${JSON.stringify(type === UNTYPED ? "" : type)}`, q].filter(Boolean).join(" ");
     const offsets = Array.from({ length: q ? 1 : pages }, (_, at) => at * PAGE);
     const [found, ...listed] = await Promise.all([
       q && vault.get("/search", { q: words, limit: HITS }),

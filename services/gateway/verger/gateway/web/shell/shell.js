@@ -60,7 +60,7 @@ async function refresh(events = []) {
   await show();
 }
 
-const mayChangeSchema = ({ type }) => type === "resync" || type === "vault.updated";
+const mayChangeSchema = ({ type, changes }) => type === "resync" || changes?.some(({ path }) => path === "vault.json");
 
 async function reloadSchema() {
   const current = vault;
