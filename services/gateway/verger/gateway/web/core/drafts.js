@@ -18,4 +18,14 @@ export function draft(...names) {
   };
 }
 
-export const draftKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+/** The names of every draft: `[vault, path]` for a note's, `[vault]` for a capture's. */
+export const allDrafts = () =>
+  Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).sort().map((key) => JSON.parse(key.slice(PREFIX.length)));
+
+/** Drafts follow their vault to a new id. */
+export function moveDrafts(oldIds, id) {
+  for (const [vault, ...rest] of allDrafts().filter(([vault]) => oldIds.includes(vault))) {
+    const [from, to] = [draft(vault, ...rest), draft(id, ...rest)];
+    if (!to.read() && to.write(from.read())) from.clear();
+  }
+}

@@ -1,9 +1,10 @@
-import { debounce, h } from "../core/dom.js";
+import { debounce, fill, h } from "../core/dom.js";
+import { allDrafts } from "../core/drafts.js";
 import { route } from "../core/route.js";
 import { isOwner } from "../core/session.js";
-import { folderOf, withoutBrackets } from "../core/words.js";
+import { folderOf, nameOf, withoutBrackets } from "../core/words.js";
 import { newVaultButton } from "../manage/new-vault.js";
-import { button, dot, empty, iconButton, input } from "../ui/controls.js";
+import { banner, button, dot, empty, iconButton, input } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { onKeys } from "../ui/keys.js";
 import { region } from "../ui/region.js";
@@ -18,6 +19,7 @@ export function noteList(vault, signal) {
   const search = input({ type: "search", placeholder: "Search", "aria-label": "Search notes", maxlength: 900 });
   const chips = h("nav.chips", { "aria-label": "Types" });
   const rows = h("div.rows", { onkeydown: (event) => step(event, search) });
+  const unsaved = h("div.notices");
   let filter;
   let pages = 1;
   let types = {};
@@ -79,9 +81,11 @@ export function noteList(vault, signal) {
         ]),
       h("div.search", icon("search"), search),
       chips,
+      unsaved,
       rows),
 
-    follow({ q = "", type = "" }) {
+    follow({ q = "", type = "", note }) {
+      fill(unsaved, isOwner() && draftsElsewhere(vault, note));
       if (filter?.q === q && filter.type === type) return markCurrent();
       filter = { q, type };
       pages = 1;
@@ -90,6 +94,13 @@ export function noteList(vault, signal) {
       return refresh();
     },
   };
+}
+
+/** A draft is listed here even if its note has since moved or gone, so that it can be found. */
+function draftsElsewhere(vault, open) {
+  const paths = allDrafts().filter(([id, path]) => id === vault.id && path && path !== open).map(([, path]) => path);
+  const link = (note, at) => [at && ", ", h("a", { href: vault.href("notes", { note, mode: "edit" }) }, nameOf(note))];
+  return paths.length && banner("warning", ["Unsaved: ", paths.map(link)]);
 }
 
 const brief = ({ path, title, type, status, snippet, summary }) => ({ path, title, type, status, text: snippet || summary });

@@ -106,8 +106,14 @@ const remove = (vault, path, open) =>
   });
 
 export function missing(vault, path) {
-  const unsaved = draft(vault.id, path).read();
+  const kept = draft(vault.id, path);
+  const unsaved = kept.read();
+  function discard() {
+    kept.clear();
+    vault.go("notes", toNote());
+  }
   return empty("notes", "This note is not here", "It may have been moved, merged or deleted. Its history tells which.",
     button("See its history", { href: vault.href("notes", toNote(path, "history")) }),
-    unsaved && h("textarea.rescued", { readonly: true, "aria-label": "Your unsaved text", value: unsaved.text }));
+    unsaved && h("textarea.rescued", { readonly: true, "aria-label": "Your unsaved text", value: unsaved.text }),
+    unsaved && button("Discard this text", { onclick: discard }));
 }

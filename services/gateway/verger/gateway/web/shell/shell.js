@@ -1,5 +1,6 @@
 import { api } from "../core/api.js";
 import { debounce, fill, h } from "../core/dom.js";
+import { moveDrafts } from "../core/drafts.js";
 import { connect, onEvents } from "../core/live.js";
 import { go, onRoute, route } from "../core/route.js";
 import { findVault, isOwner, ownVaults, session } from "../core/session.js";
@@ -100,6 +101,7 @@ async function mount(key, tab, info) {
     const [module, opened] = await Promise.all([tab.load(), info?.ready ? open(info.id) : undefined]);
     if (view !== mine) return;
     vault = opened;
+    if (info) moveDrafts(info.redirects, info.id);
     mine.follow = module.mount(main, { vault, signal: lifetime.signal });
     mine.follow?.(route());
   } catch (error) {

@@ -1,6 +1,6 @@
 import { api, explain } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { draftKeys } from "../core/drafts.js";
+import { allDrafts, draft } from "../core/drafts.js";
 import { count } from "../core/words.js";
 import { banner, button, field, input } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
@@ -35,10 +35,10 @@ export function signIn(root, problem) {
 }
 
 export function signOut() {
-  const drafts = draftKeys();
+  const drafts = allDrafts();
   async function submit() {
     await api.delete("/api/session");
-    for (const key of drafts) localStorage.removeItem(key);
+    for (const names of drafts) draft(...names).clear();
     location.assign("/");
   }
   if (!drafts.length) return submit();
