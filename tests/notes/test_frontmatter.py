@@ -58,6 +58,8 @@ def as_yaml(text):
         (" 2031-02-03 # by post", "2031-02-03"),
         (' "007"', "007"),
         (" No", "No"),
+        (" 山田\u3000太郎", "山田\u3000太郎"),
+        ("\n- a\xa0#b", ["a\xa0#b"]),
         (" C# and F#", "C# and F#"),
         (" 'it''s'", "it's"),
         (' "a\\tb \\u00e9 \\ud83e\\udded \\ud800"', "a\tb é 🧭 \ufffd"),
@@ -113,6 +115,7 @@ def test_a_misplaced_block_is_all_body_and_never_gets_a_second(text):
         ('title: "open\nupdated: 2020-01-01"\n', 2),
         ("updated: a\nupdated: b\n", 3),
         ("Just some prose\n", 2),
+        ("aliases: one\n- two\n", 2),
         ("updated:\n  by: hand\n", 2),
         ("updated: &day 2020-01-01\nseen: *day\n", 2),
     ],
@@ -177,7 +180,9 @@ def test_an_edit_keeps_every_other_byte(above, aliases, below, alias, newline):
         assert set(read(result).items("aliases")) == set(as_yaml(result)["aliases"]) == wanted
 
 
-@given(st.lists(st.sampled_from([*"ab:-#[]{},'\"|> \n\n", "\n  ", "\n- ", "\nb: "])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"ab:-#[]{},'\"|> \xa0\n\n", "\n  ", "\n- ", "\nb: "])).map("".join)
+)
 def test_editing_any_block_changes_no_other_value_or_is_refused(source):
     text = note(f"a: {source}\n")
     for key in ("a", "z"):

@@ -24,6 +24,7 @@ from verger.shared.notes.links import find_links, is_attachment, rewrite_links
             ["../a b.md", "c d.md", "e.png", "f"],
         ),
         ("[x](https://e.org/a.md) [y](#top) [z](www.e.org) [m](mailto:a) [p](//e.org/a.md)", []),
+        ("[山](山田\u3000太郎.md)", ["山田\u3000太郎.md"]),
         ("[[a]](aside) [![badge](b.png)](https://e.org)", ["a", "b.png"]),
         ("---\na: \"[[a]]\"\nb: [[b]]\nc:\n  - '[[it''s]]'\n# [[no]]\n---\n", ["a", "b", "it's"]),
         ('---\nissue: "see #4 and [[a]]" # [[no]]\n---\n', ["a"]),

@@ -14,12 +14,19 @@ from verger.shared.notes.markdown import (
     newline_of,
     splice,
 )
-from verger.shared.notes.values import Form, Value, read_value, write_text, write_value
+from verger.shared.notes.values import (
+    Form,
+    Value,
+    read_value,
+    write_text,
+    write_value,
+    yaml_pattern,
+)
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
 _MISPLACED = re.compile(r"\ufeff?\s*+---[ \t]*\r?\n[\w-]+:\s")
-_KEY = re.compile(
+_KEY = yaml_pattern(
     r"""\n(?:"([^"\n]*+)"[ \t]*+|'([^'\n]*+)'[ \t]*+"""
     r"""|(?![\s#\[\]{}"']|[-?]\s)((?:[^:\n]++|:(?=\S))++)):(?=\s)"""
 )

@@ -25,9 +25,10 @@ _MAY_HAVE_MARKDOWN_LINK = re.compile(_LOCAL)
 _MARKDOWN_LINK = re.compile(
     rf"\[(?<!\\\[)((?:[^\[\]\n]++|\n(?!\s*?\n)|\[[^\[\]\n]*+\])*+){_LOCAL}"
     r"(?:<([^<>\n]++)>|((?:[^\s()\\]++|\\\S|\([^\s()]*+\))++))"
-    r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)"""
+    r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)""",
+    re.ASCII,
 )
-_QUOTED_OR_COMMENT = re.compile(rf"[-:,\[{{][ \t]*+({values.QUOTED})|(?<=\s)#.*+")
+_QUOTED_OR_COMMENT = values.yaml_pattern(rf"[-:,\[{{][ \t]*+({values.QUOTED})|(?<=\s)#.*+")
 _BACKSLASHED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _NOT_IN_WIKILINK = re.compile(r"[\[\]|#\n]")
 _NOT_IN_BARE_YAML = re.compile(r":\s|[,{}?]")

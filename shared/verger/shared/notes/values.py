@@ -4,9 +4,11 @@ Every scalar is text: `No`, `007` and `12:30` stay as their author typed them.
 """
 
 import re
+import string
 import textwrap
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import partial
 
 from verger.shared.notes.names import read_date
 
@@ -21,21 +23,26 @@ class Form(Enum):
     BROKEN = auto()  # a quote or bracket left open, or a line that belongs to no key
 
 
+# To YAML a no-break or ideographic space is a letter like any other.
+yaml_pattern = partial(re.compile, flags=re.ASCII)
+
 QUOTED = r""""(?:[^"\\]++|\\[\s\S])*+"|'(?:[^']++|'')*+'"""
-_GAP = re.compile(r"(?:\s++|(?<=\s)#.*+)*+")
+_GAP = yaml_pattern(r"(?:\s++|(?<=\s)#.*+)*+")
 _PLAIN_LINE = r"(?:\S++|[ \t]++(?=[^\s#]))++"
-_SCALAR = re.compile(rf"{QUOTED}|(?![\"']){_PLAIN_LINE}(?:\s*?\n[ \t]++(?=[^\s#]){_PLAIN_LINE})*+")
-_FLOW_ITEM = re.compile(
+_SCALAR = yaml_pattern(
+    rf"{QUOTED}|(?![\"']){_PLAIN_LINE}(?:\s*?\n[ \t]++(?=[^\s#]){_PLAIN_LINE})*+"
+)
+_FLOW_ITEM = yaml_pattern(
     rf"{QUOTED}|\[\[[^\[\]\n]*+\]\]|\{{\{{[^{{}}\n]*+\}}\}}"
     r"|(?![\"'])(?:[^\s,\[\]{}]++|\s++(?=[^\s,\[\]{}#]))++"
 )
 _ITEM_TEXT = rf"(?!#){_PLAIN_LINE}(?:\r?\n[ \t]++(?!-\s|#){_PLAIN_LINE})*+"
-_BLOCK_ITEM = re.compile(rf"-(?=\s)(?:[ \t]++((?:{QUOTED})(?=\s)|(?![\"']){_ITEM_TEXT}))?")
-_BLOCK_TEXT = re.compile(r"([|>])[-+0-9]{0,2}(?=\s).*+((?:\n(?:[ \t].*+|\r?(?=\n)))*+)")
+_BLOCK_ITEM = yaml_pattern(rf"-(?=\s)(?:[ \t]++((?:{QUOTED})(?=\s)|(?![\"']){_ITEM_TEXT}))?")
+_BLOCK_TEXT = yaml_pattern(r"([|>])[-+0-9]{0,2}(?=\s).*+((?:\n(?:[ \t].*+|\r?(?=\n)))*+)")
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]*+\]\]")
 _NESTED = re.compile(r"[&*!]\S|\{(?!\{)")
-_MAP_LINE = re.compile(r"(?![\"'\[])[^\n]*?:(?:\s|$)")
-_OUTDENTED = re.compile(r"\n(?![\s#\]}]|-\s|$)")
+_MAP_LINE = yaml_pattern(r"(?![\"'\[])[^\n]*?:(?:\s|$)")
+_OUTDENTED = yaml_pattern(r"\n(?![\s#\]}]|-\s|$)|\A[ \t]*+[^\s#&!].*+\n-\s")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)")
 _ESCAPED = dict(
     zip('0abtnvfre "/\\N_LP', '\0\a\b\t\n\v\f\r\x1b "/\\\x85\xa0\u2028\u2029', strict=True)
@@ -56,7 +63,7 @@ def read_value(source: str) -> tuple[Value, Form, int, int]:
     for reader in (_block_list, _flow_list, _block_text, _scalar):
         if (found := reader(source, start)) and _skip(source, found[2]) == len(source):
             return found[0], found[1], start, found[2]
-    end = len(source.rstrip())
+    end = len(source.rstrip(string.whitespace))
     if _is_open(source[start:end]) or _OUTDENTED.search(source):
         return source[start:].partition("\n")[0].strip(), Form.BROKEN, start, end
     return textwrap.dedent(source.replace("\r", "")).strip(), Form.FOREIGN, start, end
