@@ -1,0 +1,145 @@
+import asyncio
+import os
+
+import pytest
+
+from tests.support.server import in_process
+from tests.support.waiting import eventually
+from verger.shared import clock, limits
+from verger.shared.messages.agents import AppendLog, Propose
+from verger.shared.messages.base import Call
+from verger.shared.registry import Registry
+
+NOTE = "\ufeff---\r\ntype: person\r\nupdated: {}\r\nid: '007' # x\r\n---\r\n## Log\r\n\r\n- old\r\n"
+
+
+async def test_an_append_changes_only_updated_and_the_log(server):
+    vault = await server.create_vault("v", {"people/ada.md": NOTE.format("2020-01-01")})
+    agent = await vault.as_role("agent", "scout")
+    for _ in range(2):
+        reply = await agent.tool("append_log", note="Ada", entry="called\n## Facts")
+        assert reply["path"] == "people/ada.md"
+    bullet = f"- {clock.today()} — called ## Facts (scout)\r\n"
+    assert vault.read("people/ada.md") == NOTE.format(clock.today()) + bullet
+    assert vault.git("rev-list", "--count", "HEAD") == "1"
+
+
+async def test_mode_and_owner_survive_an_append_and_an_accept(vault, agent):
+    file = vault.root / await agent.propose("ada")
+    owner = 1234 if os.geteuid() == 0 else os.geteuid()
+    os.chown(file, owner, -1)
+    file.chmod(0o640)
+    assert (await agent.tool("append_log", note="ada", entry="called")).status == 200
+    stat = (vault.root / (await vault.post("/inbox/accept", file="ada"))["path"]).stat()
+    assert (stat.st_uid, stat.st_mode & 0o777) == (owner, 0o640)
+
+
+async def test_a_link_by_alias_is_stored_by_file_name(vault, agent):
+    await vault.file("tidal-works", "org", "---\naliases: [TW]\n---\n")
+    path = await agent.propose("ada", content="At [[TW]].")
+    await agent.tool("append_log", note="ada", entry="met [[TW]]")
+    assert vault.read(path).count("[[tidal-works|TW]]") == 2
+
+
+@pytest.mark.parametrize(
+    ("note", "status"),
+    [
+        ("choice", 403),
+        ("glossary.md", 403),
+        ("daily/diary.md", 404),
+        ("peek", 404),
+        ("nobody", 404),
+        ("heron", 409),
+    ],
+)
+async def test_a_refused_append_changes_nothing(server, tmp_path, note, status):
+    files = dict.fromkeys(("glossary.md", "daily/diary.md", "a/heron.md", "b/heron.md"), "Text")
+    (tmp_path / "folders/v").mkdir(parents=True)
+    (tmp_path / "folders/v/peek.md").symlink_to("daily/diary.md")
+    vault = await server.create_vault("v", files | {"choice.md": "---\ntype: decision\n---\n"})
+    before = vault.snapshot()
+    (await vault.tool("append_log", note=note, entry="x")).refused(status)
+    assert vault.snapshot() == before
+
+
+async def test_a_note_that_is_not_utf8_is_never_rewritten(server):
+    vault = await server.create_vault("v", {"cafe.md": b"caf\xe9"})
+    assert 400 < (await vault.tool("append_log", note="cafe", entry="x")).status < 500
+    (await vault.tool("propose", name="cafe", type="org", content="")).refused(409)
+    assert (vault.root / "cafe.md").read_bytes() == b"caf\xe9"
+
+
+async def test_concurrent_appends_all_land_and_concurrent_proposals_make_one_note(vault, agent):
+    path = await vault.file("ada")
+    await asyncio.gather(*(agent.tool("append_log", note="ada", entry=f"n{n}") for n in range(20)))
+    assert vault.read(path).count("(scout)") == 20
+    same = {"type": "org", "content": "---\naliases: [Tide]\n---\n"}
+    replies = await asyncio.gather(
+        *(agent.tool("propose", name=f"t{n}", **same) for n in range(20))
+    )
+    assert sorted(reply.status for reply in replies) == [200] + [409] * 19
+
+
+async def test_a_proposal_is_refused_with_what_to_do_instead(vault, agent):
+    await vault.file("ada")
+    for name, type, status, advice in [
+        ("ada", "org", 409, "append_log"),
+        ("Jane Smith", "person", 400, "jane-smith"),
+        ("jane", "alien", 400, "person, org"),
+    ]:
+        reply = await agent.tool("propose", name=name, type=type, content="")
+        assert advice in reply.refused(status)
+
+
+async def test_a_proposal_names_its_look_alikes(vault, agent):
+    await vault.file("jane-smith")
+    reply = await agent.tool("propose", name="smith-jane", type="person", content="")
+    assert "people/jane-smith.md" in reply["text"]
+
+
+async def test_a_clash_with_a_forbidden_note_is_staged_in_silence(server):
+    vault = await server.create_vault("v", {"daily/surprise.md": "Party"})
+    reply = await vault.tool("propose", name="surprise", type="project", content="")
+    assert reply["path"] == "inbox/surprise.md"
+    assert "daily" not in reply["text"]
+
+
+async def test_a_full_inbox_takes_no_more_proposals(agent, monkeypatch):
+    monkeypatch.setattr(limits, "INBOX_PROPOSALS", 1)
+    await agent.propose("ada")
+    (await agent.tool("propose", name="bea", type="person", content="")).refused(429)
+
+
+async def test_a_dry_run_names_the_path_and_writes_nothing(server, vault):
+    path = await vault.file("ada")
+    before = vault.snapshot()
+    appended = await server.bus.ask(AppendLog("notes", "ada", "x", dry_run=True), Call())
+    proposed = await server.bus.ask(Propose("notes", "bea", "org", "", dry_run=True), Call())
+    assert [(r.path, r.wrote) for r in (appended, proposed)] == [
+        (path, False),
+        ("inbox/bea.md", False),
+    ]
+    assert vault.snapshot() == before
+
+
+async def test_the_last_good_guard_outlives_a_malformed_vault_json_and_a_restart(settings):
+    async with in_process(settings) as server:
+        vault = await server.create_vault("v", {"secret/plan.md": "Plan"})
+        vault.write("vault.json", '{"agentForbidden": ["secret"]}')
+        await eventually(
+            lambda: Registry.load(settings.registry_file).mounts["v"].guard.fences("secret/a.md")
+        )
+    vault.write("vault.json", "{")
+    async with in_process(settings) as server:
+        reply = await server.post(
+            "/api/vaults/v/tool", command="append_log", note="plan", entry="x"
+        )
+        reply.refused(404)
+
+
+async def test_agents_are_refused_where_vault_json_was_never_good(server):
+    vault = await server.create_vault("v", {"vault.json": "{"})
+    assert "vault.json" in (await vault.tool("propose", name="a", type="org", content="")).refused(
+        403
+    )
+    assert await vault.file("ada") == "people/ada.md"

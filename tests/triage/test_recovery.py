@@ -1,0 +1,140 @@
+"""A copy of the folders, taken between two steps of a write, is what a crash there would leave."""
+
+import os
+import shutil
+import sqlite3
+import threading
+from contextlib import asynccontextmanager, closing
+
+import pytest
+
+from tests.support.client import git, snapshot, write_files
+from tests.support.waiting import eventually
+from verger.cli.launch import running
+from verger.shared.errors import VergerError
+from verger.shared.messages.base import Call, Service
+from verger.shared.messages.health import CheckTriage
+from verger.shared.messages.vaults import CreateVault
+from verger.shared.messages.writes import Accept, SaveNote
+from verger.triage.core.outbox import Outbox
+
+PROPOSAL = b"---\ntype: person\n---\n"
+ACCEPT = Accept("v", files=["ada", "bea"], force=True)
+
+
+@asynccontextmanager
+async def triage(settings):
+    async with running(settings, [Service.TRIAGE]) as bus:
+        events = []
+        await bus.subscribe(events.append)
+
+        async def is_ready():
+            return not (await bus.ask(CheckTriage(), Call())).missing
+
+        await eventually(is_ready)
+        yield bus, events
+
+
+@pytest.fixture
+def crashes(settings, tmp_path, monkeypatch):
+    """Yields after laying out each state that a crash during a request could leave."""
+    folders = (settings.home, settings.vaults)
+    copies, copying = [], threading.Lock()
+
+    def copy():
+        if threading.current_thread().name.startswith("triage") and not copying.locked():
+            with copying:
+                copies.append(tmp_path / f"crash-{len(copies)}")
+                for folder in folders:
+                    ignore = shutil.ignore_patterns("*-shm")
+                    shutil.copytree(folder, copies[-1] / folder.name, ignore=ignore)
+
+    def after_a_copy(step):
+        return lambda *arguments, **options: copy() or step(*arguments, **options)
+
+    async def no_events(self):
+        pass
+
+    async def lay_out(request):
+        root = settings.vaults / "v"
+        write_files(root, {"inbox/ada.md": PROPOSAL, "inbox/bea.md": PROPOSAL})
+        async with triage(settings) as (bus, _):
+            await bus.ask(CreateVault("v"), Call())
+        with monkeypatch.context() as patch:
+            patch.setattr(Outbox, "flush", no_events)
+            async with triage(settings) as (bus, _):
+                for name in ("link", "unlink", "replace", "chown"):
+                    patch.setattr(os, name, after_a_copy(getattr(os, name)))
+                await bus.ask(request, Call(key="k"))
+        for state in copies:
+            for folder in folders:
+                shutil.rmtree(folder)
+                (state / folder.name).rename(folder)
+            yield root
+
+    return lay_out
+
+
+async def test_after_a_crash_at_any_step_a_gesture_is_whole_or_absent(settings, crashes):
+    outcomes = set()
+    async for root in crashes(ACCEPT):
+        async with triage(settings) as (bus, events):
+            files = snapshot(root).keys() - {"vault.json", "vault-conventions.md"}
+            [folder] = {path.partition("/")[0] for path in files}
+            assert files == {f"{folder}/ada.md", f"{folder}/bea.md"}
+            outcomes.add(folder)
+            assert (await bus.ask(ACCEPT, Call(key="k"))).paths == [
+                "people/ada.md",
+                "people/bea.md",
+            ]
+        subjects = git(root, "log", "--format=%s").splitlines()
+        assert subjects == ["vault: accept 2 proposals", "vault: create v"]
+        assert git(root, "status", "--porcelain") == git(root, "fsck", "--no-dangling") == ""
+        assert not [*root.rglob("*.lock"), *root.rglob("*verger-*")]
+        assert [event.type for event in events] == [
+            *["file.written"] * 2,
+            *["inbox.accepted"] * 2,
+            "vault.committed",
+        ]
+    assert outcomes == {"inbox", "people"}
+
+
+async def test_a_file_edited_since_the_crash_is_left_and_the_entry_keeps_its_content(
+    settings, crashes
+):
+    async for root in crashes(SaveNote("v", "inbox/ada.md", "Saved")):
+        write_files(root, {"inbox/ada.md": "By hand"})
+        async with triage(settings):
+            assert (root / "inbox/ada.md").read_text() == "By hand"
+    with closing(sqlite3.connect(settings.state("triage") / "ledger.sqlite")) as db:
+        saves = db.execute("SELECT state FROM entries WHERE operation = 'save'").fetchall()
+    assert saves == [("unsure",)]
+
+
+async def test_a_half_made_move_keeps_its_source_if_the_target_was_taken(settings, crashes):
+    checked = False
+    async for root in crashes(ACCEPT):
+        if (root / "people/ada.md").exists() and not (root / "people/bea.md").exists():
+            write_files(root, {"people/bea.md": "Another Bea"})
+            async with triage(settings):
+                assert (root / "inbox/bea.md").read_bytes() == PROPOSAL
+                assert (root / "people/bea.md").read_text() == "Another Bea"
+            checked = True
+    assert checked
+
+
+async def test_a_lock_of_someone_elses_survives_a_restart(settings):
+    async with triage(settings) as (bus, _):
+        await bus.ask(CreateVault("v"), Call())
+    write_files(settings.vaults, {"v/.git/index.lock": "DIRC"})
+    async with triage(settings):
+        assert (settings.vaults / "v/.git/index.lock").exists()
+
+
+async def test_a_ledger_from_a_newer_verger_is_refused(settings):
+    settings.state("triage").mkdir(parents=True)
+    with closing(sqlite3.connect(settings.state("triage") / "ledger.sqlite")) as db:
+        db.execute("PRAGMA user_version = 99")
+    with pytest.raises(VergerError, match="Upgrade Verger"):
+        async with triage(settings):
+            pass
