@@ -18,7 +18,10 @@ from verger.shared.settings import Settings
 class Shell:
     def __init__(self, env):
         self.env = env
-        self.settings = Settings.from_env(env)
+
+    @property
+    def settings(self):
+        return Settings.from_env(self.env)
 
     def with_env(self, **changes):
         return Shell(self.env | changes)

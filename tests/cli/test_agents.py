@@ -18,12 +18,19 @@ def test_a_new_token_comes_with_the_lines_that_connect_an_agent(bound):
     assert header == f"Authorization: {config['headers']['Authorization']}"
 
     agent = bound.with_env(VERGER_TOKEN=header.split()[-1])
-    assert agent.call("GET /api/session")["vault"] == bound.vault
+    assert agent.json("status")["vault"] == bound.vault
+    assert agent.call("GET /api/vaults/{vault}/prompt", vault=bound.vault)["prompt"]
     agent.fails(5, "inbox list")
     assert agent.settings.token not in bound.ok("token list")
     bound.ok("token revoke", f"{bound.vault} scout")
     assert "needs a valid token" in agent.fails(5, "inbox list")
     bound.fails(3, "token revoke", f"{bound.vault} scout")
+
+
+def test_an_agents_token_outside_a_bound_repository_is_asked_for_its_vault(bound, monkeypatch):
+    agent = bound.with_env(VERGER_TOKEN=bound.json("token create scout")["token"])
+    monkeypatch.chdir("..")
+    assert "--vault" in agent.fails(5, "mcp")
 
 
 def test_a_reader_has_no_vault_unless_given_one(bound):
@@ -42,10 +49,9 @@ def stdio(shell, **env):
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
-async def test_an_agents_token_is_all_that_stdio_needs(bound, monkeypatch, mode):
+async def test_an_mcp_client_reaches_the_bound_vault_over_stdio(bound, mode):
     bound.ok("note create ada -t person")
     token = bound.json("token create scout")["token"]
-    monkeypatch.chdir("..")
     async with Client(stdio(bound, VERGER_TOKEN=token), mode=mode) as client:
         assert "ada" in client.instructions
         assert [tool.name for tool in (await client.list_tools()).tools] == ["vault"]

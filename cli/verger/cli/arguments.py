@@ -51,9 +51,10 @@ def reachable_vaults() -> dict[str, str]:
     except VergerError as error:
         if error.code is not Code.FORBIDDEN:
             raise
-    # An agent's token lists nothing, but knows its own vault.
-    own = Client.from_env().call("GET /api/session", dict)["vault"]
-    return {own: own} if own else {}
+        raise VergerError(
+            Code.FORBIDDEN,
+            "An agent's token cannot list vaults. Name its vault with --vault or `verger init`.",
+        ) from error
 
 
 def destinations(vaults: Sequence[VaultInfo]) -> dict[str, str]:

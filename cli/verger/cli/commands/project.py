@@ -85,6 +85,8 @@ def _ask_server(client: Client, id: str, bound: bool) -> dict[str, str | None]:
         if client.is_local:
             with suppress(OSError, VergerError):
                 id = Registry.load(Settings.from_env().registry_file).canonical(id)
+        if bound and error.code is Code.FORBIDDEN:
+            return {"projectId": id, "vault": id, "problem": None}
         return {"projectId": id, "vault": None, "problem": error.message}
     vault, problem = reachable.get(id), None
     if vault is None and bound:
