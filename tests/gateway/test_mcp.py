@@ -56,7 +56,7 @@ async def test_a_refusal_is_a_result_and_the_connection_goes_on(vault, mode):
             (None, "command"),
             ({"command": "delete", "note": "ada"}, "cannot be edited"),
             ({"command": "search", "query": ["a"]}, "call again"),
-            ({"command": "read", "note": "nobody"}, "nobody"),
+            ({"command": "read", "note": "nobody"}, "search"),
         ):
             result = await client.call_tool("vault", arguments)
             assert result.is_error
@@ -84,6 +84,12 @@ async def test_a_page_on_another_site_is_refused(gateway):
 async def test_a_bad_message_gets_its_json_rpc_error(gateway, data, code):
     reply = await gateway.send("POST", "/api/vaults/notes/mcp", data=data)
     assert (reply.status, reply.json["error"]["code"]) == (400, code)
+
+
+async def test_wrong_params_are_refused_under_the_request_s_id(gateway):
+    call = PING | {"method": "tools/call", "params": {"name": "vault", "arguments": "search"}}
+    answer = (await gateway.post("/api/vaults/notes/mcp", **call)).json
+    assert (answer["id"], answer["error"]["code"]) == (1, -32602)
 
 
 async def test_notifications_get_no_answer_alone_or_in_a_batch(gateway):

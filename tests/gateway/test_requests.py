@@ -5,6 +5,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from structlog.testing import capture_logs
 
 from tests.support.server import in_process, make_settings
 from verger.shared import limits
@@ -131,9 +132,13 @@ async def test_a_plain_request_id_is_echoed_and_any_other_replaced(gateway):
     assert (await answered(json.dumps({"level": "error"}))).isalnum()
 
 
-async def test_a_fault_is_a_500_that_tells_nothing(gateway, monkeypatch):
+async def test_a_fault_is_a_500_whose_cause_is_only_in_the_log(gateway, monkeypatch):
     monkeypatch.setattr("verger.gateway.access.tokens.Tokens.issued", lambda self: 1 / 0)
-    assert "division" not in (await gateway.get("/api/tokens")).refused(500, "internal")
+    with capture_logs() as logs:
+        reply = await gateway.get("/api/tokens")
+    assert "division" not in reply.refused(500, "internal")
+    assert isinstance(logs[0]["exc_info"], ZeroDivisionError)
+    assert logs[0]["request_id"] == reply.headers["X-Request-Id"]
 
 
 async def test_a_port_in_use_is_named(gateway, tmp_path):

@@ -68,7 +68,7 @@ async def test_a_bound_token_is_refused_in_any_other_vault(server, vault, role, 
             {"command": "search", "query": "ada"} if route.method == "POST" else None,
             params={field: REQUIRED[field] for field in needed if field != "vault"},
         )
-        if reply.status != 403:
+        if reply.status != 403 or b"another vault" not in reply.body:
             served[route.path] = reply.body
     assert not served
 

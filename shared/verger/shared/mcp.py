@@ -65,9 +65,10 @@ class _Params(Struct, rename="camel"):
 
 class _Message(Struct):
     jsonrpc: Literal["2.0"]
+    method: str
     id: int | str | UnsetType = UNSET
-    method: str | None = None
-    params: _Params | None = None
+    params: Any = None
+    """Checked apart, so that a refusal can carry the id that the client waits for."""
 
 
 _BATCH = msgspec.Meta(min_length=1, max_length=20)
@@ -96,9 +97,12 @@ class McpServer:
         return Answer(b"[%b]" % b",".join(bodies), 200) if bodies else Answer(b"", 202)
 
     async def _message(self, message: _Message) -> Answer:
-        if message.method is None or message.id is UNSET:
+        if message.id is UNSET:
             return Answer(b"", 202)
-        params = message.params or _Params()
+        try:
+            params = msgspec.convert(message.params or {}, _Params)
+        except msgspec.ValidationError as error:
+            return _fault(message.id, Fault.INVALID_PARAMS, f"The params are wrong: {error}", 400)
         if params.stateless and params.stateless not in STATELESS_VERSIONS:
             data = {"supported": STATELESS_VERSIONS, "requested": params.stateless}
             return _fault(message.id, Fault.UNSUPPORTED_VERSION, "Unknown version.", 400, data=data)

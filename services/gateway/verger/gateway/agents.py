@@ -7,6 +7,7 @@ from aiohttp import web
 from verger.gateway.access.checks import refuse_other_sites
 from verger.gateway.inputs import read_object, read_text
 from verger.gateway.replies import json_response
+from verger.gateway.route import JSON
 from verger.gateway.state import Exchange
 from verger.shared.mcp import McpServer
 from verger.shared.messages.agents import GetPrompt, ToolReply
@@ -14,7 +15,13 @@ from verger.shared.messages.base import VaultRequest
 from verger.shared.messages.vaults import ResolveVault
 from verger.shared.tool import tool_request
 
-JSON_RPC = {"type": "object", "required": ["jsonrpc"], "properties": {"jsonrpc": {"const": "2.0"}}}
+MCP_MESSAGE = {
+    "type": ["object", "array"],
+    "required": ["jsonrpc", "method"],
+    "properties": {"jsonrpc": {"const": "2.0"}, "method": {"type": "string"}},
+}
+_MCP_FAULT = {"description": "A JSON-RPC error, or one of Verger's.", "content": {JSON: {}}}
+MCP_RESPONSES = {"202": {"description": "A notification."}, "400": _MCP_FAULT, "404": _MCP_FAULT}
 
 
 class UseTool(VaultRequest[ToolReply]):
@@ -22,7 +29,7 @@ class UseTool(VaultRequest[ToolReply]):
 
 
 class SpeakMcp(VaultRequest[Any]):
-    """Send one MCP message, over streamable HTTP. A notification is answered with 202."""
+    """Send one MCP message, over streamable HTTP."""
 
 
 async def use_tool(exchange: Exchange, request: UseTool) -> bytes:

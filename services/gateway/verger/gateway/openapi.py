@@ -102,7 +102,7 @@ def _responses(route: Route, reply: _Json, error: _Json) -> _Json:
     if route.tagged:
         responses["200"]["headers"] = {"ETag": {"schema": _TEXT}}
         responses["304"] = {"description": "The copy that If-None-Match names is current."}
-    return {"responses": responses}
+    return {"responses": responses | (route.responses or {})}
 
 
 def _parameter(name: str, place: str, schema: _Json, *, required: bool = False) -> _Json:

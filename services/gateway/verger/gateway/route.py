@@ -36,6 +36,8 @@ class Route:
     """The fields that stand in the query although the method has a body."""
     own_body: dict[str, Any] | None = None
     """The schema of a body that the handler reads itself."""
+    responses: dict[str, Any] | None = None
+    """Further responses, as OpenAPI describes them."""
     media: str = JSON
     basic: bool = False
     """Whether the token may come as the password of HTTP Basic."""

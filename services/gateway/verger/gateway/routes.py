@@ -31,7 +31,15 @@ ROUTES = (
     Route("DELETE", f"{V}/note", writes.DeleteNote, OWNERS, query=("path",)),
     Route("GET", f"{V}/search", reads.Search, READERS),
     # Agents
-    Route("POST", f"{V}/mcp", agents.SpeakMcp, AGENTS, agents.speak_mcp, own_body=agents.JSON_RPC),
+    Route(
+        "POST",
+        f"{V}/mcp",
+        agents.SpeakMcp,
+        AGENTS,
+        agents.speak_mcp,
+        own_body=agents.MCP_MESSAGE,
+        responses=agents.MCP_RESPONSES,
+    ),
     Route("POST", f"{V}/tool", agents.UseTool, AGENTS, agents.use_tool, own_body=INPUT_SCHEMA),
     Route("GET", f"{V}/prompt", GetPrompt, AGENTS | READERS),
     # Views
