@@ -19,11 +19,10 @@ COPY --from=requirements /requirements.txt /constraints.txt /opt/
 RUN python -m venv /opt/verger \
     && /opt/verger/bin/pip install --no-cache-dir -r /opt/requirements.txt -c /opt/constraints.txt
 
+ENV VERGER_HOME=/state VERGER_VAULTS=/vaults VERGER_ROOTS=/vaults VERGER_HOST=0.0.0.0
+WORKDIR /vaults
+ENTRYPOINT ["as-owner", "tini", "--"]
+
 COPY . /src
 RUN /opt/verger/bin/pip install --no-cache-dir --no-deps --no-build-isolation /src \
     && install /src/deploy/image/* /usr/local/bin/
-
-ENV VERGER_HOME=/state VERGER_VAULTS=/vaults VERGER_ROOTS=/vaults VERGER_HOST=0.0.0.0
-WORKDIR /vaults
-USER 1000:1000
-ENTRYPOINT ["as-owner", "tini", "--"]
