@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 
@@ -13,23 +14,26 @@ _SECONDS = (0.0005, 0.002, 0.01, 0.05, 0.25, 1, 5, 30)
 class RequestMetrics:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
-        self._count = Counter(
+        count = Counter(
             "verger_http_requests",
             "Requests answered.",
             ("route", "status"),
             registry=self._registry,
         )
-        self._seconds = Histogram(
+        seconds = Histogram(
             "verger_http_request_seconds",
             "Time taken to answer.",
             ("route",),
             registry=self._registry,
             buckets=_SECONDS,
         )
+        # Looking a series up costs more than updating it.
+        self._count = cache(count.labels)
+        self._seconds = cache(seconds.labels)
 
     def record(self, route: str, status: int, seconds: float) -> None:
-        self._count.labels(route, status).inc()
-        self._seconds.labels(route).observe(seconds)
+        self._count(route, status).inc()
+        self._seconds(route).observe(seconds)
 
     def text(self) -> bytes:
         return generate_latest(self._registry)
