@@ -115,6 +115,13 @@ def test_a_busy_port_is_one_clear_line(offline):
     assert str(offline.settings.port) in line
 
 
+def test_a_second_server_on_the_same_state_is_refused_and_the_first_goes_on(shell):
+    done = process(shell.env, "serve", "--port", str(free_port()))
+    assert done.returncode == 4
+    assert shell.settings.url in done.stderr
+    shell.ok("vault list")
+
+
 def test_a_bad_setting_or_a_missing_bus_is_named(offline):
     assert "VERGER_PORT" in offline.with_env(VERGER_PORT="http").fails(2, "serve")
     assert "VERGER_NATS_URL" in offline.fails(2, "run indexer")

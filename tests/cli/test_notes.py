@@ -44,11 +44,18 @@ def test_a_name_that_is_only_close_or_is_shared_changes_nothing(bound):
     assert bound.json("note list")["total"] == 2
 
 
+def test_a_file_name_comes_before_another_notes_alias(bound):
+    bound.ok("note create tern -t project")
+    bound.ok("note create gull -t project --force -", input="---\naliases: [tern]\n---\n")
+    assert bound.json("note show tern")["note"]["path"] == "projects/tern.md"
+
+
 def test_refusals_have_their_exit_codes(bound):
     bound.ok("note create ada -t person")
     assert "person" in bound.fails(2, "note create x -t wizard")
     assert "UTF-8" in bound.fails(2, "note create x -t person -", input=b"caf\xe9")
     assert "UTF-8" in bound.fails(2, "search", "caf\udce9")
+    assert "empty" in bound.fails(2, "note append ada", input="\n")
     bound.fails(2, "note show ../outside.md")
     bound.fails(3, "search ada -v nowhere")
     clash = json.loads(bound.fails(4, "note create Ada -t org --json"))

@@ -3,20 +3,23 @@
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
 from verger.cli.binding.file import BindingFile, find_binding
 from verger.cli.client import Client, ask
 from verger.cli.output import warn
-from verger.shared import clock
+from verger.shared import clock, limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.reads import Search
 from verger.shared.messages.vaults import ListVaults, VaultInfo
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -28,6 +31,13 @@ def _chosen(ctx: click.Context, _: click.Parameter, given: str | None) -> str | 
 
 
 vault_option = click.option("--vault", "-v", callback=_chosen, help=VAULT_HELP)
+
+
+def limit_option(default: int, most: int = limits.PAGE_ITEMS) -> Callable[[F], F]:
+    amount = click.IntRange(1, most)
+    return click.option(
+        "--limit", "-n", type=amount, default=default, show_default=True, help="The most to show."
+    )
 
 
 def choose_vault(given: str | None) -> str:
@@ -94,6 +104,8 @@ def note_path(vault: str, text: str) -> str:
     paths = [hit.path for hit in found.hits if hit.match == "name"]
     if text.endswith(".md") and (text in paths or not paths):
         return text
+    # As with a link, the file name as it is spelled comes before aliases.
+    paths = [path for path in paths if text in (Path(path).stem, Path(path).name)] or paths
     if len(paths) > 1:
         raise VergerError(
             Code.AMBIGUOUS, f"{text!r} names several notes. Give one path: {', '.join(paths)}."
@@ -116,7 +128,12 @@ def text_from(words: Sequence[str]) -> str:
         return " ".join(words)
     if sys.stdin.isatty():
         warn("Type the text, then Ctrl-D.")
-    return sys.stdin.buffer.read().decode("utf-8-sig")
+    text = sys.stdin.buffer.read().decode("utf-8-sig")
+    if not text.strip():
+        raise VergerError(
+            Code.INVALID, "Standard input was empty. Give the text there or as words."
+        )
+    return text
 
 
 def one_of(what: str, *given: str | None) -> str:

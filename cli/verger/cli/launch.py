@@ -3,9 +3,10 @@
 import asyncio
 import signal
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from importlib import import_module
 
+from verger.cli.presence import announced
 from verger.shared.bus import Bus
 from verger.shared.bus.memory import MemoryTransport
 from verger.shared.bus.transport import Transport
@@ -38,7 +39,9 @@ async def run_until_stopped(settings: Settings, services: Sequence[Service]) -> 
     async with running(settings, services):
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        await stop.wait()
+        # Only now is the port known to be this server's.
+        with announced(settings) if Service.GATEWAY in services else nullcontext():
+            await stop.wait()
 
 
 async def _connect(settings: Settings) -> Transport:

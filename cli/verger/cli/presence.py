@@ -9,20 +9,34 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from verger.shared.errors import Code, VergerError
 from verger.shared.settings import Settings
 
 _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1", "localhost": "127.0.0.1"}
 
 
 @contextmanager
+def sole_server(settings: Settings) -> Iterator[None]:
+    """Refuse a second server on one state folder, before it touches the first one's files."""
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (settings.home / ".lock").open("a") as stream:
+        if not _lockf(stream.fileno(), os.F_TLOCK):
+            where = own_server(settings) or "an address not yet open"
+            raise VergerError(
+                Code.CONFLICT,
+                f"Verger is already serving {settings.home}, at {where}. "
+                "Stop it, or give this one another VERGER_HOME.",
+            )
+        yield
+
+
+@contextmanager
 def announced(settings: Settings) -> Iterator[None]:
     host = _LOOPBACK_FOR_WILDCARD.get(settings.host, settings.host)
-    file = _address_file(settings)
-    for folder in (settings.home, file.parent):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with file.open("a") as stream:
-        # A second server on the same state leaves the first one's address standing.
-        if _lockf(stream.fileno(), os.F_TLOCK):
+    _address_file(settings).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _address_file(settings).open("a") as stream:
+        # A second gateway on the same state leaves the first one's address standing.
+        if settings.port and _lockf(stream.fileno(), os.F_TLOCK):
             stream.truncate(0)
             stream.write(f"http://{f'[{host}]' if ':' in host else host}:{settings.port}")
             stream.flush()

@@ -2,7 +2,7 @@
 
 import click
 
-from verger.cli.arguments import text_from, vault_option
+from verger.cli.arguments import limit_option, text_from, vault_option
 from verger.cli.client import ask
 from verger.cli.output import Command, Group, count, section, show, show_file, table, warn
 from verger.shared.ids import vault_id
@@ -37,7 +37,7 @@ def runs() -> None:
 
 @runs.command("list")
 @click.option("--vault", "-v", help="Only this vault's runs.")
-@click.option("--limit", "-n", default=20, show_default=True, help="The most runs to show.")
+@limit_option(20)
 def list_(vault: str | None, limit: int) -> None:
     """List runs, newest first."""
     found = ask("GET /api/runs", ListRuns(vault and vault_id(vault), limit))

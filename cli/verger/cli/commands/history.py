@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from verger.cli.arguments import Moment, note_path, vault_option
+from verger.cli.arguments import Moment, limit_option, note_path, vault_option
 from verger.cli.client import ask
 from verger.cli.output import Command, Group, clock_time, count, section, show, table, warn
 from verger.shared.messages.history import (
@@ -19,13 +19,12 @@ from verger.shared.messages.history import (
 )
 
 _TIME = "ISO 8601, or an age such as 30m, 2h or 7d."
-_limit = click.option("--limit", "-n", default=50, show_default=True, help="The most to show.")
 _before = click.option("--before", type=int, metavar="ID", help="Only entries older than this one.")
 
 
 @click.command(cls=Command)
 @click.argument("note")
-@_limit
+@limit_option(50)
 @_before
 @vault_option
 def history(note: str, limit: int, before: int | None, vault: str) -> None:
@@ -68,7 +67,7 @@ def undo(vault: str, **which: Any) -> None:
 @click.option("--operation", help="Only this kind of write.")
 @click.option("--since", type=Moment(), help=_TIME)
 @click.option("--until", type=Moment(), help=_TIME)
-@_limit
+@limit_option(50)
 @_before
 @vault_option
 def activity(note: str | None, vault: str, **filters: Any) -> None:

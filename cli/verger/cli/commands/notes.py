@@ -2,7 +2,7 @@
 
 import click
 
-from verger.cli.arguments import note_path, text_from, vault_option
+from verger.cli.arguments import limit_option, note_path, text_from, vault_option
 from verger.cli.client import Client, ask
 from verger.cli.gestures import show_gesture
 from verger.cli.output import Group, section, show, show_file, table, warn
@@ -32,7 +32,7 @@ def show_(name: str, vault: str) -> None:
 
 @note.command("list")
 @click.argument("filters", nargs=-1)
-@click.option("--limit", "-n", default=100, show_default=True, help="The most notes to show.")
+@limit_option(100)
 @click.option("--offset", default=0, help="Skip this many.")
 @vault_option
 def list_(filters: tuple[str, ...], limit: int, offset: int, vault: str) -> None:

@@ -2,15 +2,22 @@
 
 import click
 
-from verger.cli.arguments import VAULT_HELP, default_vault, named_vault, reachable_vaults
+from verger.cli.arguments import (
+    VAULT_HELP,
+    default_vault,
+    limit_option,
+    named_vault,
+    reachable_vaults,
+)
 from verger.cli.client import ask
 from verger.cli.output import Command, one_line, show, warn
+from verger.shared import limits
 from verger.shared.messages.reads import Hit, Search
 
 
 @click.command(cls=Command)
 @click.argument("words", nargs=-1, required=True)
-@click.option("--limit", "-n", default=20, show_default=True, help="The most hits to show.")
+@limit_option(20, limits.SEARCH_HITS)
 @click.option("--vault", "-v", help=VAULT_HELP)
 def search(words: tuple[str, ...], limit: int, vault: str | None) -> None:
     """Search a vault's names, titles and text.

@@ -1,13 +1,12 @@
 """The commands that start services."""
 
 import os
-from contextlib import nullcontext
 
 import click
 import uvloop
 
 from verger.cli import launch
-from verger.cli.presence import announced
+from verger.cli.presence import sole_server
 from verger.shared.errors import Code, VergerError
 from verger.shared.logs import configure_logging
 from verger.shared.messages.base import Service
@@ -16,13 +15,15 @@ from verger.shared.settings import Settings
 
 @click.command()
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
-@click.option("--port", type=click.IntRange(0, 65535), help="The port.  [default: 7777]")
+@click.option("--port", type=click.IntRange(1, 65535), help="The port.  [default: 7777]")
 @click.option("--nats", metavar="URL", help="Use this NATS server, not the in-memory bus.")
 def serve(host: str | None, port: int | None, nats: str | None) -> None:
     """Run the server: all four services in this process."""
     flags = {"VERGER_HOST": host, "VERGER_PORT": port, "VERGER_NATS_URL": nats}
     given = {name: str(value) for name, value in flags.items() if value is not None}
-    _start(Settings.from_env({**os.environ, **given}), launch.ALL)
+    settings = Settings.from_env({**os.environ, **given})
+    with sole_server(settings):
+        _start(settings, launch.ALL)
 
 
 @click.command()
@@ -40,5 +41,4 @@ def run(service: str) -> None:
 
 def _start(settings: Settings, services: tuple[Service, ...]) -> None:
     configure_logging(settings.log_level)
-    with announced(settings) if Service.GATEWAY in services else nullcontext():
-        uvloop.run(launch.run_until_stopped(settings, services))
+    uvloop.run(launch.run_until_stopped(settings, services))
