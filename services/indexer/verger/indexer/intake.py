@@ -35,6 +35,7 @@ class Intake:
         self._report = report
         self._turn = asyncio.Lock()
         self._has_rules = False
+        self._unreported: list[Change] = []
 
     async def load(self, cache: Path | None) -> None:
         """Start from what the cache holds, if anything."""
@@ -58,23 +59,28 @@ class Intake:
         await self._take([*wanted, *(link for link in links if link not in wanted)])
 
     async def _take(self, paths: list[str]) -> None:
-        changes = []
         try:
             for start in range(0, len(paths), _BATCH):
                 async with self._turn:
                     batch = paths[start : start + _BATCH]
                     rules, documents = await asyncio.to_thread(self._read, batch)
-                    changes += self._apply(rules, documents)
+                    self._unreported += self._apply(rules, documents)
                     if documents:
                         await self.text.put(documents)
                 self.progress.done = min(self.progress.done + len(batch), self.progress.total)
         finally:
-            while self.catalog.links.settle(_BATCH):  # noqa: ASYNC110 - each turn does work
-                await asyncio.sleep(0)
-            if changes:
-                self.catalog.touch()
-            await self.text.catch_up()
-            self._report(changes)
+            async with self._turn:
+                await self._finish()
+
+    async def _finish(self) -> None:
+        """A change is reported only once links and search reflect it."""
+        while self.catalog.links.settle(_BATCH):  # noqa: ASYNC110 - each turn does work
+            await asyncio.sleep(0)
+        await self.text.catch_up()
+        if self._unreported:
+            self.catalog.touch()
+            self._report(self._unreported)
+            self._unreported = []
 
     def _survey(self) -> tuple[Listing, list[str]]:
         # Copied first and in one step, as the loop may change the catalog meanwhile.

@@ -122,12 +122,11 @@ class Vault:
         """Follow the folder until cancelled."""
         publishing = asyncio.create_task(self._feed.keep_publishing())
         try:
-            await self._follow(cache)
-            # A full disk or an unusable cache is no reason to stop answering.
             while True:
-                self._scanned.clear()
-                self.intake = Intake(self.mount, self._report)
-                await self._follow(None)
+                # A cache that was deleted is built again; on a full disk the index lives in memory.
+                for place in (cache, cache, None):
+                    await self._follow(place)
+                    self.intake = Intake(self.mount, self._report)
                 self._outage = f"Vault '{self.mount.id}' cannot be indexed. The log says why."
                 self._scanned.set()
                 await asyncio.sleep(_FAULT_RETRY_SECONDS)
@@ -138,6 +137,7 @@ class Vault:
 
     async def _follow(self, cache: Path | None) -> None:
         """Returns only after a fault."""
+        self._scanned.clear()
         try:
             await self.intake.load(cache)
             self._is_new = not self.catalog.entries

@@ -1,0 +1,67 @@
+from tests.support.waiting import eventually
+from verger.shared.etags import etag
+
+
+async def test_a_note_is_read_as_it_is_on_disk_now(server):
+    vault = await server.create_vault("notes", {"pier.md": "old", "tidal.md": ""}, git=False)
+    text = (
+        "\ufeff---\r\ntags:\r\n  - sea\r\nsource: call: kickoff\r\n---\r\n[[tidal]] [[ghost#x|y]]"
+    )
+    vault.write("pier.md", text)
+    reply = await vault.get("/note", path="pier.md")
+    assert (reply["content"], reply.headers["ETag"]) == (text, etag(text.encode()))
+    assert reply["meta"]["frontmatter"] == {"tags": ["sea"], "source": "call: kickoff"}
+    assert (reply["note"]["links"], reply["note"]["unresolved"]) == (["tidal.md"], ["ghost"])
+    again = await vault.get("/note", {"If-None-Match": reply.headers["ETag"]}, path="pier.md")
+    assert again.status == 304
+
+
+async def test_what_is_not_a_readable_note_is_refused_with_the_cause(server, tmp_path):
+    files = {"old.md": b"caf\xe9", "big.md": "x" * 600_000, "d.md/a.md": ""}
+    vault = await server.create_vault("notes", files, git=False)
+    (tmp_path / "far.md").write_text("far")
+    (vault.root / "out.md").symlink_to(tmp_path / "far.md")
+    for path, status, cause in [
+        ("none.md", 404, "no note"),
+        ("old.md", 400, "not UTF-8"),
+        ("big.md", 413, "512 KB"),
+        ("d.md", 400, "not a regular file"),
+        ("out.md", 400, "outside"),
+        ("../far.md", 400, "outside"),
+        ("vault.json", 400, "not a note"),
+    ]:
+        assert cause in (await vault.get("/note", path=path)).refused(status)
+
+
+async def test_the_index_keeps_its_tag_until_something_changes(server):
+    files = {f"{number}.md": "" for number in range(600)}
+    vault = await server.create_vault("notes", files, git=False)
+    first = await vault.get("/index")
+    assert {note["path"] for note in first["notes"]} == {*files, "vault-conventions.md"}
+    assert (await server.get("/api/vaults")).json[0]["noteCount"] == 600
+    unchanged = {"If-None-Match": first.headers["ETag"]}
+    assert (await vault.get("/index", unchanged)).status == 304
+    await vault.save("1.md", "[[2]]")
+    assert (await vault.get("/index", unchanged)).status == 200
+
+
+async def test_a_proposal_is_listed_with_its_duplicates_and_look_alikes(server):
+    files = {
+        "people/jane-smith.md": "---\naliases: [JS]\n---\n",
+        "people/joan-smythe.md": "",
+        "inbox/joan-smyth.md": "---\ntype: person\nsource: call\naliases: [js]\n---\n",
+        "inbox/term.md": "---\ntype: glossary\n---\n",
+    }
+    vault = await server.create_vault("notes", files, git=False)
+    joan, term = (await vault.get("/inbox"))["proposals"]
+    assert (joan["source"], joan["target"]) == ("call", "people/joan-smyth.md")
+    assert joan["duplicates"] == ["people/jane-smith.md"]
+    assert [each["path"] for each in joan["similar"]] == ["people/joan-smythe.md"]
+    assert (term["target"], term["duplicates"], term["similar"]) == (None, [], [])
+
+
+async def test_a_first_build_is_announced_as_a_resync(server):
+    await server.create_vault("notes", {"pier.md": ""}, git=False)
+    await eventually(lambda: "resync" in [event.type for event in server.events])
+    assert "fs.changed" not in [event.type for event in server.events]
+    assert b'verger_notes{vault="notes"} 1' in (await server.get("/metrics")).body
