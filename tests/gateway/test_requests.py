@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from structlog.testing import capture_logs
+from yarl import URL
 
 from tests.support.server import in_process, make_settings
 from verger.shared import limits
@@ -89,6 +90,12 @@ async def test_unknown_routes_and_methods_have_the_one_error_shape(gateway):
 )
 async def test_an_unclear_request_never_reaches_a_service(gateway, method, path, body, cause):
     assert cause in (await gateway.send(method, path, body)).refused(400, "invalid")
+
+
+async def test_a_query_in_another_encoding_is_refused_and_not_misread(gateway):
+    url = URL(f"{gateway.url}/api/vaults/a/search?q=caf%E9", encoded=True)
+    async with gateway.http.get(url, headers={"Authorization": f"Bearer {gateway.token}"}) as reply:
+        assert (reply.status, "not UTF-8" in await reply.text()) == (400, True)
 
 
 async def test_a_vault_id_cannot_reach_another_bus_subject(gateway):

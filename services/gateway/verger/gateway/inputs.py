@@ -1,6 +1,7 @@
 """From an HTTP request to the struct that its route names."""
 
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 import msgspec
 from aiohttp import web
@@ -73,8 +74,8 @@ def idempotency_key(http: web.Request) -> str:
 
 def _query(route: Route, http: web.Request) -> dict[str, Any]:
     try:
-        http.raw_path.encode()
-    except UnicodeEncodeError as error:
+        unquote_to_bytes(http.raw_path).decode()
+    except UnicodeError as error:
         raise _invalid("The URL is not UTF-8. Percent-encode it as UTF-8.") from error
     query = dict(http.query)
     if len(query) < len(http.query):
