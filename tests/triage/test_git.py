@@ -1,9 +1,13 @@
+from itertools import count, islice
+
 import pytest
+from dulwich.objects import Blob
 
 from tests.support.server import in_process
 from tests.support.waiting import eventually
 from verger.shared.registry import Registry
 from verger.shared.stored import save_json
+from verger.triage.git.packs import repack
 
 
 async def accept(vault, name="ada"):
@@ -102,3 +106,18 @@ async def test_the_timer_commits_what_is_pending(settings):
     save_json(settings.registry_file, registry)
     async with in_process(settings):
         await eventually(lambda: subjects(vault)[0] == "vault: commit pending changes")
+
+
+async def test_loose_objects_are_packed_once_there_are_too_many(vault):
+    await accept(vault)
+    packs = vault.root / ".git/objects/pack"
+    repack(vault.root)
+    assert not list(packs.glob("*.pack"))
+    blobs = (Blob.from_string(b"%d" % number) for number in count())
+    for blob in islice((blob for blob in blobs if blob.id.startswith(b"17")), 27):
+        vault.write(f"{blob.id.decode()}.txt", blob.data)
+    await vault.post("/commit")
+    repack(vault.root)
+    assert vault.git("count-objects").split()[0] in ("0", "1")
+    assert (await accept(vault, "bea"))["committed"]
+    assert vault.git("fsck", "--no-dangling") == ""

@@ -45,6 +45,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
         await bus.serve(triage, map(idempotent, HANDLERS))
         triage.tasks.spawn(triage.outbox.deliver())
         triage.tasks.spawn(upkeep.run())
+        triage.tasks.spawn(upkeep.keep_packed())
         yield triage
     finally:
         await triage.tasks.close()

@@ -1,4 +1,4 @@
-"""What no request asks for: recovery, commits that were blocked, and the commit timer."""
+"""What no request asks for: recovery, blocked commits, the commit timer, and repacking."""
 
 import asyncio
 import time
@@ -14,8 +14,10 @@ from verger.triage.core.desk import Desk
 from verger.triage.core.state import Triage
 from verger.triage.core.vault import Vault
 from verger.triage.core.writer import at_desk
+from verger.triage.git.packs import repack
 
 _ROUND_SECONDS = 1
+_REPACK_SECONDS = 3600
 
 
 class Upkeep:
@@ -26,13 +28,18 @@ class Upkeep:
 
     async def run(self) -> None:
         while True:
-            for vault in self._triage.vaults.values():
-                chore = self._chore(vault) if vault.uid not in self._tending else None
-                if chore:
-                    task = self._triage.tasks.spawn(tend(self._triage, vault, chore))
-                    task.add_done_callback(lambda _, uid=vault.uid: self._tending.pop(uid))  # type: ignore[misc]
-                    self._tending[vault.uid] = task
+            self._tending = {uid: task for uid, task in self._tending.items() if not task.done()}
+            for uid, vault in self._triage.vaults.items():
+                if uid not in self._tending and (chore := self._chore(vault)):
+                    self._tending[uid] = self._triage.tasks.spawn(tend(self._triage, vault, chore))
             await asyncio.sleep(_ROUND_SECONDS)
+
+    async def keep_packed(self) -> None:
+        while True:
+            await asyncio.sleep(_REPACK_SECONDS)
+            for vault in list(self._triage.vaults.values()):
+                if not vault.trouble:
+                    await asyncio.to_thread(repack, vault.root)
 
     def hear(self, event: AnyEvent) -> None:
         """Read vault.json whenever it may have changed, to keep its last good guard."""

@@ -18,6 +18,7 @@ from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 from verger.shared.paths import is_hidden
 from verger.shared.stored import sync_folder
 from verger.triage.git import locks
+from verger.triage.git.packs import pack_files
 from verger.triage.git.program import Git, GitError, joined, split
 
 _MANY_PATHS = 100
@@ -49,7 +50,7 @@ class NeverCommitsError(GitError):
 
 class Repository:
     def __init__(self, root: Path, repo: Repo) -> None:
-        self.repo, self.git = repo, Git(root)
+        self._root, self.repo, self.git = root, repo, Git(root)
         self._control = Path(repo.controldir())
         repo.object_store.fsync_object_files = True
         names, self.head = repo.refs.follow(HEADREF)
@@ -148,11 +149,12 @@ class Repository:
         # Git matches each path against each file, so with many it is quicker to list them all.
         scope = ("-z", "--", *(() if many else paths))
         known = split(self.git("ls-files", "--cached", "--others", "--exclude-standard", *scope))
-        # Blobs over the threshold go into one pack, with one fsync.
-        config = {"core.bigFileThreshold": "1", "pack.compression": "1"} if many else {}
+        unignored = sorted(wanted & set(known))
+        if many:
+            pack_files(self.git, (self._root / path for path in unignored))
         with self.editing_index() as env:
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            self.git(*update, input=joined(sorted(wanted & set(known))), config=config, env=env)
+            self.git(*update, input=joined(unignored), env=env)
         staged: Staged = {}
         for line in split(self.git("ls-files", "--stage", *scope)):
             fields, _, path = line.partition("\t")
