@@ -1,0 +1,1 @@
+"""Reading the ledger, and taking its entries back."""

@@ -1,0 +1,110 @@
+"""Who wrote what: a note's history, a vault's activity, diffs and provenance."""
+
+import asyncio
+from collections import Counter
+from difflib import unified_diff
+
+from verger.shared import limits
+from verger.shared.messages.base import Call
+from verger.shared.messages.history import (
+    Activity,
+    Diff,
+    FileDiff,
+    GetActivity,
+    GetDiff,
+    GetHistory,
+    GetProvenance,
+    History,
+    Provenance,
+    Touch,
+)
+from verger.shared.paths import clean_path, is_markdown
+from verger.triage.core.plans import SETUP
+from verger.triage.core.state import Triage
+from verger.triage.history.entries import LISTED_PATHS, Entries
+
+_PROVENANCE_CHANGES = 50 * limits.PROVENANCE_NOTES
+
+_SIDES = """
+    SELECT change.path, change.moved_from, coalesce(source.before, change.before), change.after
+    FROM changes AS change
+    LEFT JOIN changes AS source ON source.entry = change.entry AND source.path = change.moved_from
+    WHERE change.entry = :entry AND change.path NOT IN
+        (SELECT moved_from FROM changes WHERE entry = :entry AND moved_from IS NOT NULL)
+    LIMIT :limit
+"""
+_LATEST_CHANGES = """
+    SELECT actor, run, path, moved_from, after IS NULL FROM entries CROSS JOIN changes ON entry = id
+    WHERE vault = ? AND state = 'done' AND operation != ? ORDER BY id DESC, after IS NULL DESC LIMIT ?
+"""
+
+
+async def get_history(triage: Triage, request: GetHistory, call: Call) -> History:
+    asked = GetActivity(request.vault, path=request.path, before=request.before, limit=request.limit)
+    return History((await get_activity(triage, asked, call)).entries)
+
+
+async def get_activity(triage: Triage, request: GetActivity, call: Call) -> Activity:
+    vault = triage.resolve(request.vault, call)
+    entries = Entries(triage.ledger, vault.uid)
+
+    def read() -> Activity:
+        rows = entries.find(
+            request.limit,
+            path=request.path and clean_path(request.path),
+            since=request.since,
+            until=request.until,
+            before=request.before,
+            actor=request.actor,
+            run=request.run,
+            operation=request.operation,
+        )
+        return Activity([entries.describe(row) for row in rows], vault.uncommitted)
+
+    return await asyncio.to_thread(read)
+
+
+async def get_diff(triage: Triage, request: GetDiff, call: Call) -> Diff:
+    entries = Entries(triage.ledger, triage.resolve(request.vault, call).uid)
+    return await asyncio.to_thread(_diff, entries, request.id)
+
+
+async def get_provenance(triage: Triage, request: GetProvenance, call: Call) -> Provenance:
+    entries = Entries(triage.ledger, triage.resolve(request.vault, call).uid)
+    return await asyncio.to_thread(_provenance, entries)
+
+
+def _diff(entries: Entries, id: int) -> Diff:
+    entry, ledger = entries.describe(entries.get(id)), entries.ledger
+    files = []
+    for path, source, *hashes in ledger.query(_SIDES, {"entry": id, "limit": LISTED_PATHS}):
+        if is_markdown(path):
+            before, after = (_lines(ledger.content(hash)) for hash in hashes)
+            diff = "".join(unified_diff(before, after, source or path, path))
+            files.append(FileDiff(path, diff or f"--- {source or path}\n+++ {path}\n"))
+    return Diff(entry, files)
+
+
+def _lines(content: bytes | None) -> list[str]:
+    return [line.decode(errors="replace") + "\n" for line in (content or b"").splitlines()]
+
+
+def _provenance(entries: Entries) -> Provenance:
+    """Going back in time, each path is mapped to where its note is today, or to None if gone."""
+    rows = entries.ledger.query(_LATEST_CHANGES, (entries.uid, SETUP, _PROVENANCE_CHANGES))
+    today: dict[str, str | None] = {}
+    notes: set[str] = set()
+    writes: Counter[tuple[str, str | None, str]] = Counter()
+    truncated = len(rows) == _PROVENANCE_CHANGES
+    for actor, run, path, source, deleted in rows:
+        note = today.setdefault(path, None if deleted else path)
+        if source:
+            today[source] = note
+        if deleted or note is None or not is_markdown(note):
+            continue
+        if note in notes or len(notes) < limits.PROVENANCE_NOTES:
+            notes.add(note)
+            writes[actor, run, note] += 1
+        else:
+            truncated = True
+    return Provenance([Touch(*edge, count) for edge, count in writes.items()], truncated)

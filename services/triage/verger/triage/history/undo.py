@@ -1,0 +1,141 @@
+"""Taking entries back: all of those asked for or none, and never over a later edit."""
+
+import sqlite3
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.history import Undo, Undone
+from verger.shared.notes.log import remove_entry
+from verger.shared.notes.names import name_of
+from verger.triage.core.desk import Desk
+from verger.triage.core.plans import SETUP, Change, Plan
+from verger.triage.core.state import Triage
+from verger.triage.core.writer import write
+from verger.triage.history.entries import LISTED_PATHS, Entries
+from verger.triage.notes.agents import APPEND
+from verger.triage.notes.editing import DELETE
+from verger.triage.notes.inbox import REJECT
+
+UNDO = "undo"
+_NAMED_OBSTACLES = 5
+
+
+async def undo(triage: Triage, request: Undo, call: Call) -> Undone:
+    return await write(triage, request, call, _plan)
+
+
+class _Rewind:
+    """The vault as it will be once the entries given so far, newest first, are taken back."""
+
+    def __init__(self, desk: Desk, entries: Entries) -> None:
+        self._desk, self._entries = desk, entries
+        self._changes: dict[str, Change] = {}
+        self.undone: list[int] = []
+        self.obstacles: dict[str, int] = {}
+        """Each path that has changed since, and the entry that it blocks."""
+
+    def take_back(self, row: sqlite3.Row) -> None:
+        changes = self._desk.ledger.changes(row["id"])
+        changed = [change.path for change in changes if self._read(change.path) != change.after]
+        if not changed:
+            self._restore(row["id"], changes)
+        elif row["operation"] == APPEND:
+            self._remove_bullet(row, changed[0])
+        elif len(changes) > 1 or not self._is_discarded(changed[0]):
+            self.obstacles.update(dict.fromkeys(changed, row["id"]))
+
+    def changes(self) -> list[Change]:
+        return [change for change in self._changes.values() if change.before != change.after]
+
+    def _read(self, path: str) -> bytes | None:
+        return self._changes[path].after if path in self._changes else self._desk.read(path)
+
+    def _put(self, path: str, content: bytes | None, source: str | None, mode: int | None) -> None:
+        earlier = self._changes.get(path) or Change(path, self._desk.read(path), None)
+        if source in self._changes:
+            source = self._changes[source].moved_from or source
+        if source in (None, path):
+            source = earlier.moved_from if content is not None else None
+        self._changes[path] = Change(path, earlier.before, content, source, mode)
+
+    def _is_discarded(self, path: str) -> bool:
+        """Whether a person has thrown the note away, and so all that was written to it."""
+        last = self._entries.find(1, path=path)[0]
+        return last["operation"] in (REJECT, DELETE) and self._read(path) is None
+
+    def _restore(self, id: int, changes: list[Change]) -> None:
+        moved_to = {change.moved_from: change.path for change in changes}
+        for change in sorted(changes, key=lambda change: change.before is None):
+            self._put(change.path, change.before, moved_to.get(change.path), change.mode)
+        self.undone.append(id)
+
+    def _remove_bullet(self, row: sqlite3.Row, path: str) -> None:
+        if self._read(path) is None:
+            path = self._entries.moved_to(path, after=row["id"])
+        try:
+            text = (self._read(path) or b"").decode()
+        except UnicodeDecodeError:
+            text = ""
+        if not text:
+            if not self._is_discarded(path):
+                self.obstacles[path] = row["id"]
+        elif (less := remove_entry(text, self._desk.schema.append_section, row["detail"])) is not None:
+            self._put(path, less.encode(), None, None)
+            self.undone.append(row["id"])
+
+
+def _plan(desk: Desk, request: Undo) -> Plan[Undone]:
+    entries = Entries(desk.ledger, desk.vault.uid)
+    rewind = _Rewind(desk, entries)
+    for row in (rows := _chosen(entries, request)):
+        rewind.take_back(row)
+    if rewind.obstacles:
+        raise _blocked(entries, rewind)
+    if not rewind.undone:
+        raise VergerError(
+            Code.CONFLICT, "Nothing is left to undo: what was written is already gone or reworded."
+        )
+    changes = rewind.changes()
+    paths = [change.path for change in sorted(changes, key=lambda change: change.after is None)]
+    what = rows[0]["operation"] if len(rows) == 1 else f"{len(rewind.undone)} writes"
+    what += f" {name_of(paths[0])}" if len(rows) == 1 else ""
+    reply = Undone(False, id=0, undone=rewind.undone, paths=paths)
+    return Plan(reply, UNDO, changes, message=f"vault: undo {what}", detail=what, undoes=rewind.undone)
+
+
+def _chosen(entries: Entries, request: Undo) -> list[sqlite3.Row]:
+    match request:
+        case Undo(id=int(id), run=None, actor=None, since=None):
+            row = entries.get(id)
+            if row["undone"]:
+                raise VergerError(Code.CONFLICT, f"Entry {id} is already undone.")
+            if row["operation"] == SETUP:
+                raise VergerError(Code.CONFLICT, "That made the vault. Delete the vault instead.")
+            return [row]
+        case Undo(id=None, run=str(), actor=None) | Undo(id=None, actor=str(), since=str()):
+            rows = entries.find(run=request.run, actor=request.actor, since=request.since)
+            if not rows:
+                raise VergerError(Code.NOT_FOUND, "No such writes. `verger activity` lists them.")
+            return [r for r in rows if not r["undone"] and r["operation"] not in (SETUP, UNDO)]
+    raise VergerError(Code.INVALID, "Give an entry's `id`, a `run`, or an `actor` with `since`.")
+
+
+def _blocked(entries: Entries, rewind: _Rewind) -> VergerError:
+    causes, blockers = [], []
+    for path, id in list(rewind.obstacles.items())[:_NAMED_OBSTACLES]:
+        later = [
+            row
+            for row in entries.find(_NAMED_OBSTACLES, path=path)
+            if row["id"] > id and not row["undone"] and row["id"] not in rewind.undone
+        ]
+        blockers += [row["id"] for row in later]
+        named = ", ".join(f"entry {r['id']} ({r['operation']} by {r['actor']})" for r in later)
+        causes.append(f"'{path}' was changed by {named or 'an edit outside Verger'}")
+    return VergerError(
+        Code.CONFLICT,
+        f"Nothing was undone, since later work would be lost: {'; '.join(causes)}. "
+        "Undo that first, or edit the note.",
+        path=next(iter(rewind.obstacles)),
+        paths=list(rewind.obstacles)[:LISTED_PATHS],
+        entries=sorted(set(blockers), reverse=True),
+    )

@@ -1,0 +1,84 @@
+"""Folding one note into another, so that one note is left for the one thing."""
+
+from dataclasses import replace
+
+from verger.shared import clock
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.events import InboxAccepted, NoteRefiled
+from verger.shared.messages.writes import Gesture, MergeNotes, MergeProposal
+from verger.shared.notes.fold import fold
+from verger.shared.notes.names import name_of
+from verger.shared.notes.parse import parse_note
+from verger.shared.paths import note_path, real_path
+from verger.shared.schema import Guard
+from verger.triage.core.desk import Desk
+from verger.triage.core.plans import Change, Plan
+from verger.triage.core.state import Triage
+from verger.triage.core.writer import write
+from verger.triage.notes.inbox import find_proposal
+from verger.triage.notes.refiling import relink
+
+
+async def merge_proposal(triage: Triage, request: MergeProposal, call: Call) -> Gesture:
+    return await write(triage, request, call, _plan_proposal)
+
+
+async def merge_notes(triage: Triage, request: MergeNotes, call: Call) -> Gesture:
+    return await write(triage, request, call, _plan)
+
+
+def _plan_proposal(desk: Desk, request: MergeProposal) -> Plan[Gesture]:
+    source = find_proposal(desk, request.file)
+    plan = _plan(desk, MergeNotes(request.vault, source, request.into))
+    return replace(plan, events=[InboxAccepted(plan.reply.path, source, vault=desk.vault.id)])
+
+
+def _plan(desk: Desk, request: MergeNotes) -> Plan[Gesture]:
+    source, into = note_path(request.path), note_path(request.into)
+    texts = {path: desk.text(path) for path in (source, into)}
+    _refuse_unsafe(desk, source, into, texts)
+    text = fold(
+        desk.schema,
+        texts[into],
+        texts[source],
+        name_of(source),
+        clock.today(),
+        into_name=name_of(into),
+    )
+    text, linkers = relink(desk, source, into, text) if request.rewrite_links else (text, [])
+    changes = [
+        Change(into, texts[into].encode(), text.encode()),
+        Change(source, texts[source].encode(), None),
+        *linkers,
+    ]
+    return Plan(
+        Gesture(False, path=into, paths=[into, *(c.path for c in linkers)] if linkers else None),
+        "merge",
+        changes,
+        message=f"vault: merge {name_of(source)} into {name_of(into)}",
+        events=[NoteRefiled(into, source, vault=desk.vault.id)],
+    )
+
+
+def _refuse_unsafe(desk: Desk, source: str, into: str, texts: dict[str, str]) -> None:
+    real_source, real_into = (real_path(desk.vault.root, path) for path in (source, into))
+    if (desk.vault.root / real_source).samefile(desk.vault.root / real_into):
+        raise VergerError(Code.INVALID, "A note cannot be merged into itself. Name another.")
+    guard = desk.vault.rules.guard or Guard.of(desk.schema)
+    for path, text in texts.items():
+        type = parse_note(path, text).type
+        is_only_proposed = path == source and desk.schema.in_inbox(path)
+        if guard.is_immutable(type) and not is_only_proposed:
+            raise VergerError(
+                Code.IMMUTABLE,
+                f"'{path}' is a {type}, which no merge may change. Edit it by hand.",
+                path=path,
+            )
+    if guard.hides(real_source) and not guard.hides(real_into):
+        raise VergerError(
+            Code.CONFLICT,
+            f"Agents may not see '{source}', and would see its text in '{into}'. "
+            "Merge the other way, or copy what you want by hand.",
+            path=source,
+        )

@@ -1,0 +1,62 @@
+import pytest
+
+from tests.support.waiting import eventually
+
+JANE = "people/jane-smith.md"
+
+
+@pytest.fixture
+async def vault(vault):
+    await vault.file("Jane Smith", content="Runs the pier.")
+    return vault
+
+
+async def test_a_proposal_is_folded_into_a_note_in_one_commit(server, vault, agent):
+    proposal = await agent.propose("j-smith", content="Keeps bees.")
+    [waiting] = (await vault.get("/inbox"))["proposals"]
+    assert [note["path"] for note in waiting["similar"]] == [JANE]
+    commits = int(vault.git("rev-list", "--count", "HEAD"))
+
+    merged = await vault.post("/inbox/merge", file="j-smith", into=JANE)
+
+    assert (merged["path"], merged["committed"]) == (JANE, True)
+    assert int(vault.git("rev-list", "--count", "HEAD")) == commits + 1
+    assert vault.git("status", "--porcelain") == ""
+    assert not (vault.root / proposal).exists()
+    note = await vault.get("/note", path=JANE)
+    assert "Runs the pier." in note["content"]
+    assert "Keeps bees." in note["content"]
+    assert note["note"]["aliases"] == ["j-smith"]
+    (await agent.tool("propose", name="j-smith", type="person", content="x")).refused(409)
+    await eventually(lambda: [event for event in server.events if event.type == "inbox.accepted"])
+
+
+@pytest.mark.parametrize(("rewrite", "link"), [(False, "[[janey|her]]"), (True, "[[jane-smith|her]]")])
+async def test_links_to_a_merged_note_lead_to_the_one_that_is_left(vault, rewrite, link):
+    other = await vault.file("janey", content="## Log\n\n- 2031-01-02 — sailed (me)\n")
+    linker = await vault.file("heron", "org", "Ask [[janey|her]].")
+    await vault.post("/notes/merge", path=other, into=JANE, rewriteLinks=rewrite)
+    assert link in vault.read(linker)
+    assert "- 2031-01-02 — sailed (me)" in vault.read(JANE)
+    assert (await vault.get("/note", path=JANE))["note"]["backlinks"] == [linker]
+
+
+@pytest.mark.parametrize(
+    ("path", "into", "status"),
+    [
+        (JANE, JANE, 400),
+        (JANE, "people/link.md", 400),
+        (JANE, "people/nobody.md", 404),
+        (JANE, "../out.md", 400),
+        (JANE, "decisions/2031-01-02-go.md", 403),
+        ("decisions/2031-01-02-go.md", JANE, 403),
+        ("daily/today.md", JANE, 409),
+    ],
+)
+async def test_a_merge_that_would_lose_or_leak_is_refused(vault, path, into, status):
+    await vault.file("2031-01-02-go", "decision")
+    vault.write("daily/today.md", "Private.\n")
+    (vault.root / "people/link.md").symlink_to("jane-smith.md")
+    before = vault.snapshot()
+    (await vault.post("/notes/merge", path=path, into=into)).refused(status)
+    assert vault.snapshot() == before
