@@ -111,6 +111,14 @@ def test_a_proposal_and_a_note_merge_into_another(bound):
     assert "Knows the shoals." in merged
 
 
+def test_a_duplicate_is_flagged_and_merges_into_the_note_of_its_name(bound):
+    bound.propose("otto", "Met at the pier.")
+    bound.ok("note create otto -t person --force")
+    assert "people/otto.md (DUPLICATE)" in bound.ok("inbox list")
+    bound.fails(4, "inbox accept otto")
+    assert "into people/otto.md" in bound.ok("inbox merge otto otto")
+
+
 def test_a_decision_that_git_cannot_commit_stands_and_says_so(bound):
     bound.propose("otto")
     (bound.root / ".git" / "index.lock").touch()

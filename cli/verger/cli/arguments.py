@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
@@ -96,12 +96,12 @@ def default_vault(reachable: dict[str, str]) -> str:
     )
 
 
-def note_path(vault: str, text: str) -> str:
+def note_path(vault: str, text: str, besides: Container[str] = ()) -> str:
     """The path of the note that a path, a name or an alias means. A near match is never taken."""
     if "/" in text:
         return text if text.lower().endswith(".md") else f"{text}.md"
     found = ask("GET /api/vaults/{vault}/search", Search(vault, text.removesuffix(".md")))
-    paths = [hit.path for hit in found.hits if hit.match == "name"]
+    paths = [hit.path for hit in found.hits if hit.match == "name" and hit.path not in besides]
     if text.endswith(".md") and (text in paths or not paths):
         return text
     # As with a link, the file name as it is spelled comes before aliases.
@@ -130,9 +130,7 @@ def text_from(words: Sequence[str]) -> str:
         warn("Type the text, then Ctrl-D.")
     text = sys.stdin.buffer.read().decode("utf-8-sig")
     if not text.strip():
-        raise VergerError(
-            Code.INVALID, "Standard input was empty. Give the text there or as words."
-        )
+        raise VergerError(Code.INVALID, "Standard input was empty. Give some text.")
     return text
 
 

@@ -9,7 +9,16 @@ from typing import Any
 import click
 
 from verger.cli.client import Client
-from verger.cli.output import Command, as_json, clock_time, inert, one_line, wants_json, warn
+from verger.cli.output import (
+    Command,
+    as_json,
+    clock_time,
+    first_few,
+    inert,
+    one_line,
+    wants_json,
+    warn,
+)
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 
@@ -52,5 +61,5 @@ def _describe(event: dict[str, Any]) -> str:
     changes = [f"{change['change']} {change['path']}" for change in event.get("changes", ())]
     head = ("id", "time", "vault", "type", "changes")
     rest = [f"{key}={value}" for key, value in event.items() if key not in head]
-    words = (clock_time(event["time"]), event["vault"], event["type"], ", ".join(changes), *rest)
+    words = (clock_time(event["time"]), event["vault"], event["type"], first_few(changes), *rest)
     return inert(one_line("  ".join(filter(None, words))))

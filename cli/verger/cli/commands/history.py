@@ -7,7 +7,17 @@ import click
 
 from verger.cli.arguments import Moment, limit_option, note_path, vault_option
 from verger.cli.client import ask
-from verger.cli.output import Command, Group, clock_time, count, section, show, table, warn
+from verger.cli.output import (
+    Command,
+    Group,
+    clock_time,
+    count,
+    first_few,
+    section,
+    show,
+    table,
+    warn,
+)
 from verger.shared.messages.history import (
     Entry,
     GetActivity,
@@ -111,6 +121,5 @@ def _entries(entries: Sequence[Entry], empty: str) -> str:
 
 def _row(entry: Entry) -> tuple[object, ...]:
     operation = f"{entry.operation} (undone)" if entry.undone else entry.operation
-    more = f" and {len(entry.paths) - 2:,} more" if len(entry.paths) > 2 else ""
-    paths = ", ".join(entry.paths[:2]) + more
+    paths = first_few(entry.paths)
     return entry.id, clock_time(entry.time), entry.actor, operation, paths, entry.detail

@@ -67,7 +67,9 @@ def reject(proposals: tuple[str, ...], everything: bool, reason: str | None, vau
 @vault_option
 def merge(proposal: str, note: str, vault: str) -> None:
     """Fold a proposal into a note. Its name becomes an alias."""
-    request = MergeProposal(vault, proposal, note_path(vault, note))
+    # A duplicate has the very name of the note that it is merged into.
+    waiting = {each.path for each in _waiting(vault).proposals}
+    request = MergeProposal(vault, proposal, note_path(vault, note, besides=waiting))
     done = ask("POST /api/vaults/{vault}/inbox/merge", request)
     show_gesture(done, vault, f"Merged {proposal} into {done.path}")
 
