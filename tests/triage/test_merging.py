@@ -31,7 +31,9 @@ async def test_a_proposal_is_folded_into_a_note_in_one_commit(server, vault, age
     await eventually(lambda: [event for event in server.events if event.type == "inbox.accepted"])
 
 
-@pytest.mark.parametrize(("rewrite", "link"), [(False, "[[janey|her]]"), (True, "[[jane-smith|her]]")])
+@pytest.mark.parametrize(
+    ("rewrite", "link"), [(False, "[[janey|her]]"), (True, "[[jane-smith|her]]")]
+)
 async def test_links_to_a_merged_note_lead_to_the_one_that_is_left(vault, rewrite, link):
     other = await vault.file("janey", content="## Log\n\n- 2031-01-02 — sailed (me)\n")
     linker = await vault.file("heron", "org", "Ask [[janey|her]].")

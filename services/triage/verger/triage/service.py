@@ -13,7 +13,8 @@ from verger.triage.core.idempotency import idempotent
 from verger.triage.core.ledger import Ledger
 from verger.triage.core.state import Triage
 from verger.triage.core.upkeep import Upkeep
-from verger.triage.notes import agents, editing, inbox, refiling
+from verger.triage.history import pruning, reading, undo
+from verger.triage.notes import agents, editing, inbox, merging, refiling
 from verger.triage.vaults import creation, places
 
 _LAST_EVENTS_SECONDS = 2
@@ -31,6 +32,14 @@ HANDLERS: list[Handler[Triage]] = [
     refiling.refile,
     agents.propose,
     agents.append_log,
+    merging.merge_proposal,
+    merging.merge_notes,
+    reading.get_history,
+    reading.get_activity,
+    reading.get_diff,
+    reading.get_provenance,
+    undo.undo,
+    pruning.prune_ledger,
 ]
 
 

@@ -22,7 +22,9 @@ _SELECT = """
     ) AS undone
     FROM entries AS entry WHERE {} ORDER BY id DESC LIMIT ?
 """
-_PATHS = "SELECT path FROM changes WHERE entry = ? ORDER BY after IS NULL, moved_from IS NULL LIMIT ?"
+_PATHS = (
+    "SELECT path FROM changes WHERE entry = ? ORDER BY after IS NULL, moved_from IS NULL LIMIT ?"
+)
 _VERSIONS = """
     SELECT entry, moved_from FROM changes CROSS JOIN entries ON id = entry
     WHERE path = ? AND entry < ? AND vault = ? AND state = 'done' ORDER BY entry DESC

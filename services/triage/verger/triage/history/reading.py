@@ -35,12 +35,15 @@ _SIDES = """
 """
 _LATEST_CHANGES = """
     SELECT actor, run, path, moved_from, after IS NULL FROM entries CROSS JOIN changes ON entry = id
-    WHERE vault = ? AND state = 'done' AND operation != ? ORDER BY id DESC, after IS NULL DESC LIMIT ?
+    WHERE vault = ? AND state = 'done' AND operation != ?
+    ORDER BY id DESC, after IS NULL DESC LIMIT ?
 """
 
 
 async def get_history(triage: Triage, request: GetHistory, call: Call) -> History:
-    asked = GetActivity(request.vault, path=request.path, before=request.before, limit=request.limit)
+    asked = GetActivity(
+        request.vault, path=request.path, before=request.before, limit=request.limit
+    )
     return History((await get_activity(triage, asked, call)).entries)
 
 

@@ -79,7 +79,9 @@ class _Rewind:
         if not text:
             if not self._is_discarded(path):
                 self.obstacles[path] = row["id"]
-        elif (less := remove_entry(text, self._desk.schema.append_section, row["detail"])) is not None:
+        elif (
+            less := remove_entry(text, self._desk.schema.append_section, row["detail"])
+        ) is not None:
             self._put(path, less.encode(), None, None)
             self.undone.append(row["id"])
 
@@ -100,7 +102,9 @@ def _plan(desk: Desk, request: Undo) -> Plan[Undone]:
     what = rows[0]["operation"] if len(rows) == 1 else f"{len(rewind.undone)} writes"
     what += f" {name_of(paths[0])}" if len(rows) == 1 else ""
     reply = Undone(False, id=0, undone=rewind.undone, paths=paths)
-    return Plan(reply, UNDO, changes, message=f"vault: undo {what}", detail=what, undoes=rewind.undone)
+    return Plan(
+        reply, UNDO, changes, message=f"vault: undo {what}", detail=what, undoes=rewind.undone
+    )
 
 
 def _chosen(entries: Entries, request: Undo) -> list[sqlite3.Row]:

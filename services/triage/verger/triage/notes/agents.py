@@ -19,6 +19,8 @@ from verger.triage.core.writer import write
 from verger.triage.notes.duplicates import is_taken
 from verger.triage.notes.inbox import REJECT
 
+APPEND = "append"
+
 _LAST_REJECTION = """
     SELECT detail FROM changes CROSS JOIN entries ON id = entry
     WHERE path = ? AND vault = ? AND operation = ? AND state = 'done' AND undone_by IS NULL
@@ -47,7 +49,7 @@ def _plan_append(desk: Desk, request: AppendLog) -> Plan[ToolReply]:
         return Plan(ToolReply(f"Would append to {path}: {appended.bullet}", path))
     reply = ToolReply(f"Appended to {path}: {appended.bullet}", path, wrote=True)
     change = Change(path, before.encode(), appended.text.encode())
-    return Plan(reply, "append", [change], detail=appended.bullet)
+    return Plan(reply, APPEND, [change], detail=appended.bullet)
 
 
 def _appendable(desk: Desk, guard: Guard, path: str, asked: str) -> str:

@@ -26,6 +26,8 @@ from verger.triage.core.state import Triage
 from verger.triage.core.writer import write
 from verger.triage.notes.duplicates import refuse_duplicate
 
+DELETE = "delete"
+
 
 async def save_note(triage: Triage, request: SaveNote, call: Call) -> Saved:
     return await write(triage, request, call, _plan_save)
@@ -70,4 +72,4 @@ def _plan_delete(desk: Desk, request: DeleteNote) -> Plan[Gesture]:
     path = note_path(request.path)
     changes = [Change(path, desk.existing(path), None)]
     message = f"vault: delete {name_of(path)}"
-    return Plan(Gesture(False, path=path), "delete", changes, message=message)
+    return Plan(Gesture(False, path=path), DELETE, changes, message=message)
