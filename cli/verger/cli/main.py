@@ -32,6 +32,8 @@ COMMANDS = {
     "overview": "views",
     "doctor": "views",
     "events": "events",
+    "backup": "backup",
+    "restore": "backup",
 }
 """Each command's module in `commands`, where it is the attribute of the same name."""
 
