@@ -43,8 +43,7 @@ services:
       args:
         PYTHON_IMAGE: ${VERGER_PYTHON_IMAGE:-python:3.11-slim-bookworm}
     user: "0:0"
-    entrypoint: [tini, --]
-    command: [prepare]
+    entrypoint: [tini, --, prepare]
     network_mode: none
     environment: *environment
     volumes:

@@ -21,6 +21,9 @@ from tests.support.waiting import eventually, free_port
 CHECKOUT = Path(__file__).parents[2]
 SERVICES = ("gateway", "indexer", "triage", "capture")
 
+COMPOSE = [pytest.mark.compose, pytest.mark.timeout(900)]
+"""The marks for a test of the stack. The first to run may have to build the image."""
+
 
 class Stack:
     """One compose project in a folder of its own. Keywords are lines of its `.env`.
@@ -118,8 +121,9 @@ class StackServer(Server):
 
     async def start(self):
         """`docker compose up`, then get the token as the logs say to."""
-        await asyncio.to_thread(self.stack.compose.start)
-        await eventually(self.is_ready)
+        if not await self.is_ready():
+            await asyncio.to_thread(self.stack.compose.start)
+            await eventually(self.is_ready)
         self.token = await asyncio.to_thread(self.stack.exec, "gateway", "verger", "token", "show")
 
 
@@ -127,10 +131,17 @@ class StackServer(Server):
 async def composed(folder, **options):
     """A ready server, whose `stack` reaches the containers. The options are `Stack`'s."""
     with closing(Stack(folder, **options)) as stack:
-        async with aiohttp.ClientSession() as http:
-            server = StackServer(http, stack)
-            await server.start()
+        async with connected(stack) as server:
             yield server
+
+
+@asynccontextmanager
+async def connected(stack):
+    """For a stack that several tests share. Whatever is not running is started."""
+    async with aiohttp.ClientSession() as http:
+        server = StackServer(http, stack)
+        await server.start()
+        yield server
 
 
 @cache
