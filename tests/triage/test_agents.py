@@ -1,5 +1,7 @@
 import asyncio
 import os
+import re
+from random import Random
 
 import pytest
 
@@ -143,3 +145,30 @@ async def test_agents_are_refused_where_vault_json_was_never_good(server):
         403
     )
     assert await vault.file("ada") == "people/ada.md"
+
+
+async def test_a_forbidden_folder_that_is_a_symlink_closes_its_target(server, tmp_path):
+    (tmp_path / "folders/v").mkdir(parents=True)
+    (tmp_path / "folders/v/daily").symlink_to("journal")
+    vault = await server.create_vault("v", {"journal/diary.md": "Dear diary"})
+    (await vault.tool("append_log", note="journal/diary.md", entry="x")).refused(404)
+
+
+async def test_random_agent_writes_add_only_proposals_and_bullets(server):
+    note = "---\ntype: {}\nupdated: " + f"{clock.today()}\n---\n# Title\n\n## Log\n\n- old\n"
+    closed = {"daily/diary.md": note.format("person"), "choice.md": note.format("decision")}
+    vault = await server.create_vault("v", closed | {"ada.md": note.format("person")})
+    before, pick = vault.snapshot(), Random(7).choice
+    names = ["ada", "diary", "choice", "../ada", "/ada.md", "vault.json", "daily/x", "港口", "bea"]
+    texts = ["\n## Log", "---\n", "```", "<!--", "[[diary]]", "\r", "\0", "type: org\n", "word"]
+    for _ in range(150):
+        name, text = pick(names), pick(texts) + pick(texts) + pick(texts)
+        arguments = {"note": name, "entry": text, "name": name, "content": text, "type": "org"}
+        reply = await vault.tool(pick(["append_log", "append_log", "propose"]), **arguments)
+        assert reply.status < 500
+        assert b"daily/diary" not in reply.body
+    after = {path: data for path, data in vault.snapshot().items() if not path.startswith("inbox/")}
+    bullets = after.pop("ada.md").removeprefix(before.pop("ada.md")).decode().splitlines()
+    assert after == before
+    assert bullets
+    assert all(re.fullmatch(rf"- {clock.today()} — .+ \(owner\)", line) for line in bullets)

@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 
 import pytest
 
@@ -122,3 +124,13 @@ async def test_vaults_are_mounted_again_after_a_restart(settings):
 async def test_places_name_the_roots(server, tmp_path):
     places = {"vaults": str(tmp_path / "vaults"), "roots": [str(tmp_path)]}
     assert (await server.get("/api/places")).json == places
+
+
+async def test_a_vault_that_cannot_be_written_leaves_nothing_on_disk(server, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(os, "link", fail)
+    (await server.post("/api/vaults", name="v")).refused(503, "storage_failed")
+    assert not (server.settings.vaults / "v").exists()
+    assert (await server.get("/api/vaults")).json == []

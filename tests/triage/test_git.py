@@ -1,3 +1,4 @@
+import shutil
 from itertools import count, islice
 
 import pytest
@@ -121,3 +122,29 @@ async def test_loose_objects_are_packed_once_there_are_too_many(vault):
     assert vault.git("count-objects").split()[0] in ("0", "1")
     assert (await accept(vault, "bea"))["committed"]
     assert vault.git("fsck", "--no-dangling") == ""
+
+
+async def test_a_folder_and_a_file_can_take_each_others_place(vault):
+    for path in ("a/deep/one.md", "b/one.md", "c"):
+        vault.write(path, "x")
+    await vault.post("/commit")
+    shutil.rmtree(vault.root / "a")
+    shutil.rmtree(vault.root / "b")
+    (vault.root / "c").unlink()
+    vault.write("a", "x")
+    vault.write("c/one.md", "x")
+    (vault.root / "b").symlink_to("c")
+    assert (await vault.post("/commit"))["committed"]
+    assert vault.git("status", "--porcelain") == vault.git("fsck", "--no-dangling") == ""
+
+
+async def test_an_unresolved_conflict_is_never_committed(vault):
+    vault.write("a.md", "one")
+    await vault.post("/commit")
+    vault.write("a.md", "two")
+    vault.git("stash")
+    vault.write("a.md", "three")
+    await vault.post("/commit")
+    with pytest.raises(AssertionError):
+        vault.git("stash", "pop")
+    assert "conflict in 'a.md'" in (await vault.post("/commit"))["reason"]

@@ -138,3 +138,10 @@ async def test_a_ledger_from_a_newer_verger_is_refused(settings):
     with pytest.raises(VergerError, match="Upgrade Verger"):
         async with triage(settings):
             pass
+
+
+async def test_a_second_triage_cannot_share_the_first_ones_state(settings):
+    async with triage(settings):
+        with pytest.raises(VergerError, match="Another Verger"):
+            async with triage(settings):
+                pass

@@ -9,6 +9,9 @@ from verger.shared.messages.base import Message, Text, Write
 
 Files = Annotated[list[Text], Meta(min_length=1, max_length=limits.BULK_FILES)]
 
+NOTHING_CHANGED = "Nothing has changed."
+"""The `reason` for making no commit when all is well."""
+
 
 class Saved(Message):
     path: str

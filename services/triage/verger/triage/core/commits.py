@@ -4,7 +4,7 @@ import sqlite3
 
 from verger.shared.errors import VergerError
 from verger.shared.messages.events import VaultCommitted
-from verger.shared.messages.writes import Committed
+from verger.shared.messages.writes import NOTHING_CHANGED, Committed
 from verger.triage.core.desk import Desk
 from verger.triage.core.ledger import post
 from verger.triage.git.program import GitError
@@ -49,7 +49,7 @@ def commit_pending(desk: Desk) -> Committed:
     except GitError as error:
         return Committed(False, reason=str(error))
     if commit is None:
-        return settled if settled.committed else Committed(False, reason="Nothing has changed.")
+        return settled if settled.committed else Committed(False, reason=NOTHING_CHANGED)
     _paid(desk, Committed(True, commit), PENDING_MESSAGE, None)
     return Committed(True, commit)
 

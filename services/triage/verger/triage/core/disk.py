@@ -1,6 +1,7 @@
 """Changing a set of files, all or none. Paths here have passed the fence."""
 
 import errno
+import fcntl
 import os
 import stat
 from collections.abc import Iterable, Sequence
@@ -38,6 +39,21 @@ def read(file: Path) -> bytes | None:
             return stream.readall()
     finally:
         os.close(descriptor)
+
+
+def lock(folder: Path, name: str) -> int:
+    """Become a folder's one writer, until the descriptor is closed or the process ends."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        os.close(descriptor)
+        if not isinstance(error, BlockingIOError):
+            raise
+        raise VergerError(
+            Code.UNAVAILABLE, f"Another Verger is writing to {name}. Stop that one first."
+        ) from None
+    return descriptor
 
 
 def apply(root: Path, entry: int, changes: Sequence[Change]) -> None:

@@ -1,6 +1,7 @@
 """`Idempotency-Key` for every write: one key, one body, and always the first reply."""
 
 import asyncio
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -29,7 +30,8 @@ def idempotent(handler: Handler[Triage]) -> Handler[Triage]:
             reply = await asyncio.to_thread(_replay, triage.ledger, call.key, request)
             if reply is None:
                 reply = await handler(triage, request, call)
-                await asyncio.to_thread(_remember, triage.ledger, call.key, request, reply)
+                with suppress(VergerError):  # A full ledger must not hide what was done.
+                    await asyncio.to_thread(_remember, triage.ledger, call.key, request, reply)
             return reply
 
     return once

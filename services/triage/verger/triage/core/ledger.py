@@ -1,5 +1,6 @@
 """The record of every write, in SQLite; `ledger.sql` has its tables. Every method blocks."""
 
+import os
 import sqlite3
 import threading
 import time
@@ -17,6 +18,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call, Request
 from verger.shared.messages.events import Event
 from verger.shared.stored import check_version
+from verger.triage.core import disk
 from verger.triage.core.plans import Change, Plan
 
 VERSION = 1
@@ -33,6 +35,8 @@ def fingerprint(request: Request[Any]) -> bytes:
 class Ledger:
     def __init__(self, file: Path) -> None:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A second triage here would save its own, stale registry over this one's.
+        self._lock = disk.lock(file.parent, "this VERGER_HOME")
         file.touch(mode=0o600)
         # Two connections, so that a long query holds up no write.
         self._writer, self._reader = _connect(file), _connect(file)
@@ -47,6 +51,7 @@ class Ledger:
         with self._writing, self._reading:
             self._reader.close()
             self._writer.close()
+            os.close(self._lock)
 
     def query(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> list[sqlite3.Row]:
         with self._reading:

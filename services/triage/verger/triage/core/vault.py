@@ -2,7 +2,6 @@
 
 import asyncio
 import contextvars
-import fcntl
 import os
 import time
 from collections import Counter
@@ -24,6 +23,7 @@ from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import PeerRead, Refresh
 from verger.shared.registry import Mount
 from verger.shared.schema import Rules, Schema, load_rules
+from verger.triage.core import disk
 
 T = TypeVar("T")
 
@@ -98,17 +98,7 @@ class Vault:
         if self._folder is not None and os.path.samestat(os.fstat(self._folder), self.root.stat()):
             return
         self._unlock_folder()
-        folder = os.open(self.root, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            os.close(folder)
-            if not isinstance(error, BlockingIOError):
-                raise
-            raise VergerError(
-                Code.UNAVAILABLE, f"Another Verger is writing to vault '{self.id}'. Stop that one."
-            ) from None
-        self._folder = folder
+        self._folder = disk.lock(self.root, f"vault '{self.id}'")
 
     def wrote(self, paths: Iterable[str]) -> None:
         """Note paths that the indexer must take in before it next answers triage."""

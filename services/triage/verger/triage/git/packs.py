@@ -34,7 +34,7 @@ def repack(root: Path) -> None:
 
 def _contents(files: Iterable[Path]) -> Iterator[bytes]:
     for file in files:
-        with suppress(FileNotFoundError, NotADirectoryError):
+        with suppress(OSError):  # Staging will name a file that cannot be read.
             found = file.lstat()
             if stat.S_ISREG(found.st_mode) and found.st_size <= _LARGEST_PACKED:
                 yield file.read_bytes()

@@ -1,12 +1,13 @@
 """Committing some paths of a vault, and leaving all else in its repository as it is."""
 
 import os
+import posixpath
 import re
 import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from dulwich.errors import FileFormatException, NotGitRepository, NotTreeError
 from dulwich.file import FileLocked
@@ -23,6 +24,7 @@ from verger.triage.git.program import Git, GitError, joined, split
 
 _MANY_PATHS = 100
 _GIT_FILES = (".gitignore", ".gitattributes")
+_UNMERGED = ("AA", "AU", "DD", "DU", "UA", "UD", "UU")
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -61,7 +63,10 @@ class Repository:
         status = self.git(
             "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"
         )
-        paths = [path for line in split(status) if _belongs(path := line[3:])]
+        lines = split(status)
+        if conflict := next((line for line in lines if line[:2] in _UNMERGED), None):
+            raise GitError(f"Git has an unresolved conflict in '{conflict[3:]}'. Resolve it.")
+        paths = [path for line in lines if _belongs(path := line[3:])]
         return sorted(set(paths) - self._filtered(paths))
 
     def refuse_filtered(self, paths: Sequence[str]) -> None:
@@ -85,6 +90,7 @@ class Repository:
         The index is written before the branch moves. After a crash between the two, the change is
         merely staged; in the other order, the owner's next commit would revert it.
         """
+        paths = self._reachable(paths)
         with self.locked():
             old = self._tree()
             tree = self._changed(old, paths, self._stage(paths))
@@ -140,6 +146,17 @@ class Repository:
             raise GitError("Another git command moved the branch at the same moment.")
         sync_folder(self._branch_file().parent)
         self.head = commit
+
+    def _reachable(self, paths: Sequence[str]) -> list[str]:
+        """Where a file has replaced a folder, staging the file removes all that was under it."""
+        folders = {posixpath.dirname(path) for path in paths}
+        above = {str(up) for folder in folders for up in PurePosixPath(folder, "_").parents}
+        replaced = tuple(
+            f"{path}/"
+            for path in above.intersection(paths)
+            if (self._root / path).is_symlink() or (self._root / path).is_file()
+        )
+        return [path for path in paths if not path.startswith(replaced)]
 
     def _stage(self, paths: Sequence[str]) -> Staged:
         """Update the index for the paths that git does not ignore, and return their entries."""

@@ -8,7 +8,7 @@ from verger.shared import clock
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import NoteRefiled
 from verger.shared.messages.peer import FindInbound, SweepNames
-from verger.shared.messages.writes import Refile, Refiled
+from verger.shared.messages.writes import NOTHING_CHANGED, Refile, Refiled
 from verger.shared.notes.links import Link, rewrite_links
 from verger.shared.notes.names import key, name_of
 from verger.shared.notes.refile import refile as refiled
@@ -77,7 +77,7 @@ def _plan(desk: Desk, request: Refile) -> Plan[Refiled]:
         status_dropped=note.status_dropped,
     )
     if request.dry_run or (note.path, text) == (old, before):
-        reply.reason = "This is a dry run." if request.dry_run else "Nothing has changed."
+        reply.reason = "This is a dry run." if request.dry_run else NOTHING_CHANGED
         return Plan(reply)
     names = dict.fromkeys((name_of(old), name_of(note.path)))
     return Plan(

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import shutil
+from contextlib import ExitStack
 from pathlib import Path
 from uuid import uuid4
 
@@ -82,17 +84,17 @@ def _furnish(desk: Desk, schema: Schema, git: bool) -> GitOutcome:
     files = {CONVENTIONS: conventions(schema).encode(), VAULT_JSON: schema.to_json()}
     new = [Change(name, None, files[name]) for name in files if not os.path.lexists(root / name)]
     made: list[Path] = []
-    try:
+    with ExitStack() as on_failure:
+        on_failure.callback(disk.remove_folders, made)
         disk.make_folder(root, made)
         desk.vault.lock_folder()
         for folder in folders:
             disk.make_folder(folder, made)
         if starts:
             start_repository(root)
+            on_failure.callback(shutil.rmtree, root / ".git")
         enter(desk, Plan(None, SETUP, new, message=message, commit_all=starts))
-    except (OSError, VergerError):
-        disk.remove_folders(made)
-        raise
+        on_failure.pop_all()
     disk.sync([folder.parent for folder in made])
     return GitOutcome(initialized=starts, committed=False)
 
