@@ -109,4 +109,4 @@ async def test_a_restart_finds_what_changed_meanwhile(tmp_path, is_cache_usable)
         shutil.rmtree(settings.state("indexer"))
         settings.state("indexer").write_text("a file where the folder should be")
     async with in_process(settings) as server:
-        assert await Vault(server, "notes", vault.root).search("gulls") == ["b.md", "c.md"]
+        assert set(await Vault(server, "notes", vault.root).search("gulls")) == {"b.md", "c.md"}

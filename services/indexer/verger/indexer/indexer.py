@@ -7,6 +7,7 @@ from pathlib import Path
 
 import structlog
 
+from verger.indexer.memory import release_memory
 from verger.indexer.vault import Vault
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
@@ -121,6 +122,7 @@ class Indexer:
                 async with asyncio.timeout(self.settings.rescan_seconds):
                     await self._outdated.wait()
             self._outdated.clear()
+            await asyncio.to_thread(release_memory)
             try:
                 await self.reload()
             except VergerError as error:

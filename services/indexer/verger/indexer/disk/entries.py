@@ -3,12 +3,14 @@
 import os
 import posixpath
 import stat
+import sys
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from verger.indexer.disk.walk import PRESENT, UNSURE, settled_stamp
 from verger.shared import limits
@@ -29,6 +31,11 @@ class Entry(Struct, frozen=True, gc=False, array_like=True):
     note: Parsed | None = None
     etag: str = ""
     size: int = 0
+
+    def __post_init__(self) -> None:
+        # Most targets are written in many notes, and one copy of each will do.
+        if self.note:
+            force_setattr(self.note, "links", tuple(map(sys.intern, self.note.links)))
 
 
 class Reading(NamedTuple):

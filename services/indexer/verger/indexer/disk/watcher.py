@@ -15,6 +15,7 @@ from verger.shared.paths import is_hidden
 # On Linux a recursive watch would walk .git and follow symlinks out of the vault, so each folder
 # is named instead. Elsewhere one watch covers a whole tree.
 _RECURSIVE = sys.platform != "linux"
+_TRIES = 3
 
 
 class Watcher:
@@ -30,6 +31,7 @@ class Watcher:
         self._loop = asyncio.get_running_loop()
         self._folders: set[str] = set()
         self._is_stale = False
+        self._failures = 0
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
 
@@ -65,13 +67,14 @@ class Watcher:
             ):
                 if not is_armed:
                     # Something may have changed between the last walk and the start of the watch.
-                    is_armed, self.problem = True, None
+                    is_armed, self.problem, self._failures = True, None, 0
                     self._loop.call_soon_threadsafe(self._doubt)
                 self._report(top, {file for _, file in changes})
         except (OSError, RuntimeError) as error:
             self._is_stale = True
+            self._failures += 1
             # A name that is not UTF-8 ends a watch, and a folder that just went prevents one.
-            if is_armed or not all(map(os.path.isdir, places)):
+            if self._failures < _TRIES or not all(map(os.path.isdir, places)):
                 self._loop.call_soon_threadsafe(self._doubt)
             else:
                 self.problem = (

@@ -1,5 +1,6 @@
 """A file as the search index holds it."""
 
+import re
 from collections import Counter
 from functools import cached_property
 from hashlib import blake2b
@@ -22,6 +23,9 @@ SCHEMA = (
     .build()
 )
 ANALYZERS = {"plain": PLAIN, "stemmed": STEMMED}
+
+# A hit shows its title anyway, so the text that snippets are cut from leaves it out.
+_TITLE_LINE = re.compile(r"\n# .*")
 
 
 def id_of(path: str) -> int:
@@ -46,7 +50,7 @@ class Document:
                     for value in note.frontmatter.values()
                 )
                 body = f"{text[note.body :]}\n{values}"
-                self.body = body.encode()
+                self.body = _TITLE_LINE.sub("", f"\n{body}", count=1).encode()
                 self.fields["text"] = f"{names} {title} {for_index(body)}"
 
     @cached_property

@@ -6,12 +6,13 @@ import re
 from verger.indexer.search.words import STEMMED, for_index
 
 _BEFORE, _AFTER = 60, 140
+_HEAD_BYTES = 8000
 _FOLDED_BYTES = 64_000
 _PHRASE = re.compile(r"[^\n]{1,120}[^\s]{0,30}")
 
 
 class Snipper:
-    """Tantivy's own snippets tokenise the whole note; a byte search is a hundred times faster."""
+    """Tantivy's own snippets tokenise the whole note, so this searches bytes instead."""
 
     def __init__(self, words: list[str]) -> None:
         """The words, as `query_words` gives them, rarest first."""
@@ -23,7 +24,11 @@ class Snipper:
 
     def cut(self, body: bytes) -> str:
         """Empty if the words are only in the note's names."""
-        at = self._find(body)
+        at = self._find(body[:_HEAD_BYTES])
+        if at is None and len(body) > _HEAD_BYTES:
+            at = self._find(body)
+        if at is None and not body.isascii():
+            at = self._find_folded(body)
         if at is None:
             return ""
         line = body.rfind(b"\n", 0, at) + 1
@@ -48,7 +53,7 @@ class Snipper:
                 at = lowered.find(needle, at + 1)
             if at >= 0:
                 return at
-        return None if body.isascii() else self._find_folded(body)
+        return None
 
     def _find_folded(self, body: bytes) -> int | None:
         """Slower, for a word that the note spells with accents or with capitals outside ASCII."""

@@ -16,6 +16,7 @@ from tantivy import DocAddress, Occur, Query
 
 from verger.indexer.catalog.claims import Allowed
 from verger.indexer.disk.entries import Entry
+from verger.indexer.memory import release_memory
 from verger.indexer.search.documents import SCHEMA, Document, id_of
 from verger.indexer.search.store import Store
 
@@ -26,7 +27,7 @@ _OVERLAID = 16
 _FEW = 500
 """Up to so many paths are named in a query; more are sifted from its hits."""
 _COMMIT_SECONDS = 0.5
-_REST_SECONDS = 5
+_REST_SECONDS = 2
 _K1, _B = 1.2, 0.75
 
 
@@ -125,6 +126,7 @@ class Text:
                     await self._changed.wait()
             except TimeoutError:
                 await self._run(self._store.rest)
+                await self._run(release_memory)
                 await self._changed.wait()
             await asyncio.sleep(_COMMIT_SECONDS)
             self._changed.clear()
