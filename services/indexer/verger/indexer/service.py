@@ -5,10 +5,11 @@ from contextlib import aclosing, asynccontextmanager
 
 from verger.indexer.handlers import agents, peer, reads, status
 from verger.indexer.indexer import Indexer
+from verger.indexer.views import handlers as views
 from verger.shared.bus import Bus
 from verger.shared.settings import Settings
 
-HANDLERS = (*status.HANDLERS, *reads.HANDLERS, *peer.HANDLERS, *agents.HANDLERS)
+HANDLERS = (*status.HANDLERS, *reads.HANDLERS, *peer.HANDLERS, *agents.HANDLERS, *views.HANDLERS)
 
 
 @asynccontextmanager

@@ -1,0 +1,1 @@
+"""A vault as people look at it: listed, drawn, rendered, summarised and examined."""

@@ -1,0 +1,134 @@
+"""What notes add to CommonMark: wikilinks, comments, callouts, highlights and block ids.
+
+Everything here is pure, and takes time in proportion to the text.
+"""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from verger.shared.html import unsafe_html
+from verger.shared.notes import frontmatter
+from verger.shared.notes.links import links_in
+from verger.shared.notes.markdown import Block, mask_code, outline, splice
+from verger.shared.notes.names import key
+
+_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
+_OWN_LINK = re.compile(r"!?\[\[(?<!\\\[\[)#([^\[\]\n|]++)(?:\|([^\[\]\n]*+))?\]\]")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_CALLOUT = re.compile(r"<blockquote>\n<p>\[!([\w-]++)(?:\|[^\]\n]*+)?\][+-]?[ \t]*+(.*+)")
+_FOOTNOTE = re.compile(
+    r'(?P<mark><sup class="footnote-reference"><a href="#)|<div class="footnote-definition" id="'
+)
+_OPAQUE = re.compile(
+    r"<(?:(?P<block>pre)|code|a)\b(?s:.*?)(?:</(?(block)pre|(?:code|a))>|\Z)"
+    r"|(?P<edge></?(?:p|br|hr|[uod]l|li|d[dt]|div|h[1-6]|blockquote|t[a-z]++|details|summary|input)"
+    r"\b[^<>]*+>)|<[^<>]*+>"
+)
+# These read HTML in which blocks' edges have become \0, and other tags, code and links \1.
+_HIGHLIGHT = re.compile(r"==(?<!===)(?![\s=])(?:[^=\0]++|=(?!=))++(?<!\s)==")
+_PROSE = re.compile(
+    r"(?<![^\s\0])\^(?P<block>[A-Za-z0-9-]++)(?=[\n\0])"
+    r"|(?P<url>\bhttps?://(?:(?!&quot;|&[lg]t;|==)[^\s\0\1()\"]|\([^\s\0\1()\"]*+\))*[\w/)=])"
+    r"|(?<=[^\s\0])\n(?=[ \t]*+[^\s\0])"
+)
+
+
+def html_of(text: str, part: str = "", serial: int = 0) -> str | None:
+    """A note's body or, given a heading or a `^block`, that part of it: None if it has none.
+
+    The HTML is not sanitised. Wikilinks have become relative links and embeds images. `serial`
+    keeps the footnotes of notes on one page apart.
+    """
+    body = text[frontmatter.read(text).body :].replace("\r\n", "\n")
+    body = splice(body, ((*found.span(), "") for found in _COMMENT.finditer(mask_code(body))))
+    shown = _part(body, part) if part else body
+    if shown is None:
+        return None
+    html = unsafe_html(splice(shown, _apart(sorted(_wikilinks(shown)))))
+    html = _FOOTNOTE.sub(
+        lambda found: (found["mark"] or '<div data-footnote id="') + f"fn:{serial}n", html
+    )
+    return _decorated(_CALLOUT.sub(_callout, html))
+
+
+def _part(body: str, part: str) -> str | None:
+    blocks = outline(body)
+    if part.startswith("^"):
+        return _block(body, blocks, part)
+    headings = [block for block in blocks if re.fullmatch("H[1-6]", block.kind)]
+    wanted = key(part.rpartition("#")[2])
+    for at, heading in enumerate(headings):
+        if key(body[heading.start : heading.end]) == wanted:
+            ends = (later.start for later in headings[at + 1 :] if later.kind <= heading.kind)
+            return body[heading.start : next(ends, None)]
+    return None
+
+
+def _block(body: str, blocks: list[Block], id: str) -> str | None:
+    """An id ends its paragraph or list item, or stands alone after any other block."""
+    found = re.search(rf"(?<!\S){re.escape(id)}[ \t]*+$", mask_code(body), re.MULTILINE)
+    before = [block for block in blocks if found and block.start <= found.start()]
+    if not found or not before:
+        return None
+    if before[-1].start == found.start() and len(before) > 1:
+        before = [block for block in before[:-1] if block.kind != "Item"]
+    return body[before[-1].start : before[-1].end]
+
+
+def _wikilinks(body: str) -> Iterator[tuple[int, int, str]]:
+    masked = mask_code(body)
+    for link in links_in(body, 0, masked):
+        if link.wiki:
+            address = f"{quote(link.target)}#{quote(link.heading or '')}"
+            name = " › ".join(filter(None, (link.target, *(link.heading or "").split("#"))))
+            if link.embed:
+                # A tag alone on its line would start a block of raw HTML.
+                tag = f'<wbr><img src="{address}" alt="{_literal(link.display or name)}">'
+            else:
+                tag = f'<a href="{address}">{_literal(link.display or name)}</a>'
+            yield link.start, link.end, tag
+    for found in _OWN_LINK.finditer(masked):
+        heading = body[found.start(1) : found.end(1)].removesuffix("\\")
+        words = body[found.start(2) : found.end(2)] or heading
+        yield *found.span(), f'<a data-heading="{_literal(heading)}">{_literal(words)}</a>'
+
+
+def _apart(edits: list[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:
+    end = 0
+    for edit in edits:
+        if edit[0] >= end:
+            end = edit[1]
+            yield edit
+
+
+def _literal(text: str) -> str:
+    """Text that neither markdown nor HTML reads anything into."""
+    return _PUNCTUATION.sub(lambda found: f"&#{ord(found[0])};", text)
+
+
+def _callout(found: re.Match[str]) -> str:
+    title, closed, _ = found[2].partition("</p>")
+    return (
+        f'<blockquote data-callout="{found[1].lower()}">\n'
+        f"<p data-callout-title>{title or found[1].capitalize()}</p>{'' if closed else '<p>'}"
+    )
+
+
+def _decorated(html: str) -> str:
+    masked = _OPAQUE.sub(lambda tag: ("\0" if tag.lastgroup else "\1") * len(tag[0]), html)
+    edits = []
+    for found in _HIGHLIGHT.finditer(masked):
+        start, end = found.span()
+        edits += [(start, start + 2, "<mark>"), (end - 2, end, "</mark>")]
+    for found in _PROSE.finditer(masked):
+        if found["block"]:
+            edits.append((*found.span(), f'<span id="{found[0]}"></span>'))
+        else:
+            edits.append(
+                (
+                    *found.span(),
+                    f'<a href="{found[0]}">{found[0]}</a>' if found["url"] else "<br>\n",
+                )
+            )
+    return splice(html, _apart(sorted(edits)))

@@ -1,0 +1,87 @@
+"""The links around one note, or among the best-linked."""
+
+import heapq
+from collections.abc import Iterator
+
+from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.indexer import Indexer
+from verger.indexer.views.ranks import ghost_key, ghosts_of, highest, most_wanted
+from verger.indexer.views.turns import in_turns
+from verger.shared.messages.base import Call
+from verger.shared.messages.views import GetGraph, Graph, Node
+from verger.shared.notes.names import name_of
+from verger.shared.paths import CONVENTIONS, note_path
+
+Place = tuple[str, bool]
+"""A path or an unresolved target, and whether it is the latter."""
+
+
+async def get_graph(indexer: Indexer, request: GetGraph, call: Call) -> Graph:
+    vault = indexer.vault(request.vault, call)
+    catalog = vault.catalog
+    # One more than was asked for shows whether any were left out.
+    if request.path is None:
+        places = await _best_linked(catalog, request.limit + 1)
+    else:
+        path, _ = await vault.read(note_path(request.path))
+        places = await _around(catalog, path, request.depth, request.limit + 1)
+    return await _draw(catalog, places[: request.limit], truncated=len(places) > request.limit)
+
+
+async def _best_linked(catalog: Catalog, limit: int) -> list[Place]:
+    def degree(path: str) -> int:
+        tables = (catalog.links.inbound, catalog.links.outbound, catalog.links.unresolved)
+        return sum([len(table.get(path, ())) for table in tables])
+
+    paths = await highest(filter(CONVENTIONS.__ne__, catalog.notes), degree, limit)
+    ghosts = await most_wanted(await ghosts_of(catalog), limit)
+    ranked = heapq.merge(
+        ((-degree(path), False, path) for path in paths),
+        ((-len(ghost.sources), True, ghost.target) for ghost in ghosts),
+    )
+    return [(id, is_ghost) for _, is_ghost, id in ranked][:limit]
+
+
+async def _around(catalog: Catalog, centre: str, depth: int, limit: int) -> list[Place]:
+    """Nearest first."""
+    found = {(centre, False): (centre, False)}
+    rim = [centre]
+    for _ in range(depth):
+        inner, rim = rim, []
+        async for paths in in_turns(inner, 100):
+            for place in (place for path in paths for place in _neighbours(catalog, path, limit)):
+                if _identity(place) not in found:
+                    found[_identity(place)] = place
+                    rim += [] if place[1] else [place[0]]
+                if len(found) == limit:
+                    return list(found.values())
+    return list(found.values())
+
+
+def _neighbours(catalog: Catalog, path: str, limit: int) -> Iterator[Place]:
+    yield from _targets(catalog, path)
+    for source in heapq.nsmallest(limit, catalog.links.inbound.get(path, ())):
+        yield source, False
+
+
+def _targets(catalog: Catalog, path: str) -> Iterator[Place]:
+    yield from ((target, False) for target in catalog.links.outbound.get(path, ()))
+    yield from ((target, True) for target in catalog.links.unresolved.get(path, ()))
+
+
+def _identity(place: Place) -> Place:
+    return (ghost_key(place[0]), True) if place[1] else place
+
+
+async def _draw(catalog: Catalog, places: list[Place], *, truncated: bool) -> Graph:
+    graph = Graph([], [], truncated)
+    positions = {_identity(place): at for at, place in enumerate(places)}
+    async for batch in in_turns(enumerate(places), 200):
+        for at, (id, is_ghost) in batch:
+            # A link may also lead to a file that was skipped.
+            note = None if is_ghost else catalog.notes.get(id)
+            title, kind = (note.title, note.type) if note else (name_of(id), None)
+            graph.nodes.append(Node(id, title, kind, is_ghost))
+            ends = dict.fromkeys(map(_identity, _targets(catalog, id))) if note else ()
+            graph.edges += [(at, positions[end]) for end in ends if end in positions]
+    return graph

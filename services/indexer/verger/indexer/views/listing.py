@@ -1,0 +1,90 @@
+"""Listing notes a page at a time, and completing their names."""
+
+from itertools import filterfalse, islice
+
+from verger.indexer.catalog.claims import key
+from verger.indexer.indexer import Indexer
+from verger.indexer.search.filters import apply_filters
+from verger.indexer.search.text import Named, Scope
+from verger.indexer.search.words import query_words, stems
+from verger.indexer.vault import Vault
+from verger.indexer.views.roster import filed_types, newest_filed, roster_of, unfiled
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.views import (
+    ListNotes,
+    NotePage,
+    Suggestion,
+    Suggestions,
+    SuggestNotes,
+)
+from verger.shared.paths import is_conflict_copy
+
+_CANDIDATES = 100
+_INSIDE_CHARS = range(3, 40)
+
+
+async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePage:
+    catalog = indexer.vault(request.vault, call).catalog
+    roster = await roster_of(catalog)
+    among, words = apply_filters(catalog, request.q)
+    if words:
+        raise VergerError(
+            Code.INVALID,
+            f"'{words[:80]}' is not a filter on a property that some note has. "
+            "List with filters such as type:project, and search for words.",
+        )
+    left_out = unfiled(catalog)
+    paths = filterfalse(left_out.__contains__, roster.by_path)
+    total = len(roster.by_path) - len(left_out)
+    if among is not None:
+        paths, total = filter(among.__contains__, paths), len(among) - len(among & left_out)
+    page = islice(paths, min(request.offset, total), min(request.offset + request.limit, total))
+    return NotePage(list(map(catalog.describe, page)), total, filed_types(catalog, roster))
+
+
+async def suggest_notes(indexer: Indexer, request: SuggestNotes, call: Call) -> Suggestions:
+    vault = indexer.vault(request.vault, call)
+    catalog = vault.catalog
+    folder, _, name = request.q.strip().rpartition("/")
+    if name:
+        paths = _completions(vault, folder, name, request.limit)
+    else:
+        newest = newest_filed(catalog, await roster_of(catalog))
+        paths = list(islice((path for path in newest if _lies_in(folder, path)), request.limit))
+    notes = ((path, catalog.notes[path]) for path in paths)
+    return Suggestions(
+        [
+            Suggestion(path, note.title, note.type, catalog.claims.link_to(path))
+            for path, note in notes
+        ]
+    )
+
+
+def _completions(vault: Vault, folder: str, name: str, limit: int) -> list[str]:
+    """Whole names, then names with words that start so, then titles, then the insides of words."""
+    catalog = vault.catalog
+    start, words = key(name), query_words(name.removesuffix(".md"))
+    found: dict[str, None] = {}
+    scope = Scope(
+        lambda path: path in catalog.notes and path not in found and not is_conflict_copy(path)
+    )
+
+    def closeness(path: str) -> tuple[bool, bool, int, str]:
+        own = key(catalog.notes[path].name)
+        return not _lies_in(folder, path), not own.startswith(start), len(own), path
+
+    for table in (catalog.claims.names, catalog.claims.aliases):
+        found |= dict.fromkeys(sorted(filter(scope.holds, table.get(start, ())), key=closeness))
+    demands = [Named("names", words, "start"), Named("title", words, "start")] if words else []
+    if words and len(words[-1]) in _INSIDE_CHARS:
+        demands.append(Named("names", words, "inside"))
+    for named in demands:
+        if len(found) < limit:
+            hits = vault.intake.text.best(stems(words), named, scope, max(limit, _CANDIDATES))
+            found |= dict.fromkeys(sorted((hit.path for hit in hits), key=closeness))
+    return list(found)[:limit]
+
+
+def _lies_in(folder: str, path: str) -> bool:
+    return not folder or f"{folder}/".casefold() in path.casefold()

@@ -1,0 +1,46 @@
+"""The notes that most links lead to, written or not."""
+
+import heapq
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.claims import key
+from verger.indexer.views.turns import in_turns
+from verger.shared.paths import CONVENTIONS
+
+
+class Ghost(NamedTuple):
+    """A note that is linked to but not written."""
+
+    target: str
+    sources: list[str]
+
+
+def ghost_key(target: str) -> str:
+    """The same for all targets that one new note would resolve."""
+    return key(target.rpartition("/")[2])
+
+
+async def ghosts_of(catalog: Catalog) -> dict[str, Ghost]:
+    """By `ghost_key`. The links in the vault's guide are only examples."""
+    ghosts: dict[str, Ghost] = {}
+    async for paths in in_turns(catalog.links.unresolved, 500):
+        for path in paths:
+            targets = catalog.links.unresolved.get(path, ()) if path != CONVENTIONS else ()
+            for name, target in {ghost_key(target): target for target in targets}.items():
+                ghosts.setdefault(name, Ghost(target, [])).sources.append(path)
+    return ghosts
+
+
+async def most_wanted(ghosts: dict[str, Ghost], limit: int) -> list[Ghost]:
+    ranked = await highest(ghosts, lambda name: len(ghosts[name].sources), limit)
+    return [ghosts[name] for name in ranked]
+
+
+async def highest(names: Iterable[str], score: Callable[[str], int], limit: int) -> list[str]:
+    """Best first, and equals in alphabetical order."""
+    best: list[tuple[int, str]] = []
+    async for batch in in_turns(names, 2000):
+        best = heapq.nsmallest(limit, best + [(-score(name), name) for name in batch])
+    return [name for _, name in best]

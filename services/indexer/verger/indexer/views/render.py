@@ -1,0 +1,152 @@
+"""A note as HTML, with its links resolved and its embeds in place."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from functools import cache
+from html import escape, unescape
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from verger.indexer.indexer import Indexer
+from verger.indexer.vault import Vault
+from verger.indexer.views.dialect import html_of
+from verger.indexer.views.turns import in_turns
+from verger.shared import limits
+from verger.shared.errors import VergerError
+from verger.shared.html import TAG, clean
+from verger.shared.messages.base import Call
+from verger.shared.messages.views import Rendered, RenderNote
+from verger.shared.notes.markdown import splice
+from verger.shared.paths import is_markdown, note_path
+
+_EMBED_DEPTH = 3
+_EMBEDS = 100
+_EMBEDDED_BYTES = limits.MB
+_HTML_CHARS = 4 * limits.MB
+
+_TAG = re.compile(rf"(?s:<!--.*?(?:-->|\Z))|(?=</?(?i:a|img)\b){TAG}")
+_ATTRIBUTE = re.compile(r"""([\w:.-]++)(?: *+= *+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
+_REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*+:|//")
+_SIZE = re.compile(r"(?:^|\|) *+([0-9]{1,4})(?:x[0-9]{1,4})? *+$")
+_PLAYERS = {
+    **dict.fromkeys(("avif", "bmp", "gif", "jpeg", "jpg", "png", "svg", "webp"), "img"),
+    **dict.fromkeys(("flac", "m4a", "mp3", "ogg", "wav"), "audio"),
+    **dict.fromkeys(("mp4", "webm"), "video"),
+}
+
+
+class _Reference(NamedTuple):
+    """An `<img>` or the opening tag of a link."""
+
+    address: str
+    alt: str | None
+    """None for a link."""
+    width: str
+    is_in_link: bool
+
+
+async def render_note(indexer: Indexer, request: RenderNote, call: Call) -> Rendered:
+    vault = indexer.vault(request.vault, call)
+    path, content = await vault.read(note_path(request.path))
+    return Rendered(await _Page(vault).render(content.text, [(path, "")]) or "")
+
+
+class _Page:
+    """One note and all that it embeds. An embed past the limits, or in a cycle, is a link."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._embeds = 0
+        self._embedded_bytes = 0
+        self._wanted = cache(lambda path: set(vault.catalog.links.unresolved.get(path, ())))
+
+    async def render(self, text: str, trail: list[tuple[str, str]]) -> str | None:
+        """`trail` holds each embedding note's path and part, and ends with this one's."""
+        html = await asyncio.to_thread(html_of, text, trail[-1][1], self._embeds)
+        if html is None:
+            return None
+        places = await asyncio.to_thread(list, _references(html))
+        made: dict[_Reference, str] = {}
+        size = len(html)
+        async for batch in in_turns(places, 200):
+            for _, _, reference in batch:
+                if reference not in made:
+                    made[reference] = await self._resolve(reference, trail)
+                size += len(made[reference])
+        if size > _HTML_CHARS:
+            return f"<p>This note is too intricate to format.</p><pre>{escape(text)}</pre>"
+        edits = ((start, end, made[reference]) for start, end, reference in places)
+        return await asyncio.to_thread(lambda: clean(splice(html, edits)))
+
+    async def _resolve(self, found: _Reference, trail: list[tuple[str, str]]) -> str:
+        source = trail[-1][0]
+        if _REMOTE.match(found.address):
+            return _linked(found, _attributes({"href": found.address}))
+        target, _, part = map(unquote, found.address.partition("#"))
+        target = target.strip()
+        path = self._vault.catalog.claims.resolve(target, source) if target else None
+        if path is None:
+            is_wanted = target in self._wanted(source)
+            return _linked(found, _attributes({"data-unresolved": target if is_wanted else ""}))
+        if not is_markdown(path):
+            return self._attachment(found, path)
+        if found.alt is not None and (html := await self._embed(path, part, trail)):
+            return f"<div{_attributes({'data-embed': path})}>{html}</div>"
+        return _linked(found, _attributes({"data-path": path, "data-heading": part}))
+
+    def _attachment(self, found: _Reference, path: str) -> str:
+        url = f"/api/vaults/{self._vault.mount.id}/attachment?path={quote(path)}"
+        player = _PLAYERS.get(path.rpartition(".")[2].lower())
+        if found.alt is None or player is None:
+            return _linked(found, _attributes({"href": url}))
+        shown = _attributes({"src": url, "alt": found.alt, "width": found.width})
+        return f"<{player}{shown}></{player}>"
+
+    async def _embed(self, path: str, part: str, trail: list[tuple[str, str]]) -> str | None:
+        entry = self._vault.catalog.entries[path]
+        if (
+            (path, part) in trail
+            or len(trail) > _EMBED_DEPTH
+            or self._embeds >= _EMBEDS
+            or self._embedded_bytes + entry.size > _EMBEDDED_BYTES
+        ):
+            return None
+        self._embeds += 1
+        self._embedded_bytes += entry.size
+        try:
+            _, content = await self._vault.read(path)
+        except VergerError:
+            return None
+        return await self.render(content.text, [*trail, (path, part)])
+
+
+def _references(html: str) -> Iterator[tuple[int, int, _Reference]]:
+    """Every image, and every link that may lead to a file of the vault."""
+    is_in_link = False
+    for tag in _TAG.finditer(html):
+        name = (tag["name"] or "").lower()
+        pairs = _ATTRIBUTE.findall(tag["attributes"] or "")
+        given = {key.lower(): unescape("".join(value)) for key, *value in pairs}
+        if name == "a":
+            is_in_link = not tag["closing"]
+            address = given.get("href", "#")
+            if not address.startswith("#") and not _REMOTE.match(address):
+                yield *tag.span(), _Reference(address, None, "", is_in_link=False)
+        elif name == "img" and (address := given.get("src", "")):
+            alt, width = given.get("alt", ""), given.get("width", "")
+            if size := _SIZE.search(alt):
+                alt, width = alt[: size.start()], size[1]
+            yield *tag.span(), _Reference(address, alt, width, is_in_link)
+
+
+def _linked(found: _Reference, attributes: str) -> str:
+    """What stands for a link's opening tag, or for an image that is not shown."""
+    if found.alt is None:
+        return f"<a{attributes}>"
+    words = escape(found.alt or unquote(found.address[:200]).rstrip("#"))
+    return words if found.is_in_link else f"<a{attributes}>{words}</a>"
+
+
+def _attributes(values: dict[str, str]) -> str:
+    return "".join(f' {name}="{escape(value)}"' for name, value in values.items() if value)
