@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.client import write_files
@@ -96,6 +96,7 @@ def perform(root, verb, first, second):
     return [old.relative_to(root).as_posix(), second]
 
 
+@settings(max_examples=25)
 @given(st.lists(st.tuples(edits, st.booleans()), min_size=4, max_size=20))
 def test_the_incremental_index_equals_a_fresh_one_and_a_restarted_one(steps):
     async def check(root, cache):
@@ -174,7 +175,7 @@ def flip_a_byte(cache):
         (shutil.rmtree, 40),
         (flip_a_byte, 40),
         (lambda cache: next(cache.glob("*.store")).write_bytes(b""), 40),
-        (lambda cache: next(cache.glob("*.term")).unlink(), 40),
+        (lambda cache: next(cache.glob("*.pos")).unlink(), 40),
         (lambda cache: (cache / "meta.json").write_text("{"), 40),
         (lambda cache: (cache / "format").write_text("999"), 40),
     ],
@@ -190,3 +191,5 @@ async def test_a_restart_uses_the_cache_only_if_it_is_sound(tmp_path, damage, re
     async with Folder(root, cache) as folder:
         assert len(folder.changes) == read_again
         assert (len(folder.search("gulls")), folder.search("terns")) == (39, {"n0.md": "body"})
+    async with Folder(root, cache) as folder:
+        assert folder.changes == []

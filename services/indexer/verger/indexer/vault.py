@@ -44,7 +44,7 @@ class Vault:
         """Set while the last rescan stands, whether it found the vault or an outage."""
         self._distrusts = 0
         self._outage: str | None = None
-        self._is_new = True
+        self._has_resynced = False
 
     @property
     def mount(self) -> Mount:
@@ -138,9 +138,9 @@ class Vault:
     async def _follow(self, cache: Path | None) -> None:
         """Returns only after a fault."""
         self._scanned.clear()
+        self._has_resynced = False
         try:
             await self.intake.load(cache)
-            self._is_new = not self.catalog.entries
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._keep_rescanning())
                 await self._scanned.wait()
@@ -154,7 +154,6 @@ class Vault:
             await self.intake.text.close()
 
     async def _keep_rescanning(self) -> None:
-        has_announced = False
         while True:
             self._doubted.clear()
             distrusts = self._distrusts
@@ -164,11 +163,11 @@ class Vault:
                 self._outage = error.message
                 await self._watcher.close()
             else:
-                self._outage, self._is_new = None, False
-                if not has_announced:
+                self._outage = None
+                if not self._has_resynced:
                     # Events that were waiting when the indexer last stopped are gone.
                     self._feed.resync(self.mount.id)
-                    has_announced = True
+                    self._has_resynced = True
                 await self._watcher.watch(listing.folders)
             if distrusts == self._distrusts:
                 self._scanned.set()
@@ -196,6 +195,6 @@ class Vault:
         self._hinted.set()
 
     def _report(self, changes: list[Change]) -> None:
-        # A first build would only list the whole vault.
-        if not self._is_new:
+        # What a first scan finds is news only to the cache, which may be empty or far behind.
+        if self._has_resynced:
             self._feed.changed(self.mount.id, changes)

@@ -21,6 +21,7 @@ from verger.shared.notes.parse import PARSER_VERSION
 
 # Raise the first number when an entry or a document changes its shape or its words.
 _FORMAT = f"2 {PARSER_VERSION} {version('tantivy')}".encode()
+_SEGMENT_PARTS = ("store", "term", "idx", "pos", "fast", "fieldnorm")
 _WRITER_BYTES = 20_000_000
 
 log = structlog.get_logger()
@@ -88,7 +89,9 @@ def _verify(folder: Path) -> None:
     if (folder / "format").read_bytes() != _FORMAT:
         raise ValueError("it has another format")
     for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
-        for file in folder.glob(f"{segment['segment_id'].replace('-', '')}.*"):
+        deletes = [f"{segment['deletes']['opstamp']}.del"] if segment["deletes"] else []
+        for part in (*_SEGMENT_PARTS, *deletes):
+            file = folder / f"{segment['segment_id'].replace('-', '')}.{part}"
             data = file.read_bytes()
             footer_bytes, _magic = struct.unpack("<II", data[-8:])
             end = len(data) - 8 - footer_bytes
