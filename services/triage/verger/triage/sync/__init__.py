@@ -1,0 +1,1 @@
+"""Exchanging a vault with other repositories: its channels, and the vault as a git remote."""
