@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.model import Answer, ToolCall, append, calls, fails, fills, hangs, propose, says
+from tests.support.waiting import eventually
 from verger.shared import limits
 
 JANE = "people/jane-smith.md"
@@ -136,26 +137,46 @@ async def test_with_no_url_no_other_server_is_tried(start, api, model, monkeypat
     assert model.requests == []
 
 
+async def test_a_url_with_no_scheme_is_named_as_the_fault(start, model):
+    vault = await start(model_url=model.url.removeprefix("http://"))
+    assert "must look like" in (await vault.post("/capture", text=TEXT)).refused(502)
+
+
 async def test_the_single_reply_is_filed_through_the_tool(start, api, model):
     vault = await start(api, "single")
     model.script(
         fills(
-            [
-                {"note": "jane-smith", "entry": "introduced Omar"},
-                {"note": "daily/2020-01-01.md", "entry": "outside the enum"},
-            ],
-            [
-                {"name": "Omar Haddad", "type": "person", "content": "Introduced by Jane."},
-                {"name": "Omar", "type": "spaceship", "content": "Outside the enum."},
-            ],
+            ("Jane Smith", "org", "Introduced Omar."),
+            ("Omar Haddad", "person", "A pilot."),
+            ("JS", "person", "Likes tea."),
+            ("omar haddad", "person", "Lives in Tunis."),
+            ("Kite", "spaceship", "Outside the enum."),
+            ("", "person", ""),
         )
     )
     reply = await vault.post("/capture", text=TEXT)
     assert reply["written"] == [JANE, "inbox/omar-haddad.md"]
-    assert reply["report"].count("Could not") == 2
+    assert reply["report"].splitlines()[2].startswith("Could not propose kite")
+    assert "Introduced Omar. Likes tea. (capture)" in vault.read(JANE)
+    assert "# Omar Haddad\n\nA pilot. Lives in Tunis.\n" in vault.read("inbox/omar-haddad.md")
     (request,) = model.requests
     assert "tools" not in request
-    assert '"enum": ["jane-smith"]' in json.dumps(request)
+    assert '"enum": ["person", "org"' in json.dumps(request)
+
+
+async def test_the_single_reply_never_guesses_between_notes_of_one_name(start, model):
+    vault = await start("openai", "single")
+    for folder in ("orgs", "projects"):
+        vault.write(f"{folder}/heron.md", "# Heron\n")
+    await eventually(lambda: both_found(vault))
+    model.script(fills(("Heron", "org", "Paid."), ("projects/heron.md", "project", "Slipped.")))
+    reply = await vault.post("/capture", text="Heron paid. Heron slipped.")
+    assert reply["written"] == ["projects/heron.md"]
+    assert "Could not append to Heron" in reply["report"]
+
+
+async def both_found(vault):
+    return len(await vault.search("heron")) == 2
 
 
 async def test_prose_in_place_of_the_single_reply_fails_the_run(start, api, model):

@@ -53,9 +53,10 @@ def calls(*made, **more):
     return Answer(calls=[c if isinstance(c, ToolCall) else ToolCall(c) for c in made], **more)
 
 
-def fills(appends=(), proposals=()):
-    """The single constrained reply."""
-    return says(json.dumps({"append": list(appends), "propose": list(proposals)}))
+def fills(*subjects):
+    """The single constrained reply. Each subject is a name, a type and a text."""
+    notes = [{"name": name, "type": type, "text": text} for name, type, text in subjects]
+    return says(json.dumps({"notes": notes}))
 
 
 def fails(status=500, message="The model ran out of memory."):

@@ -62,15 +62,13 @@ class Filing:
     async def _fill_form(self, agent: Agent, form: Form) -> None:
         turn = await self._ask(form.question(agent, self.record.request.text))
         if not turn.steps and (steps := form.steps(turn.text)) is not None:
-            turn.steps, turn.last = steps[: limits.CALLS_PER_TURN], True
+            turn.steps, turn.last = steps, True
         await self._take(turn)
-        if not (turn.steps or turn.last):
-            self.record.begin_afresh()
-            if self.model.settings.model_mode == "single":
-                raise model_failed(
-                    "The model did not reply in the form that was asked for. "
-                    "Try VERGER_MODEL_MODE=tools."
-                )
+        if not self.record.conversation and self.model.settings.model_mode == "single":
+            raise model_failed(
+                "The model did not reply in the form that was asked for. "
+                "Try VERGER_MODEL_MODE=tools."
+            )
 
     async def _converse(self, agent: Agent, mentions: Mentions, turns: int) -> None:
         index = await self.bus.ask(GetPrompt(vault=self.record.vault), self._call())
@@ -104,6 +102,8 @@ class Filing:
     async def _take(self, turn: Turn) -> None:
         ids = {"", *(step.id for earlier in self.record.turns for step in earlier.steps)}
         self.record.turns.append(turn)
+        if not (turn.steps or turn.last):
+            self.record.begin_afresh()
         for position, step in enumerate(turn.steps):
             if step.id in ids:
                 step.id = f"call{len(self.record.turns):03}{position:02}"

@@ -1,6 +1,7 @@
 """The configured model. Whatever goes wrong with it is a `model_failed` that says what."""
 
 import asyncio
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -65,11 +66,13 @@ class Model:
 
     def _load(self) -> Api:
         model, url, key = self.settings.model, self.settings.model_url, self.settings.model_key
-        if not model or not url or not url.lower().startswith(("http://", "https://")):
+        if not model or not url:
             raise model_failed(
                 "No model is set. Set VERGER_MODEL to its name and VERGER_MODEL_URL to its server, "
                 "such as http://127.0.0.1:11434/v1 for Ollama, and restart Verger."
             )
+        if not _is_url(url):
+            raise model_failed("VERGER_MODEL_URL must look like http://127.0.0.1:11434/v1.")
         if self.settings.model_api == "openai":
             from verger.capture.model.chat_completions import ChatCompletions
 
@@ -79,6 +82,14 @@ class Model:
         except ModuleNotFoundError as error:
             raise model_failed("Anthropic's API needs the extra `verger[anthropic]`.") from error
         return Messages(model, url, key, local=self.is_local)
+
+
+def _is_url(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
 
 
 def _excerpt(text: str) -> str:
