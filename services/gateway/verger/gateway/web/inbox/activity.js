@@ -4,7 +4,7 @@ import { empty, field, input, page, select } from "../ui/controls.js";
 import { feed } from "./feed.js";
 
 const KINDS = [
-  ["", "Everything"], ["append_log", "Appends"], ["propose", "Proposals"], ["accept", "Accepted"],
+  ["", "Everything"], ["append", "Appends"], ["propose", "Proposals"], ["accept", "Accepted"],
   ["reject", "Rejected"], ["save", "Edits"], ["delete", "Deletions"],
 ];
 

@@ -9,7 +9,7 @@ import { undo } from "./decisions.js";
 
 const PAGE = 50;
 const VERBS = {
-  append_log: "added to", propose: "proposed", create: "created", save: "edited", delete: "deleted",
+  setup: "set up", append: "added to", propose: "proposed", create: "created", save: "edited", delete: "deleted",
   accept: "accepted", reject: "rejected", refile: "refiled", merge: "merged", undo: "undid a change to",
 };
 

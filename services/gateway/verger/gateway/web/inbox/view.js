@@ -46,7 +46,7 @@ function commitBanner(vault, reason) {
 
 function appendFeed(body, vault, signal) {
   fill(body, h("div.pane-body", h("div.column", feed(vault, signal, {
-    load: async (page) => (await vault.get("/activity", { operation: "append_log", ...page })).entries,
+    load: async (page) => (await vault.get("/activity", { operation: "append", ...page })).entries,
     nothing: () => empty("activity", "No appends yet", "When an agent adds a line to a note's log, it shows here for you to keep or undo."),
   }))));
 }
