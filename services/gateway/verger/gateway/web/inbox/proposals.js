@@ -8,7 +8,7 @@ import { onKeys } from "../ui/keys.js";
 import { failure, region } from "../ui/region.js";
 import { comparison, loadComparison } from "./comparison.js";
 import { undoLast } from "./decisions.js";
-import { triage } from "./triage.js";
+import { matchesOf, triage } from "./triage.js";
 
 const LEGEND = [["J K", "move"], ["X", "select"], ["F", "to a folder"], ["W", "reject with why"], ["E", "edit"], ["U", "undo"]];
 
@@ -41,7 +41,11 @@ export function proposals(root, vault, signal) {
     return region(pane, () => loadComparison(vault, current), (loaded) => comparison(vault, loaded, mergeInto));
   }
 
-  async function refresh() {
+  // One after another, so that an older list never replaces a newer.
+  let loading = Promise.resolve();
+  const refresh = () => (loading = loading.then(load));
+
+  async function load() {
     let latest;
     try {
       latest = (await vault.get("/inbox")).proposals;
@@ -63,14 +67,15 @@ export function proposals(root, vault, signal) {
   }
 
   function show(proposal) {
-    if (proposal?.path !== current?.path) {
+    const before = current;
+    current = proposal;
+    showChoice();
+    if (proposal?.path !== before?.path) {
       refreshCompared = proposal && compare();
       fill(heading, proposal && paneBar(vault.href("inbox"), proposal.path));
+      rows.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     }
-    current = proposal;
-    refreshCompared?.();
-    showChoice();
-    rows.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+    if (JSON.stringify(proposal) !== JSON.stringify(before)) refreshCompared?.();
   }
 
   function showChoice() {
@@ -103,7 +108,10 @@ export function proposals(root, vault, signal) {
     const delegated = [..."afmrwe"].map((key) => [key, () => gestures?.keys[key]()]);
     onKeys(signal, { ...Object.fromEntries(delegated), u: undo, x: () => current && tick(current.path) });
   }
-  vault.onChange(signal, refresh);
+  vault.onChange(signal, async (events) => {
+    await refresh();
+    if (current && events.some((event) => mayAlter(event, current))) await refreshCompared();
+  });
   fill(root);
   refresh();
 
@@ -113,6 +121,10 @@ export function proposals(root, vault, signal) {
     if (asked && asked !== current) show(asked);
   };
 }
+
+const mayAlter = ({ type, changes = [] }, proposal) =>
+  type === "resync" ||
+  changes.some(({ path, change }) => change === "modified" && [proposal, ...matchesOf(proposal)].some((shown) => shown.path === path));
 
 function row(vault, { path, name, type, source, duplicates, similar }, tick) {
   const flag = duplicates.length ? h("span.tag.error", "Duplicate") : similar.length && h("span.tag.warning", count(similar.length, "look-alike"));

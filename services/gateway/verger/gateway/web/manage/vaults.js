@@ -61,12 +61,15 @@ export function mount(root, { signal }) {
     ];
   }
 
-  const refresh = region(listing, () => Promise.all([api.get("/api/vaults"), isOwner() ? api.get("/api/trash") : []]), draw);
+  const refresh = region(listing, () => Promise.all([api.get("/api/vaults"), loadTrash()]), draw);
   refresh();
   onEvents(signal, () => true, refresh);
   fill(root, page("Vaults", "Each vault is a folder of notes. An alias redirects one vault's id to another.",
     isOwner() && [newVaultButton(), actionButton("create", null, "primary")], outcome, listing));
 }
+
+/** The list of vaults stays readable while the service that keeps the trash is away. */
+const loadTrash = () => (isOwner() ? api.get("/api/trash").catch(() => []) : []);
 
 /** The ids that renames and merges left behind, which have no folder of their own. */
 const bareRedirects = (vaults) =>
