@@ -26,15 +26,34 @@ class Mount(Message):
     sync_every: int = 0
 
 
+class Deleted(Message):
+    mount: Mount
+    """Its path is where the folder is now."""
+    time: str
+    redirects: list[str]
+    """The ids that led to it."""
+    merged: bool = False
+    """Whether a merge deleted it, and so left a redirect at its id."""
+
+
 class Registry(Message):
     version: int
     mounts: dict[str, Mount]
     """By id."""
     redirects: dict[str, str]
+    trash: list[Deleted] = []  # noqa: RUF012 - msgspec copies it
+    """Oldest first."""
 
     @classmethod
     def load(cls, file: Path) -> "Registry":
         return load_json(file, cls, VERSION) or cls(VERSION, {}, {})
+
+    def knows(self, id: str) -> bool:
+        return id in self.mounts or id in self.redirects
+
+    def leading_to(self, id: str) -> list[str]:
+        """The ids that redirect straight to this one."""
+        return sorted(source for source, target in self.redirects.items() if target == id)
 
     def canonical(self, id: str) -> str:
         seen = {id}

@@ -14,6 +14,7 @@ from verger.triage.core.ledger import Ledger
 from verger.triage.core.state import Triage
 from verger.triage.core.upkeep import Upkeep
 from verger.triage.history import pruning, reading, undo
+from verger.triage.manage import folders, redirects, renaming, trash, updating
 from verger.triage.notes import agents, editing, inbox, merging, refiling
 from verger.triage.vaults import creation, places
 
@@ -23,6 +24,14 @@ HANDLERS: list[Handler[Triage]] = [
     health.check_triage,
     places.get_places,
     creation.create_vault,
+    creation.create_managed_vault,
+    updating.update_vault,
+    redirects.add_redirect,
+    redirects.remove_redirect,
+    renaming.rename_vault,
+    trash.delete_vault,
+    trash.list_trash,
+    trash.restore_vault,
     editing.save_note,
     editing.create_note,
     editing.delete_note,
@@ -49,6 +58,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
     ledger = await asyncio.to_thread(Ledger, settings.state("triage") / "ledger.sqlite")
     triage = Triage(settings, bus, ledger, registry)
     try:
+        await folders.take_back_unsaved_move(triage)
         upkeep = Upkeep(triage)
         await bus.subscribe(upkeep.hear)
         await bus.serve(triage, map(idempotent, HANDLERS))

@@ -10,6 +10,7 @@ from uuid import uuid4
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.base import Call
+from verger.shared.messages.manage import CreateManagedVault, Managed
 from verger.shared.messages.peer import AwaitIndexed
 from verger.shared.messages.vaults import CreateVault, GitOutcome, Mounted
 from verger.shared.paths import CONVENTIONS, VAULT_JSON, fenced
@@ -30,6 +31,22 @@ from verger.triage.vaults.conventions import conventions
 async def create_vault(triage: Triage, request: CreateVault, call: Call) -> Mounted:
     async with triage.managing:
         vault, reply = await establish(triage, request, call)
+    return await _opened(triage, vault, reply, call)
+
+
+async def create_managed_vault(triage: Triage, request: CreateManagedVault, call: Call) -> Managed:
+    plain = CreateVault(request.id, schema=request.schema)
+    async with triage.managing:
+        vault, reply = await establish(triage, plain, call, tidy_name(request.display_name))
+    await _opened(triage, vault, reply, call)
+    return Managed(True, vault.id)
+
+
+def tidy_name(display_name: str | None) -> str | None:
+    return " ".join((display_name or "").split()) or None
+
+
+async def _opened(triage: Triage, vault: Vault, reply: Mounted, call: Call) -> Mounted:
     # The first commit is made while the indexer reads.
     await asyncio.gather(tend(triage, vault), _count_notes(vault, reply, call))
     reply.git.committed = vault.counts["commits"] > 0
@@ -37,7 +54,9 @@ async def create_vault(triage: Triage, request: CreateVault, call: Call) -> Moun
     return reply
 
 
-async def establish(triage: Triage, request: CreateVault, call: Call) -> tuple[Vault, Mounted]:
+async def establish(
+    triage: Triage, request: CreateVault, call: Call, display_name: str | None = None
+) -> tuple[Vault, Mounted]:
     """Set a folder up and mount it, leaving its first commit owed. Hold `triage.managing`."""
     id = vault_id(request.name)
     places.refuse_used_id(triage.registry, id)
@@ -49,7 +68,7 @@ async def establish(triage: Triage, request: CreateVault, call: Call) -> tuple[V
         reply = await unlisted.run(lambda: _set_up(desk, schema, request.git))
     finally:
         await unlisted.close()
-    mount.guard = unlisted.rules.guard
+    mount.guard, mount.display_name = unlisted.rules.guard, display_name
     async with triage.editing_registry(call) as registry:
         registry.mounts[id] = mount
     return triage.vaults[mount.uid], reply

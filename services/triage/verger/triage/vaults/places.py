@@ -15,9 +15,13 @@ async def get_places(triage: Triage, request: GetPlaces, call: Call) -> Places:
     return Places(str(triage.settings.vaults), [str(root) for root in triage.settings.roots])
 
 
-def managed_folder(settings: Settings, id: str) -> Path:
+def folder_name(id: str) -> str:
     """An id may start with a dot, but a folder called `.git` or `.trash` has other duties."""
-    return settings.vaults / (f"+{id}" if id.startswith(".") else id)
+    return f"+{id}" if id.startswith(".") else id
+
+
+def managed_folder(settings: Settings, id: str) -> Path:
+    return settings.vaults / folder_name(id)
 
 
 def chosen_folder(settings: Settings, path: str) -> Path:
@@ -35,8 +39,14 @@ def chosen_folder(settings: Settings, path: str) -> Path:
 
 
 def refuse_used_id(registry: Registry, id: str) -> None:
-    if id in registry.mounts or id in registry.redirects:
+    if id in registry.mounts:
         raise VergerError(Code.CONFLICT, f"A vault called '{id}' exists. Choose another name.")
+    if id in registry.redirects:
+        raise VergerError(
+            Code.CONFLICT,
+            f"'{id}' exists as a redirect to '{registry.redirects[id]}'. Choose another name, "
+            f"or run `verger vault unalias {id}`.",
+        )
 
 
 def refuse_unfit_folder(settings: Settings, registry: Registry, folder: Path) -> None:

@@ -1,0 +1,1 @@
+"""Managing many vaults: redirects, renaming, the trash and merging."""
