@@ -26,7 +26,8 @@ x-service: &service
     nats: { condition: service_started }
 
 x-environment: &environment
-  TZ: ${TZ:-UTC}
+  # Dates in notes are the owner's, so without TZ the host's own zone applies.
+  TZ: ${TZ:-:/run/localtime}
   VERGER_LOG_LEVEL: ${VERGER_LOG_LEVEL:-}
 
 x-health: &health
@@ -45,7 +46,6 @@ services:
     user: "0:0"
     entrypoint: [tini, --, prepare]
     network_mode: none
-    environment: *environment
     volumes:
       - ${VERGER_VAULTS:-./vaults}:/vaults
       - ${VERGER_AGENTS:-./agents}:/state/agents
@@ -82,6 +82,7 @@ services:
       VERGER_TOKEN: ${VERGER_TOKEN:-}
     volumes:
       - owner:/run/verger:ro
+      - /etc/localtime:/run/localtime:ro
       - gateway:/state/gateway
     healthcheck: { <<: *health, test: [CMD, healthy, gateway] }
 
@@ -95,6 +96,7 @@ services:
       VERGER_RESCAN_SECONDS: ${VERGER_RESCAN_SECONDS:-}
     volumes:
       - owner:/run/verger:ro
+      - /etc/localtime:/run/localtime:ro
       - indexer:/state/indexer
       - registry:/state/registry:ro
       - ${VERGER_VAULTS:-./vaults}:/vaults:ro
@@ -111,6 +113,7 @@ services:
       HOME: /state/triage
     volumes:
       - owner:/run/verger:ro
+      - /etc/localtime:/run/localtime:ro
       - triage:/state/triage
       - registry:/state/registry
       - ${VERGER_VAULTS:-./vaults}:/vaults
@@ -132,6 +135,7 @@ services:
       VERGER_MODEL_TIMEOUT: ${VERGER_MODEL_TIMEOUT:-}
     volumes:
       - owner:/run/verger:ro
+      - /etc/localtime:/run/localtime:ro
       - capture:/state/capture
       - ${VERGER_AGENTS:-./agents}:/state/agents:ro
     healthcheck: { <<: *health, test: [CMD, healthy, capture] }

@@ -59,10 +59,9 @@ async def test_each_container_mounts_only_what_its_job_needs(server, stack):
         "triage": {"/vaults": "rw", "/state/registry": "rw"},
         "capture": {"/state/agents": "ro"},
     }
+    common = {"/run/verger": "ro", "/run/localtime": "ro"}
     for service in SERVICES:
-        assert (
-            mounts(service) == {"/run/verger": "ro", f"/state/{service}": "rw"} | further[service]
-        )
+        assert mounts(service) == common | {f"/state/{service}": "rw"} | further[service]
     assert mounts("nats") == {"/nats": "rw"}
     assert stack.container("indexer").exec_run("as-owner touch /vaults/x").exit_code != 0
 
