@@ -38,8 +38,8 @@ async def test_depth_reaches_further_and_a_limit_keeps_the_nearest(vault):
 
 
 async def test_a_whole_vault_is_drawn_best_linked_first(vault):
-    assert (await draw(vault))[::2] == (["a", "hub", "b", "ghost", "fan", "alone"], False)
-    assert await draw(vault, limit=2) == (["a", "hub"], ["a>hub", "hub>a"], True)
+    assert (await draw(vault))[::2] == (["hub", "a", "b", "ghost", "fan", "alone"], False)
+    assert await draw(vault, limit=2) == (["hub", "a"], ["a>hub", "hub>a"], True)
 
 
 async def test_a_missing_note_has_no_graph(vault):

@@ -8,7 +8,7 @@ from verger.shared.bus import Bus, Handler
 from verger.shared.errors import VergerError
 from verger.shared.registry import Registry
 from verger.shared.settings import Settings
-from verger.triage import health
+from verger.triage import doctor, health
 from verger.triage.core.idempotency import idempotent
 from verger.triage.core.ledger import Ledger
 from verger.triage.core.state import Triage
@@ -22,6 +22,8 @@ _LAST_EVENTS_SECONDS = 2
 
 HANDLERS: list[Handler[Triage]] = [
     health.check_triage,
+    doctor.examine,
+    doctor.examine_folder,
     places.get_places,
     creation.create_vault,
     creation.create_managed_vault,

@@ -1,9 +1,18 @@
 """The requests that views answer."""
 
 from verger.indexer.views.attachments import read_attachment
+from verger.indexer.views.doctor import examine_notes
 from verger.indexer.views.graph import get_graph
 from verger.indexer.views.listing import list_notes, suggest_notes
 from verger.indexer.views.overview import get_overview
 from verger.indexer.views.render import render_note
 
-HANDLERS = (list_notes, suggest_notes, get_graph, get_overview, render_note, read_attachment)
+HANDLERS = (
+    list_notes,
+    suggest_notes,
+    get_graph,
+    get_overview,
+    render_note,
+    read_attachment,
+    examine_notes,
+)

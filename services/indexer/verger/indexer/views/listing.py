@@ -1,5 +1,6 @@
 """Listing notes a page at a time, and completing their names."""
 
+from collections.abc import Iterator
 from itertools import filterfalse, islice
 
 from verger.indexer.catalog.claims import key
@@ -35,7 +36,7 @@ async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePa
             "List with filters such as type:project, and search for words.",
         )
     left_out = unfiled(catalog)
-    paths = filterfalse(left_out.__contains__, roster.by_path)
+    paths: Iterator[str] = filterfalse(left_out.__contains__, roster.by_path)
     total = len(roster.by_path) - len(left_out)
     if among is not None:
         paths, total = filter(among.__contains__, paths), len(among) - len(among & left_out)

@@ -1,0 +1,97 @@
+"""The problems that the index can see, each with its remedy."""
+
+from verger.shared.messages.doctor import Diagnosis
+
+UNAVAILABLE = Diagnosis(
+    "unavailable",
+    "error",
+    "The vault cannot be read",
+    "Mend the cause. The vault comes back by itself, and nothing is taken for deleted.",
+)
+SETTINGS = Diagnosis(
+    "settings",
+    "error",
+    "vault.json is malformed",
+    "Correct the file. Notes are checked against the schema once it can be read.",
+)
+SKIPPED = Diagnosis(
+    "skipped",
+    "error",
+    "Files that are not indexed",
+    "Do what each case says. Until then, search and agents do not see the file.",
+)
+CONFLICT_COPIES = Diagnosis(
+    "conflict_copies",
+    "error",
+    "Conflict copies left by a sync tool",
+    "Each may hold edits that its original lacks. Move them over, then delete the copy.",
+)
+WATCHER = Diagnosis(
+    "watcher",
+    "warning",
+    "Edits made outside Verger show late",
+    "Raise the limits named, then restart Verger. Rescans still find every change.",
+)
+FRONTMATTER = Diagnosis(
+    "frontmatter",
+    "warning",
+    "Frontmatter that cannot be read in full",
+    "Correct the line named. Until then properties may be missed, and appends refused.",
+)
+DUPLICATES = Diagnosis(
+    "duplicates",
+    "warning",
+    "File names that several notes share",
+    "A link by that name may reach the wrong one. If they are one thing, run "
+    "`verger note merge NOTE INTO`; if not, rename one.",
+)
+UNKNOWN_TYPES = Diagnosis(
+    "unknown_types",
+    "warning",
+    "Notes of a type that the schema lacks",
+    "Add the type to `types` in vault.json, or run `verger note refile NOTE --type TYPE`.",
+)
+VALUES = Diagnosis(
+    "invalid_values",
+    "warning",
+    "Notes whose status or date the schema does not allow",
+    "Correct the value, or add the status to its type in vault.json.",
+)
+MISFILED = Diagnosis(
+    "misfiled",
+    "warning",
+    "Notes outside their type's folder",
+    "Run `verger note refile NOTE --type TYPE`, or change the type's `folder` in vault.json.",
+)
+MISSING_KEYS = Diagnosis(
+    "missing_keys",
+    "info",
+    "Notes that lack required frontmatter",
+    "They are searchable as they are. Add the keys or, if this vault does without them, "
+    "take them out of `requiredFrontmatter` in vault.json.",
+)
+FILE_NAMES = Diagnosis(
+    "file_names",
+    "info",
+    "File names that differ from those Verger gives",
+    "They work as they are. To rename one, run `verger note refile NOTE --name NAME "
+    "--rewrite-links`.",
+)
+UNRESOLVED = Diagnosis(
+    "unresolved",
+    "info",
+    "Names that are linked to but have no note",
+    "Write the note, add the name to an existing note's `aliases`, or correct the link.",
+)
+ALIASES = Diagnosis(
+    "shared_aliases",
+    "info",
+    "Aliases that another note also claims",
+    "If the notes are one thing, run `verger note merge NOTE INTO`; if not, remove the alias.",
+)
+ORPHANS = Diagnosis(
+    "orphans",
+    "info",
+    "Notes with no link to or from another",
+    "Link each from a related note, or leave it: search finds it all the same.",
+)

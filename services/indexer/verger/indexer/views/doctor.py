@@ -1,0 +1,165 @@
+"""Examining a folder's notes, mounted or not."""
+
+import asyncio
+import heapq
+import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.indexer import Indexer
+from verger.indexer.views import diagnoses
+from verger.indexer.views.ranks import ghosts_of, highest, most_wanted
+from verger.indexer.views.roster import unfiled
+from verger.indexer.views.turns import in_turns
+from verger.shared.errors import VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.doctor import CASES, Case, Diagnosis, Finding, Report
+from verger.shared.messages.peer import ExamineNotes
+from verger.shared.notes import validate
+from verger.shared.paths import GLOSSARY, VAULT_JSON, is_conflict_copy
+from verger.shared.schema import Rules, Schema, load_rules
+
+_EXAMPLES = 2
+_RIVALS = 5
+# How each of the validator's sentences starts, and the cause if the sentence is one note's own.
+_DEPARTURES = (
+    ("The frontmatter lacks", diagnoses.MISSING_KEYS, None),
+    ("Unknown type", diagnoses.UNKNOWN_TYPES, None),
+    ("The file name is not", diagnoses.FILE_NAMES, "Not in lower case with dashes."),
+    ("The file name of", diagnoses.FILE_NAMES, None),
+)
+
+
+async def examine_notes(indexer: Indexer, request: ExamineNotes, call: Call) -> Report:
+    vault = next(
+        (each for each in indexer.vaults.values() if each.mount.path == request.root), None
+    )
+    if vault is None:
+        return await _examine(await asyncio.to_thread(_read_folder, Path(request.root)), [])
+    await vault.until_scanned()
+    # The watcher may not yet have told of an outage, or of new rules.
+    with suppress(VergerError):
+        await vault.refresh([VAULT_JSON])
+    if vault.problem:
+        return Report(0, diagnoses.UNAVAILABLE.found([Case([], vault.problem)]))
+    trouble = [each for each in vault.warnings if each != vault.catalog.rules.warning]
+    return await _examine(vault.catalog, trouble)
+
+
+def _read_folder(root: Path) -> Catalog:
+    """Under the rules that it would have if it were mounted."""
+    has_rules = os.path.lexists(root / VAULT_JSON)
+    rules = load_rules(root, root.name, None) if has_rules else Rules(Schema(root.name), None)
+    return Catalog.of_folder(root, rules)
+
+
+async def _examine(catalog: Catalog, watcher_trouble: list[str]) -> Report:
+    warning = catalog.rules.warning
+    skipped = [Case([file.path], file.reason) for file in catalog.skipped()]
+    copies, unreadable, orphans = await _lone_faults(catalog)
+    names, aliases = await _shared_names(catalog)
+    findings = [
+        *diagnoses.SETTINGS.found([Case([VAULT_JSON], warning)] if warning else []),
+        *diagnoses.SKIPPED.found(skipped),
+        *diagnoses.CONFLICT_COPIES.found(copies),
+        *diagnoses.WATCHER.found([Case([], each) for each in watcher_trouble]),
+        *diagnoses.FRONTMATTER.found(unreadable),
+        *names,
+        *await _unresolved(catalog),
+        *aliases,
+        # The default schema only stands in, and departures from it would be noise.
+        *([] if warning else await _departures(catalog)),
+        *diagnoses.ORPHANS.found(orphans),
+    ]
+    return Report(catalog.note_count, findings)
+
+
+async def _lone_faults(catalog: Catalog) -> tuple[list[Case], list[Case], list[Case]]:
+    """Conflict copies, unreadable frontmatter and orphans."""
+    copies, unreadable, orphans = [], [], []
+    links, may_stand_alone = catalog.links, unfiled(catalog) | {GLOSSARY}
+    async for paths in in_turns(catalog.notes):
+        for path in filter(catalog.notes.__contains__, paths):
+            if is_conflict_copy(path):
+                copies.append(Case([path], ""))
+                continue
+            if problems := catalog.notes[path].problems:
+                unreadable.append(Case([path], " ".join(problems)))
+            if not (path in links.inbound or path in links.outbound or path in may_stand_alone):
+                orphans.append(Case([path], ""))
+    return copies, unreadable, orphans
+
+
+async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]:
+    """The file names, then the aliases, that several notes claim."""
+    claims = catalog.claims
+    names, aliases = {}, {}
+    async for keys in in_turns(claims.names):
+        names |= {key: list(paths) for key in keys if len(paths := claims.names.get(key, ())) > 1}
+    async for keys in in_turns(claims.aliases):
+        for key in filter(claims.aliases.__contains__, keys):
+            if len(paths := claims.names.get(key, []) + claims.aliases[key]) > 1:
+                aliases[key] = paths
+    return (
+        diagnoses.DUPLICATES.found(await _rivals(catalog, names), len(names)),
+        diagnoses.ALIASES.found(await _rivals(catalog, aliases), len(aliases)),
+    )
+
+
+async def _rivals(catalog: Catalog, claimed: dict[str, list[str]]) -> list[Case]:
+    """Worst where most links lead to the notes."""
+
+    def links_to(key: str) -> int:
+        return sum(len(catalog.links.inbound.get(path, ())) for path in claimed[key])
+
+    return [
+        Case(heapq.nsmallest(_RIVALS, claimed[key]), f"'{key}' names {_notes(len(claimed[key]))}.")
+        for key in await highest(claimed, links_to, CASES)
+    ]
+
+
+async def _unresolved(catalog: Catalog) -> list[Finding]:
+    ghosts = await ghosts_of(catalog)
+    cases = [
+        Case(
+            heapq.nsmallest(_EXAMPLES, sources),
+            f"'{target}' is linked from {_notes(len(sources))}.",
+        )
+        for target, sources in await most_wanted(ghosts, CASES)
+    ]
+    return diagnoses.UNRESOLVED.found(cases, len(ghosts))
+
+
+async def _departures(catalog: Catalog) -> list[Finding]:
+    """Notes that depart from the schema in one way make one case, however many they are."""
+    causes: dict[Diagnosis, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    async for paths in in_turns(catalog.notes, 200):
+        for path in paths:
+            if (note := catalog.notes.get(path)) and not is_conflict_copy(path):
+                sentences = validate.warnings(catalog.rules.schema, note, path)
+                for diagnosis, cause in dict(map(_cause, sentences[len(note.problems) :])).items():
+                    causes[diagnosis][cause].append(path)
+    findings = []
+    for diagnosis in sorted(causes):
+        commonest = sorted(causes[diagnosis].items(), key=lambda item: (-len(item[1]), item[0]))
+        findings += diagnosis.found([_alike(cause, paths) for cause, paths in commonest])
+    return findings
+
+
+def _cause(sentence: str) -> tuple[Diagnosis, str]:
+    for start, diagnosis, cause in _DEPARTURES:
+        if sentence.startswith(start):
+            return diagnosis, cause or sentence
+    is_misfiled = sentence.startswith("A note of type") and sentence.endswith("/.")
+    return diagnoses.MISFILED if is_misfiled else diagnoses.VALUES, sentence
+
+
+def _alike(cause: str, paths: list[str]) -> Case:
+    detail = cause if len(paths) <= _EXAMPLES else f"{_notes(len(paths))}: {cause}"
+    return Case(heapq.nsmallest(_EXAMPLES, paths), detail, len(paths))
+
+
+def _notes(count: int) -> str:
+    return "1 note" if count == 1 else f"{count:,} notes"

@@ -1,0 +1,161 @@
+"""What is wrong with a vault or a folder: the indexer examines its notes, and triage the rest."""
+
+import asyncio
+import os
+from pathlib import Path
+from typing import get_args
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.doctor import (
+    CASES,
+    Case,
+    Diagnosis,
+    Examine,
+    ExamineFolder,
+    Finding,
+    Report,
+    Severity,
+)
+from verger.shared.messages.peer import ExamineNotes
+from verger.shared.paths import VAULT_JSON, is_hidden
+from verger.triage.core.state import Triage
+from verger.triage.core.vault import Vault
+from verger.triage.git.program import GitError
+from verger.triage.git.repository import NeverCommitsError, nested_warning, open_repository
+from verger.triage.vaults import places
+
+_UNWRITABLE = Diagnosis(
+    "unwritable",
+    "error",
+    "Verger cannot write here",
+    "Mend the cause. The user that Verger runs as must be able to write to each folder.",
+)
+_GIT_BLOCKED = Diagnosis(
+    "git_blocked",
+    "error",
+    "Git cannot commit",
+    "Mend the cause. Decisions still stand meanwhile, and are committed once git can.",
+)
+_WAITING = Diagnosis(
+    "commits_waiting",
+    "warning",
+    "Decisions that wait for their commit",
+    "Mend what blocks git. They are then committed in order, with no more to do.",
+)
+_NO_GIT = Diagnosis(
+    "no_git",
+    "info",
+    "Decisions are not committed to git",
+    "History and undo work without git. Commits and sync need a repository whose top is the vault.",
+)
+_UNCOMMITTED = Diagnosis(
+    "uncommitted",
+    "info",
+    "Changes that are not committed",
+    "Run `verger vault commit`, or set a timer with `verger vault update --commit-every SECONDS`.",
+)
+_OWED = """
+    SELECT message FROM owed_commits CROSS JOIN entries ON id = entry
+    WHERE vault = ? AND state = 'done' ORDER BY entry
+"""
+
+
+async def examine(triage: Triage, request: Examine, call: Call) -> Report:
+    return await _examine_vault(triage, triage.resolve(request.vault, call), call)
+
+
+async def examine_folder(triage: Triage, request: ExamineFolder, call: Call) -> Report:
+    root = await asyncio.to_thread(places.chosen_folder, triage.settings, request.path)
+    if vault := next((each for each in triage.vaults.values() if each.root == root), None):
+        return await _examine_vault(triage, vault, call)
+    findings = await asyncio.to_thread(_unmounted, triage, root)
+    return await _with_notes(triage, root, findings, call)
+
+
+async def _examine_vault(triage: Triage, vault: Vault, call: Call) -> Report:
+    if not await asyncio.to_thread(os.path.exists, vault.root / VAULT_JSON):
+        # The indexer reports the outage. Git would report every note as deleted.
+        return await _with_notes(triage, vault.root, [], call)
+    await vault.refresh(call)
+    # In its turn, so that a commit of Verger's own is not taken for one that is stuck.
+    async with vault.turn(call):
+        findings = await vault.run(lambda: _mounted(triage, vault))
+    if not any(each.kind == _GIT_BLOCKED.kind for each in findings):
+        findings += await asyncio.to_thread(_uncommitted, vault.root)
+    return await _with_notes(triage, vault.root, findings, call)
+
+
+async def _with_notes(triage: Triage, root: Path, findings: list[Finding], call: Call) -> Report:
+    report = await triage.bus.ask(ExamineNotes(str(root)), call)
+    ranks = get_args(Severity)
+    report.findings = sorted(
+        findings + report.findings, key=lambda each: ranks.index(each.severity)
+    )
+    return report
+
+
+def _unmounted(triage: Triage, root: Path) -> list[Finding]:
+    places.refuse_unfit_folder(triage.settings, triage.registry, root)
+    if not root.is_dir():
+        raise VergerError(Code.NOT_FOUND, f"There is no folder at {root}.")
+    # Mounting starts a repository where there can be one.
+    has_git = (root / ".git").exists() or nested_warning(root)
+    return _read_only(root) + ((_git_trouble(root) or _uncommitted(root)) if has_git else [])
+
+
+def _mounted(triage: Triage, vault: Vault) -> list[Finding]:
+    refusal = _UNWRITABLE.found([Case([], vault.trouble)] if vault.trouble else [])
+    blocked = _GIT_BLOCKED.found([Case([], vault.uncommitted)] if vault.uncommitted else [])
+    owed = [Case([], row["message"]) for row in triage.ledger.query(_OWED, (vault.uid,))]
+    return [
+        *(_read_only(vault.root) or refusal),
+        *(_git_trouble(vault.root) or blocked),
+        *_WAITING.found(owed),
+    ]
+
+
+def _read_only(root: Path) -> list[Finding]:
+    if not os.access(root, os.W_OK):
+        return _UNWRITABLE.found([Case([], f"{root} is read-only.")])
+    folders = (
+        each for each in sorted(root.iterdir()) if not is_hidden(each.name) and each.is_dir()
+    )
+    closed = (folder for folder in folders if not os.access(folder, os.W_OK))
+    return _UNWRITABLE.found([Case([f"{each.name}/"], "It is read-only.") for each in closed])
+
+
+def _git_trouble(root: Path) -> list[Finding]:
+    try:
+        with open_repository(root) as repository:
+            _refuse_blocked(Path(repository.repo.controldir()), repository.branch)
+    except NeverCommitsError as error:
+        return _NO_GIT.found([Case([], str(error))])
+    except GitError as error:
+        return _GIT_BLOCKED.found([Case([], str(error))])
+    return []
+
+
+def _refuse_blocked(control: Path, branch: bytes) -> None:
+    """Taking the index lock would tell too, but an examination writes nothing."""
+    if (control / "index.lock").exists():
+        raise GitError("Git's index.lock exists. If no git command is running, delete that file.")
+    if (control / "MERGE_HEAD").exists():
+        raise GitError("A git merge is in progress. Finish it or abort it.")
+    if branch == b"HEAD":
+        raise GitError("Git's HEAD is detached. Finish any rebase, or check out a branch.")
+
+
+def _uncommitted(root: Path) -> list[Finding]:
+    try:
+        with open_repository(root) as repository:
+            paths = repository.pending()
+    except NeverCommitsError:
+        return []
+    except GitError as error:
+        return _GIT_BLOCKED.found([Case([], str(error))])
+    return _UNCOMMITTED.found([Case([_printable(path)], "") for path in paths[:CASES]], len(paths))
+
+
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
