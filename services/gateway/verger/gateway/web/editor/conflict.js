@@ -4,7 +4,7 @@ import { combine, hunks, linesOf } from "./lines.js";
 
 /** The version on disk, with what changed there marked, and the ways to settle the difference. */
 export function conflict({ base, theirs, mine, settle, discard }) {
-  const both = button("Keep both changes", { kind: "primary", onclick: () => settle(combine(base, mine(), theirs)) });
+  const both = button("Keep both", { kind: "primary", onclick: () => settle(combine(base, mine(), theirs)) });
   const update = () => (both.hidden = combine(base, mine(), theirs) === null);
   update();
   return {

@@ -25,10 +25,11 @@ export class Camera {
       const values = positions.filter((_, at) => at % 2 === axis).sort();
       return [values[0] ?? 0, values.at(-1) ?? 0];
     });
-    const fits = Math.min((width * 0.82 - 40) / (right - left + 1), (height - 170) / (bottom - top + 1));
+    const fits = Math.min((width * 0.88 - 20) / (right - left + 1), (height - 180) / (bottom - top + 1));
     this.scale = Math.max(FARTHEST, Math.min(2.2, fits));
     this.x = width / 2 - (this.scale * (left + right)) / 2;
-    this.y = height / 2 - (this.scale * (top + bottom)) / 2;
+    // The legend takes more room below than the scope picker does above.
+    this.y = height / 2 - 20 - (this.scale * (top + bottom)) / 2;
   }
 }
 

@@ -55,7 +55,8 @@ export class GraphCanvas {
     this.element.ariaBusy = true;
     this.#worker?.terminate();
     this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    this.#worker.postMessage({ positions: scene.positions, edges: scene.edges, heat: fresh ? 1 : 0.1 });
+    const aspect = this.element.clientWidth / this.element.clientHeight || 1;
+    this.#worker.postMessage({ positions: scene.positions, edges: scene.edges, aspect, heat: fresh ? 1 : 0.1 });
     this.#worker.onmessage = ({ data }) => {
       Object.assign(scene, data);
       if (data.settled || !matchMedia("(prefers-reduced-motion)").matches) this.#repaint();

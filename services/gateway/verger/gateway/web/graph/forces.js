@@ -1,6 +1,8 @@
-const REPULSION = 110;
-const LINK_LENGTH = 46;
+const REPULSION = 130;
+const LINK_LENGTH = 60;
 const GRAVITY = 0.045;
+// A note with no links has nothing else to hold it near the rest.
+const LONER_GRAVITY = 0.085;
 const FRICTION = 0.6;
 // A cell this small for its distance pushes as one body (Barnes–Hut), which makes a step n log n.
 const FAR_ENOUGH = 1.1;
@@ -8,7 +10,9 @@ const DEEPEST = 20;
 
 /** A force layout over flat arrays: `positions` holds x, y for each node, and `edges` index pairs. */
 export class Layout {
-  constructor(positions, edges) {
+  /** `aspect` is the screen's width over its height, which the layout leans towards. */
+  constructor(positions, edges, aspect) {
+    this.stretch = Math.min(1.7, Math.max(0.6, aspect)) ** 0.75;
     this.positions = positions;
     this.edges = edges;
     this.velocities = new Float32Array(positions.length);
@@ -24,7 +28,8 @@ export class Layout {
     for (const node of this.order) this.#repel(node, root, heat);
     this.#pull(heat);
     for (let i = 0; i < positions.length; i++) {
-      velocities[i] = (velocities[i] - positions[i] * GRAVITY * heat) * FRICTION;
+      const gravity = (this.degrees[i >> 1] ? GRAVITY : LONER_GRAVITY) * (i & 1 ? this.stretch : 1 / this.stretch);
+      velocities[i] = (velocities[i] - positions[i] * gravity * heat) * FRICTION;
       positions[i] += velocities[i];
     }
   }

@@ -65,7 +65,9 @@ export function paintNodes(context, frame, nodes) {
   }
 }
 
-/** Label nodes in the order given, passing over any label that would cover an earlier one. */
+const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+
+/** Label nodes in the order given, passing over any that would cover an earlier one or its label. */
 export function paintLabels(context, frame, nodes) {
   const { ink, width, height, scene } = frame;
   const most = scene.nodes.length <= MOST_LABELS ? MOST_LABELS : Math.min(MOST_LABELS, (width * height) / 26_000);
@@ -75,11 +77,13 @@ export function paintLabels(context, frame, nodes) {
   for (const [{ title, ghost }, x, y, radius] of inSight(frame, nodes)) {
     if (taken.length >= most || ++tried > 6 * MOST_LABELS) break;
     const text = title.length > LABEL_CHARS ? `${[...title].slice(0, LABEL_CHARS - 1).join("")}…` : title;
-    const box = { x, y: y + radius + 4, half: context.measureText(text).width / 2 + 3 };
-    if (taken.some((other) => Math.abs(other.y - box.y) < LABEL_HEIGHT && Math.abs(other.x - x) < other.half + box.half)) continue;
-    taken.push(box);
+    const half = context.measureText(text).width / 2 + 3;
+    const top = y + radius + 4;
+    const boxes = [[x - half, top, x + half, top + LABEL_HEIGHT], [x - radius, y - radius, x + radius, y + radius]];
+    if (taken.some((others) => others.some((other) => overlap(other, boxes[0]) || overlap(other, boxes[1])))) continue;
+    taken.push(boxes);
     context.fillStyle = ghost ? ink.edge : ink.text;
-    context.strokeText(text, x, box.y);
-    context.fillText(text, x, box.y);
+    context.strokeText(text, x, top);
+    context.fillText(text, x, top);
   }
 }

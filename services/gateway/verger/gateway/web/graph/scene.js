@@ -67,7 +67,7 @@ export function makeScene({ nodes, edges }, previous) {
     positions,
     edges: Uint32Array.from(links.flat()),
     places: new Map(nodes.map(({ key }, at) => [key, at])),
-    radii: neighbours.map(({ length }) => Math.min(26, 2.6 + 1.1 * Math.sqrt(length))),
+    radii: neighbours.map(({ length }) => Math.min(32, 3 + 1.6 * Math.sqrt(length))),
     settled: false,
   };
 }

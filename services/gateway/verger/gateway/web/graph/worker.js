@@ -5,8 +5,8 @@ const COOLING = 0.975;
 const SETTLED = 0.01;
 const REPORT_MS = 60;
 
-onmessage = ({ data: { positions, edges, heat: start } }) => {
-  const layout = new Layout(positions, edges);
+onmessage = ({ data: { positions, edges, aspect, heat: start } }) => {
+  const layout = new Layout(positions, edges, aspect);
   let reported = performance.now();
   for (let heat = start; heat > SETTLED; heat *= COOLING) {
     layout.step(heat);

@@ -33,7 +33,7 @@ export function comparison(vault, { text, matches }, mergeInto) {
     h("article.card", { "aria-label": "Proposal" },
       h("header.card-bar",
         h("span.tag.good", "Proposal"),
-        h("span.hint", matches.length ? "New, and waiting for you" : "Nothing in the vault looks like it")),
+        h("span.hint", !matches.length && "Nothing in the vault looks like it")),
       card(text)),
     matches.length && h("div.stack", matches.map(matchCard)));
 }

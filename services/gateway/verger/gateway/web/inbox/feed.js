@@ -65,7 +65,7 @@ function entryRow(vault, entry, diffs) {
         paths.length && h("a", { href: vault.href("notes", { note: paths.at(-1) }) }, nameOf(paths.at(-1))),
         names.size > 1 && ` and ${count(names.size - 1, "other")}`,
         undone && h("span.tag", "Undone")),
-      detail && h("blockquote", withoutBrackets(detail))),
+      detail && h("blockquote", withoutBrackets(bare(detail, actor)))),
     h("div.actions",
       toggle,
       isOwner() && !undone && button("Undo", { kind: "quiet", onclick: once(() => undo(vault, { id })) }),
@@ -75,6 +75,12 @@ function entryRow(vault, entry, diffs) {
         isOwner() && { label: `Undo all by ${actor} since this…`, icon: "undo", run: () => undoSince(vault, entry) },
       ])),
     changes);
+}
+
+/** The row already tells a bullet's date and author. */
+function bare(detail, actor) {
+  const text = /^- \d{4}-\d\d-\d\d — (.*)/s.exec(detail)?.[1] ?? detail;
+  return text.endsWith(` (${actor})`) ? text.slice(0, -actor.length - 3) : text;
 }
 
 const undoSince = (vault, { actor, time }) =>

@@ -77,7 +77,7 @@ export function noteList(vault, signal) {
         h("h1", "Notes"),
         isOwner() && [
           newVaultButton("quiet"),
-          iconButton("edit", "New note", { kind: "primary", onclick: () => createNote(vault, { type: filter.type }) }),
+          iconButton("compose", "New note", { kind: "primary", onclick: () => createNote(vault, { type: filter.type }) }),
         ]),
       h("div.search", icon("search"), search),
       chips,
