@@ -101,6 +101,29 @@ async def test_a_slow_service_is_probed_and_still_answers_once(nats, connect, pl
     assert service.heard == [b"slow"]
 
 
+async def test_a_frozen_service_is_left_alone_until_it_speaks_and_a_slow_one_is_not(
+    nats, connect, plain
+):
+    transport, service = await connect(nats.url), Service()
+    await transport.respond(PREFIX, service)
+    slow = await start_slow_request(transport, service)
+    frozen = await plain.subscribe("verger.*.indexer.>")
+    await settle(plain)
+
+    with pytest.raises(TimeoutError):
+        await transport.request("verger.owner.indexer.notes.Ask", b"", FOR_EVER)
+    with pytest.raises(UnreachableError):
+        await transport.request("verger.agent.indexer.notes.Ask", b"", FOR_EVER)
+    service.release.set()
+    assert await slow == b"slow"
+
+    await (await frozen.next_msg()).respond(b"late")
+    await frozen.unsubscribe()
+    await settle(plain)
+    await transport.respond("verger.agent.indexer", service)
+    assert await transport.request("verger.agent.indexer.notes.Ask", b"ok", FOR_EVER) == b"ok"
+
+
 async def test_a_huge_subject_leaves_the_connection_open(nats, connect):
     transport = await connect(nats.url)
     await transport.respond(PREFIX, Service())

@@ -120,8 +120,7 @@ async def test_an_append_keeps_owner_and_mode_and_a_read_only_vault_says_so(serv
     note.chmod(0o440)
     note.parent.chmod(0o550)
     refused = await vault.tool("append_log", note="ann", entry="Called again.")
-    assert refused.status in (403, 503)
-    assert "people/ann.md" in refused.json["error"]
+    assert "permissions" in refused.refused(503, "storage_failed")
     assert vault.snapshot() == before
 
 

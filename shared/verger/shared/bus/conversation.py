@@ -18,7 +18,8 @@ PART_BYTES = 512 * 1024
 
 MORE = {"Verger-Signal": "more"}
 PROBE = {"Verger-Signal": "probe"}
-"""Asks whether a slow request is still in hand. Silence means that it is."""
+"""Asks after a slow request. The answer is that it is in hand, or that it is lost."""
+IN_HAND = {"Verger-Signal": "in-hand"}
 LOST = {"Verger-Signal": "lost"}
 
 _PART = "Verger-Part"
@@ -28,16 +29,18 @@ _STALL_SECONDS = 30
 class Conversation:
     """Either side. Once it is broken off, its calls raise TimeoutError: the outcome is unknown."""
 
-    def __init__(self, post: Post) -> None:
-        self.post = post
-        self.is_slow = False
+    def __init__(self, subject: str, post: Post) -> None:
+        self.subject, self.post = subject, post
+        self.silence = 0
+        """How many of the caller's heartbeats have passed since the other side last spoke."""
         self.may_have_arrived = False
         """Whether "no responder" could be the answer to something later than the request."""
         self._heard: asyncio.Queue[Msg | Exception] = asyncio.Queue()
 
     def hear(self, message: Msg | Exception) -> None:
-        self.may_have_arrived = True
-        self._heard.put_nowait(message)
+        self.silence, self.may_have_arrived = 0, True
+        if isinstance(message, Exception) or message.headers not in (PROBE, IN_HAND):
+            self._heard.put_nowait(message)
 
     async def send(self, payload: bytes) -> None:
         for number, (part, headers) in enumerate(split(payload)):

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -11,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 import structlog
 from nats.aio.msg import Msg
 
-from verger.shared.bus.conversation import LOST, PROBE, Conversation, Headers, opens
+from verger.shared.bus.conversation import IN_HAND, LOST, PROBE, Conversation, Headers, opens
 from verger.shared.bus.link import FAULTS, Link
 from verger.shared.bus.stream import ensure_stream, event_receiver, store_event
 from verger.shared.bus.transport import EVENTS, Responder, UnreachableError
@@ -23,6 +24,9 @@ REPLIES = "verger.reply"
 """Each user's replies arrive under `verger.reply.<user>`, which NATS lets no one else read."""
 
 _HEARTBEAT_SECONDS = 1
+_FROZEN_AFTER_BEATS = 6
+# NATS 2.9 takes traffic to a client for a sign of life, and drops a frozen one only if left alone.
+_LEAVE_ALONE_SECONDS = 8
 # NATS closes the connection over a line of 4 KB, and the subject shares it with the reply's.
 _SUBJECT_BYTES = 1024
 
@@ -36,6 +40,7 @@ class NatsTransport:
         self._inbox = f"{inbox}.{secrets.token_hex(8)}"
         self._asking: dict[str, Conversation] = {}
         self._answering: dict[str, Conversation] = {}
+        self._frozen_until: dict[str, float] = {}
         self._on_reconnect: list[Callable[[], None]] = []
         self._tasks = Tasks()
 
@@ -54,11 +59,13 @@ class NatsTransport:
         return transport
 
     async def request(self, subject: str, payload: bytes, timeout: float) -> bytes:
-        if not self._link.is_up or len(subject.encode()) > _SUBJECT_BYTES:
+        frozen = time.monotonic() < self._frozen_until.get(_service(subject), 0)
+        if frozen or not self._link.is_up or len(subject.encode()) > _SUBJECT_BYTES:
             raise UnreachableError(subject)
         # Whoever may answer this caller must not be able to guess where its other replies go.
         reply = f"{self._inbox}.{secrets.token_hex(12)}"
-        conversation = self._asking[reply] = Conversation(partial(self._post, subject, reply))
+        conversation = Conversation(subject, partial(self._post, subject, reply))
+        self._asking[reply] = conversation
         try:
             async with asyncio.timeout(timeout):
                 await conversation.send(payload)
@@ -92,6 +99,8 @@ class NatsTransport:
     async def _hear_reply(self, message: Msg) -> None:
         conversation = self._asking.get(message.subject)
         if conversation is None:
+            # A service that thaws answers what we had given up on.
+            self._frozen_until.clear()
             return
         no_responder = bool(message.headers and message.headers.get("Status") == "503")
         if no_responder and not conversation.may_have_arrived:
@@ -107,22 +116,23 @@ class NatsTransport:
             return
         conversation = self._answering.get(message.reply)
         if conversation is None:
-            conversation = Conversation(partial(self._post, message.reply, ""))
+            conversation = Conversation(message.subject, partial(self._post, message.reply, ""))
             if not opens(message):
                 await conversation.post(b"", LOST)
                 return
             self._answering[message.reply] = conversation
-            self._tasks.spawn(self._answer(responder, message, conversation))
-        if message.headers != PROBE:
-            conversation.hear(message)
+            self._tasks.spawn(self._answer(responder, message.reply, conversation))
+        conversation.hear(message)
+        if message.headers == PROBE:
+            await conversation.post(b"", IN_HAND)
 
-    async def _answer(self, responder: Responder, first: Msg, conversation: Conversation) -> None:
+    async def _answer(self, responder: Responder, reply: str, conversation: Conversation) -> None:
         try:
             with suppress(TimeoutError):
                 payload = await conversation.receive()
-                await conversation.send(await responder(first.subject, payload))
+                await conversation.send(await responder(conversation.subject, payload))
         finally:
-            del self._answering[first.reply]
+            del self._answering[reply]
 
     async def _stay_connected(self) -> None:
         while True:
@@ -137,17 +147,26 @@ class NatsTransport:
                 asyncio.get_running_loop().call_soon(callback)
 
     async def _probe(self) -> None:
-        """Without this, a request to a service that has died would wait out its whole timeout."""
+        """Without this, a request to a dead or frozen service would wait out its whole timeout."""
         for conversation in list(self._asking.values()):
-            if conversation.is_slow:
+            conversation.silence += 1
+            if conversation.silence > _FROZEN_AFTER_BEATS:
+                until = time.monotonic() + _LEAVE_ALONE_SECONDS
+                self._frozen_until[_service(conversation.subject)] = until
+                conversation.hear(TimeoutError("the responder is frozen"))
+            elif conversation.silence > 1:
                 conversation.may_have_arrived = True
                 with suppress(TimeoutError):
                     await conversation.post(b"", PROBE)
-            conversation.is_slow = True
 
     def _break_off(self) -> None:
+        self._frozen_until.clear()
         for conversation in self._asking.values():
             conversation.hear(TimeoutError("the connection was lost"))
+
+
+def _service(subject: str) -> str:
+    return subject.split(".", 3)[2]
 
 
 def _credentials(url: str, password_file: Path | None) -> tuple[str | None, str | None]:
