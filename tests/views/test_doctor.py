@@ -1,5 +1,7 @@
 import os
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from tests.support.client import git, snapshot, write_files
@@ -158,6 +160,15 @@ async def test_a_stray_lock_and_the_decisions_behind_it_are_reported(vault):
         return list(await findings(vault)) == ["orphans"]
 
     await eventually(is_mended)
+
+
+async def test_an_interrupted_write_is_listed_until_its_file_is_written_again(server, vault):
+    path = await vault.file("jane")
+    with closing(sqlite3.connect(server.settings.state("triage") / "ledger.sqlite")) as db, db:
+        db.execute("UPDATE entries SET state = 'unsure' WHERE id = (SELECT max(id) FROM entries)")
+    assert (await findings(vault))["interrupted"]["cases"][0]["paths"] == [path]
+    await vault.save(path, "Checked.")
+    assert not await has(vault, "interrupted")
 
 
 async def test_a_detached_head_blocks_commits(vault):

@@ -37,6 +37,13 @@ _GIT_BLOCKED = Diagnosis(
     "Git cannot commit",
     "Mend the cause. Decisions still stand meanwhile, and are committed once git can.",
 )
+_INTERRUPTED = Diagnosis(
+    "interrupted",
+    "warning",
+    "Writes cut short by a crash, whose files then changed",
+    "Verger left the files as it found them. Check each, and repeat the change if it is missing. "
+    "A file stays listed until Verger next writes it, or the ledger is pruned.",
+)
 _WAITING = Diagnosis(
     "commits_waiting",
     "warning",
@@ -58,6 +65,13 @@ _UNCOMMITTED = Diagnosis(
 _OWED = """
     SELECT message FROM owed_commits CROSS JOIN entries ON id = entry
     WHERE vault = ? AND state = 'done' ORDER BY entry
+"""
+_UNSURE = """
+    SELECT actor, operation, path FROM entries CROSS JOIN changes AS cut ON cut.entry = id
+    WHERE vault = :vault AND state = 'unsure' AND NOT pruned AND NOT EXISTS (
+        SELECT 1 FROM changes AS later CROSS JOIN entries AS its ON its.id = later.entry
+        WHERE later.path = cut.path AND later.entry > cut.entry AND its.vault = :vault
+    ) ORDER BY id DESC
 """
 
 
@@ -108,9 +122,14 @@ def _mounted(triage: Triage, vault: Vault) -> list[Finding]:
     refusal = _UNWRITABLE.found([Case([], vault.trouble)] if vault.trouble else [])
     blocked = _GIT_BLOCKED.found([Case([], vault.uncommitted)] if vault.uncommitted else [])
     owed = [Case([], row["message"]) for row in triage.ledger.query(_OWED, (vault.uid,))]
+    unsure = [
+        Case([row["path"]], f"The write was '{row['operation']}', by {row['actor']}.")
+        for row in triage.ledger.query(_UNSURE, {"vault": vault.uid})
+    ]
     return [
         *(_read_only(vault.root) or refusal),
         *(_git_trouble(vault.root) or blocked),
+        *_INTERRUPTED.found(unsure),
         *_WAITING.found(owed),
     ]
 

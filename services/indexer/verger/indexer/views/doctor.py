@@ -95,7 +95,8 @@ async def _lone_faults(catalog: Catalog) -> tuple[list[Case], list[Case], list[C
 async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]:
     """The file names, then the aliases, that several notes claim."""
     claims = catalog.claims
-    names, aliases = {}, {}
+    names: dict[str, list[str]] = {}
+    aliases: dict[str, list[str]] = {}
     async for keys in in_turns(claims.names):
         names |= {key: list(paths) for key in keys if len(paths := claims.names.get(key, ())) > 1}
     async for keys in in_turns(claims.aliases):
