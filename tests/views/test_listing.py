@@ -91,7 +91,9 @@ PATHS = st.sampled_from(["a.md", "A.md", "b/a.md", "b/c/a.md", "b/d.md"])
 
 
 @given(st.lists(st.lists(st.tuples(PATHS, st.sampled_from([None, "org", "person"])))))
-def test_the_roster_matches_the_catalog_after_any_changes(rounds):
+def test_the_roster_matches_the_catalog_after_any_changes(monkeypatch, rounds):
+    monkeypatch.setattr("verger.indexer.views.roster._FEW", 3)
+
     async def check():
         catalog = Catalog(Rules(Schema("notes"), None))
         for changes in rounds:

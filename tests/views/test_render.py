@@ -172,7 +172,7 @@ async def test_a_note_runs_no_script_and_fetches_nothing(show):
     "unit", [">", "- ", "<div>", "[[", "[[a]]", "==a ", "`", "<p><b id=1>", "<a "]
 )
 async def test_a_pathological_note_is_rendered(show, unit):
-    html = await show(unit * (100_000 // len(unit)) + "\n\nend")
+    html = await show(unit * (100_000 // len(unit)) + "x\n\nend")
     assert "end" in html
 
 

@@ -60,7 +60,7 @@ async def _around(catalog: Catalog, centre: str, depth: int, limit: int) -> list
 
 def _neighbours(catalog: Catalog, path: str, limit: int) -> Iterator[Place]:
     yield from _targets(catalog, path)
-    for source in heapq.nsmallest(limit, catalog.links.inbound.get(path, ())):
+    for source in sorted(catalog.links.inbound.get(path, [])[:limit]):
         yield source, False
 
 

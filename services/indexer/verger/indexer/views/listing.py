@@ -51,8 +51,9 @@ async def suggest_notes(indexer: Indexer, request: SuggestNotes, call: Call) -> 
     if name:
         paths = _completions(vault, folder, name, request.limit)
     else:
-        newest = newest_filed(catalog, await roster_of(catalog))
-        paths = list(islice((path for path in newest if _lies_in(folder, path)), request.limit))
+        roster = await roster_of(catalog)
+        offered = roster.within(folder) if folder else newest_filed(catalog, roster)
+        paths = list(islice(offered, request.limit))
     notes = ((path, catalog.notes[path]) for path in paths)
     return Suggestions(
         [
@@ -73,7 +74,7 @@ def _completions(vault: Vault, folder: str, name: str, limit: int) -> list[str]:
 
     def closeness(path: str) -> tuple[bool, bool, int, str]:
         own = key(catalog.notes[path].name)
-        return not _lies_in(folder, path), not own.startswith(start), len(own), path
+        return folder.casefold() not in path.casefold(), not own.startswith(start), len(own), path
 
     for table in (catalog.claims.names, catalog.claims.aliases):
         found |= dict.fromkeys(sorted(filter(scope.holds, table.get(start, ())), key=closeness))
@@ -85,7 +86,3 @@ def _completions(vault: Vault, folder: str, name: str, limit: int) -> list[str]:
             hits = vault.intake.text.best(stems(words), named, scope, max(limit, _CANDIDATES))
             found |= dict.fromkeys(sorted((hit.path for hit in hits), key=closeness))
     return list(found)[:limit]
-
-
-def _lies_in(folder: str, path: str) -> bool:
-    return not folder or f"{folder}/".casefold() in path.casefold()

@@ -1,6 +1,5 @@
 """The notes that most links lead to, written or not."""
 
-import heapq
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -42,5 +41,5 @@ async def highest(names: Iterable[str], score: Callable[[str], int], limit: int)
     """Best first, and equals in alphabetical order."""
     best: list[tuple[int, str]] = []
     async for batch in in_turns(names, 2000):
-        best = heapq.nsmallest(limit, best + [(-score(name), name) for name in batch])
+        best = sorted(best + [(-score(name), name) for name in batch])[:limit]
     return [name for _, name in best]

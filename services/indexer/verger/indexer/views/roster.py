@@ -4,45 +4,50 @@ import asyncio
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, filterfalse, takewhile
+from itertools import count, filterfalse, islice, takewhile
 from weakref import WeakKeyDictionary
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.views.turns import in_turns
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 
+_FEW = 300
+"""Past so many changes, sorting afresh in a thread holds the loop up less than placing each."""
+
 
 class Roster:
-    def __init__(self) -> None:
-        self.by_path: list[str] = []
-        """Each folder's own notes stand together."""
-        self.by_age: list[str] = []
-        """The last has the latest `updated` and, among its equals, changed last."""
-        self.types: Counter[str] = Counter()
-        self._known: dict[str, tuple[Parsed, int]] = {}
+    def __init__(self, notes: dict[str, Parsed]) -> None:
         self._serials = count()
-        self._turn = asyncio.Lock()
+        self._known = {path: (note, next(self._serials)) for path, note in notes.items()}
+        self.by_path = sorted(notes, key=_place)
+        """Each folder's own notes stand together."""
+        self.by_age = sorted(notes, key=lambda path: _updated(notes[path]))
+        """The last has the latest `updated` and, among its equals, changed last."""
+        self.types = Counter(note.type or "" for note in notes.values())
 
-    async def follow(self, notes: dict[str, Parsed]) -> None:
-        """Returns with exactly these notes, however they changed meanwhile."""
-        async with self._turn:
-            while changed := self._changed(notes):
-                async for batch in in_turns(changed, 200):
-                    for path, note in batch:
-                        self._remove(path)
-                        self._add(path, note)
-            if len(self._known) > len(notes):
-                for path in self._known.keys() - notes.keys():
-                    self._remove(path)
-
-    def _changed(self, notes: dict[str, Parsed]) -> list[tuple[str, Parsed]]:
-        """The catalog moves each note that it takes in to the end, so only the end can differ."""
+    def follow(self, notes: dict[str, Parsed]) -> bool:
+        """Come to hold exactly these notes, or return False if too many have changed."""
 
         def is_new(item: tuple[str, Parsed]) -> bool:
             return item[0] not in self._known or self._known[item[0]][0] is not item[1]
 
-        return list(takewhile(is_new, reversed(notes.items())))[::-1]
+        # The catalog moves each note that it takes in to the end, so only the end can differ.
+        changed = list(islice(takewhile(is_new, reversed(notes.items())), _FEW))
+        if len(changed) == _FEW or len(self._known) - len(notes) >= _FEW:
+            return False
+        for path, note in reversed(changed):
+            self._remove(path)
+            self._add(path, note)
+        if len(self._known) > len(notes):
+            for path in list(filterfalse(notes.__contains__, self._known)):
+                self._remove(path)
+        return True
+
+    def within(self, folder: str) -> Iterator[str]:
+        """The notes that lie directly in a folder."""
+        first = f"{folder.casefold()}\0"
+        rest = islice(self.by_path, bisect_left(self.by_path, first, key=_place), None)
+        return takewhile(lambda path: _place(path).startswith(first), rest)
 
     def _add(self, path: str, note: Parsed) -> None:
         self._known[path] = note, next(self._serials)
@@ -58,17 +63,19 @@ class Roster:
 
     def _age(self, path: str) -> tuple[str, int]:
         note, serial = self._known[path]
-        return note.updated if note.updated and note.updated[:4].isdigit() else "", serial
+        return _updated(note), serial
 
 
 _rosters: WeakKeyDictionary[Catalog, Roster] = WeakKeyDictionary()
+_sorting: WeakKeyDictionary[Catalog, asyncio.Lock] = WeakKeyDictionary()
 
 
 async def roster_of(catalog: Catalog) -> Roster:
     """It matches the catalog until the caller next waits."""
-    roster = _rosters.get(catalog) or _rosters.setdefault(catalog, Roster())
-    await roster.follow(catalog.notes)
-    return roster
+    async with _sorting.setdefault(catalog, asyncio.Lock()):
+        while catalog not in _rosters or not _rosters[catalog].follow(catalog.notes):
+            _rosters[catalog] = await asyncio.to_thread(Roster, catalog.notes.copy())
+        return _rosters[catalog]
 
 
 def unfiled(catalog: Catalog) -> set[str]:
@@ -87,6 +94,10 @@ def newest_filed(catalog: Catalog, roster: Roster) -> Iterator[str]:
     return filterfalse(is_conflict_copy, filed)
 
 
-def _place(path: str) -> tuple[str, str, str]:
+def _updated(note: Parsed) -> str:
+    return note.updated if note.updated and note.updated[:4].isdigit() else ""
+
+
+def _place(path: str) -> str:
     folder, _, name = path.casefold().rpartition("/")
-    return folder, name[:-3], path
+    return f"{folder}\0{name[:-3]}\0{path}"
