@@ -24,7 +24,7 @@ _SSH = re.compile(
 _VAULT_ROUTE = re.compile(r"(.+/api/vaults/[^/]+)(?:/git(?:\.git)?)?/?")
 
 
-class Channel(Message, frozen=True):
+class Channel(Message):
     protocol: str
     url: str
     """Without credentials, since git passes it to its transport as an argument."""
