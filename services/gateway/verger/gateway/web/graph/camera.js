@@ -23,7 +23,9 @@ export class Camera {
   fit(positions, width, height) {
     const [[left, right], [top, bottom]] = [0, 1].map((axis) => {
       const values = positions.filter((_, at) => at % 2 === axis).sort();
-      return [values[0] ?? 0, values.at(-1) ?? 0];
+      // In a large graph, a few far-flung notes must not shrink all the rest.
+      const strays = Math.floor(values.length / 150);
+      return [values[strays] ?? 0, values.at(-1 - strays) ?? 0];
     });
     const fits = Math.min((width * 0.88 - 20) / (right - left + 1), (height - 180) / (bottom - top + 1));
     this.scale = Math.max(FARTHEST, Math.min(2.2, fits));

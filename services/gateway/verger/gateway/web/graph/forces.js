@@ -1,5 +1,7 @@
 const REPULSION = 130;
 const LINK_LENGTH = 60;
+// Past this many links a hub holds each more loosely, or its notes would pile up on it.
+const CROWD = 20;
 const GRAVITY = 0.045;
 // A note with no links has nothing else to hold it near the rest.
 const LONER_GRAVITY = 0.085;
@@ -87,7 +89,8 @@ export class Layout {
       const dx = positions[2 * b] + velocities[2 * b] - positions[2 * a] - velocities[2 * a];
       const dy = positions[2 * b + 1] + velocities[2 * b + 1] - positions[2 * a + 1] - velocities[2 * a + 1];
       const length = Math.sqrt(dx * dx + dy * dy) || 1;
-      const pull = (((length - LINK_LENGTH) / length) * heat) / Math.min(degrees[a], degrees[b]);
+      const crowd = Math.max(1, Math.sqrt(Math.max(degrees[a], degrees[b]) / CROWD));
+      const pull = (((length - LINK_LENGTH) / length) * heat) / (Math.min(degrees[a], degrees[b]) * crowd);
       const share = degrees[a] / (degrees[a] + degrees[b]);
       velocities[2 * b] -= dx * pull * share;
       velocities[2 * b + 1] -= dy * pull * share;

@@ -14,7 +14,7 @@ export function paintEdges(context, frame) {
   const stride = settled ? 1 : Math.ceil(total / MOVING_EDGES);
   const pairs = [];
   for (let at = 0; at < total; at += stride) pairs.push(edges[2 * at], edges[2 * at + 1]);
-  context.globalAlpha = Math.min(0.42, Math.max(0.09, 9 / Math.sqrt(total / stride)));
+  context.globalAlpha = Math.min(0.42, Math.max(0.04, 7 / Math.sqrt(total / stride)));
   strokeLines(context, frame, pairs, frame.ink.edge);
 }
 

@@ -18,11 +18,15 @@ export function mount(root, { vault, signal }) {
   fill(root, page("Doctor", "What is wrong with this vault, and what to do about it.", button("Examine again", { onclick: once(refresh) }), results));
 }
 
+const withCommands = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+
 function card(vault, { kind, severity, title, remedy, count: total, cases }, unfolded) {
-  const place = (path) => (/\.md$/i.test(path) ? h("a", { href: vault.href("notes", { note: path }) }, path) : h("code", path));
+  const opens = (path) => /\.md$/i.test(path) && !["skipped", "uncommitted"].includes(kind);
+  const place = (path) => (opens(path) ? h("a", { href: vault.href("notes", { note: path }) }, path) : h("span", path));
+  const unlisted = cases.reduce((rest, each) => rest - (each.count ?? 1), total);
   return h("details.card.fold.finding", { open: unfolded.has(kind), ontoggle: ({ target }) => unfolded[target.open ? "add" : "delete"](kind) },
-    h("summary", h(...SEVERITY[severity]), h("div", h("h2", title), h("p", remedy)), h("strong", total.toLocaleString("en"))),
+    h("summary", h(...SEVERITY[severity]), h("div", h("h2", title), h("p", withCommands(remedy))), h("strong", total.toLocaleString("en"))),
     h("ul",
       cases.map(({ paths, detail }) => h("li", detail && h("p", detail), paths.map(place))),
-      total > cases.length && h("li.hint", `and ${(total - cases.length).toLocaleString("en")} more`)));
+      unlisted > 0 && h("li.hint", `and ${unlisted.toLocaleString("en")} more`)));
 }
