@@ -1,0 +1,78 @@
+"""The web app in a browser page, and the vault that its tests start from."""
+
+import re
+from urllib.parse import urlencode
+
+import pytest
+
+IN_BROWSER = [pytest.mark.browser, pytest.mark.asyncio(loop_scope="session")]
+DESKTOP = {"width": 1280, "height": 800}
+PHONE = {"width": 390, "height": 780}
+
+
+def note(type, body, more=""):
+    return f"---\ntype: {type}\nupdated: 2020-01-01\nsource: test\n{more}---\n\n{body}\n"
+
+
+JANE, TIDAL, FERRY = "people/jane-smith.md", "orgs/tidal-works.md", "projects/night-ferry.md"
+NOTES = {
+    JANE: note("person", "# Jane Smith\n\nRuns [[tidal-works]].\n\n## Log", "aliases: [JS]\n"),
+    TIDAL: note("org", "# Tidal Works\n\nA boatyard near [[Old Pier]].\n\n## Log"),
+    FERRY: note("project", "# Night Ferry\n\nLed by [[jane-smith]].", "status: paused\n"),
+}
+
+
+class App:
+    def __init__(self, page):
+        self.page = page
+        self.problems = []
+        self._expected = set()
+        self.dialog = page.get_by_role("dialog")
+        self.toast = page.locator(".toast")
+        page.on("console", self._on_console)
+        page.on("pageerror", lambda error: self.problems.append(error.stack))
+        page.on("dialog", self._on_native_dialog)
+
+    def _on_console(self, message):
+        logged = re.search(r"Failed to load resource: .*?(\b[45]\d\d\b|net::)", message.text)
+        if message.type == "error" and not (logged and logged[1] in self._expected):
+            self.problems.append(f"{message.text} at {message.location['url']}")
+
+    async def _on_native_dialog(self, dialog):
+        self.problems.append(f"a native {dialog.type}: {dialog.message}")
+        await dialog.dismiss()
+
+    def expect_refusal(self, status):
+        """Chromium itself logs each refused request, so a test that causes one says so."""
+        self._expected.add(str(status))
+
+    async def sign_in(self, token):
+        assert (await self.page.request.post("/api/session", data={"token": token})).ok
+
+    async def open(self, **route):
+        await self.page.goto(f"/?{urlencode(route)}")
+
+    def button(self, name, inside=None):
+        return (inside or self.page).get_by_role("button", name=name, exact=True)
+
+    def link(self, name, inside=None):
+        return (inside or self.page).get_by_role("link", name=name)
+
+    def heading(self, name):
+        return self.page.get_by_role("heading", name=name, exact=True)
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    async def choose(self, menu, item):
+        await self.page.get_by_role("button", name=menu).first.click()
+        await self.page.get_by_role("menuitem", name=item).click()
+
+    async def confirm(self, action):
+        """Send the open modal's form, and wait until it is accepted."""
+        form = await self.dialog.element_handle()
+        await self.button(action, self.dialog).click()
+        await form.wait_for_element_state("hidden")
+
+    async def press(self, key):
+        await self.page.keyboard.press(key)
