@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.client import write_files
-from verger.indexer.catalog.claims import anything
 from verger.indexer.intake import Intake
 from verger.indexer.search.ranking import search
 from verger.shared import limits
 from verger.shared.errors import VergerError
+from verger.shared.notes.claims import anything
 from verger.shared.registry import Mount
 
 

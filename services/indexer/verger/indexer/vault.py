@@ -9,7 +9,6 @@ from pathlib import Path
 import structlog
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.claims import Allowed, anything
 from verger.indexer.disk.entries import Content, no_such_note, read_content
 from verger.indexer.disk.watcher import Watcher
 from verger.indexer.feed import Feed
@@ -20,6 +19,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.events import Change
 from verger.shared.messages.reads import Hit
 from verger.shared.messages.vaults import Progress
+from verger.shared.notes.claims import Allowed, anything
 from verger.shared.paths import VAULT_JSON
 from verger.shared.registry import Mount
 

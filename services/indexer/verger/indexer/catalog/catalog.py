@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
-from verger.indexer.catalog.claims import Allowed, Claims, anything, key
 from verger.indexer.catalog.facets import Facets
 from verger.indexer.catalog.links import Links
 from verger.indexer.catalog.sight import Sight
@@ -17,6 +16,7 @@ from verger.shared import limits
 from verger.shared.messages.peer import Clash
 from verger.shared.messages.reads import LookAlike, Note, Skipped
 from verger.shared.notes import validate
+from verger.shared.notes.claims import Allowed, Claims, anything, key
 from verger.shared.notes.names import name_of, split_date
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import CONVENTIONS, is_conflict_copy

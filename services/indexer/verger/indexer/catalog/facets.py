@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
-from verger.indexer.catalog.multimap import Multimap
+from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.parse import Parsed
 
 BUILT_IN = ("type", "status", "tag", "tags", "folder")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from verger.indexer.catalog.claims import Claims, keys_of_target
-from verger.indexer.catalog.multimap import Multimap
+from verger.shared.notes.claims import Claims, keys_of_target
 from verger.shared.notes.links import is_attachment
+from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import is_markdown
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from verger.indexer.agents.naming import find_note
-from verger.indexer.catalog.claims import anything, is_spelled
 from verger.indexer.disk.walk import is_indexable
 from verger.indexer.handlers.status import info
 from verger.indexer.indexer import Indexer
@@ -22,6 +21,7 @@ from verger.shared.messages.peer import (
     SweepNames,
 )
 from verger.shared.messages.vaults import VaultInfo
+from verger.shared.notes.claims import anything, is_spelled
 from verger.shared.paths import is_markdown
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.claims import Allowed, anything
 from verger.indexer.catalog.facets import BUILT_IN, fold_value
+from verger.shared.notes.claims import Allowed, anything
 
 _FILTER = re.compile(
     r'(?<!\S)(?:"([^"]+)"|([^\s:"]+)):(?!//)([<>]=?)?(?:["“]([^"“”]*)(?:["”]|$)|(\S+))'

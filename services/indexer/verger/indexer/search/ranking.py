@@ -4,12 +4,12 @@ import heapq
 from typing import Literal
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.claims import Allowed, is_spelled, key
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.snippets import Snipper
 from verger.indexer.search.text import Named, Scope, Text
 from verger.indexer.search.words import query_words, stems, telling
 from verger.shared.messages.reads import Hit
+from verger.shared.notes.claims import Allowed, is_spelled, key
 
 Match = Literal["name", "partial", "title", "body"]
 

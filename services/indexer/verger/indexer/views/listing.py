@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 
-from verger.indexer.catalog.claims import key
 from verger.indexer.indexer import Indexer
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.text import Named, Scope
@@ -19,6 +18,7 @@ from verger.shared.messages.views import (
     Suggestions,
     SuggestNotes,
 )
+from verger.shared.notes.claims import key
 from verger.shared.paths import is_conflict_copy
 
 _CANDIDATES = 100

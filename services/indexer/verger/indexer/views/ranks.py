@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.claims import key
 from verger.indexer.views.turns import in_turns
+from verger.shared.notes.claims import key
 from verger.shared.paths import CONVENTIONS
 
 

@@ -4,12 +4,12 @@ import posixpath
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from verger.indexer.catalog.multimap import Multimap
-from verger.indexer.disk.entries import Entry
 from verger.shared.notes import names
 from verger.shared.notes.links import is_attachment
+from verger.shared.notes.multimap import Multimap
+from verger.shared.notes.parse import Parsed
 from verger.shared.paths import is_conflict_copy, is_markdown
 
 Allowed = Callable[[str], bool]
@@ -26,6 +26,17 @@ def keys_of_target(target: str) -> tuple[str, ...]:
     if "/" in target:
         return key(target.rpartition("/")[2]), key(target)
     return (key(target),)
+
+
+class Entry(Protocol):
+    """A note, a skipped file or, with neither `note` nor `skipped`, an attachment."""
+
+    @property
+    def path(self) -> str: ...
+    @property
+    def note(self) -> Parsed | None: ...
+    @property
+    def skipped(self) -> str | None: ...
 
 
 class _Claimed(NamedTuple):
