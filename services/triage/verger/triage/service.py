@@ -15,6 +15,7 @@ from verger.triage.core.state import Triage
 from verger.triage.core.upkeep import Upkeep
 from verger.triage.history import pruning, reading, undo
 from verger.triage.manage import folders, redirects, renaming, trash, updating
+from verger.triage.manage.merge.handler import merge_vaults
 from verger.triage.notes import agents, editing, inbox, merging, refiling
 from verger.triage.vaults import creation, places
 
@@ -34,6 +35,7 @@ HANDLERS: list[Handler[Triage]] = [
     trash.delete_vault,
     trash.list_trash,
     trash.restore_vault,
+    merge_vaults,
     editing.save_note,
     editing.create_note,
     editing.delete_note,

@@ -1,10 +1,12 @@
 """Managing many vaults. These requests take ids literally and follow no redirect."""
 
+from enum import StrEnum
 from typing import Annotated, Any
 
 from msgspec import Meta, field
 
 from verger.shared.messages.base import Message, Ordinal, R, Request, Service, Text
+from verger.shared.messages.writes import Committed
 
 
 class Manage(Request[R]):
@@ -101,22 +103,39 @@ class RestoreVault(Manage[Managed]):
     id: Text
 
 
+class MergeAction(StrEnum):
+    COPY = "copy"
+    DEDUPLICATE = "deduplicate"
+    SKIP = "skip"
+    INBOX = "inbox"
+    RENAME = "rename"
+    LEAVE = "leave"
+
+
 class MergeStep(Message):
     source: str
     path: str
-    action: str
+    action: MergeAction
     to: str | None = None
     reason: str | None = None
 
 
-class Merged(Message):
+class Merged(Committed, kw_only=True):
     ok: bool
     target: str
     sources: list[str]
     copied: int
     deduplicated: int
     skipped: int
+    """These three count notes, and each note is in one of them."""
+    attachments: int
+    """How many other files were copied."""
+    review: list[MergeStep]
+    """The files that went to the inbox, took another name, or could not be copied."""
+    id: int | None = None
+    """The ledger entry, for undo."""
     plan: list[MergeStep] | None = None
+    """In a dry run, every file."""
 
 
 class MergeVaults(Manage[Merged]):

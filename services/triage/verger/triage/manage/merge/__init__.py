@@ -1,0 +1,1 @@
+"""Merging vaults: reading them, planning where each file goes, and carrying that out."""

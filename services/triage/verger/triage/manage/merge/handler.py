@@ -1,0 +1,179 @@
+"""Merging vaults: copy, then redirect, then delete.
+
+Each step is whole or absent after a crash, and does nothing the second time, so asking again
+finishes a merge that was cut short.
+"""
+
+import asyncio
+import os
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import vault_id
+from verger.shared.messages.base import Call
+from verger.shared.messages.manage import MergeAction, Merged, MergeStep, MergeVaults
+from verger.shared.messages.vaults import CreateVault
+from verger.shared.messages.writes import NOTHING_CHANGED
+from verger.shared.paths import VAULT_JSON, is_markdown
+from verger.shared.registry import Registry
+from verger.shared.schema import Rules, Schema, load_rules
+from verger.triage.core.desk import Desk
+from verger.triage.core.plans import Plan
+from verger.triage.core.state import Triage
+from verger.triage.core.vault import Vault, holding
+from verger.triage.core.writer import at_desk, perform, storage_errors
+from verger.triage.manage.lookup import await_ready, mounted
+from verger.triage.manage.merge import copying, receipts
+from verger.triage.manage.merge.planning import COPYING, Merge
+from verger.triage.manage.merge.shelf import Shelf
+from verger.triage.manage.redirects import announce, redirected, refuse_unknown
+from verger.triage.manage.trash import discard
+from verger.triage.vaults import places
+from verger.triage.vaults.creation import establish
+
+_TO_REVIEW = (MergeAction.INBOX, MergeAction.RENAME, MergeAction.LEAVE)
+
+
+async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merged:
+    request = replace(
+        request, sources=list(dict.fromkeys(request.sources)), target=vault_id(request.target)
+    )
+    async with triage.managing:
+        _refuse_invalid(triage.registry, request)
+        mounts = triage.registry.mounts
+        sources = [mounted(triage, id) for id in request.sources if id in mounts]
+        existing = [mounted(triage, request.target)] if request.target in mounts else []
+        # With the sources' turns held, no write can reach them between the copy and the redirect.
+        async with holding([*sources, *existing], call):
+            shelves = [
+                await at_desk(triage, source, call, _read)
+                for source in (sources if request.copy_records else ())
+            ]
+            if existing:
+                target = existing[0]
+                reply = await _copy(triage, request, call, target, shelves)
+            else:
+                schema = _joint_schema(request.target, [vault.rules.schema for vault in sources])
+                # Planned first, so that a refusal leaves no empty vault behind.
+                reply = await asyncio.to_thread(_foresee, triage, request, schema, shelves)
+                if request.dry_run:
+                    return reply
+                new = CreateVault(request.target, schema=msgspec.json.decode(schema.to_json()))
+                target, _ = await establish(triage, new, call)
+                async with target.turn(call):
+                    reply = await _copy(triage, request, call, target, shelves)
+            if request.dry_run:
+                return reply
+            await _retire(triage, request, call, sources)
+    await await_ready(triage, target, call)
+    return reply
+
+
+def _refuse_invalid(registry: Registry, request: MergeVaults) -> None:
+    if request.target in request.sources:
+        raise VergerError(Code.INVALID, "The target cannot be one of the sources. Name another.")
+    if request.delete_sources and not request.copy_records:
+        raise VergerError(
+            Code.INVALID, "`deleteSources` needs `copyRecords`, or the notes would go with them."
+        )
+    refuse_unknown(registry, request.sources)
+    redirected(registry, request.sources, request.target)
+    if request.target not in registry.mounts:
+        places.refuse_used_id(registry, request.target)
+
+
+def _joint_schema(id: str, schemas: Sequence[Schema]) -> Schema:
+    """For a new target: the first source's schema, with every source's types and fences."""
+    if not schemas:
+        return Schema(id)
+    types = dict(schemas[0].types)
+    for schema in schemas[1:]:
+        types |= {name: kind for name, kind in schema.types.items() if name not in types}
+    forbidden = dict.fromkeys(entry for schema in schemas for entry in schema.agent_forbidden)
+    return replace(schemas[0], name=id, types=types, agent_forbidden=tuple(forbidden))
+
+
+def _read(desk: Desk) -> Shelf:
+    return _shelf(desk.vault.id, desk.vault.uid, desk.vault.root, desk.vault.rules)
+
+
+def _shelf(id: str, uid: str, root: Path, rules: Rules) -> Shelf:
+    if rules.warning:
+        raise VergerError(
+            Code.CONFLICT, f"Nothing was merged. Mend the vault '{id}' first. {rules.warning}"
+        )
+    return Shelf(id, uid, rules.schema).read(root)
+
+
+def _foresee(triage: Triage, request: MergeVaults, schema: Schema, sources: list[Shelf]) -> Merged:
+    """What a merge would do in the managed folder of a target that is not mounted yet."""
+    id = request.target
+    root = places.managed_folder(triage.settings, id)
+    rules = (
+        load_rules(root, id, None) if os.path.lexists(root / VAULT_JSON) else Rules(schema, None)
+    )
+    with storage_errors():
+        merge = Merge(_shelf(id, "", root, rules), request.dedup, {})
+    return _take_in(triage.registry, request, merge, sources)
+
+
+async def _copy(
+    triage: Triage, request: MergeVaults, call: Call, target: Vault, sources: list[Shelf]
+) -> Merged:
+    if not sources:
+        return _reply(request, [])
+    planner = partial(_plan, triage.registry, request, sources)
+    return await at_desk(triage, target, call, lambda desk: perform(desk, partial(planner, desk)))
+
+
+def _plan(
+    registry: Registry, request: MergeVaults, sources: list[Shelf], desk: Desk
+) -> Plan[Merged]:
+    merge = Merge(_read(desk), request.dedup, receipts.load(desk.ledger, desk.vault.uid))
+    before = dict(merge.target.files)
+    reply = _take_in(registry, request, merge, sources)
+    return Plan(reply) if request.dry_run else copying.prepare(desk, merge, before, reply)
+
+
+def _take_in(
+    registry: Registry, request: MergeVaults, merge: Merge, sources: list[Shelf]
+) -> Merged:
+    for source in sources:
+        merge.take_in(source, {source.id, *registry.leading_to(source.id)})
+    return _reply(request, merge.steps)
+
+
+def _reply(request: MergeVaults, steps: list[MergeStep]) -> Merged:
+    notes = Counter(step.action for step in steps if is_markdown(step.path))
+    copied = sum(notes[action] for action in COPYING)
+    return Merged(
+        False,
+        reason="This is a dry run." if request.dry_run else NOTHING_CHANGED,
+        ok=True,
+        target=request.target,
+        sources=request.sources,
+        copied=copied,
+        deduplicated=notes[MergeAction.DEDUPLICATE],
+        skipped=notes[MergeAction.SKIP] + notes[MergeAction.LEAVE],
+        attachments=sum(step.action in COPYING for step in steps) - copied,
+        review=[step for step in steps if step.action in _TO_REVIEW],
+        plan=steps if request.dry_run else None,
+    )
+
+
+async def _retire(triage: Triage, request: MergeVaults, call: Call, sources: list[Vault]) -> None:
+    redirects = redirected(triage.registry, request.sources, request.target)
+    # A target that still led elsewhere would hide the notes that it has just taken in.
+    redirects.pop(request.target, None)
+    if redirects != triage.registry.redirects:
+        async with triage.editing_registry(call) as registry:
+            registry.redirects = redirects
+        await announce(triage, *request.sources, request.target)
+    for source in sources if request.delete_sources else ():
+        await discard(triage, source, call, merged=True)

@@ -1,0 +1,117 @@
+"""Finding a path in the target for a file that is copied."""
+
+import posixpath
+import unicodedata
+from itertools import count
+from pathlib import PurePosixPath
+
+from verger.shared import limits
+from verger.shared.errors import Code, VergerError
+from verger.shared.notes.names import kebab, key
+from verger.shared.paths import GLOSSARY, is_markdown
+from verger.triage.manage.merge.shelf import File, Shelf
+
+
+class Placer:
+    def __init__(self, target: Shelf, source: Shelf) -> None:
+        self._target, self._source = target, source
+        self._claims = target.claims()
+        self._files = {_folded(path) for path in target.files}
+        self._folders = {above for path in self._files for above in _above(path)}
+
+    def home(self, file: File) -> str:
+        """Its own path, in the folder that the target has for its type or for the inbox."""
+        ours, theirs = self._target.schema, self._source.schema
+        if theirs.in_inbox(file.path):
+            return ours.inbox_dir + file.path.removeprefix(theirs.inbox_dir)
+        type = (file.note and file.note.type) or ""
+        old = theirs.types[type].folder if type in theirs.types else None
+        if old and type in ours.types and file.path.startswith(f"{old}/"):
+            moved = ours.folder_for(type) + file.path.removeprefix(old)
+            # In another folder, a forbidden note might be in the open.
+            if self._target.hides(moved) or not self._source.hides(file.path):
+                return moved
+        return file.path
+
+    def obstacle(self, file: File, home: str) -> str | None:
+        """Why the file cannot simply go to its home."""
+        if not self._is_free(home):
+            return f"The target has another '{home}'."
+        if rivals := self._rivals(file):
+            return f"The target's '{rivals[0]}' has that name."
+        type = file.note and file.note.type
+        if type and type not in self._target.schema.types:
+            return f"The target has no type '{type}'."
+        return None
+
+    def aside(self, file: File, home: str) -> str:
+        """A path in the inbox or, for an attachment or a forbidden note, beside its home.
+
+        Where the name is taken it gets another, or the target's own links might come to mean it.
+        """
+        folder, name = posixpath.split(home)
+        is_blocked = not self._files.isdisjoint(_above(_folded(home)))
+        if is_blocked or (is_markdown(home) and not self._source.hides(file.path)):
+            folder = self._target.schema.inbox_dir
+        stem, suffix = posixpath.splitext(name)
+        stem = stem.encode()[: limits.NAME_BYTES - 40].decode(errors="ignore")
+        stem += f"-from-{kebab(self._source.id)[:30] or 'vault'}"
+        for number in count(1 if self._claimants(name) else 0):
+            if number:
+                name = f"{stem}{f'-{number}' if number > 1 else ''}{suffix}"
+            path = posixpath.join(folder, name)
+            there = self._target.files.get(path)
+            if not self._is_taken(path) or (there and there.hash == file.hash):
+                break
+        return path
+
+    def is_file_name(self, name: str) -> bool:
+        return key(name) in self._claims.names
+
+    def put(self, file: File, path: str) -> None:
+        """Raises CONFLICT if agents would see there what they may not see now."""
+        if self._source.hides(file.path) and not self._target.hides(path):
+            raise VergerError(
+                Code.CONFLICT,
+                f"Nothing was merged. Agents may not see '{file.path}' in '{self._source.id}', but "
+                f"would see it as '{path}' in '{self._target.id}'. Add its folder to "
+                "agentForbidden in the target's vault.json.",
+                path=file.path,
+            )
+        self._target.files[path] = file.at(path)
+        self._files.add(_folded(path))
+        self._folders.update(_above(_folded(path)))
+
+    def _rivals(self, file: File) -> list[str]:
+        """A clash that the source already lives with is none of the merge's making."""
+        if file.path == GLOSSARY or self._source.schema.in_inbox(file.path):
+            return []
+        names = (posixpath.basename(file.path), *(file.note.aliases if file.note else ()))
+        return [
+            path
+            for name in names
+            for path in self._claimants(name, is_note=is_markdown(file.path))
+            if path not in self._source.files and not self._target.schema.in_inbox(path)
+        ]
+
+    def _claimants(self, name: str, *, is_note: bool | None = None) -> list[str]:
+        claims = self._claims
+        is_note = is_markdown(name) if is_note is None else is_note
+        tables = (claims.names, claims.aliases) if is_note else (claims.attachments,)
+        return [path for table in tables for path in table.get(key(name), ())]
+
+    def _is_taken(self, path: str) -> bool:
+        return _folded(path) in self._files or _folded(path) in self._folders
+
+    def _is_free(self, path: str) -> bool:
+        return not self._is_taken(path) and self._files.isdisjoint(_above(_folded(path)))
+
+
+def _folded(path: str) -> str:
+    """On some disks, paths that differ only in case or in Unicode form are one file."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def _above(path: str) -> list[str]:
+    parts = PurePosixPath(path).parts
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
