@@ -58,6 +58,12 @@ async def test_a_question_ranks_by_its_stemmed_words_and_needs_not_all(vault_of)
     assert len(hits[0]["snippet"]) < 220
 
 
+async def test_a_snippet_holds_text_or_one_property_and_never_both(vault_of):
+    vault = await vault_of({"a.md": "---\nport: Bergen quay\nstatus: active\n---\nTin cans."})
+    for query, snippet in (("cans", "Tin cans."), ("quay", "Bergen quay")):
+        assert (await vault.get("/search", q=query))["hits"][0]["snippet"] == snippet
+
+
 async def test_words_are_found_in_any_script(vault_of):
     cases = [
         ("cafe", "Met at the Café today", "Café"),

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.roster import filed_types, roster_of
 from verger.indexer.disk.entries import Entry
-from verger.indexer.views.roster import filed_types, roster_of
 from verger.shared.notes.parse import parse_note
 from verger.shared.schema import Rules, Schema
 
@@ -92,7 +92,7 @@ PATHS = st.sampled_from(["a.md", "A.md", "b/a.md", "b/c/a.md", "b/d.md"])
 
 @given(st.lists(st.lists(st.tuples(PATHS, st.sampled_from([None, "org", "person"])))))
 def test_the_roster_matches_the_catalog_after_any_changes(monkeypatch, rounds):
-    monkeypatch.setattr("verger.indexer.views.roster._FEW", 3)
+    monkeypatch.setattr("verger.indexer.catalog.roster._FEW", 3)
 
     async def check():
         catalog = Catalog(Rules(Schema("notes"), None))

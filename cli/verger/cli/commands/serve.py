@@ -9,6 +9,7 @@ from verger.cli import launch
 from verger.cli.presence import sole_server
 from verger.shared.errors import Code, VergerError
 from verger.shared.logs import configure_logging
+from verger.shared.memory import share_one_heap
 from verger.shared.messages.base import Service
 from verger.shared.settings import Settings
 
@@ -40,5 +41,6 @@ def run(service: str) -> None:
 
 
 def _start(settings: Settings, services: tuple[Service, ...]) -> None:
+    share_one_heap()
     configure_logging(settings.log_level)
     uvloop.run(launch.run_until_stopped(settings, services))

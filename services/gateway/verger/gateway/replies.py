@@ -5,10 +5,17 @@ from aiohttp import web
 
 from verger.gateway.route import JSON
 from verger.shared.errors import VergerError
-from verger.shared.messages.base import Tagged
 from verger.shared.secrets import redact
 
-_decode_tagged = msgspec.json.Decoder(Tagged).decode
+
+class _Tagged(msgspec.Struct):
+    """A `Tagged` reply, with its body left as it came."""
+
+    etag: str
+    body: msgspec.Raw = msgspec.Raw()
+
+
+_decode_tagged = msgspec.json.Decoder(_Tagged).decode
 
 
 def json_response(reply: object, status: int = 200) -> web.Response:
@@ -19,11 +26,10 @@ def json_response(reply: object, status: int = 200) -> web.Response:
 
 def tagged_response(reply: bytes) -> web.Response:
     tagged = _decode_tagged(reply)
-    body = bytes(tagged.body)
-    return versioned_response(None if body == b"null" else body, tagged.etag, JSON)
+    return versioned_response(memoryview(tagged.body) or None, tagged.etag, JSON)
 
 
-def versioned_response(body: bytes | None, etag: str, media: str) -> web.Response:
+def versioned_response(body: bytes | memoryview | None, etag: str, media: str) -> web.Response:
     """With no body, the caller's copy is current. It must ask again each time."""
     headers = {"ETag": etag, "Cache-Control": "private, no-cache"}
     if body is None:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import structlog
 
-from verger.indexer.memory import release_memory
 from verger.indexer.vault import Vault
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import unknown_vault
+from verger.shared.memory import release_memory
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import AnyEvent
 from verger.shared.registry import VERSION, Mount, Registry

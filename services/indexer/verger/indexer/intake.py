@@ -10,6 +10,7 @@ from verger.indexer.disk.walk import Listing, walk
 from verger.indexer.search.documents import Document
 from verger.indexer.search.text import Text
 from verger.shared import limits
+from verger.shared.memory import set_aside
 from verger.shared.messages.events import Change
 from verger.shared.messages.vaults import Progress
 from verger.shared.paths import VAULT_JSON, is_markdown
@@ -36,6 +37,7 @@ class Intake:
         self._turn = asyncio.Lock()
         self._has_rules = False
         self._unreported: list[Change] = []
+        self._is_building = True
 
     async def load(self, cache: Path | None) -> None:
         """Start from what the cache holds, if anything."""
@@ -43,6 +45,7 @@ class Intake:
         while batch := await asyncio.to_thread(next, batches, None):
             for entry in batch:
                 self.catalog.put(entry.path, entry)
+            set_aside()
 
     async def rescan(self) -> Listing:
         await self.take([VAULT_JSON])
@@ -51,6 +54,15 @@ class Intake:
         await self._take(paths)
         self.catalog.take_listing(listing)
         return listing
+
+    async def settle(self, is_interrupted: Callable[[], bool]) -> None:
+        """Do at leisure what a scan put off."""
+        while self.catalog.sight.settle(_BATCH) or self.catalog.lookalikes.settle(50):
+            if is_interrupted():
+                return
+            self._built_more()
+            await asyncio.sleep(0.001)
+        self._is_building = False
 
     async def take(self, paths: Iterable[str]) -> None:
         """Read these files again. When it returns, every answer reflects them."""
@@ -67,6 +79,7 @@ class Intake:
                     self._unreported += self._apply(rules, documents)
                     if documents:
                         await self.text.put(documents)
+                self._built_more()
                 self.progress.done = min(self.progress.done + len(batch), self.progress.total)
         finally:
             async with self._turn:
@@ -74,13 +87,18 @@ class Intake:
 
     async def _finish(self) -> None:
         """A change is reported only once links and search reflect it."""
-        while self.catalog.links.settle(_BATCH):  # noqa: ASYNC110 - each turn does work
+        while self.catalog.links.settle(_BATCH):
+            self._built_more()
             await asyncio.sleep(0)
         await self.text.catch_up()
         if self._unreported:
             self.catalog.touch()
             self._report(self._unreported)
             self._unreported = []
+
+    def _built_more(self) -> None:
+        if self._is_building:
+            set_aside()
 
     def _survey(self) -> tuple[Listing, list[str]]:
         # Copied first and in one step, as the loop may change the catalog meanwhile.

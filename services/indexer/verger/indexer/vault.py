@@ -1,6 +1,7 @@
 """One mounted vault: keeping its index current, and knowing when it can be trusted."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -152,6 +153,8 @@ class Vault:
             self._scanned.clear()
             await self._watcher.close()
             await self.intake.text.close()
+            # This index was set aside as it was built, and holds cycles.
+            gc.unfreeze()
 
     async def _keep_rescanning(self) -> None:
         while True:
@@ -171,10 +174,7 @@ class Vault:
                 await self._watcher.watch(listing.folders)
             if distrusts == self._distrusts:
                 self._scanned.set()
-            while self.catalog.lookalikes.settle(50):
-                if self._doubted.is_set():
-                    break
-                await asyncio.sleep(0.001)
+            await self.intake.settle(self._doubted.is_set)
             with suppress(TimeoutError):
                 async with asyncio.timeout(
                     _OUTAGE_RETRY_SECONDS if self._outage else self._rescan_seconds

@@ -1,7 +1,7 @@
 """Requests and events as structs.
 
 A request goes to `verger.<audience>.<service>.<vault>.<Name>` as two lines of JSON, the call and
-the request. A reply is JSON behind one byte that tells a result from an error.
+the request. A reply is JSON, behind a `!` if it is an error.
 """
 
 import time
@@ -26,7 +26,7 @@ Handler = Callable[[S, Any, Call], Awaitable[Any]]
 
 _Bound = tuple[msgspec.json.Decoder[Any], Callable[[Any, Call], Awaitable[Any]]]
 
-_RESULT, _ERROR = b"+", b"-"
+_ERROR = b"!"
 
 log = structlog.get_logger()
 _encode = msgspec.json.Encoder().encode
@@ -61,7 +61,7 @@ class Bus:
             ) from error
         if reply.startswith(_ERROR):
             raise VergerError.from_body(msgspec.json.decode(reply[1:]))
-        return reply[1:]
+        return reply
 
     async def serve(self, state: S, handlers: Iterable[Handler[S]]) -> None:
         """Answer the request that each handler's annotation names. Call it once for a service."""
@@ -122,7 +122,7 @@ async def _answer(table: dict[str, _Bound], subject: str, payload: bytes) -> byt
         handle, request, call = _unpack(table, name, payload)
         # Each request has a task, and so a context, of its own.
         structlog.contextvars.bind_contextvars(request_id=call.id, request=name)
-        return _RESULT + _encode(await handle(request, call))
+        return _encode(await handle(request, call))
     except VergerError as error:
         failure = error
     except Exception:

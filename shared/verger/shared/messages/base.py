@@ -4,7 +4,7 @@ from enum import StrEnum
 from functools import cache
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
 
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Struct
 
 from verger.shared import limits
 
@@ -84,10 +84,10 @@ class Ok(Message):
 
 
 class Tagged(Message, Generic[R]):
-    """An `R`, already encoded, with its ETag. The body is null if the caller's copy is current."""
+    """An `R` with its ETag. There is no body if the caller's copy is current."""
 
     etag: str
-    body: Raw
+    body: R | None = None
 
 
 @cache

@@ -1,11 +1,10 @@
 """An agent's instructions: four rules, the counts, and as much of the index as fits."""
 
-import heapq
-from collections import Counter
+from itertools import chain, filterfalse
 
 from verger.indexer.agents.replies import one_line
 from verger.indexer.catalog.catalog import Catalog
-from verger.shared.paths import CONVENTIONS
+from verger.indexer.catalog.roster import roster_of, unfiled
 
 _RULES = """\
 You share the knowledge vault "{name}" with people, through the `vault` tool.
@@ -15,38 +14,34 @@ You share the knowledge vault "{name}" with people, through the `vault` tool.
 4. Never edit history: what is written stays as it is.
 """
 _TRUNCATED = "…and {count} more: use vault search to find them."
-_SHORTEST_LINE = 8
 
 
-def prompt_text(catalog: Catalog, max_bytes: int) -> str:
+async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     """The whole fits in `max_bytes`, unless the rules and the counts alone do not."""
+    roster = await roster_of(catalog)
     schema, sees = catalog.rules.schema, catalog.sight.of_agent()
-    paths = [path for path in catalog.notes if sees(path) and path != CONVENTIONS]
-    filed = [path for path in paths if path not in catalog.inbox]
-    counts = Counter(catalog.notes[path].type for path in filed)
+    left_out = unfiled(catalog) | (catalog.notes.keys() & catalog.sight.hidden())
+    counts = roster.types_without(left_out)
+    inbox = sorted(filter(sees, catalog.inbox))
+    total = counts.total() + len(inbox)
     tally = [f"{name} {counts[name]}" for name in schema.types]
-    if others := len(filed) - sum(counts[name] for name in schema.types):
+    if others := counts.total() - sum(counts[name] for name in schema.types):
         tally.append(f"other {others}")
     lines = [
         _RULES.format(name=one_line(schema.name, 80), log=schema.append_section),
-        f"Notes by type: {', '.join(tally)}. In the inbox: {len(paths) - len(filed)}.",
+        f"Notes by type: {', '.join(tally)}. In the inbox: {len(inbox)}.",
     ]
-    room = max_bytes - len("\n".join([*lines, _TRUNCATED.format(count=len(paths))]).encode())
-    # By date and not by backlinks, whose number would tell of forbidden notes.
-    newest = heapq.nlargest(
-        max_bytes // _SHORTEST_LINE,
-        paths,
-        key=lambda path: (path not in catalog.inbox, catalog.notes[path].updated or "", path),
-    )
+    room = max_bytes - len("\n".join([*lines, _TRUNCATED.format(count=total)]).encode())
     shown = 0
-    for path in newest:
+    # By date and not by backlinks, whose number would tell of forbidden notes.
+    for path in chain(filterfalse(left_out.__contains__, reversed(roster.by_age)), inbox):
         line = _line(catalog, path)
         if (room := room - len(line.encode()) - 1) < 0:
             break
         lines.append(line)
         shown += 1
-    if shown < len(paths):
-        lines.append(_TRUNCATED.format(count=len(paths) - shown))
+    if shown < total:
+        lines.append(_TRUNCATED.format(count=total - shown))
     return "\n".join(lines)
 
 

@@ -1,6 +1,6 @@
 """Which files an agent may know of."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 
 from verger.indexer.disk.entries import Entry
 from verger.shared.errors import Code, VergerError
@@ -13,7 +13,8 @@ class Sight:
         self.symlinks: dict[str, str] = {}
         self._entries = entries
         self._guard = guard
-        self._hidden: dict[str, bool] = {}
+        self._hidden: set[str] = set()
+        self._unjudged: set[str] = set()
 
     @property
     def guard(self) -> Guard:
@@ -33,27 +34,42 @@ class Sight:
     def obey(self, guard: Guard | None) -> None:
         if guard != self._guard:
             self._guard = guard
-            self._hidden.clear()
+            self._unjudged.update(self._entries)
 
     def replace(self, path: str, new: Entry | None) -> None:
-        self._hidden.pop(path, None)
+        self._unjudged.add(path)
         old_real = self.symlinks.pop(path, None)
         if new and new.real:
             self.symlinks[path] = new.real
         if self.symlinks.get(path) != old_real:
-            self._hidden.clear()
+            self._unjudged.update(self._entries)
+
+    def settle(self, files: int) -> bool:
+        """Judge up to so many changed files, and tell whether any are left."""
+        for _ in range(min(files, len(self._unjudged))):
+            path = self._unjudged.pop()
+            self._hidden.discard(path)
+            if path in self._entries and self._hides(path):
+                self._hidden.add(path)
+        return bool(self._unjudged)
+
+    def hidden(self) -> Set[str]:
+        self.settle(len(self._unjudged))
+        return self._hidden
 
     def sees(self, path: str) -> bool:
+        if path in self._entries and path not in self._unjudged:
+            return path not in self._hidden
+        return not self._hides(path)
+
+    def _hides(self, path: str) -> bool:
         """A file is hidden if any path that reaches it is.
 
         So is every conflict copy, which may hold a forbidden note's text under another name.
         """
-        hidden = self._hidden.get(path)
-        if hidden is None:
-            hidden = is_conflict_copy(path) or any(map(self.guard.hides, self._spellings(path)))
-            if path in self._entries:
-                self._hidden[path] = hidden
-        return not hidden
+        if self._guard is None or is_conflict_copy(path):
+            return True
+        return any(map(self._guard.hides, self._spellings(path)))
 
     def _spellings(self, path: str) -> Iterator[str]:
         for known in {path, self.symlinks.get(path, path)}:

@@ -40,7 +40,7 @@ async def links(indexer: Indexer, request: ToolLinks, call: Call) -> ToolReply:
 
 
 async def get_prompt(indexer: Indexer, request: GetPrompt, call: Call) -> Prompt:
-    return Prompt(prompt_text(indexer.vault(request.vault, call).catalog, request.max_bytes))
+    return Prompt(await prompt_text(indexer.vault(request.vault, call).catalog, request.max_bytes))
 
 
 async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Mentions:

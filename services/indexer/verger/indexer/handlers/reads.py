@@ -26,7 +26,6 @@ from verger.shared.messages.reads import (
 from verger.shared.paths import note_path
 from verger.shared.schema import Schema
 
-_UNCHANGED = Raw(b"null")
 _NOTES_A_TURN = 500
 
 _encode = msgspec.json.Encoder().encode
@@ -38,7 +37,7 @@ async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[I
     catalog = vault.catalog
     tag = etag(_encode((catalog.version, vault.mount.id, vault.warnings)))
     if etag_matches(request.if_none_match or "", tag):
-        return Tagged(tag, _UNCHANGED)
+        return Tagged(tag)
     paths = sorted(catalog.notes)
     slices = []
     for start in range(0, len(paths), _NOTES_A_TURN):
@@ -47,7 +46,7 @@ async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[I
             slices.append(Raw(memoryview(_encode(notes))[1:-1]))
         await asyncio.sleep(0)
     index = Index(vault.mount.id, catalog.rules.schema, [], catalog.skipped(), vault.warnings)
-    return Tagged(tag, Raw(_encode(msgspec.structs.replace(index, notes=slices))))
+    return Tagged(tag, msgspec.structs.replace(index, notes=slices))
 
 
 async def get_schema(indexer: Indexer, request: GetSchema, call: Call) -> Schema:
@@ -58,11 +57,9 @@ async def read_note(indexer: Indexer, request: ReadNote, call: Call) -> Tagged[N
     vault = indexer.vault(request.vault, call)
     path, content = await vault.read(note_path(request.path))
     if etag_matches(request.if_none_match or "", content.etag):
-        return Tagged(content.etag, _UNCHANGED)
+        return Tagged(content.etag)
     meta = NoteMeta(vault.catalog.notes[path].frontmatter)
-    return Tagged(
-        content.etag, Raw(_encode(NoteText(content.text, vault.catalog.describe(path), meta)))
-    )
+    return Tagged(content.etag, NoteText(content.text, vault.catalog.describe(path), meta))
 
 
 async def search(indexer: Indexer, request: Search, call: Call) -> Hits:

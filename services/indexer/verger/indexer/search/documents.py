@@ -9,6 +9,7 @@ import msgspec
 import tantivy
 
 from verger.indexer.disk.entries import Reading
+from verger.indexer.search.snippets import BREAK
 from verger.indexer.search.words import PLAIN, STEMMED, for_index
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 
@@ -25,7 +26,7 @@ SCHEMA = (
 ANALYZERS = {"plain": PLAIN, "stemmed": STEMMED}
 
 # A hit shows its title anyway, so the text that snippets are cut from leaves it out.
-_TITLE_LINE = re.compile(r"\n# .*")
+_TITLE_LINE = re.compile(rf"\n# [^\n{BREAK}]*")
 
 
 def id_of(path: str) -> int:
@@ -45,11 +46,11 @@ class Document:
                 self.fields |= {"names": names, "title": title}
             # The generated guide names every type and status, and would answer to them all.
             if self.path != CONVENTIONS:
-                values = "\n".join(
+                values = (
                     value if isinstance(value, str) else ", ".join(value)
                     for value in note.frontmatter.values()
                 )
-                body = f"{text[note.body :]}\n{values}"
+                body = BREAK.join((text[note.body :], *values))
                 self.body = _TITLE_LINE.sub("", f"\n{body}", count=1).encode()
                 self.fields["text"] = f"{names} {title} {for_index(body)}"
 

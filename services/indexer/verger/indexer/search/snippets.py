@@ -5,10 +5,15 @@ import re
 
 from verger.indexer.search.words import STEMMED, for_index
 
+BREAK = "\0"
+"""Stands before each property's value, so that no snippet runs into one."""
+
+_BREAK = BREAK.encode()
 _BEFORE, _AFTER = 60, 140
+_WORD_CHARS = 20
 _HEAD_BYTES = 8000
 _FOLDED_BYTES = 64_000
-_PHRASE = re.compile(r"[^\n]{1,120}[^\s]{0,30}")
+_PHRASE = re.compile(rf"[^\n{BREAK}]{{1,120}}[^\s{BREAK}]{{0,30}}")
 
 
 class Snipper:
@@ -31,19 +36,7 @@ class Snipper:
             at = self._find_folded(body)
         if at is None:
             return ""
-        line = body.rfind(b"\n", 0, at) + 1
-        start = max(line, at - _BEFORE)
-        if start > line:
-            start = body.find(b" ", start, at) + 1 or start
-        end = at + _AFTER
-        if end < len(body):
-            end = max(
-                body.rfind(b" ", at + _BEFORE, end),
-                body.rfind(b"\n", at + _BEFORE, end),
-                at + _BEFORE * 2,
-            )
-        text = " ".join(body[start:end].decode(errors="ignore").split())
-        return f"{'…' if start > line else ''}{text}{'…' if end < len(body) else ''}"
+        return _around(body, at)
 
     def _find(self, body: bytes) -> int | None:
         lowered = body.lower()
@@ -64,3 +57,18 @@ class Snipper:
             ):
                 return len(text[: phrase.start()].encode())
         return None
+
+
+def _around(body: bytes, at: int) -> str:
+    start, end = max(0, at - _BEFORE), at + _AFTER
+    line = max(body.rfind(b"\n", start, at), body.rfind(_BREAK, start, at))
+    opening = "…" if line < 0 < start else ""
+    start = (body.find(b" ", start, at) if opening else line) + 1 or start
+    text, broken, _ = body[start:end].partition(_BREAK)
+    words = text.decode(errors="ignore").split()
+    if broken or end >= len(body):
+        return opening + " ".join(words)
+    # The last word is cut short, but in an unspaced script it may be the whole snippet.
+    if len(words) > 1 and len(words[-1]) < _WORD_CHARS:
+        words.pop()
+    return f"{opening}{' '.join(words)}…"

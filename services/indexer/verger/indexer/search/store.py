@@ -20,7 +20,7 @@ from verger.indexer.search.documents import ANALYZERS, SCHEMA, Document
 from verger.shared.notes.parse import PARSER_VERSION
 
 # Raise the first number when an entry or a document changes its shape or its words.
-_FORMAT = f"2 {PARSER_VERSION} {version('tantivy')}".encode()
+_FORMAT = f"3 {PARSER_VERSION} {version('tantivy')}".encode()
 _SEGMENT_PARTS = ("store", "term", "idx", "pos", "fast", "fieldnorm")
 _WRITER_BYTES = 20_000_000
 

@@ -15,9 +15,9 @@ from typing import Literal, NamedTuple, TypeVar
 from tantivy import DocAddress, Occur, Query
 
 from verger.indexer.disk.entries import Entry
-from verger.indexer.memory import release_memory
 from verger.indexer.search.documents import SCHEMA, Document, id_of
 from verger.indexer.search.store import Store
+from verger.shared.memory import release_memory
 from verger.shared.notes.claims import Allowed
 
 T = TypeVar("T")

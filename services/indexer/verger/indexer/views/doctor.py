@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.roster import unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.views import diagnoses
 from verger.indexer.views.ranks import ghosts_of, highest, most_wanted
-from verger.indexer.views.roster import unfiled
 from verger.indexer.views.turns import in_turns
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call

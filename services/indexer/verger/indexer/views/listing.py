@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 
+from verger.indexer.catalog.roster import filed_types, newest_filed, roster_of, unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.text import Named, Scope
 from verger.indexer.search.words import query_words, stems
 from verger.indexer.vault import Vault
-from verger.indexer.views.roster import filed_types, newest_filed, roster_of, unfiled
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.views import (

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.roster import filed_types, newest_filed, roster_of
 from verger.indexer.indexer import Indexer
 from verger.indexer.views.ranks import ghosts_of, highest, most_wanted
-from verger.indexer.views.roster import filed_types, newest_filed, roster_of
 from verger.shared.messages.base import Call
 from verger.shared.messages.views import GetOverview, Overview
 

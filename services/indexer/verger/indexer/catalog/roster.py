@@ -3,7 +3,7 @@
 import asyncio
 from bisect import bisect_left, insort
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count, filterfalse, islice, takewhile
 from weakref import WeakKeyDictionary
 
@@ -23,7 +23,7 @@ class Roster:
         """Each folder's own notes stand together."""
         self.by_age = sorted(notes, key=lambda path: _updated(notes[path]))
         """The last has the latest `updated` and, among its equals, changed last."""
-        self.types = Counter(note.type or "" for note in notes.values())
+        self._types = Counter(note.type or "" for note in notes.values())
 
     def follow(self, notes: dict[str, Parsed]) -> bool:
         """Come to hold exactly these notes, or return False if too many have changed."""
@@ -49,17 +49,20 @@ class Roster:
         rest = islice(self.by_path, bisect_left(self.by_path, first, key=_place), None)
         return takewhile(lambda path: _place(path).startswith(first), rest)
 
+    def types_without(self, paths: Iterable[str]) -> Counter[str]:
+        return self._types - Counter(self._known[path][0].type or "" for path in paths)
+
     def _add(self, path: str, note: Parsed) -> None:
         self._known[path] = note, next(self._serials)
         insort(self.by_path, path, key=_place)
         insort(self.by_age, path, key=self._age)
-        self.types[note.type or ""] += 1
+        self._types[note.type or ""] += 1
 
     def _remove(self, path: str) -> None:
         if path in self._known:
             del self.by_path[bisect_left(self.by_path, _place(path), key=_place)]
             del self.by_age[bisect_left(self.by_age, self._age(path), key=self._age)]
-            self.types[self._known.pop(path)[0].type or ""] -= 1
+            self._types[self._known.pop(path)[0].type or ""] -= 1
 
     def _age(self, path: str) -> tuple[str, int]:
         note, serial = self._known[path]
@@ -85,8 +88,7 @@ def unfiled(catalog: Catalog) -> set[str]:
 
 def filed_types(catalog: Catalog, roster: Roster) -> dict[str, int]:
     """How many filed notes have each type, commonest first. The empty name stands for none."""
-    left_out = Counter(catalog.notes[path].type or "" for path in unfiled(catalog))
-    return dict((roster.types - left_out).most_common())
+    return dict(roster.types_without(unfiled(catalog)).most_common())
 
 
 def newest_filed(catalog: Catalog, roster: Roster) -> Iterator[str]:
