@@ -58,9 +58,10 @@ async def test_a_question_ranks_by_its_stemmed_words_and_needs_not_all(vault_of)
     assert len(hits[0]["snippet"]) < 220
 
 
-async def test_a_snippet_holds_text_or_one_property_and_never_both(vault_of):
-    vault = await vault_of({"a.md": "---\nport: Bergen quay\nstatus: active\n---\nTin cans."})
-    for query, snippet in (("cans", "Tin cans."), ("quay", "Bergen quay")):
+async def test_a_snippet_is_plain_and_holds_text_or_one_property(vault_of):
+    note = "---\nport: Bergen quay\nstatus: active\n---\n## Stock\nTin [[can|cans]] in [C# 2](x)."
+    vault = await vault_of({"a.md": note})
+    for query, snippet in {"stock": "Stock Tin cans in C# 2.", "quay": "Bergen quay"}.items():
         assert (await vault.get("/search", q=query))["hits"][0]["snippet"] == snippet
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.roster import filed_types, roster_of
+from verger.indexer.catalog.roster import roster_of
 from verger.indexer.disk.entries import Entry
 from verger.shared.notes.parse import parse_note
 from verger.shared.schema import Rules, Schema
@@ -103,7 +103,8 @@ def test_the_roster_matches_the_catalog_after_any_changes(monkeypatch, rounds):
             roster = await roster_of(catalog)
             assert sorted(roster.by_path) == sorted(catalog.notes)
             assert roster.by_age == list(catalog.notes)
-            table = catalog.facets.table("type")
-            assert filed_types(catalog, roster) == {kind: len(table[kind]) for kind in table}
+            table, tally = catalog.facets.table("type"), roster.tally(())
+            assert tally.types == {kind: len(table[kind]) for kind in table}
+            assert tally.top_folders["b"] == len(catalog.facets.table("folder").get("b", ()))
 
     asyncio.run(check())

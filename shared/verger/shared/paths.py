@@ -15,8 +15,7 @@ _FILE_NAME_BYTES = 255
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _LEADS_OUT = re.compile(r"^(?:[/\\]|~/|[A-Za-z]:[/\\])|(?:^|[/\\])\.\.(?:$|[/\\])")
 _CONFLICT_COPY = re.compile(
-    r"\.sync-conflict-\d{8}-\d{6}|\([^()]*\b(?:conflicted copy|case conflict)\b|_conflict-\d{8}-\d",
-    re.IGNORECASE,
+    r"\.sync-conflict-\d{8}-\d{6}|\([^()]*\b(?:conflicted copy|case conflict)\b|_conflict-\d{8}-\d"
 )
 
 
@@ -31,7 +30,8 @@ def is_markdown(path: str) -> bool:
 
 def is_conflict_copy(path: str) -> bool:
     """Whether a sync tool made this file to hold the losing side of a conflict."""
-    return _CONFLICT_COPY.search(path.rpartition("/")[2]) is not None
+    name = path.rpartition("/")[2].lower()
+    return "conflict" in name and _CONFLICT_COPY.search(name) is not None
 
 
 def clean_path(text: str) -> str:

@@ -13,6 +13,8 @@ class NotePage(Message):
     total: int
     types: dict[str, int]
     """Filed notes of each type in the whole vault; those with none count under the empty name."""
+    folders: dict[str, int]
+    """The same for each folder at the vault's root, with all that is under it."""
 
 
 class ListNotes(Read[NotePage]):

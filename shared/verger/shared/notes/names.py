@@ -5,6 +5,7 @@ import unicodedata
 from datetime import date
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ASCII_KEY = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _DATE_PREFIX = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[-_ ]+(?=[^-_ ])")
 _DATE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ][0-9].*)?")
@@ -16,6 +17,8 @@ def key(text: str) -> str:
     A slash separates words like any other punctuation, so pass a path's last part to get the
     key of its file name. A name with no letter or digit is keyed by its symbols. Never empty.
     """
+    if _ASCII_KEY.fullmatch(text):
+        return text
     lowered = text.strip().lower().removesuffix(".md")
     words = "-".join(_words(lowered) or _compose(lowered).split()) or "-"
     return words if words.isascii() else _compose(unicodedata.normalize("NFD", words).casefold())

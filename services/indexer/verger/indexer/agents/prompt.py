@@ -21,7 +21,7 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     roster = await roster_of(catalog)
     schema, sees = catalog.rules.schema, catalog.sight.of_agent()
     left_out = unfiled(catalog) | (catalog.notes.keys() & catalog.sight.hidden())
-    counts = roster.types_without(left_out)
+    counts = roster.tally(left_out).types
     inbox = sorted(filter(sees, catalog.inbox))
     total = counts.total() + len(inbox)
     tally = [f"{name} {counts[name]}" for name in schema.types]

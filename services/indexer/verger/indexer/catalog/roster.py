@@ -5,6 +5,7 @@ from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count, filterfalse, islice, takewhile
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from verger.indexer.catalog.catalog import Catalog
@@ -15,6 +16,13 @@ _FEW = 300
 """Past so many changes, sorting afresh in a thread holds the loop up less than placing each."""
 
 
+class Tally(NamedTuple):
+    """How many notes there are. The empty name stands for no type, and for the vault's root."""
+
+    types: Counter[str]
+    top_folders: Counter[str]
+
+
 class Roster:
     def __init__(self, notes: dict[str, Parsed]) -> None:
         self._serials = count()
@@ -23,7 +31,7 @@ class Roster:
         """Each folder's own notes stand together."""
         self.by_age = sorted(notes, key=lambda path: _updated(notes[path]))
         """The last has the latest `updated` and, among its equals, changed last."""
-        self._types = Counter(note.type or "" for note in notes.values())
+        self._shelves = Counter(map(_shelf, notes, notes.values()))
 
     def follow(self, notes: dict[str, Parsed]) -> bool:
         """Come to hold exactly these notes, or return False if too many have changed."""
@@ -49,20 +57,25 @@ class Roster:
         rest = islice(self.by_path, bisect_left(self.by_path, first, key=_place), None)
         return takewhile(lambda path: _place(path).startswith(first), rest)
 
-    def types_without(self, paths: Iterable[str]) -> Counter[str]:
-        return self._types - Counter(self._known[path][0].type or "" for path in paths)
+    def tally(self, left_out: Iterable[str]) -> Tally:
+        tally = Tally(Counter(), Counter())
+        less = Counter(_shelf(path, self._known[path][0]) for path in left_out)
+        for (kind, folder), notes in (self._shelves - less).items():
+            tally.types[kind] += notes
+            tally.top_folders[folder] += notes
+        return tally
 
     def _add(self, path: str, note: Parsed) -> None:
         self._known[path] = note, next(self._serials)
         insort(self.by_path, path, key=_place)
         insort(self.by_age, path, key=self._age)
-        self._types[note.type or ""] += 1
+        self._shelves[_shelf(path, note)] += 1
 
     def _remove(self, path: str) -> None:
         if path in self._known:
             del self.by_path[bisect_left(self.by_path, _place(path), key=_place)]
             del self.by_age[bisect_left(self.by_age, self._age(path), key=self._age)]
-            self._types[self._known.pop(path)[0].type or ""] -= 1
+            self._shelves[_shelf(path, self._known.pop(path)[0])] -= 1
 
     def _age(self, path: str) -> tuple[str, int]:
         note, serial = self._known[path]
@@ -86,14 +99,13 @@ def unfiled(catalog: Catalog) -> set[str]:
     return catalog.inbox | ({CONVENTIONS} & catalog.notes.keys())
 
 
-def filed_types(catalog: Catalog, roster: Roster) -> dict[str, int]:
-    """How many filed notes have each type, commonest first. The empty name stands for none."""
-    return dict(roster.types_without(unfiled(catalog)).most_common())
-
-
 def newest_filed(catalog: Catalog, roster: Roster) -> Iterator[str]:
     filed = filterfalse(unfiled(catalog).__contains__, reversed(roster.by_age))
     return filterfalse(is_conflict_copy, filed)
+
+
+def _shelf(path: str, note: Parsed) -> tuple[str, str]:
+    return note.type or "", path.partition("/")[0] if "/" in path else ""
 
 
 def _updated(note: Parsed) -> str:

@@ -14,6 +14,10 @@ _WORD_CHARS = 20
 _HEAD_BYTES = 8000
 _FOLDED_BYTES = 64_000
 _PHRASE = re.compile(rf"[^\n{BREAK}]{{1,120}}[^\s{BREAK}]{{0,30}}")
+# Unlike a summary's line, a snippet may hold only half of a link.
+_MARKUP = re.compile(
+    rb"\[\[(?:[^][|]*+\|)?|\]\]|\[(?=[^][]*+\]\()|\]\([^\s)]*+\)?|\*\*|`|#(?<![^\n]#)#*+ "
+)
 
 
 class Snipper:
@@ -65,7 +69,7 @@ def _around(body: bytes, at: int) -> str:
     opening = "…" if line < 0 < start else ""
     start = (body.find(b" ", start, at) if opening else line) + 1 or start
     text, broken, _ = body[start:end].partition(_BREAK)
-    words = text.decode(errors="ignore").split()
+    words = _MARKUP.sub(b"", text).decode(errors="ignore").split()
     if broken or end >= len(body):
         return opening + " ".join(words)
     # The last word is cut short, but in an unspaced script it may be the whole snippet.

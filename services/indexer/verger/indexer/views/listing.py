@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 
-from verger.indexer.catalog.roster import filed_types, newest_filed, roster_of, unfiled
+from verger.indexer.catalog.roster import newest_filed, roster_of, unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.text import Named, Scope
@@ -41,7 +41,9 @@ async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePa
     if among is not None:
         paths, total = filter(among.__contains__, paths), len(among) - len(among & left_out)
     page = islice(paths, min(request.offset, total), min(request.offset + request.limit, total))
-    return NotePage(list(map(catalog.describe, page)), total, filed_types(catalog, roster))
+    types, folders = roster.tally(left_out)
+    notes = list(map(catalog.describe, page))
+    return NotePage(notes, total, dict(types.most_common()), dict(sorted(folders.items())))
 
 
 async def suggest_notes(indexer: Indexer, request: SuggestNotes, call: Call) -> Suggestions:
