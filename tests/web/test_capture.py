@@ -1,5 +1,7 @@
 """The capture box, and the runs that it leaves."""
 
+import asyncio
+
 from playwright.async_api import expect
 
 from tests.support.model import append, calls, fails, propose, says
@@ -49,3 +51,17 @@ async def test_a_failed_capture_keeps_its_text_and_is_retried(app, vault, model)
     await app.button("Discard…").click()
     await app.confirm("Discard")
     await expect(app.heading("No runs yet")).to_be_visible()
+
+
+async def test_a_slow_capture_spares_the_text_begun_after_it(app, vault, model):
+    answered = asyncio.Event()
+    model.script(FILING[0], says(after=answered))
+    await capture(app)
+    await app.link("Notes").click()
+    await expect(app.link("Night Ferry")).to_be_visible()
+    await app.link("Capture").click()
+    await app.field("Text to capture").fill("Another thought.")
+    answered.set()
+    await expect(app.toast).to_contain_text("finished")
+    await app.page.reload()
+    await expect(app.field("Text to capture")).to_have_value("Another thought.")

@@ -4,7 +4,7 @@ import random
 
 from playwright.async_api import expect
 
-from tests.web.app import IN_BROWSER, JANE, NOTES
+from tests.web.app import IN_BROWSER, JANE, NOTES, note
 
 pytestmark = IN_BROWSER
 
@@ -103,3 +103,12 @@ async def test_any_edit_is_stored_as_typed_and_survives_an_idle_other_side(app):
         cases,
     )
     assert results == [[typed.replace("\n", "\r\n"), typed, typed] for _, typed in cases]
+
+
+async def test_a_proposal_is_decided_in_the_editor_only_once_it_is_saved(app, vault, agent):
+    path = await agent.propose("ada-okafor")
+    await edit(app, note("person", "A rigger."), path)
+    await expect(app.button("Accept")).to_be_disabled()
+    await app.button("Discard").click()
+    await app.button("Accept").click()
+    await expect(app.page.locator(".pane-bar .path")).to_have_text("people/ada-okafor.md")

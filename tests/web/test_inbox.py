@@ -39,7 +39,8 @@ async def test_proposals_arrive_live_and_are_decided_from_the_keyboard(app, vaul
 
     await reviewing(app, "jane-smyth")
     await expect(app.field(JANE)).to_contain_text("Look-alike")
-    await expect(app.dialog).to_have_count(0)
+    await app.press("f")
+    await app.press("Escape")
     await app.press("m")
     await app.press("Enter")
     await expect(app.heading("All clear")).to_be_visible()
@@ -96,7 +97,7 @@ async def test_a_commit_that_failed_is_shown_until_it_is_made_up(app, vault, age
     await expect(app.toast).to_contain_text("Not committed")
     await expect(app.page.get_by_text("is not committed yet")).to_contain_text("lock")
     lock.unlink()
-    await vault.post("/commit")
+    await app.button("Commit now").click()
     await expect(app.page.get_by_text("is not committed yet")).to_have_count(0)
 
 

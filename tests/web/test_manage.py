@@ -135,3 +135,12 @@ async def test_the_doctor_names_a_problem_and_links_to_its_notes(app, vault):
     await finding.locator("summary").click()
     await app.link("orgs/jane-smith.md", finding).first.click()
     await expect(app.heading("Jane Smith Ltd")).to_be_visible()
+
+
+async def test_the_doctor_commits_what_agents_wrote(app, vault, agent):
+    await agent.tool("append_log", note="jane-smith", entry="bought a crane")
+    await app.open(tab="doctor")
+    await app.page.get_by_text("Changes that are not committed").click()
+    await app.button("Commit now").click()
+    await expect(app.toast).to_have_text("Committed")
+    assert vault.git("status", "--porcelain") == ""

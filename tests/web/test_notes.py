@@ -36,6 +36,29 @@ async def test_notes_are_browsed_by_type_and_searched_while_typing(app, vault):
     await expect(app.page.locator("mark")).to_have_text("boatyard")
 
 
+async def test_a_folder_or_a_tag_narrows_the_list(app, server):
+    files = {"Old logs/a.md": note("org", "# Aweigh", "tags: [sea]\n"), "Old logs/b.md": "# Bow"}
+    await server.create_vault("harbour", NOTES | files, git=False)
+    titles = app.page.locator(".row-title > span:not(.dot)")
+    await app.open()
+    await app.link("Old logs", app.page.locator(".rows")).click()
+    await expect(titles).to_have_text(["Aweigh", "Bow"])
+    await app.link("Aweigh").click()
+    await app.link("sea", app.field("Properties")).click()
+    await expect(titles).to_have_text(["Aweigh"])
+
+
+async def test_the_back_button_returns_to_the_place_in_a_long_note(app, server):
+    long = "Knots.\n\n" * 200 + "![[tidal-works]]"
+    await server.create_vault("harbour", NOTES | {"long.md": long}, git=False)
+    await app.open(note="long.md")
+    await app.link("Open tidal-works").click()
+    await expect(app.page.locator(".note-title")).to_have_text("Tidal Works")
+    await expect(app.page).to_have_title("tidal-works · Notes · harbour · Verger")
+    await app.page.go_back()
+    await expect(app.link("Open tidal-works")).to_be_in_viewport()
+
+
 async def test_a_long_list_arrives_a_page_at_a_time(app, server):
     await server.create_vault("many", {f"n{n:03}.md": "Text" for n in range(130)}, git=False)
     requested = []

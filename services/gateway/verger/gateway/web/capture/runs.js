@@ -89,12 +89,12 @@ function runPane(vault, run, refresh) {
   });
   const unprocessed = run.status === "failed" || (run.status === "done" && !run.dryRun && !run.written.length);
   return [
-    paneBar(vault.href("runs"), run.id,
+    paneBar(vault.href("runs"), `Run of ${moment(run.time)}`,
       run.status !== "running" && button("Discard…", { kind: "quiet", icon: "trash", onclick: discard }),
       unprocessed && button("Retry", { kind: "primary", onclick: once(retry) }),
       !run.dryRun && run.written.length && button("Undo…", { kind: "quiet", icon: "undo", onclick: takeBack })),
     h("div.pane-body", h("div.column.stack",
-      h("div.tags", statusTag(run), h("span.hint", moment(run.time))),
+      h("div.tags", statusTag(run), h("span.path", { title: run.id }, run.id)),
       h("blockquote.verbatim.captured", run.text),
       run.error && banner("error", run.error),
       h("h2.section-title", "Report"),

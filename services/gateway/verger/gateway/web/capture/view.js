@@ -5,6 +5,7 @@ import { findVault } from "../core/session.js";
 import { banner, button, choice, page, select } from "../ui/controls.js";
 import { COMMAND, isCommand } from "../ui/keys.js";
 import { region } from "../ui/region.js";
+import { toast } from "../ui/toast.js";
 import { report } from "./report.js";
 import { runRow } from "./runs.js";
 
@@ -26,8 +27,9 @@ export function mount(root, { vault, signal }) {
   const runLink = (run) => button("See the run", { href: vault.href("runs", { run }) });
 
   function forget() {
+    // The user may have left, come back and begun another text.
+    if (unsent.read() === text.value) unsent.clear();
     text.value = "";
-    unsent.clear();
   }
 
   async function onsubmit(event) {
@@ -39,6 +41,7 @@ export function mount(root, { vault, signal }) {
     try {
       const captured = await api.post(`${vault.url}/capture`, { text: text.value, dryRun, agent: form.elements.agent?.value || undefined });
       if (!dryRun) forget();
+      if (signal.aborted) toast("The capture has finished", { action: runLink(captured.run) });
       fill(outcome, h("section.card", { "aria-label": "Report" },
         h("header.card-bar", h("h2", dryRun ? "What a capture would do" : "Captured"), runLink(captured.run)),
         h("div.card-body.stack", report(vault, { ...captured, dryRun }))));
@@ -46,6 +49,7 @@ export function mount(root, { vault, signal }) {
       const run = error.details?.run;
       // The run holds the text now, and retrying it there cannot double what was written.
       if (run && !dryRun) forget();
+      if (signal.aborted) toast(explain(error), { tone: "error", action: run && runLink(run) });
       fill(outcome, banner("error", explain(error), run && runLink(run)));
     } finally {
       send.disabled = text.readOnly = false;

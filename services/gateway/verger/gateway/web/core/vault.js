@@ -11,6 +11,8 @@ export const vaultUrl = (id) => `/api/vaults/${encodeURIComponent(id)}`;
 
 /** One vault's routes, links and events. Views hold this, so a late reply never lands in another. */
 export class Vault {
+  #folders = [];
+
   constructor(id, schema) {
     Object.assign(this, { id, schema, url: vaultUrl(id) });
   }
@@ -59,6 +61,12 @@ export class Vault {
 
   go(tab, params, options) {
     go({ tab, vault: this.id, ...params }, options);
+  }
+
+  /** A folder keeps the colour that it was first shown in. */
+  colorOfFolder(folder) {
+    if (!this.#folders.includes(folder)) this.#folders.push(folder);
+    return PALETTE[this.#folders.indexOf(folder) % PALETTE.length];
   }
 
   colorOf(type) {

@@ -18,3 +18,6 @@ export function day(time) {
 export const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
 
 export const moment = (time) => `${day(time)}, ${clock(time)}`;
+
+/** A search filter, as in `tag:sea` or `folder:"Old notes"`. */
+export const filterWord = (key, value) => `${key}:${/^[^\s"]+$/.test(value) ? value : `"${value}"`}`;

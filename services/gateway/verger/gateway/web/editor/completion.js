@@ -1,5 +1,5 @@
-import { h } from "../core/dom.js";
 import { suggestions } from "../ui/suggestions.js";
+import { caretBox } from "./caret.js";
 
 const OPEN_LINK = /\[\[([^[\]|#\n]{0,100})$/;
 
@@ -33,19 +33,16 @@ export function completion(vault, textarea) {
   });
   textarea.addEventListener("blur", hide);
   textarea.addEventListener("click", hide);
+  new ResizeObserver(() => list.hidden || placeAtCaret(list, textarea)).observe(textarea);
   hide();
   return list;
 }
 
-/** A textarea does not tell where its caret is, so lay out a copy of the text before it. */
 function placeAtCaret(list, textarea) {
-  const caret = h("span", "\u200b");
-  const copy = h("div.source.mirror", { style: { width: `${textarea.clientWidth}px` } }, textarea.value.slice(0, textarea.selectionStart), caret);
-  textarea.after(copy);
-  const top = caret.offsetTop - textarea.scrollTop;
+  const caret = caretBox(textarea);
+  const top = caret.top - textarea.scrollTop;
   const below = top < textarea.clientHeight / 2;
-  list.style.setProperty("--left", `${caret.offsetLeft}px`);
-  list.style.top = below ? `${textarea.offsetTop + top + caret.offsetHeight + 6}px` : "auto";
+  list.style.setProperty("--left", `${caret.left}px`);
+  list.style.top = below ? `${textarea.offsetTop + top + caret.height + 6}px` : "auto";
   list.style.bottom = below ? "auto" : `${textarea.clientHeight - top + 6}px`;
-  copy.remove();
 }

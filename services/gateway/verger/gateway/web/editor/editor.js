@@ -1,12 +1,14 @@
 import { explain } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
+import { proposalAt, triage } from "../inbox/triage.js";
 import { paneBar, toNote, wasDeleted } from "../notes/frame.js";
 import { missing } from "../notes/note.js";
 import { banner, button } from "../ui/controls.js";
 import { COMMAND, isCommand } from "../ui/keys.js";
 import { failure } from "../ui/region.js";
 import { toast } from "../ui/toast.js";
+import { revealCaret } from "./caret.js";
 import { completion } from "./completion.js";
 import { conflict } from "./conflict.js";
 import { asStored, asTyped } from "./lines.js";
@@ -29,6 +31,7 @@ class Editor {
   #saving = false;
   #status = h("span.hint", { role: "status" });
   #notice = h("div.notices");
+  #deciding = h("div.triage-slot");
   #theirs = h("div.theirs");
   #textarea = h("textarea.source", { "aria-label": "Note text", dir: "auto", oninput: () => this.#keep() });
   #discardButton = button("Discard", { kind: "quiet", onclick: () => this.#discard() });
@@ -45,10 +48,12 @@ class Editor {
     fill(element,
       paneBar(reading, path, this.#status, this.#discardButton, button("Close", { kind: "quiet", href: reading, "data-desktop": true }), this.#saveButton),
       this.#notice,
+      this.#deciding,
       h("div.versions", h("section.version", h("h2", "Your version"), this.#textarea, completion(vault, this.#textarea)), this.#theirs));
     this.#rebase(unsaved?.base ?? current, unsaved?.text ?? asTyped(current.content));
     this.#compare(current);
     this.#textarea.focus();
+    if (current.note.inInbox) this.#offerTriage();
 
     vault.onChange(signal, (events) => this.#onChange(events));
     addEventListener("keydown", (event) => {
@@ -56,6 +61,14 @@ class Editor {
       event.preventDefault();
       this.#save();
     }, { signal });
+  }
+
+  async #offerTriage() {
+    const { vault, path, signal } = this;
+    const proposal = await proposalAt(vault, path);
+    const open = (note) => signal.aborted || vault.go("notes", toNote(note), { replace: true });
+    fill(this.#deciding, proposal && triage(vault, [proposal], open).bar);
+    this.#showState();
   }
 
   get #dirty() {
@@ -66,8 +79,15 @@ class Editor {
     const dirty = this.#dirty;
     const kept = dirty ? this.draft.write({ text: this.#textarea.value, base: this.#base }) : this.draft.clear();
     fill(this.#status, dirty && (kept ? "Unsaved" : "Too large to keep as a draft: save before you leave"));
+    this.#showState();
+  }
+
+  #showState() {
+    const dirty = this.#dirty;
     this.#discardButton.hidden = !dirty;
     this.#saveButton.disabled = Boolean(this.#conflict);
+    // A decision is about the saved text, and would leave the typed text behind.
+    for (const control of this.#deciding.querySelectorAll("button")) control.disabled = dirty;
     this.#conflict?.update();
   }
 
@@ -95,7 +115,8 @@ class Editor {
       discard: () => this.#discard(current),
     });
     fill(this.#notice, this.#conflict.notice);
-    fill(this.#theirs, this.#conflict.version);
+    fill(this.#theirs, this.#conflict.version).querySelector("ins")?.scrollIntoView({ block: "center" });
+    revealCaret(this.#textarea);
     return this.#keep();
   }
 

@@ -65,25 +65,31 @@ export function paintNodes(context, frame, nodes) {
   }
 }
 
+const around = (x, y, radius) => [x - radius, y - radius, x + radius, y + radius];
 const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
 
-/** Label nodes in the order given, passing over any that would cover an earlier one or its label. */
+/** Label nodes in the order given, below or else above. No label covers another, or a labelled node. */
 export function paintLabels(context, frame, nodes) {
   const { ink, width, height, scene } = frame;
-  const most = scene.nodes.length <= MOST_LABELS ? MOST_LABELS : Math.min(MOST_LABELS, (width * height) / 26_000);
-  const taken = [];
-  let tried = 0;
+  const small = scene.nodes.length <= MOST_LABELS;
+  const most = small ? MOST_LABELS : Math.min(MOST_LABELS, (width * height) / 26_000);
+  // A small graph has the room to keep every node clear.
+  const taken = small ? [...inSight(frame, nodes)].map(([, ...circle]) => around(...circle)) : [];
+  const free = (box) => !taken.some((other) => overlap(other, box));
+  let [tried, drawn] = [0, 0];
   Object.assign(context, { globalAlpha: 1, font: ink.font, textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 3, strokeStyle: ink.paper });
   for (const [{ title, ghost }, x, y, radius] of inSight(frame, nodes)) {
-    if (taken.length >= most || ++tried > 6 * MOST_LABELS) break;
+    if (drawn >= most || ++tried > 6 * MOST_LABELS) break;
     const text = title.length > LABEL_CHARS ? `${[...title].slice(0, LABEL_CHARS - 1).join("")}…` : title;
     const half = context.measureText(text).width / 2 + 3;
-    const top = y + radius + 4;
-    const boxes = [[x - half, top, x + half, top + LABEL_HEIGHT], [x - radius, y - radius, x + radius, y + radius]];
-    if (taken.some((others) => others.some((other) => overlap(other, boxes[0]) || overlap(other, boxes[1])))) continue;
-    taken.push(boxes);
+    const centre = Math.max(half, Math.min(width - half, x));
+    const boxAt = (top) => [centre - half, top, centre + half, top + LABEL_HEIGHT];
+    const top = [y + radius + 4, y - radius - LABEL_HEIGHT - 1].find((each) => free(boxAt(each)));
+    if (top === undefined || !(small || free(around(x, y, radius)))) continue;
+    taken.push(boxAt(top), around(x, y, radius));
+    drawn++;
     context.fillStyle = ghost ? ink.edge : ink.text;
-    context.strokeText(text, x, top);
-    context.fillText(text, x, top);
+    context.strokeText(text, centre, top);
+    context.fillText(text, centre, top);
   }
 }

@@ -8,12 +8,11 @@ export async function loadLinks(vault, params) {
   const { nodes, edges, truncated } = await vault.get("/graph", params);
   const typed = nodes.some((node) => node.type);
   const topFolder = ({ id }) => (id.includes("/") ? id.split("/")[0] : "");
-  const folders = [...new Set(nodes.filter((node) => !node.ghost).map(topFolder))].filter(Boolean).sort();
 
   function dress(node) {
     if (node.ghost) return { group: "not written yet", color: NEUTRAL };
     if (typed || !topFolder(node)) return { group: node.type ?? "no type", color: vault.colorOf(node.type) };
-    return { group: topFolder(node), color: PALETTE[folders.indexOf(topFolder(node)) % PALETTE.length] };
+    return { group: topFolder(node), color: vault.colorOfFolder(topFolder(node)) };
   }
   return {
     nodes: nodes.map((node) => ({ ...node, ...dress(node), key: `${node.ghost}:${node.id}`, note: node.ghost ? null : node.id })),

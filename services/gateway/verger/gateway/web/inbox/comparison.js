@@ -26,7 +26,7 @@ export function comparison(vault, { text, matches }, mergeInto) {
         h("span.hint", { title: reason }, capitalised(reason))),
       other && card(other),
       h("footer.card-bar",
-        h("a.path", { href: vault.href("notes", { note: path }) }, path),
+        h("a.path", { href: vault.href("notes", { note: path }) }, h("bdi", path)),
         isOwner() && other && button("Merge into this", { icon: "merge", onclick: () => mergeInto(path) })));
 
   return h("div.comparison",

@@ -1,5 +1,6 @@
+import { isOwner } from "../core/session.js";
 import { count, nameOf } from "../core/words.js";
-import { button } from "../ui/controls.js";
+import { button, once } from "../ui/controls.js";
 import { toast } from "../ui/toast.js";
 
 /** This page's decisions, oldest first, for the undo key. */
@@ -30,4 +31,12 @@ export async function undo(vault, what) {
 export function undoLast(vault) {
   const last = made.findLast((decision) => decision.vault === vault.id);
   return last ? undo(vault, { id: last.id }) : toast("Nothing to undo here. Earlier decisions are in Activity.");
+}
+
+export function commitButton(vault) {
+  async function commit() {
+    const reply = await vault.post("/commit");
+    toast(reply.committed ? "Committed" : "Not committed", { detail: reply.reason });
+  }
+  return isOwner() && button("Commit now", { onclick: once(commit) });
 }

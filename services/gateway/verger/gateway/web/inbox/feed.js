@@ -62,7 +62,7 @@ function entryRow(vault, entry, diffs) {
     h("time", { datetime: time }, clock(time)),
     h("div.entry-text",
       h("p", h("strong", actor), ` ${VERBS[operation] ?? operation.replaceAll("_", " ")} `,
-        paths.length && h("a", { href: vault.href("notes", { note: paths.at(-1) }) }, nameOf(paths.at(-1))),
+        paths.length && subject(vault, entry),
         names.size > 1 && ` and ${count(names.size - 1, "other")}`,
         undone && h("span.tag", "Undone")),
       detail && h("blockquote", withoutBrackets(bare(detail, actor)))),
@@ -75,6 +75,13 @@ function entryRow(vault, entry, diffs) {
         isOwner() && { label: `Undo all by ${actor} since this…`, icon: "undo", run: () => undoSince(vault, entry) },
       ])),
     changes);
+}
+
+/** A note that the write removed comes last among its paths. If all are gone, the link leads to the history. */
+function subject(vault, { operation, paths: [note] }) {
+  if (!/\.md$/i.test(note)) return note;
+  const mode = ["delete", "reject"].includes(operation) ? "history" : null;
+  return h("a", { href: vault.href("notes", { note, mode }) }, nameOf(note));
 }
 
 /** The row already tells a bullet's date and author. */

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { route } from "../core/route.js";
 import { count, folderOf, nameOf } from "../core/words.js";
 import { clash } from "../notes/clash.js";
 import { button, field, iconButton, input, offer } from "../ui/controls.js";
@@ -14,6 +15,8 @@ export const matchesOf = ({ duplicates, similar }) => [
   ...duplicates.map((path) => ({ path, duplicate: true, reason: "Same name or alias" })),
   ...similar.filter(({ path }) => !duplicates.includes(path)),
 ];
+
+export const proposalAt = async (vault, path) => (await vault.get("/inbox")).proposals.find((proposal) => proposal.path === path);
 
 /**
  * The gestures on some proposals, as a bar and as keys. `done` hears of each decision, with the path
@@ -97,7 +100,7 @@ export function triage(vault, proposals, done) {
         { label: "Accept to a folder…", icon: "folder", run: acceptTo },
         { label: "Reject with a reason…", icon: "close", run: rejectWithReason },
         single && { label: "Edit first", icon: "edit", run: edit },
-        single && { label: "Open to refile", icon: "notes", href: vault.href("notes", { note: first.path }) },
+        single && route().tab === "inbox" && { label: "Open to refile", icon: "notes", href: vault.href("notes", { note: first.path }) },
       ]),
       button("Reject", { key: "R", onclick: () => reject() }),
       single && button("Merge", { kind: duplicates.length ? "primary" : null, key: "M", onclick: merge }),

@@ -1,8 +1,7 @@
 import { fill, h, within } from "../core/dom.js";
-import { isOwner } from "../core/session.js";
-import { banner, button, empty, once, segments } from "../ui/controls.js";
+import { banner, empty, segments } from "../ui/controls.js";
 import { region } from "../ui/region.js";
-import { toast } from "../ui/toast.js";
+import { commitButton } from "./decisions.js";
 import { feed } from "./feed.js";
 import { proposals } from "./proposals.js";
 
@@ -15,7 +14,7 @@ export function mount(root, { vault, signal }) {
 
   const refreshCommits = region(commits,
     async () => (await vault.get("/activity", { limit: 1 })).uncommitted ?? null,
-    (reason) => reason && commitBanner(vault, reason),
+    (reason) => reason && banner("warning", `A decision stands, but is not committed yet. ${reason}`, commitButton(vault)),
     () => null);
   refreshCommits();
   vault.onChange(signal, refreshCommits);
@@ -33,15 +32,6 @@ export function mount(root, { vault, signal }) {
     }
     open.follow?.(route);
   };
-}
-
-function commitBanner(vault, reason) {
-  async function commit() {
-    const reply = await vault.post("/commit");
-    toast(reply.committed ? "Committed" : "Not committed", { detail: reply.reason });
-  }
-  return banner("warning", `A decision stands, but is not committed yet. ${reason}`,
-    isOwner() && button("Commit now", { onclick: once(commit) }));
 }
 
 function appendFeed(body, vault, signal) {

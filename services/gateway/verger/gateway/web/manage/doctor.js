@@ -1,5 +1,6 @@
 import { fill, h } from "../core/dom.js";
 import { count } from "../core/words.js";
+import { commitButton } from "../inbox/decisions.js";
 import { button, empty, once, page } from "../ui/controls.js";
 import { region } from "../ui/region.js";
 
@@ -26,6 +27,7 @@ function card(vault, { kind, severity, title, remedy, count: total, cases }, unf
   const unlisted = cases.reduce((rest, each) => rest - (each.count ?? 1), total);
   return h("details.card.fold.finding", { open: unfolded.has(kind), ontoggle: ({ target }) => unfolded[target.open ? "add" : "delete"](kind) },
     h("summary", h(...SEVERITY[severity]), h("div", h("h2", title), h("p", withCommands(remedy))), h("strong", total.toLocaleString("en"))),
+    kind === "uncommitted" && h("div.card-bar", commitButton(vault)),
     h("ul",
       cases.map(({ paths, detail }) => h("li", detail && h("p", detail), paths.map(place))),
       unlisted > 0 && h("li.hint", `and ${unlisted.toLocaleString("en")} more`)));

@@ -30,7 +30,7 @@ export function mount(root) {
   }
 
   refresh();
-  fill(root, page("Tokens", "A token lets one agent, reader or owner in. Revoking it takes effect at once.",
+  fill(root, page("Tokens", "A token lets one agent, reader or owner in.",
     [button("Sign in on another device", { onclick: showLink }), button("New token", { kind: "primary", icon: "plus", onclick: create })],
     listing));
 }

@@ -30,11 +30,12 @@ function edit({ id, displayName, channels }) {
     body: [
       field("Display name", input({ name: "displayName", required: true, value: displayName })),
       group("Sync channels",
-        channel("vaultGit", "A git remote", field("Remote URL", input({ name: "remoteUrl" })), field("Branch", input({ name: "branch" }))),
-        channel("hybrid", "Another Verger", field("Its vault's git URL", input({ name: "url" })), field("Its token", input({ name: "token", type: "password" })))),
+        channel("vaultGit", "A git remote", field("Remote URL", input({ name: "remoteUrl", placeholder: "git@host:you/notes.git" })), field("Branch", input({ name: "branch" }))),
+        channel("hybrid", "Another Verger", field("Its vault's git URL", input({ name: "url", placeholder: "https://host/api/vaults/ID/git" })), field("Its token", input({ name: "token", type: "password" })))),
     ],
     action: "Save",
-    ready: ({ hybrid, url }) => !hybrid.checked || channels.includes("hybrid") || typed(url),
+    ready: ({ vaultGit, remoteUrl, hybrid, url }) =>
+      [[vaultGit, remoteUrl], [hybrid, url]].every(([box, address]) => !box.checked || channels.includes(box.name) || typed(address)),
     async submit(controls) {
       await post("update", { id, displayName: typed(controls.displayName), ...changedChannels(channels, controls) });
       return `Saved ${id}.`;
@@ -85,7 +86,7 @@ function merge({ id }, vaults) {
       offer(target, vaults.map((info) => info.id)),
       group("Sources", boxes),
       group("Options",
-        choice("Copy records into the target", { name: "copyRecords" }),
+        choice("Copy records into the target", { name: "copyRecords" }, "Otherwise their notes stay where they are, out of sight."),
         choice("Fold duplicates together", { name: "dedup", checked: true }),
         choice("Delete the sources afterwards", { name: "deleteSources" }),
         choice("Dry run: only show the plan", { name: "dryRun" })),

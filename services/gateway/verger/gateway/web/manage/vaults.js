@@ -84,7 +84,7 @@ function row(info, actionButton) {
     cells: [
       [
         h("a.strong", { href: href({ tab: "notes", vault: id }) }, id),
-        path && h("small.path", { title: path }, path),
+        path && h("small.path", { title: path }, h("bdi", path)),
         warnings.map((warning) => h("small.caution", warning)),
       ],
       displayName ?? "—",

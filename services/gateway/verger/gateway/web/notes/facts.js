@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { count, folderOf, nameOf, withoutBrackets } from "../core/words.js";
+import { count, filterWord, folderOf, nameOf, withoutBrackets } from "../core/words.js";
 import { button, typeTag } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { offerToCreate } from "./prose.js";
@@ -16,13 +16,14 @@ export function noteHead(vault, { note, meta }, heading = "h1") {
     h("div.tags", typeTag(vault, note.type), note.status && h("span.tag", note.status)),
     h(`${heading}.note-title`, { dir: "auto" }, note.title),
     properties.length && h("dl.properties", { "aria-label": "Properties" },
-      properties.map(([key, values]) => [h("dt", key), h("dd", values.map((value) => property(vault, note, value)))])),
+      properties.map(([key, values]) => [h("dt", key), h("dd", values.map((value) => property(vault, note, key, value)))])),
     note.warnings.length && h("details.warnings",
       h("summary", icon("warning"), count(note.warnings.length, "schema warning")),
       h("ul", note.warnings.map((warning) => h("li", warning)))));
 }
 
-function property(vault, note, value) {
+function property(vault, note, key, value) {
+  if (key === "tags") return h("span", h("a", { href: vault.href("notes", { q: filterWord("tag", value.replace(/^#/, "")) }) }, value));
   const target = /^\[\[([^#|\]]+)[^\]]*\]\]$/.exec(value)?.[1];
   const path = target && note.links.find((link) => nameOf(link).toLowerCase() === nameOf(target).toLowerCase());
   if (path) return h("span", h("a", { href: vault.href("notes", { note: path }) }, withoutBrackets(value)));
@@ -32,7 +33,7 @@ function property(vault, note, value) {
 /** What links to a note, what it links to, and the notes that it asks for. */
 export function connections(vault, { backlinks, links, unresolved }) {
   const noteLink = (path) =>
-    h("a", { href: vault.href("notes", { note: path }), title: path }, h("span", nameOf(path)), h("small", folderOf(path).split("/").at(-1)));
+    h("a", { href: vault.href("notes", { note: path }), title: path }, h("span", nameOf(path)), h("small", h("span", folderOf(path).split("/").at(-1))));
   return h("aside.connections",
     linkList("Backlinks", backlinks, noteLink, "Nothing links here yet."),
     links.length && linkList("Links", links, noteLink),

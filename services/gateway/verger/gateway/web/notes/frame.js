@@ -4,15 +4,15 @@ import { iconButton } from "../ui/controls.js";
 
 /** The route to a note that keeps the list's search and filter. With no path, to the list. */
 export function toNote(note, mode) {
-  const { q, type } = route();
-  return { q, type, note, mode };
+  const { q, type, folder } = route();
+  return { q, type, folder, note, mode };
 }
 
 /** The bar above a detail pane. Its back button shows on a phone, where the list is out of sight. */
 export const paneBar = (back, label, ...actions) =>
   h("header.pane-bar",
     iconButton("back", "Back", { href: back, "data-phone": true }),
-    h("span.path", { title: label }, label),
+    h("span.path", { title: label }, h("bdi", label)),
     actions);
 
 /** Whether the last that these events say of a path is that it was deleted. Undefined if nothing. */

@@ -2,7 +2,7 @@ import { debounce, fill, h } from "../core/dom.js";
 import { allDrafts } from "../core/drafts.js";
 import { route } from "../core/route.js";
 import { isOwner } from "../core/session.js";
-import { folderOf, nameOf, withoutBrackets } from "../core/words.js";
+import { filterWord, folderOf, nameOf, withoutBrackets } from "../core/words.js";
 import { newVaultButton } from "../manage/new-vault.js";
 import { banner, button, dot, empty, iconButton, input } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
@@ -25,8 +25,8 @@ export function noteList(vault, signal) {
   let types = {};
 
   async function load() {
-    const { q, type } = filter;
-    const words = [type && `type:${JSON.stringify(type === UNTYPED ? "" : type)}`, q].filter(Boolean).join(" ");
+    const { q, type, folder } = filter;
+    const words = [type && filterWord("type", type === UNTYPED ? "" : type), folder && filterWord("folder", folder), q].filter(Boolean).join(" ");
     const offsets = Array.from({ length: q ? 1 : pages }, (_, at) => at * PAGE);
     const [found, ...listed] = await Promise.all([
       q && vault.get("/search", { q: words, limit: HITS }),
@@ -34,19 +34,20 @@ export function noteList(vault, signal) {
     ]);
     types = listed[0].types;
     const notes = q ? found.hits : listed.flatMap((page) => page.notes);
-    return { q, type, notes: notes.map(brief), left: q ? 0 : listed[0].total - notes.length };
+    return { q, type, folder, notes: notes.map(brief), left: q ? 0 : listed[0].total - notes.length };
   }
 
-  function draw({ q, type, notes, left }) {
-    if (!notes.length) return nothing(vault, q, type);
+  function draw({ notes, left, ...shown }) {
+    if (!notes.length) return nothing(vault, shown);
     return [
-      notes.map((note, at) => [!q && folderHeading(note, notes[at - 1]), row(vault, note, q, type)]),
+      notes.map((note, at) => [!shown.q && folderHeading(vault, note, notes[at - 1]), row(vault, note, shown)]),
+      shown.q && notes.length === HITS && h("p.hint", `These are the first ${HITS}. Add a word to narrow them.`),
       left > 0 && button(`Show more of the other ${left.toLocaleString("en")}`, { kind: "quiet", onclick: more }),
     ];
   }
 
   const refreshRows = region(rows, load, draw);
-  const refreshChips = region(chips, () => ({ types, ...filter }), (shown) => typeChips(vault, shown));
+  const refreshChips = region(chips, () => ({ types, ...filter }), (shown) => filterChips(vault, shown));
 
   async function refresh() {
     await refreshRows();
@@ -67,7 +68,7 @@ export function noteList(vault, signal) {
   search.addEventListener("input", debounce(() => {
     if (!signal.aborted) vault.go("notes", { ...route(), q: search.value.trim() }, { replace: true });
   }, 90));
-  search.addEventListener("keydown", ({ key }) => ["ArrowDown", "Enter"].includes(key) && rows.querySelector("a")?.focus());
+  search.addEventListener("keydown", ({ key }) => ["ArrowDown", "Enter"].includes(key) && rows.querySelector("a.row")?.focus());
   onKeys(signal, { "/": () => search.focus() });
   vault.onChange(signal, refresh);
 
@@ -84,10 +85,10 @@ export function noteList(vault, signal) {
       unsaved,
       rows),
 
-    follow({ q = "", type = "", note }) {
+    follow({ q = "", type = "", folder = "", note }) {
       fill(unsaved, isOwner() && draftsElsewhere(vault, note));
-      if (filter?.q === q && filter.type === type) return markCurrent();
-      filter = { q, type };
+      if (filter?.q === q && filter.type === type && filter.folder === folder) return markCurrent();
+      filter = { q, type, folder };
       pages = 1;
       if (document.activeElement !== search) search.value = q;
       rows.scrollTop = 0;
@@ -105,26 +106,27 @@ function draftsElsewhere(vault, open) {
 
 const brief = ({ path, title, type, status, snippet, summary }) => ({ path, title, type, status, text: snippet || summary });
 
-function typeChips(vault, { types, q, type }) {
-  const chip = (value, ...label) =>
-    h("a.chip", { href: vault.href("notes", { q, type: value }), "aria-current": value === type || null }, label);
+function filterChips(vault, { types, q, type, folder }) {
+  const link = (to, current, ...label) => h("a.chip", { href: vault.href("notes", { q, ...to }), "aria-current": current || null }, label);
+  const chip = (value, ...label) => link({ type: value }, value === type && !folder, label);
   const number = (total) => h("small", total.toLocaleString("en"));
   const named = Object.entries(types).filter(([name]) => name).sort((a, b) => b[1] - a[1]);
   return [
     chip("", "All", number(Object.values(types).reduce((sum, total) => sum + total, 0))),
-    named.map(([name, total]) => chip(name, dot(vault.colorOf(name)), name, number(total))),
+    named.map(([name, total]) => chip(name, dot(vault.colorOf(name)), h("span", name), number(total))),
     named.length && types[""] && chip(UNTYPED, "no type", number(types[""])),
+    folder && link({}, true, icon("folder"), h("span", folder.split("/").at(-1)), icon("close")),
   ];
 }
 
-function folderHeading({ path }, previous) {
+function folderHeading(vault, { path }, previous) {
   const folder = folderOf(path);
   if (previous && folder === folderOf(previous.path)) return null;
-  return h("h2.rows-heading", { title: folder }, folder.split("/").at(-1) || "Top level");
+  return h("h2.rows-heading", { title: folder }, folder ? h("a", { href: vault.href("notes", { folder }) }, folder.split("/").at(-1)) : "Top level");
 }
 
-const row = (vault, note, q, type) =>
-  h("a.row", { href: vault.href("notes", { q, type, note: note.path }), "data-path": note.path },
+const row = (vault, note, { q, ...filters }) =>
+  h("a.row", { href: vault.href("notes", { q, ...filters, note: note.path }), "data-path": note.path },
     h("div.row-title", dot(vault.colorOf(note.type)), h("span", marked(note.title, q)), note.status && h("small", note.status)),
     note.text && h("p", marked(withoutBrackets(note.text), q)));
 
@@ -134,16 +136,19 @@ function marked(text, q) {
   return text.split(new RegExp(`(${words.join("|")})`, "iu")).map((part, at) => (at % 2 ? h("mark", part) : part));
 }
 
-function nothing(vault, q, type) {
+function nothing(vault, { q, type, folder }) {
   const create = isOwner() && button("Write a note", { icon: "plus", onclick: () => createNote(vault, { name: q, type }) });
   if (q) return empty("search", "Nothing found", "Try fewer words, or a filter such as status:active or tag:idea.", create);
-  return empty("notes", "No notes yet", "Write the first one, or capture a thought and let the model file it.", create);
+  if (type || folder) return empty("notes", "Nothing here", "No note is filed under this.", create);
+  return h("div.first-steps", empty("notes", "No notes yet", "Write the first one, capture a thought for the model to file, or let an agent propose some.",
+    create,
+    isOwner() && button("Connect an agent", { icon: "tokens", href: vault.href("tokens") })));
 }
 
 function step(event, search) {
   const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!direction) return;
   event.preventDefault();
-  const stops = [search, ...event.currentTarget.querySelectorAll("a, button")];
+  const stops = [search, ...event.currentTarget.querySelectorAll("a.row, button")];
   stops[stops.indexOf(event.target) + direction]?.focus();
 }

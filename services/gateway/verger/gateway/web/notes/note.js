@@ -4,7 +4,7 @@ import { route } from "../core/route.js";
 import { isOwner } from "../core/session.js";
 import { nameOf } from "../core/words.js";
 import { decided } from "../inbox/decisions.js";
-import { triage } from "../inbox/triage.js";
+import { proposalAt, triage } from "../inbox/triage.js";
 import { banner, button, empty, iconButton } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
 import { onKeys } from "../ui/keys.js";
@@ -16,12 +16,16 @@ import { paneBar, toNote, wasDeleted } from "./frame.js";
 import { noteBody, scrollToHeading } from "./prose.js";
 import { refileBar } from "./refile.js";
 
+/** How far each note was read, so that the back button returns there. */
+const scrolled = new Map();
+
 /** One note, to read and to act on. */
 export function pane(vault, path, signal) {
   const tools = h("div.actions");
   const refiling = h("div");
   const deciding = h("div.triage-slot");
-  const content = h("div.pane-body");
+  const place = `${vault.id}/${path}`;
+  const content = h("div.pane-body", { onscroll: () => scrolled.set(place, content.scrollTop) });
   const open = (note) => signal.aborted || vault.go("notes", toNote(note), { replace: true });
   const edit = () => vault.go("notes", toNote(path, "edit"));
   let gone = false;
@@ -29,8 +33,7 @@ export function pane(vault, path, signal) {
   async function load() {
     if (gone) return null;
     const text = await vault.readRendered(path);
-    const inbox = text.note.inInbox && (await vault.get("/inbox"));
-    return { ...text, proposal: inbox?.proposals?.find((proposal) => proposal.path === path) };
+    return { ...text, proposal: text.note.inInbox && (await proposalAt(vault, path)) };
   }
 
   function draw(text) {
@@ -47,7 +50,7 @@ export function pane(vault, path, signal) {
   }
 
   const refresh = region(content, load, draw, (error, retry) => (error.status === 404 ? draw(null) : failure(error, retry)));
-  refresh().then(() => route().heading && scrollToHeading(content, route().heading));
+  refresh().then(() => (route().heading ? scrollToHeading(content, route().heading) : content.scrollTo(0, scrolled.get(place) ?? 0)));
   vault.onChange(signal, (events) => {
     const move = events.findLast((event) => event.from === path && event.path !== path && event.type !== "inbox.rejected");
     if (move) return open(move.path);

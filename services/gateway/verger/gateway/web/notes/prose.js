@@ -1,5 +1,7 @@
 import { h } from "../core/dom.js";
 import { isOwner } from "../core/session.js";
+import { nameOf } from "../core/words.js";
+import { iconButton } from "../ui/controls.js";
 import { createNote } from "./create.js";
 
 /** The only place where markup enters the page. `html` must be the server's sanitised rendering. */
@@ -7,6 +9,7 @@ export function prose(html, vault, notePath) {
   const element = h("div.prose", { dir: "auto" });
   element.innerHTML = html;
   for (const link of element.querySelectorAll("a")) wire(link, vault, notePath);
+  for (const embed of element.querySelectorAll("[data-embed]")) embed.append(embedSource(vault, embed.dataset.embed));
   for (const table of element.querySelectorAll("table")) {
     const scroller = h("div.scroller", { tabindex: 0 });
     table.replaceWith(scroller);
@@ -21,6 +24,12 @@ export function noteBody(vault, { note, html }) {
   const first = body.firstElementChild;
   if (first?.matches("h1") && first.textContent.trim() === note.title) first.remove();
   return body;
+}
+
+function embedSource(vault, note) {
+  const link = iconButton("open", `Open ${nameOf(note)}`, { href: vault.href("notes", { note }) });
+  link.classList.add("embed-source");
+  return link;
 }
 
 function wire(link, vault, notePath) {

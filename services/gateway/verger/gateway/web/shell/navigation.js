@@ -1,6 +1,7 @@
 import { fill, h } from "../core/dom.js";
-import { href } from "../core/route.js";
+import { href, route } from "../core/route.js";
 import { isOwner, ownVaults, session } from "../core/session.js";
+import { nameOf } from "../core/words.js";
 import { newVault } from "../manage/new-vault.js";
 import { button, iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
@@ -65,7 +66,7 @@ export function navigation(findNote) {
         link.ariaCurrent = other === tab ? "page" : null;
       }
       const waiting = info?.inboxCount ? `(${info.inboxCount}) ` : "";
-      document.title = waiting + [tab.label, info?.displayName, "Verger"].filter(Boolean).join(" · ");
+      document.title = waiting + [nameOf(route().note ?? ""), tab.label, info?.displayName, "Verger"].filter(Boolean).join(" · ");
     },
   };
 }

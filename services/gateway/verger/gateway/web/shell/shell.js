@@ -32,7 +32,7 @@ export function startShell(root) {
   addEventListener("keydown", (event) => {
     if (!isCommand(event, "k")) return;
     event.preventDefault();
-    if (!document.querySelector("dialog")) findNote();
+    if (!document.querySelector("dialog[open]")) findNote();
   });
   refresh().then(() => connect(connected));
 }

@@ -9,7 +9,9 @@ export function onKeys(signal, actions, repeatable = []) {
   addEventListener("keydown", (event) => {
     const action = actions[event.key];
     if (!action || event.metaKey || event.ctrlKey || event.altKey) return;
-    if (event.target.matches?.(TYPING) || document.querySelector("dialog[open], :popover-open")) return;
+    // A modal that has just closed keeps the focus until the next frame.
+    const typing = event.target.matches?.(TYPING) && !event.target.closest("dialog");
+    if (typing || document.querySelector("dialog[open], :popover-open")) return;
     event.preventDefault();
     // A key that is held down must not decide one proposal after another.
     if (!event.repeat || repeatable.includes(event.key)) action();
