@@ -27,7 +27,8 @@ async def test_several_calls_in_a_turn_are_all_made(vault, model):
     model.script(calls({"command": "search", "query": "Omar"}, CALLED, propose("omar")), says())
     reply = await vault.post("/capture", text=TEXT)
     assert reply["written"] == [JANE, "inbox/omar.md"]
-    assert reply["report"] == f"Appended to {JANE}.\nProposed inbox/omar.md."
+    told = [f"Appended to {JANE}.", "  introduced Omar", "Proposed inbox/omar.md."]
+    assert reply["report"].splitlines()[:3] == told
     assert "introduced Omar (capture)" in vault.read(JANE)
     assert len(model.results) == 3
 
@@ -156,12 +157,59 @@ async def test_the_single_reply_is_filed_through_the_tool(start, api, model):
     )
     reply = await vault.post("/capture", text=TEXT)
     assert reply["written"] == [JANE, "inbox/omar-haddad.md"]
-    assert reply["report"].splitlines()[2].startswith("Could not propose kite")
+    assert reply["report"].splitlines()[-1].startswith("Could not propose kite")
     assert "Introduced Omar. Likes tea. (capture)" in vault.read(JANE)
-    assert "# Omar Haddad\n\nA pilot. Lives in Tunis.\n" in vault.read("inbox/omar-haddad.md")
+    assert f"# Omar Haddad\n\n{TEXT} A pilot. Lives in Tunis.\n" in vault.read(
+        "inbox/omar-haddad.md"
+    )
     (request,) = model.requests
     assert "tools" not in request
     assert '"enum": ["person", "org"' in json.dumps(request)
+
+
+async def test_a_subject_left_blank_gets_the_sentences_that_name_it(start, model):
+    vault = await start("openai", "single")
+    model.script(fills(("Jane Smith", "person", ""), ("Nobody", "person", " ")))
+    assert (await vault.post("/capture", text="It rained. Jane rang."))["written"] == [JANE]
+    assert "— Jane rang. (capture)" in vault.read(JANE)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "path"),
+    [
+        ("jane rang", "Jane Smth", JANE),
+        ("Jane Smiths rang", "Jane Smiths", "inbox/jane-smiths.md"),
+        ("Lesson: oil the hinges.", "Lesson", "inbox/oil-the-hinges.md"),
+    ],
+)
+async def test_a_name_is_mended_only_where_the_model_slipped(start, model, text, name, path):
+    vault = await start("openai", "single")
+    model.script(fills((name, "lesson", text)))
+    assert (await vault.post("/capture", text=text))["written"] == [path]
+
+
+async def test_a_new_note_gets_the_sentence_that_introduces_its_subject(start, model):
+    vault = await start("openai", "single")
+    model.script(fills(("Leo", "person", "He sails.")))
+    await vault.post("/capture", text="We hired Leo. He sails.")
+    assert "We hired Leo. He sails." in vault.read("inbox/leo.md")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("jáne rang", "Existing notes: Jane Smith\n"),
+        ("Ask Smith", "Existing notes: Jane Smith\n"),
+        ("tidal works paid", "Existing notes: Tidal Works\n"),
+        ("JS left Tidal Works", "Existing notes: Jane Smith, Tidal Works\n"),
+        ("The pump works", ""),
+    ],
+)
+async def test_the_form_shows_no_note_that_only_shares_a_common_word(start, model, text, shown):
+    vault = await start("openai", "single")
+    model.script(fills())
+    await vault.post("/capture", text=text)
+    assert model.requests[0]["messages"][-1]["content"] == f"{shown}Text: {text}"
 
 
 async def test_the_single_reply_never_guesses_between_notes_of_one_name(start, model):

@@ -76,7 +76,7 @@ async def test_a_dry_run_writes_nothing_and_says_what_it_would(vault, model):
     model.script(BOTH, says())
     reply = await vault.post("/capture", text=TEXT, dryRun=True)
     assert (reply["written"], vault.snapshot()) == ([], before)
-    assert reply["report"].startswith(f"Would append to {JANE}.\nWould propose inbox/omar.md.")
+    assert reply["report"].startswith(f"Would append to {JANE}.\n  introduced Omar\nWould propose")
     files = (await get_run(vault, reply["run"]))["files"]
     assert "98_dispatch/delivery_record_dryrun.md" in files
 

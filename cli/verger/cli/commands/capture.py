@@ -27,7 +27,7 @@ from verger.shared.messages.runs import (
 def capture(text: tuple[str, ...], agent: str | None, vault: str, **flags: bool) -> None:
     """Have the model file what a text says. With no TEXT, read standard input."""
     request = Capture(vault, text_from(text), agent, **flags)
-    _show_outcome(ask("POST /api/vaults/{vault}/capture", request), request.dry_run)
+    _show_outcome(ask("POST /api/vaults/{vault}/capture", request), vault)
 
 
 @click.group(cls=Group)
@@ -70,7 +70,8 @@ def show_(run: str, file: str | None) -> None:
 @click.argument("run")
 def retry(run: str) -> None:
     """Finish a failed run, without doubling what it wrote."""
-    _show_outcome(ask("POST /api/runs/{run}/retry", RetryRun(run)), dry_run=False)
+    done = ask("POST /api/runs/{run}/retry", RetryRun(run))
+    _show_outcome(done, ask("GET /api/runs/{run}", GetRun(run)).vault)
 
 
 @runs.command()
@@ -86,9 +87,12 @@ def clean(older_than: int, discard: tuple[str, ...]) -> None:
         warn(warning)
 
 
-def _show_outcome(done: Captured, dry_run: bool) -> None:
-    written = section("Would write" if dry_run else "Written", done.written)
-    show(done, "\n".join([done.report, *written, f"Run: {done.run}"]))
+def _show_outcome(done: Captured, vault: str) -> None:
+    """The report already names each note that was written."""
+    lines = [done.report, f"Run: {done.run}"]
+    if done.written:
+        lines.append(f"To take it back: verger undo --run {done.run} -v {vault}")
+    show(done, "\n".join(lines))
 
 
 def _status(run: Run) -> str:

@@ -44,7 +44,7 @@ class Filing:
         if record.conversation:
             await self._make_calls()
         elif not self.model.starts_with_tool:
-            await self._fill_form(agent, Form(mentions))
+            await self._fill_form(agent, Form(record.request.text, mentions))
             turns -= 1
         if not (record.conversation and record.turns[-1].last):
             await self._converse(agent, mentions, turns)
@@ -60,7 +60,7 @@ class Filing:
             )
 
     async def _fill_form(self, agent: Agent, form: Form) -> None:
-        turn = await self._ask(form.question(agent, self.record.request.text))
+        turn = await self._ask(form.question(agent))
         if not turn.steps and (steps := form.steps(turn.text)) is not None:
             turn.steps, turn.last = steps, True
         await self._take(turn)

@@ -5,10 +5,14 @@ one does both, or proposes a note twice; so that choice is made here, by name.
 """
 
 import json
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import filterfalse
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 from msgspec import Struct
@@ -21,6 +25,11 @@ from verger.shared.messages.agents import Mention, Mentions
 from verger.shared.notes.names import kebab, key
 
 _MOST_SUBJECTS = 20
+_WORDS_A_NAME = 5
+_MISCOPIED = 0.9
+"""How like a shown name another must be, if it is not in the text, to count as a slip."""
+_ACCENT = re.compile("[\u0300-\u036f]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 _TASK = """\
 You file a person's quick note. List each person, organisation, project, system, decision or \
@@ -40,6 +49,7 @@ class _Filled(Struct):
 
 _MOVING, _BRICKS = "Ana is moving to Porto in March.", "The garden wall needs 200 more bricks."
 _OAK = "Always sand oak before oiling it, or it goes patchy."
+_RENT = "Agreed today: we will rent the van, not buy it."
 _HIRED, _NUTS = "Elm Bakery hired Tom Reed from Mill Foods.", "He is allergic to nuts."
 _EXAMPLES = [
     (
@@ -48,6 +58,7 @@ _EXAMPLES = [
         [_Subject("Ana Costa", "person", _MOVING), _Subject("Garden Wall", "project", _BRICKS)],
     ),
     ([], _OAK, [_Subject("Sand oak before oiling", "lesson", _OAK)]),
+    ([], _RENT, [_Subject("Rent the van", "decision", _RENT)]),
     (
         ["Elm Bakery"],
         f"{_HIRED} {_NUTS}",
@@ -61,20 +72,20 @@ _EXAMPLES = [
 
 
 class Form:
-    def __init__(self, mentions: Mentions) -> None:
-        self._types = mentions.types
+    def __init__(self, text: str, mentions: Mentions) -> None:
+        self._text, self._types = text, mentions.types
         notes = [note for note in mentions.notes if note.appendable]
         titles = Counter(key(note.title) for note in notes)
         self._notes = {n.title if titles[key(n.title)] == 1 else n.path: n for n in notes}
         """Each under its title or, where two share one, its path."""
 
-    def question(self, agent: Agent, text: str) -> Question:
+    def question(self, agent: Agent) -> Question:
         examples = (
             f"{_asked(notes, said)}\n{json.dumps(msgspec.to_builtins(_Filled(subjects)))}"
             for notes, said, subjects in _EXAMPLES
         )
         system = "\n\n".join(filter(None, (_TASK, agent.prompt, "Examples:", *examples)))
-        return Question(system, _asked(list(self._notes), text), [], self._schema())
+        return Question(system, _asked(self._named(), self._text), [], self._schema())
 
     def steps(self, reply: str) -> list[Step] | None:
         """The tool calls that the reply stands for, or None if it is not this form."""
@@ -85,25 +96,75 @@ class Form:
             return None
         subjects: dict[str, _Subject] = {}
         for subject in filled.notes:
+            subject.text = subject.text.strip() or self._sentences_on(subject.name)
+            subject.name = self._mended(subject)
             same = subjects.setdefault(self._existing(subject.name) or key(subject.name), subject)
             if subject.text not in same.text:
                 same.text += f" {subject.text}"
         calls = (call for subject in subjects.values() for call in self._calls(subject))
         return [Step("", tool.NAME, call) for call in calls]
 
+    def _named(self) -> list[str]:
+        """A small model files under any note that it is shown, so it sees only the likely ones.
+
+        Those are named in full, or by a first word or a capitalised one that no full name explains.
+        They come in the text's order, since the model pairs names with sentences as both come.
+        """
+        said = f"-{key(self._text)}-"
+        names = {name for note in self._notes.values() for name in _names(note)}
+        whole = {name for name in names if f"-{name}-" in said}
+        spare = _words(self._text) - _words(" ".join(whole))
+        capitals = spare & _words(" ".join(filterfalse(str.islower, self._text.split())))
+
+        def is_named(name: str) -> bool:
+            # In a script without spaces, a name is a part of a word.
+            unspaced = not name.isascii() and name in said
+            first = _words(name.partition("-")[0])
+            return name in whole or unspaced or bool(first & spare or _words(name) & capitals)
+
+        def position(label: str) -> int:
+            found = (said.find(f"-{name.partition('-')[0]}") for name in _names(self._notes[label]))
+            return min((at for at in found if at >= 0), default=len(said))
+
+        named = (label for label, note in self._notes.items() if any(map(is_named, _names(note))))
+        return sorted(named, key=position)
+
+    def _mended(self, subject: _Subject) -> str:
+        """Small models give a type for a name, and miscopy the names that they were shown."""
+        name = key(subject.name)
+        if self._existing(subject.name):
+            return subject.name
+        if name == key(subject.type):
+            words = [word for word in subject.text.split() if key(word) != name]
+            return " ".join(words[:_WORDS_A_NAME]).rstrip(".,;:") or subject.name
+        if _words(name) <= _words(self._text):
+            return subject.name
+        shown = {"-".join(sorted(_words(label))): label for label in self._named()}
+        close = get_close_matches("-".join(sorted(_words(name))), shown, 1, _MISCOPIED)
+        return shown[close[0]] if close else subject.name
+
+    def _sentences_on(self, name: str) -> str:
+        """For a subject that the model named, and then left blank or never introduced."""
+        words = _words(name)
+        return " ".join(each for each in _SENTENCE_END.split(self._text) if words & _words(each))
+
     def _calls(self, subject: _Subject) -> Iterator[dict[str, Any]]:
         if note := self._existing(subject.name):
             for entry in textwrap.wrap(subject.text, limits.ENTRY_CHARS):
                 yield {"command": "append_log", "note": note, "entry": entry}
-        elif subject.text.strip():
-            name, content = kebab(subject.name), f"# {subject.name}\n\n{subject.text.strip()}\n"
+        elif text := subject.text.strip():
+            if not _words(subject.name) & _words(text):
+                opening = self._sentences_on(subject.name)
+                text = opening if text in opening else f"{opening} {text}".strip()
+            name, content = kebab(subject.name), f"# {subject.name}\n\n{text}\n"
             yield {"command": "propose", "name": name, "type": subject.type, "content": content}
 
     def _existing(self, name: str) -> str | None:
         """The note's path. A name that several share goes as it is, for the tool to judge."""
         if name in self._notes:
             return self._notes[name].path
-        paths = [note.path for note in self._notes.values() if key(name) in _keys(note)]
+        notes = self._notes.values()
+        paths = [note.path for note in notes if key(name) in {key(note.path), *_names(note)}]
         return name if len(paths) > 1 else next(iter(paths), None)
 
     def _schema(self) -> dict[str, Any]:
@@ -114,11 +175,18 @@ class Form:
 
 
 def _asked(notes: list[str], text: str) -> str:
-    return f"Existing notes: {', '.join(notes) or 'none'}\nText: {text}"
+    # Told that the notes are "none", a small model takes that for a name.
+    existing = f"Existing notes: {', '.join(notes)}\n" if notes else ""
+    return f"{existing}Text: {text}"
 
 
-def _keys(note: Mention) -> set[str]:
-    return set(map(key, (note.name, note.title, note.path, *note.aliases)))
+def _names(note: Mention) -> set[str]:
+    return set(map(key, (note.name, note.title, *note.aliases)))
+
+
+def _words(text: str) -> set[str]:
+    """Without accents, which people leave out in haste."""
+    return set(filter(None, key(_ACCENT.sub("", normalize("NFD", text))).split("-")))
 
 
 def _object(**fields: Any) -> dict[str, Any]:

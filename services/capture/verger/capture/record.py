@@ -31,6 +31,13 @@ class Step(Struct):
         return self.fields.get("command") in ("propose", "append_log")
 
     @property
+    def payload(self) -> str:
+        """The text that a write adds."""
+        return str(
+            self.fields.get("entry" if self.fields["command"] == "append_log" else "content", "")
+        )
+
+    @property
     def is_pending(self) -> bool:
         return self.reply is None and self.refusal is None
 

@@ -1,6 +1,7 @@
-"""A run in words. Only the vault's own replies go into it, never what the model claims."""
+"""A run in words. Only calls and the vault's replies go into it, never what the model claims."""
 
 from verger.capture.record import Record, Step
+from verger.shared.notes import frontmatter
 from verger.shared.secrets import redact
 
 _VERBS = {"append_log": ("append to", "Appended to"), "propose": ("propose", "Proposed")}
@@ -8,12 +9,20 @@ _VERBS = {"append_log": ("append to", "Appended to"), "propose": ("propose", "Pr
 
 def report(record: Record) -> str:
     dry_run = record.request.dry_run
-    lines = list(dict.fromkeys(outcome(step, dry_run=dry_run) for step in record.writes))
+    lines = list(dict.fromkeys(_told(step, dry_run=dry_run) for step in record.writes))
     if dry_run:
         lines.append("This was a dry run: nothing was written.")
     elif not record.written and not any(step.is_pending for step in record.writes):
         lines.append("Nothing was written. The text is kept in the run.")
     return redact("\n".join(lines))
+
+
+def _told(step: Step, *, dry_run: bool) -> str:
+    """The outcome and, on an indented line, the start of what was or would be written."""
+    line = outcome(step, dry_run=dry_run)
+    if step.reply is None or not (dry_run or step.reply.wrote):
+        return line
+    return f"{line}\n  {one_line(step.payload[frontmatter.read(step.payload).body :])}"
 
 
 def outcome(step: Step, *, dry_run: bool) -> str:

@@ -4,7 +4,7 @@ import msgspec
 
 from verger.capture.agents import Agent
 from verger.capture.model.api import Question
-from verger.capture.record import Record, Step, Turn
+from verger.capture.record import Record, Turn
 from verger.capture.report import one_line, outcome, report
 from verger.capture.runvault import RunVault, fenced
 from verger.shared.errors import VergerError
@@ -52,8 +52,7 @@ class Trail:
         hops = [_hop(number, turn) for number, turn in enumerate(record.turns, 1)]
         self._save("00_plan-trace", "trace", "# Trace", *hops, "## End", fenced(ending))
         writes = [
-            fenced(f"{outcome(step, dry_run=dry_run)}\n\n{_payload(step)}")
-            for step in record.writes
+            fenced(f"{outcome(step, dry_run=dry_run)}\n\n{step.payload}") for step in record.writes
         ]
         name = "delivery_record_dryrun" if dry_run else "delivery_record"
         self._save("98_dispatch", name, "# Writes", *(writes or ["None."]))
@@ -71,7 +70,3 @@ def _hop(number: int, turn: Turn) -> str:
         result = "no reply" if step.is_pending else one_line(step.result)
         lines += [f"{one_line(step.tool)} {one_line(step.arguments)}", f"  → {result}"]
     return f"## Turn {number}\n\n" + fenced("\n".join(lines))
-
-
-def _payload(step: Step) -> object:
-    return step.fields.get("entry" if step.fields["command"] == "append_log" else "content", "")
