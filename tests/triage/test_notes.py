@@ -121,3 +121,41 @@ async def test_rewritten_links_keep_their_words_and_share_the_refiles_commit(vau
     assert vault.read(linker).endswith(links.format("quay", "systems/quay"))
     assert "[[quay#Costs]]" in vault.read(reply["path"])
     assert vault.git("show", "--format=", "--name-only").split() == [linker, "systems/quay.md"]
+
+
+RELATIVE = (
+    "![]({0}map.png) [a]({0}ada.md#Log) [[{1}ada]] [[ada]] [b](../people/ada.md) [c](gone.md)\n"
+)
+
+
+@pytest.fixture
+async def linking(vault):
+    await vault.file("ada")
+    vault.write("people/map.png", "")
+    return await vault.file("heron", content=RELATIVE.format("", "./"))
+
+
+async def test_rewriting_keeps_a_moved_notes_own_relative_links_true(vault, linking):
+    reply = await vault.post("/refile", path=linking, type="org", rewriteLinks=True)
+    assert vault.read("orgs/heron.md").endswith(RELATIVE.format("../people/", "../people/"))
+    assert "warnings" not in reply.json
+
+
+async def test_relative_links_that_a_refile_leaves_as_they_are_are_named(vault, linking):
+    reply = await vault.post("/refile", path=linking, type="org")
+    assert vault.read("orgs/heron.md").endswith(RELATIVE.format("", "./"))
+    assert reply["warnings"][0].endswith(": map.png, ada.md, ./ada.")
+
+
+async def test_merged_text_keeps_its_relative_links_true(vault, linking):
+    into = await vault.file("tidal", "org")
+    await vault.post("/notes/merge", path=linking, into=into)
+    assert RELATIVE.format("../people/", "../people/") in vault.read(into)
+
+
+async def test_a_link_that_cannot_be_rewritten_is_reported(vault):
+    vault.write("C# tips.md", "# Tips\n")
+    path = await vault.file("tips", "lesson")
+    linker = await vault.file("ada", content="[[tips]]")
+    reply = await vault.post("/notes/merge", path=path, into="C# tips.md", rewriteLinks=True)
+    assert reply["warnings"][0].endswith(f": {linker}.")

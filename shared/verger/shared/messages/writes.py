@@ -58,6 +58,8 @@ class Gesture(Committed, kw_only=True):
     """The ledger entry, for undo."""
     paths: list[str] | None = None
     """Every note concerned, when there were several."""
+    warnings: tuple[str, ...] = ()
+    """The links that a move leaves behind."""
 
 
 class Accept(Write[Gesture]):

@@ -96,6 +96,11 @@ def rewrite_links(
     return splice(text, sorted(edits))
 
 
+def can_point_at(link: Link, target: str) -> bool:
+    """Whether the link's syntax can hold a target: a wikilink's has no room for `#`, say."""
+    return _spell(link, target) is not None
+
+
 def _within(ranges: list[tuple[int, int]], offset: int) -> bool:
     index = bisect_right(ranges, offset, key=lambda span: span[0])
     return index > 0 and offset < ranges[index - 1][1]

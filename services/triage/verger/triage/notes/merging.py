@@ -17,7 +17,11 @@ from verger.triage.core.plans import Change, Plan
 from verger.triage.core.state import Triage
 from verger.triage.core.writer import write
 from verger.triage.notes.inbox import find_proposal
-from verger.triage.notes.refiling import relink
+from verger.triage.notes.relinking import Move
+
+MERGE = "merge"
+MERGED_INTO = "into "
+"""In a merge's detail, this precedes the path of the note that was kept."""
 
 
 async def merge_proposal(triage: Triage, request: MergeProposal, call: Call) -> Gesture:
@@ -38,25 +42,28 @@ def _plan(desk: Desk, request: MergeNotes) -> Plan[Gesture]:
     source, into = note_path(request.path), note_path(request.into)
     texts = {path: desk.text(path) for path in (source, into)}
     _refuse_unsafe(desk, source, into, texts)
+    moving = Move(desk, source, into)
     text = fold(
         desk.schema,
         texts[into],
-        texts[source],
+        moving.rebase(texts[source]),
         name_of(source),
         clock.today(),
         into_name=name_of(into),
     )
-    text, linkers = relink(desk, source, into, text) if request.rewrite_links else (text, [])
+    if request.rewrite_links:
+        text = moving.relink(text)
     changes = [
         Change(into, texts[into].encode(), text.encode()),
         Change(source, texts[source].encode(), None),
-        *linkers,
+        *moving.linkers,
     ]
     return Plan(
-        Gesture(False, path=into, paths=[into, *(c.path for c in linkers)] if linkers else None),
-        "merge",
+        Gesture(False, path=into, paths=moving.paths, warnings=moving.warnings),
+        MERGE,
         changes,
         message=f"vault: merge {name_of(source)} into {name_of(into)}",
+        detail=f"{MERGED_INTO}{into}",
         events=[NoteRefiled(into, source, vault=desk.vault.id)],
     )
 

@@ -1,0 +1,115 @@
+"""Keeping links true when a note's text moves to another path."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from verger.shared.errors import VergerError
+from verger.shared.messages.peer import FindInbound, SweepNames
+from verger.shared.notes.links import Link, can_point_at, find_links, rewrite_links
+from verger.shared.notes.names import key, name_of
+from verger.shared.paths import fenced
+from verger.triage.core.desk import Desk
+from verger.triage.core.plans import Change
+
+_NAMED = 5
+
+
+@dataclass
+class Move:
+    """A note's text on its way from `old` to `new`."""
+
+    desk: Desk
+    old: str
+    new: str
+    linkers: list[Change] = field(default_factory=list)
+    """The changes to other notes."""
+    _stuck: dict[str, None] = field(default_factory=dict)
+    _stranded: list[str] = field(default_factory=list)
+
+    @property
+    def paths(self) -> list[str] | None:
+        """Every note that is written, if there are several."""
+        return [self.new, *(change.path for change in self.linkers)] if self.linkers else None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        problems = {
+            "Its relative links no longer lead to their files, as they would with "
+            "`--rewrite-links`": self._stranded,
+            f"A wikilink cannot hold the path '{self.new}', so links keep the old name, which only "
+            "Verger follows, in": list(self._stuck),
+        }
+        return tuple(f"{what}: {_first(cases)}." for what, cases in problems.items() if cases)
+
+    def strand(self, text: str) -> None:
+        """Take note of the relative links in a text that is to move as it is."""
+        self._stranded = list({link.target: None for link in find_links(text) if self._hop(link)})
+
+    def rebase(self, text: str) -> str:
+        """The text, with its relative links leading from the new folder to the same files."""
+        return rewrite_links(text, self._hop)
+
+    def relink(self, text: str) -> str:
+        """Point the links that name the old file at the new one, in other notes and in `text`."""
+        desk, old, new = self.desk, self.old, self.new
+        inbound = desk.ask(FindInbound(desk.vault.id, old)).targets
+        contested = bool(desk.ask(SweepNames(desk.vault.id, new, [], [old, new])).clashes)
+        for source in sorted(inbound.keys() - {old, new}):
+            if desk.read(source) is not None:
+                before = desk.text(source)
+                if (after := self._pointed(source, before, inbound[source], contested)) != before:
+                    self.linkers.append(Change(source, before.encode(), after.encode()))
+        return self._pointed(new, text, [*inbound.get(old, ()), *inbound.get(new, ())], contested)
+
+    def _pointed(self, source: str, text: str, targets: Sequence[str], contested: bool) -> str:
+        def retarget(link: Link) -> str | None:
+            # A link by alias or title is left alone: the note keeps both.
+            if link.target not in targets or key(name_of(link.target)) != key(name_of(self.old)):
+                return None
+            target = self._spelling(link, source, contested)
+            if target and not can_point_at(link, target):
+                self._stuck[source] = None
+            return target
+
+        return rewrite_links(text, retarget)
+
+    def _spelling(self, link: Link, source: str, contested: bool) -> str | None:
+        if not link.wiki:
+            return _relative(self.new, source)
+        if contested or ("/" in link.target and can_point_at(link, self.new)):
+            return self.new[: -len(".md")]
+        still_named = "/" not in link.target and name_of(self.old) == name_of(self.new)
+        return None if still_named else name_of(self.new)
+
+    def _hop(self, link: Link) -> str | None:
+        """A relative link's new target, if it leads to another file and has to change."""
+        if link.target.startswith("/") or (link.wiki and not link.target.startswith(".")):
+            return None
+        meant = _followed(link.target, self.old)
+        files = {meant, f"{meant}.md"}
+        if meant == _followed(link.target, self.new) or self.old in files:
+            return None
+        if not any(map(self._exists, files)):
+            return None
+        target = _relative(meant, self.new)
+        return f"./{target}" if link.wiki and not target.startswith("../") else target
+
+    def _exists(self, path: str) -> bool:
+        try:
+            return fenced(self.desk.vault.root, path).is_file()
+        except (VergerError, OSError):
+            return False
+
+
+def _followed(target: str, source: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
+
+
+def _relative(path: str, source: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
+
+
+def _first(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _NAMED} more" if len(items) > _NAMED else ""
+    return ", ".join(items[:_NAMED]) + more
