@@ -71,3 +71,25 @@ async def test_provenance_stops_at_its_limit_and_says_so(vault, path, monkeypatc
     found = await vault.get("/provenance")
     assert {edge["path"] for edge in found["edges"]} == {path}
     assert found["truncated"]
+
+
+async def test_provenance_follows_a_merge_and_forgets_what_was_rejected_or_undone(vault, agent):
+    into = await vault.file("jane")
+    await agent.propose("j-doe")
+    await vault.post("/inbox/merge", file="j-doe", into=into)
+    await agent.propose("spam")
+    await vault.post("/inbox/reject", file="spam")
+    await agent.propose("spam")
+    deleted = await vault.send("DELETE", "/note", params={"path": into})
+    await vault.post("/undo", id=deleted["id"])
+    edges = (await vault.get("/provenance"))["edges"]
+    assert {(edge["actor"], edge["path"], edge["writes"]) for edge in edges} == {
+        ("owner", into, 2),
+        ("scout", into, 1),
+        ("scout", "inbox/spam.md", 1),
+    }
+
+
+async def test_until_a_day_includes_that_day(vault, path):
+    [newest] = (await vault.get("/activity", limit=1))["entries"]
+    assert newest in (await vault.get("/activity", until=newest["time"][:10]))["entries"]

@@ -180,3 +180,11 @@ async def test_pruning_forgets_one_vault_s_old_content_and_keeps_its_record(serv
     assert "pruned" in (await vault.post("/undo", id=deleted["id"])).refused(409)
     assert await latest(vault) == deleted["id"]
     assert "pier" in (await other.get("/diff", id=await latest(other)))["files"][0]["diff"]
+
+
+async def test_a_pruned_entry_is_not_undone_even_if_another_vault_holds_its_content(server, vault):
+    other = await server.create_vault("other")
+    await other.file("jane", content="Runs the pier.")
+    deleted = await vault.send("DELETE", "/note", params={"path": JANE})
+    await vault.post("/ledger/prune", before="2999-01-01")
+    assert "pruned" in (await vault.post("/undo", id=deleted["id"])).refused(409)

@@ -97,11 +97,13 @@ def default_vault(reachable: dict[str, str]) -> str:
 
 
 def note_path(vault: str, text: str, besides: Container[str] = ()) -> str:
-    """The path of the note that a path, a name or an alias means. A near match is never taken."""
+    """The path of the note that a path, name, alias or title means. A near match is not taken."""
     if "/" in text:
         return text if text.lower().endswith(".md") else f"{text}.md"
     found = ask("GET /api/vaults/{vault}/search", Search(vault, text.removesuffix(".md")))
-    paths = [hit.path for hit in found.hits if hit.match == "name" and hit.path not in besides]
+    hits = [hit for hit in found.hits if hit.path not in besides]
+    paths = [hit.path for hit in hits if hit.match == "name"]
+    paths = paths or [hit.path for hit in hits if hit.title.casefold() == text.casefold()]
     if text.endswith(".md") and (text in paths or not paths):
         return text
     # As with a link, the file name as it is spelled comes before aliases.
@@ -112,7 +114,7 @@ def note_path(vault: str, text: str, besides: Container[str] = ()) -> str:
         )
     if not paths:
         nearest = ", ".join(hit.path for hit in found.hits[:3])
-        hint = f"The nearest: {nearest}." if nearest else "Give its path."
+        hint = f"The nearest: {nearest}." if nearest else "If it is deleted, give its path."
         raise VergerError(Code.NOT_FOUND, f"No note in {vault} is called {text!r}. {hint}")
     return paths[0]
 

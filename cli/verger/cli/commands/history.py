@@ -7,6 +7,7 @@ import click
 
 from verger.cli.arguments import Moment, limit_option, note_path, vault_option
 from verger.cli.client import ask
+from verger.cli.gestures import show_gesture
 from verger.cli.output import (
     Command,
     Group,
@@ -42,6 +43,7 @@ def history(note: str, limit: int, before: int | None, vault: str) -> None:
     request = GetHistory(vault, note_path(vault, note), before, limit)
     found = ask("GET /api/vaults/{vault}/history", request)
     show(found, _entries(found.versions, f"Verger has never written {request.path}."))
+    _tell_of_older(found.versions, limit)
 
 
 @click.command(cls=Command)
@@ -59,22 +61,25 @@ def diff(id: int, vault: str) -> None:
 @click.option("--run", help="Undo all that this capture run did.")
 @click.option("--actor", help="Undo all that this actor did, with --since.")
 @click.option("--since", type=Moment(), help=_TIME)
+@click.option("--skip-blocked", is_flag=True, help="Keep what later work stands on; undo the rest.")
 @vault_option
 def undo(vault: str, **which: Any) -> None:
     """Take back a write, a run, or an actor's recent work."""
-    if all(value is None for value in which.values()):
+    given = {name for name in ("id", "run", "actor", "since") if which[name] is not None}
+    if given not in ({"id"}, {"run"}, {"actor", "since"}):
         raise click.UsageError("Give an ID from `verger activity`, --run, or --actor and --since.")
     done = ask("POST /api/vaults/{vault}/undo", Undo(vault, **which))
-    show(done, "\n".join(section(f"Took back {count(len(done.undone), 'write')}", done.paths)))
-    if not done.committed:
-        warn(f"Done, but not committed: {done.reason}")
+    head = f"Took back {count(len(done.undone), 'write')}"
+    show_gesture(done, vault, *section(head, done.paths) or [f"{head}."])
+    if done.kept:
+        warn(f"Later work stands on these entries, so they stay: {', '.join(map(str, done.kept))}")
 
 
 @click.command(cls=Command)
 @click.option("--actor", help="Only this token's or agent's writes.")
 @click.option("--run", help="Only this capture run's writes.")
 @click.option("--note", help="Only writes to this note.")
-@click.option("--operation", help="Only this kind of write.")
+@click.option("--operation", help="Only this kind of write, such as append, propose or accept.")
 @click.option("--since", type=Moment(), help=_TIME)
 @click.option("--until", type=Moment(), help=_TIME)
 @limit_option(50)
@@ -85,6 +90,7 @@ def activity(note: str | None, vault: str, **filters: Any) -> None:
     request = GetActivity(vault, path=note and note_path(vault, note), **filters)
     found = ask("GET /api/vaults/{vault}/activity", request)
     show(found, _entries(found.entries, "No writes."))
+    _tell_of_older(found.entries, request.limit)
     if found.uncommitted:
         warn(f"A decision waits for its commit: {found.uncommitted}")
 
@@ -112,6 +118,11 @@ def prune(before: str, vault: str) -> None:
     """Forget the content of old writes. They can no longer be undone."""
     done = ask("POST /api/vaults/{vault}/ledger/prune", PruneLedger(vault, before))
     show(done, f"Forgot the content of {count(done.entries, 'write')}.")
+
+
+def _tell_of_older(entries: Sequence[Entry], limit: int) -> None:
+    if len(entries) == limit:
+        warn(f"For older entries, pass --before {entries[-1].id}.")
 
 
 def _entries(entries: Sequence[Entry], empty: str) -> str:

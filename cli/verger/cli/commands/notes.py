@@ -9,16 +9,22 @@ from verger.cli.output import Group, section, show, show_file, table, warn
 from verger.shared.messages.agents import AppendLog
 from verger.shared.messages.reads import NoteText
 from verger.shared.messages.views import ListNotes
-from verger.shared.messages.writes import CreateNote, DeleteNote, MergeNotes, Refile
+from verger.shared.messages.writes import (
+    NOTHING_CHANGED,
+    CreateNote,
+    DeleteNote,
+    MergeNotes,
+    Refile,
+)
 
 _note = click.argument("name", metavar="NOTE")
 _force = click.option("--force", is_flag=True, help="Go on if another note has the name or alias.")
-_rewrite = click.option("--rewrite-links", is_flag=True, help="Update the links to it too.")
+_rewrite = click.option("--rewrite-links", is_flag=True, help="Update links to and from it.")
 
 
 @click.group(cls=Group)
 def note() -> None:
-    """Read, create and reorganise notes. A NOTE is a path, a name or an alias."""
+    """Read, create and reorganise notes. A NOTE is a path, name, alias or title."""
 
 
 @note.command("show")
@@ -100,10 +106,10 @@ def refile(name: str, type_: str | None, new_name: str | None, vault: str, **fla
         lines.append(f"  new alias: {done.alias_added}")
     if done.status_dropped:
         lines.append(f"  status dropped: {done.status_dropped}")
-    if request.dry_run:
-        show(done, "\n".join(lines))
-    else:
-        show_gesture(done, vault, *lines)
+    lines += [f"  links updated in {path}" for path in (done.paths or [])[1:]]
+    if done.reason == NOTHING_CHANGED and done.id is None:
+        lines = [f"{done.path} is already filed so."]
+    show_gesture(done, vault, *lines)
 
 
 @note.command()

@@ -23,10 +23,11 @@ class Entry(Message):
     actor: str
     operation: str
     paths: list[str]
+    """Those that it deleted come last. A moved note is listed under its new path alone."""
     undone: bool
     run: str | None = None
     detail: str | None = None
-    """The bullet of an append, or the reason for a rejection."""
+    """The bullet of an append, the reason for a rejection, or where a merge went."""
 
 
 class History(Message):
@@ -96,6 +97,8 @@ class Undone(Committed, kw_only=True):
     id: int
     undone: list[int]
     paths: list[str]
+    kept: list[int]
+    """The entries that `skipBlocked` passed over."""
 
 
 class Undo(Write[Undone]):
@@ -107,6 +110,8 @@ class Undo(Write[Undone]):
     run: Text | None = None
     actor: Text | None = None
     since: Text | None = None
+    skip_blocked: bool = False
+    """Keep the writes that later work stands on, and take back the rest."""
 
 
 class Pruned(Message):

@@ -2,7 +2,7 @@
 
 import sqlite3
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from verger.shared.errors import Code, VergerError
@@ -13,18 +13,21 @@ LISTED_PATHS = 100
 _NEWEST = 2**62
 
 # An undo can itself be undone, so it is the length of the chain that tells.
-_SELECT = """
-    SELECT id, time, actor, run, operation, detail, pruned, (
-        WITH RECURSIVE chain (id) AS (
-            SELECT entry.undone_by
-            UNION ALL SELECT undone_by FROM chain JOIN entries USING (id)
-        ) SELECT count(id) % 2 FROM chain
-    ) AS undone
-    FROM entries AS entry WHERE {} ORDER BY id DESC LIMIT ?
+IS_UNDONE = """(
+    WITH RECURSIVE chain (id) AS (
+        SELECT entry.undone_by
+        UNION ALL SELECT undone_by FROM chain JOIN entries USING (id)
+    ) SELECT count(id) % 2 FROM chain
+)"""
+_SELECT = f"""
+    SELECT id, time, actor, run, operation, detail, pruned, {IS_UNDONE} AS undone
+    FROM entries AS entry WHERE {{}} ORDER BY id DESC LIMIT ?
 """
-_PATHS = (
-    "SELECT path FROM changes WHERE entry = ? ORDER BY after IS NULL, moved_from IS NULL LIMIT ?"
-)
+_PATHS = """
+    SELECT path FROM changes WHERE entry = :entry AND path NOT IN
+        (SELECT moved_from FROM changes WHERE entry = :entry AND moved_from IS NOT NULL)
+    ORDER BY after IS NULL, moved_from IS NULL LIMIT :limit
+"""
 _VERSIONS = """
     SELECT entry, moved_from FROM changes CROSS JOIN entries ON id = entry
     WHERE path = ? AND entry < ? AND vault = ? AND state = 'done' ORDER BY entry DESC
@@ -59,7 +62,7 @@ class Entries:
             "state = ?": "done",
             "id < ?": before,
             "time >= ?": since and unix_time(since),
-            "time <= ?": until and unix_time(until),
+            "time <= ?": until and unix_time(_day_inclusive(until)),
             "id IN (SELECT value FROM json_each(?))": path and str(self._versions(path)),
             **{f"{column} = ?": value for column, value in equal.items()},
         }
@@ -73,15 +76,21 @@ class Entries:
             Code.NOT_FOUND, f"This vault has no entry {id}. `verger activity` lists its entries."
         )
 
+    @staticmethod
+    def require_content(row: sqlite3.Row) -> None:
+        """Content is shared, so some outlives a pruned entry. That must make no difference."""
+        if row["pruned"]:
+            raise VergerError(Code.CONFLICT, f"Entry {row['id']} was pruned from the ledger.")
+
     def describe(self, row: sqlite3.Row) -> Entry:
-        paths = [path for (path,) in self.ledger.query(_PATHS, (row["id"], LISTED_PATHS))]
+        listed = self.ledger.query(_PATHS, {"entry": row["id"], "limit": LISTED_PATHS})
         time = datetime.fromtimestamp(row["time"]).astimezone().isoformat(timespec="milliseconds")
         return Entry(
             row["id"],
             time,
             row["actor"],
             row["operation"],
-            paths,
+            [path for (path,) in listed],
             bool(row["undone"]),
             row["run"],
             row["detail"],
@@ -106,6 +115,14 @@ class Entries:
                 if earlier:
                     break
         return found
+
+
+def _day_inclusive(text: str) -> str:
+    """A day with no time lasts to its end."""
+    try:
+        return f"{date.fromisoformat(text)}T23:59:59.999999"
+    except ValueError:
+        return text
 
 
 def unix_time(text: str) -> float:

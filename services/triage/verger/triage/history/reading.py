@@ -21,9 +21,12 @@ from verger.shared.messages.history import (
 from verger.shared.paths import clean_path, is_markdown
 from verger.triage.core.plans import SETUP
 from verger.triage.core.state import Triage
-from verger.triage.history.entries import LISTED_PATHS, Entries
+from verger.triage.history.entries import IS_UNDONE, LISTED_PATHS, Entries
+from verger.triage.history.undo import UNDO
+from verger.triage.notes.merging import MERGE, MERGED_INTO
 
 _PROVENANCE_CHANGES = 50 * limits.PROVENANCE_NOTES
+_NO_FILE = "/dev/null"
 
 _SIDES = """
     SELECT change.path, change.moved_from, coalesce(source.before, change.before), change.after
@@ -33,9 +36,12 @@ _SIDES = """
         (SELECT moved_from FROM changes WHERE entry = :entry AND moved_from IS NOT NULL)
     LIMIT :limit
 """
-_LATEST_CHANGES = """
-    SELECT actor, run, path, moved_from, after IS NULL FROM entries CROSS JOIN changes ON entry = id
-    WHERE vault = ? AND state = 'done' AND operation != ?
+# What was undone is left out with its undo, as if neither had happened.
+_LATEST_CHANGES = f"""
+    SELECT actor, run, operation, detail, path, moved_from, after IS NULL
+    FROM entries AS entry CROSS JOIN changes ON changes.entry = id
+    WHERE vault = ? AND state = 'done' AND operation NOT IN (?, ?)
+        AND (undone_by IS NULL OR NOT {IS_UNDONE})
     ORDER BY id DESC, after IS NULL DESC LIMIT ?
 """
 
@@ -78,13 +84,15 @@ async def get_provenance(triage: Triage, request: GetProvenance, call: Call) -> 
 
 
 def _diff(entries: Entries, id: int) -> Diff:
-    entry, ledger = entries.describe(entries.get(id)), entries.ledger
+    entries.require_content(row := entries.get(id))
+    entry, ledger = entries.describe(row), entries.ledger
     files = []
     for path, source, *hashes in ledger.query(_SIDES, {"entry": id, "limit": LISTED_PATHS}):
         if is_markdown(path):
             before, after = (_lines(ledger.content(hash)) for hash in hashes)
-            diff = "".join(unified_diff(before, after, source or path, path))
-            files.append(FileDiff(path, diff or f"--- {source or path}\n+++ {path}\n"))
+            names = (source or path if hashes[0] else _NO_FILE, path if hashes[1] else _NO_FILE)
+            diff = "".join(unified_diff(before, after, *names))
+            files.append(FileDiff(path, diff or "--- {}\n+++ {}\n".format(*names)))
     return Diff(entry, files)
 
 
@@ -94,16 +102,20 @@ def _lines(content: bytes | None) -> list[str]:
 
 def _provenance(entries: Entries) -> Provenance:
     """Going back in time, each path is mapped to where its note is today, or to None if gone."""
-    rows = entries.ledger.query(_LATEST_CHANGES, (entries.uid, SETUP, _PROVENANCE_CHANGES))
+    rows = entries.ledger.query(_LATEST_CHANGES, (entries.uid, SETUP, UNDO, _PROVENANCE_CHANGES))
     today: dict[str, str | None] = {}
     notes: set[str] = set()
     writes: Counter[tuple[str, str | None, str]] = Counter()
     truncated = len(rows) == _PROVENANCE_CHANGES
-    for actor, run, path, source, deleted in rows:
-        note = today.setdefault(path, None if deleted else path)
+    for actor, run, operation, detail, path, source, deleted in rows:
+        if deleted:
+            kept = detail.removeprefix(MERGED_INTO) if operation == MERGE and detail else None
+            today[path] = kept and today.get(kept, kept)
+            continue
+        note = today.get(path, path)
         if source:
             today[source] = note
-        if deleted or note is None or not is_markdown(note):
+        if note is None or not is_markdown(note):
             continue
         if note in notes or len(notes) < limits.PROVENANCE_NOTES:
             notes.add(note)

@@ -33,8 +33,10 @@ class _Rewind:
         self.undone: list[int] = []
         self.obstacles: dict[str, int] = {}
         """Each path that has changed since, and the entry that it blocks."""
+        self.blocked: list[int] = []
 
     def take_back(self, row: sqlite3.Row) -> None:
+        Entries.require_content(row)
         changes = self._desk.ledger.changes(row["id"])
         changed = [change.path for change in changes if self._read(change.path) != change.after]
         if not changed:
@@ -42,10 +44,14 @@ class _Rewind:
         elif row["operation"] == APPEND:
             self._remove_bullet(row, changed[0])
         elif len(changes) > 1 or not self._is_discarded(changed[0]):
-            self.obstacles.update(dict.fromkeys(changed, row["id"]))
+            self._block(row["id"], changed)
 
     def changes(self) -> list[Change]:
         return [change for change in self._changes.values() if change.before != change.after]
+
+    def _block(self, id: int, paths: list[str]) -> None:
+        self.blocked.append(id)
+        self.obstacles.update(dict.fromkeys(paths, id))
 
     def _read(self, path: str) -> bytes | None:
         return self._changes[path].after if path in self._changes else self._desk.read(path)
@@ -60,8 +66,9 @@ class _Rewind:
 
     def _is_discarded(self, path: str) -> bool:
         """Whether a person has thrown the note away, and so all that was written to it."""
-        last = self._entries.find(1, path=path)[0]
-        return last["operation"] in (REJECT, DELETE) and self._read(path) is None
+        standing = filter(_is_undoable, self._entries.find(path=path))
+        last = next((row for row in standing if row["id"] not in self.undone), None)
+        return bool(last and last["operation"] in (REJECT, DELETE)) and self._read(path) is None
 
     def _restore(self, id: int, changes: list[Change]) -> None:
         moved_to = {change.moved_from: change.path for change in changes}
@@ -78,7 +85,7 @@ class _Rewind:
             text = ""
         if not text:
             if not self._is_discarded(path):
-                self.obstacles[path] = row["id"]
+                self._block(row["id"], [path])
         elif (
             less := remove_entry(text, self._desk.schema.append_section, row["detail"])
         ) is not None:
@@ -91,7 +98,7 @@ def _plan(desk: Desk, request: Undo) -> Plan[Undone]:
     rewind = _Rewind(desk, entries)
     for row in (rows := _chosen(entries, request)):
         rewind.take_back(row)
-    if rewind.obstacles:
+    if rewind.blocked and not (request.skip_blocked and rewind.undone):
         raise _blocked(entries, rewind)
     if not rewind.undone:
         raise VergerError(
@@ -101,7 +108,7 @@ def _plan(desk: Desk, request: Undo) -> Plan[Undone]:
     paths = [change.path for change in sorted(changes, key=lambda change: change.after is None)]
     what = rows[0]["operation"] if len(rows) == 1 else f"{len(rewind.undone)} writes"
     what += f" {name_of(paths[0])}" if len(rows) == 1 else ""
-    reply = Undone(False, id=0, undone=rewind.undone, paths=paths)
+    reply = Undone(False, id=0, undone=rewind.undone, paths=paths, kept=rewind.blocked)
     return Plan(
         reply, UNDO, changes, message=f"vault: undo {what}", detail=what, undoes=rewind.undone
     )
@@ -120,8 +127,13 @@ def _chosen(entries: Entries, request: Undo) -> list[sqlite3.Row]:
             rows = entries.find(run=request.run, actor=request.actor, since=request.since)
             if not rows:
                 raise VergerError(Code.NOT_FOUND, "No such writes. `verger activity` lists them.")
-            return [r for r in rows if not r["undone"] and r["operation"] not in (SETUP, UNDO)]
+            return list(filter(_is_undoable, rows))
     raise VergerError(Code.INVALID, "Give an entry's `id`, a `run`, or an `actor` with `since`.")
+
+
+def _is_undoable(row: sqlite3.Row) -> bool:
+    """In bulk, that is. An undo is taken back only by its own id."""
+    return not row["undone"] and row["operation"] not in (SETUP, UNDO)
 
 
 def _blocked(entries: Entries, rewind: _Rewind) -> VergerError:
@@ -135,10 +147,11 @@ def _blocked(entries: Entries, rewind: _Rewind) -> VergerError:
         blockers += [row["id"] for row in later]
         named = ", ".join(f"entry {r['id']} ({r['operation']} by {r['actor']})" for r in later)
         causes.append(f"'{path}' was changed by {named or 'an edit outside Verger'}")
+    rest = ", or pass `--skip-blocked` to take back the rest" if rewind.undone else ""
     return VergerError(
         Code.CONFLICT,
         f"Nothing was undone, since later work would be lost: {'; '.join(causes)}. "
-        "Undo that first, or edit the note.",
+        f"Undo that first, or edit the note{rest}.",
         path=next(iter(rewind.obstacles)),
         paths=list(rewind.obstacles)[:LISTED_PATHS],
         entries=sorted(set(blockers), reverse=True),
