@@ -18,13 +18,13 @@ _ATTACHMENT = re.compile(
     re.IGNORECASE,
 )
 # Every repeat is possessive and stops at a bracket, so that no text takes more than linear time.
-_WORDS = r"(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+"
+_WORDS = r"(?>(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*)"
 _WIKILINK = re.compile(rf"\[\[(?<!\\\[\[)([^\[\]\n|#]*+)((?:[|#]{_WORDS})?)\]\]")
 _LOCAL = r"\]\([ \t]*+(?!<?(?:[A-Za-z][A-Za-z0-9+.-]*+:|#|//))"
 _MAY_HAVE_MARKDOWN_LINK = re.compile(_LOCAL)
 _MARKDOWN_LINK = re.compile(
-    rf"\[(?<!\\\[)((?:[^\[\]\n]++|\n(?!\s*?\n)|\[[^\[\]\n]*+\])*+){_LOCAL}"
-    r"(?:<([^<>\n]++)>|((?:[^\s()\\]++|\\\S|\([^\s()]*+\))++))"
+    rf"\[(?<!\\\[)((?>(?:[^\[\]\n]++|\n(?!\s*?\n)|\[[^\[\]\n]*+\])*)){_LOCAL}"
+    r"(?:<([^<>\n]++)>|((?>(?:[^\s()\\]++|\\\S|\([^\s()]*+\))+)))"
     r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)""",
     re.ASCII,
 )
