@@ -6,8 +6,9 @@ import nh3
 import pyromark
 
 TAG = (
-    r"<(?P<closing>/?)(?P<name>[A-Za-z][A-Za-z0-9-]*+)(?P<attributes>(?:[ \t\n]++[A-Za-z0-9_:.-]++"
-    r"""(?: *+= *+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'=<>`]++))?){0,30}+)[ \t\n]*+/?>"""
+    r"<(?P<closing>/?)(?P<name>[A-Za-z][A-Za-z0-9-]*+)(?P<attributes>"
+    r"(?>(?:[ \t\n]++[A-Za-z0-9_:.-]++"
+    r"""(?: *+= *+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'=<>`]++))?){0,30}))[ \t\n]*+/?>"""
 )
 """A tag so regular that every HTML parser ends it at the same place."""
 

@@ -26,19 +26,19 @@ class Form(Enum):
 # To YAML a no-break or ideographic space is a letter like any other.
 yaml_pattern = partial(re.compile, flags=re.ASCII)
 
-QUOTED = r""""(?:[^"\\]++|\\[\s\S])*+"|'(?:[^']++|'')*+'"""
-_GAP = yaml_pattern(r"(?:\s++|(?<=\s)#.*+)*+")
-_PLAIN_LINE = r"(?:\S++|[ \t]++(?=[^\s#]))++"
+QUOTED = r""""(?>(?:[^"\\]++|\\[\s\S])*)"|'(?>(?:[^']++|'')*)'"""
+_GAP = yaml_pattern(r"(?>(?:\s++|(?<=\s)#.*+)*)")
+_PLAIN_LINE = r"(?>(?:\S++|[ \t]++(?=[^\s#]))+)"
 _SCALAR = yaml_pattern(
-    rf"{QUOTED}|(?![\"']){_PLAIN_LINE}(?:\s*?\n[ \t]++(?=[^\s#]){_PLAIN_LINE})*+"
+    rf"{QUOTED}|(?![\"']){_PLAIN_LINE}(?>(?:\s*?\n[ \t]++(?=[^\s#]){_PLAIN_LINE})*)"
 )
 _FLOW_ITEM = yaml_pattern(
     rf"{QUOTED}|\[\[[^\[\]\n]*+\]\]|\{{\{{[^{{}}\n]*+\}}\}}"
-    r"|(?![\"'])(?:[^\s,\[\]{}]++|\s++(?=[^\s,\[\]{}#]))++"
+    r"|(?![\"'])(?>(?:[^\s,\[\]{}]++|\s++(?=[^\s,\[\]{}#]))+)"
 )
-_ITEM_TEXT = rf"(?!#){_PLAIN_LINE}(?:\r?\n[ \t]++(?!-\s|#){_PLAIN_LINE})*+"
+_ITEM_TEXT = rf"(?!#){_PLAIN_LINE}(?>(?:\r?\n[ \t]++(?!-\s|#){_PLAIN_LINE})*)"
 _BLOCK_ITEM = yaml_pattern(rf"-(?=\s)(?:[ \t]++((?:{QUOTED})(?=\s)|(?![\"']){_ITEM_TEXT}))?")
-_BLOCK_TEXT = yaml_pattern(r"([|>])[-+0-9]{0,2}(?=\s).*+((?:\n(?:[ \t].*+|\r?(?=\n)))*+)")
+_BLOCK_TEXT = yaml_pattern(r"([|>])[-+0-9]{0,2}(?=\s).*+((?>(?:\n(?:[ \t].*+|\r?(?=\n)))*))")
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]*+\]\]")
 _NESTED = re.compile(r"[&*!]\S|\{(?!\{)")
 _MAP_LINE = yaml_pattern(r"(?![\"'\[])[^\n]*?:(?:\s|$)")
