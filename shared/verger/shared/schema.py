@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -170,11 +171,17 @@ def load_rules(root: Path, name: str, last_good: Guard | None) -> Rules:
             "Check that the folder is mounted, or restore the file.",
         ) from None
     try:
-        schema = parse_schema(data, name)
+        return _sound_rules(data, name)
     except VergerError as error:
         agents = "agents keep their last limits" if last_good else "agents are refused"
         warning = f"{error.message} Until {VAULT_JSON} is mended the defaults stand, and {agents}."
         return Rules(Schema(name), last_good, warning)
+
+
+@lru_cache(maxsize=64)
+def _sound_rules(data: bytes, name: str) -> Rules:
+    """Kept by content, not by time of change, so that no edit can be missed."""
+    schema = parse_schema(data, name)
     return Rules(schema, Guard.of(schema))
 
 
