@@ -24,7 +24,7 @@ async def running(settings: Settings, services: Sequence[Service] = ALL) -> Asyn
     keep_secret(settings.token)
     keep_secret(settings.model_key)
     async with AsyncExitStack() as stack:
-        transport = await _connect(settings)
+        transport = await _connect(settings, services)
         stack.push_async_callback(transport.close)
         bus = Bus(transport)
         for service in services:
@@ -44,9 +44,13 @@ async def run_until_stopped(settings: Settings, services: Sequence[Service]) -> 
             await stop.wait()
 
 
-async def _connect(settings: Settings) -> Transport:
+async def _connect(settings: Settings, services: Sequence[Service]) -> Transport:
     if settings.nats_url is None:
         return MemoryTransport()
     from verger.shared.bus.nats import NatsTransport
 
-    return await NatsTransport.connect(settings.nats_url, settings.nats_password_file)
+    # Capture's own NATS user is denied that, and would log an error if it were first to start.
+    makes_stream = list(services) != [Service.CAPTURE]
+    return await NatsTransport.connect(
+        settings.nats_url, settings.nats_password_file, makes_stream=makes_stream
+    )

@@ -45,13 +45,16 @@ class NatsTransport:
         self._tasks = Tasks()
 
     @classmethod
-    async def connect(cls, url: str, password_file: Path | None = None) -> "NatsTransport":
+    async def connect(
+        cls, url: str, password_file: Path | None = None, *, makes_stream: bool = True
+    ) -> "NatsTransport":
         """Waits for as long as NATS is away. The user's name is in the URL."""
         transport = cls(url, *await asyncio.to_thread(_credentials, url, password_file))
         await transport._link.listen(f"{transport._inbox}.*", transport._hear_reply)
         try:
             await transport._link.open(first=True)
-            await ensure_stream(transport._link, required=True)
+            if makes_stream:
+                await ensure_stream(transport._link, required=True)
         except BaseException:
             await transport.close()
             raise
