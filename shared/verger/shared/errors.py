@@ -14,6 +14,7 @@ class Code(StrEnum):
     IMMUTABLE = "immutable"
     NOT_FOUND = "not_found"
     METHOD_NOT_ALLOWED = "method_not_allowed"
+    TOO_SLOW = "too_slow"
     CONFLICT = "conflict"
     DUPLICATE = "duplicate"
     AMBIGUOUS = "ambiguous"
@@ -37,6 +38,7 @@ STATUS = {
     Code.IMMUTABLE: 403,
     Code.NOT_FOUND: 404,
     Code.METHOD_NOT_ALLOWED: 405,
+    Code.TOO_SLOW: 408,
     Code.CONFLICT: 409,
     Code.DUPLICATE: 409,
     Code.AMBIGUOUS: 409,

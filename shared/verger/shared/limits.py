@@ -12,6 +12,10 @@ ATTACHMENT_BYTES = 32 * MB
 
 # A full note in which every byte needs a six-character JSON escape still fits.
 BODY_BYTES = 4 * MB
+BODY_SECONDS = 60
+IDLE_CONNECTION_SECONDS = 300
+KEY_CHARS = 255
+KEY_DAYS = 30
 JSON_DEPTH = 32
 QUERY_CHARS = 1000
 SEARCH_HITS = 200
@@ -22,7 +26,14 @@ CAPTURE_CHARS = 32_000
 
 EVENT_STREAMS = 100
 QUEUED_WRITES = 256
+# Well below the queue's length, so that one agent cannot keep the owner out.
+REQUESTS_PER_AGENT = 64
 INBOX_PROPOSALS = 1000
+
+PUSH_BYTES = 128 * MB
+INCOMING_BYTES = 512 * MB
+"""Of the files that one pull or push changes."""
+FETCHES_AT_ONCE = 32
 
 PROMPT_BYTES = 4 * KB
 CAPTURE_TURNS = 15

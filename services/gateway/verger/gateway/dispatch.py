@@ -40,7 +40,12 @@ def make_app(gateway: Gateway) -> web.Application:
     app = web.Application(
         middlewares=[_boundary],
         client_max_size=limits.BODY_BYTES,
-        handler_args={"max_line_size": _LINE_BYTES, "max_field_size": _LINE_BYTES},
+        handler_args={
+            "max_line_size": _LINE_BYTES,
+            "max_field_size": _LINE_BYTES,
+            # This also ends a connection whose headers never finish.
+            "keepalive_timeout": limits.IDLE_CONNECTION_SECONDS,
+        },
     )
     app[_GATEWAY] = gateway
     app.on_response_prepare.append(_add_headers)
@@ -66,11 +71,12 @@ async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.Stre
         call.actor, call.vault_uid = token.name, token.vault_uid
         if key := idempotency_key(http):
             call.key = f"{token.id}:{key}"
-    request = await read_request(route, http)
-    if route.handler is None:
-        passed = await gateway.bus.ask_json(request, call)
-        return tagged_response(passed) if route.tagged else json_response(passed, route.status)
-    reply = await route.handler(Exchange(gateway, http, token, call), request)
+    with gateway.allowances.spend(token):
+        request = await read_request(route, http)
+        if route.handler is None:
+            passed = await gateway.bus.ask_json(request, call)
+            return tagged_response(passed) if route.tagged else json_response(passed, route.status)
+        reply = await route.handler(Exchange(gateway, http, token, call), request)
     return reply if isinstance(reply, web.StreamResponse) else json_response(reply, route.status)
 
 

@@ -1,5 +1,6 @@
 """From an HTTP request to the struct that its route names."""
 
+import asyncio
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -11,8 +12,6 @@ from verger.gateway.route import PUBLIC, Route
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Request
-
-KEY_CHARS = 255
 
 
 async def read_request(route: Route, http: web.Request) -> Request[Any]:
@@ -56,7 +55,12 @@ async def read_text(http: web.Request) -> str:
     if (http.content_length or 0) > limits.BODY_BYTES:
         raise _too_large()
     try:
-        return (await http.read()).decode("utf-8-sig")
+        async with asyncio.timeout(limits.BODY_SECONDS):
+            return (await http.read()).decode("utf-8-sig")
+    except TimeoutError as error:
+        raise VergerError(
+            Code.TOO_SLOW, f"The body took over {limits.BODY_SECONDS} s to arrive. Send it again."
+        ) from error
     except web.HTTPRequestEntityTooLarge as error:
         raise _too_large() from error
     except UnicodeDecodeError as error:
@@ -67,8 +71,8 @@ async def read_text(http: web.Request) -> str:
 
 def idempotency_key(http: web.Request) -> str:
     key = _ascii("Idempotency-Key", http.headers.get("Idempotency-Key", ""))
-    if len(key) > KEY_CHARS:
-        raise _invalid(f"An Idempotency-Key has at most {KEY_CHARS} characters. Use a UUID.")
+    if len(key) > limits.KEY_CHARS:
+        raise _invalid(f"An Idempotency-Key has at most {limits.KEY_CHARS} characters. Use a UUID.")
     return key
 
 

@@ -1,12 +1,14 @@
 """Starting and stopping the gateway."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import structlog
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from verger.gateway.access.sessions import Sessions
@@ -32,6 +34,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
     gateway = await asyncio.to_thread(_load, settings, bus)
     await bus.subscribe(gateway.feed.add)
     bus.on_reconnect(gateway.feed.mark_gap)
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     runner = web.AppRunner(make_app(gateway), access_log=None, shutdown_timeout=GRACE_SECONDS)
     await runner.setup()
     try:
@@ -39,6 +42,15 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
         yield
     finally:
         await runner.cleanup()
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """aiohttp answers malformed HTTP with 400, and would log a traceback that quotes the bytes."""
+    error = record.exc_info[1] if record.exc_info else None
+    if not isinstance(error, (HttpProcessingError, web.RequestPayloadError)):
+        return True
+    log.info("malformed HTTP was refused", reason=type(error).__name__)
+    return False
 
 
 def _load(settings: Settings, bus: Bus) -> Gateway:

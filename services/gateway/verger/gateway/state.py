@@ -1,9 +1,10 @@
 """What the gateway holds, and what a handler is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from verger.gateway.access.allowances import Allowances
 from verger.gateway.access.sessions import Sessions
 from verger.gateway.access.tokens import Token, Tokens
 from verger.gateway.events.feed import Feed
@@ -22,6 +23,7 @@ class Gateway:
     streams: Streams
     metrics: RequestMetrics
     web_files: dict[str, bytes]
+    allowances: Allowances = field(default_factory=Allowances)
 
 
 @dataclass(slots=True)

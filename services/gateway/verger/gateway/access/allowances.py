@@ -1,0 +1,31 @@
+"""How many requests each agent has in hand."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from verger.gateway.access.tokens import Role, Token
+from verger.shared import limits
+from verger.shared.errors import Code, VergerError
+
+
+class Allowances:
+    def __init__(self) -> None:
+        self._in_hand: Counter[str] = Counter()
+
+    @contextmanager
+    def spend(self, token: Token | None) -> Iterator[None]:
+        if token is None or token.role is not Role.AGENT:
+            yield
+            return
+        if self._in_hand[token.id] >= limits.REQUESTS_PER_AGENT:
+            raise VergerError(
+                Code.LIMIT_REACHED,
+                f"This token has {limits.REQUESTS_PER_AGENT} requests in hand. "
+                "Wait for their replies.",
+            )
+        self._in_hand[token.id] += 1
+        try:
+            yield
+        finally:
+            self._in_hand[token.id] -= 1
