@@ -91,7 +91,7 @@ async def test_after_a_crash_at_any_step_a_gesture_is_whole_or_absent(settings, 
         assert subjects == ["vault: accept 2 proposals", "vault: create v"]
         assert git(root, "status", "--porcelain") == git(root, "fsck", "--no-dangling") == ""
         assert not [*root.rglob("*.lock"), *root.rglob("*verger-*")]
-        assert [event.type for event in events] == [
+        assert list({event.id: event.type for event in events}.values()) == [
             *["file.written"] * 2,
             *["inbox.accepted"] * 2,
             "vault.committed",

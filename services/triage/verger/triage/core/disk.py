@@ -4,13 +4,14 @@ import errno
 import fcntl
 import os
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.stored import sync_folder
+from verger.triage.core.linux import exchange, is_open_for_writing
 from verger.triage.core.plans import Change
 
 _FSYNCS_AT_ONCE = 16
@@ -107,24 +108,24 @@ def _carry_out(
     root: Path, entry: int, changes: Sequence[Change], made: list[Path], swapped: list[Change]
 ) -> None:
     """All that needs space comes first, and deletions last, so a moved file is never absent."""
-    staged: dict[str, Path] = {}
+    temporaries = {
+        change.path: (root / change.path).with_name(f".verger-{entry}-{os.urandom(6).hex()}.tmp")
+        for change in changes
+    }
     try:
         for change in changes:
             if change.after is not None:
-                folder = (root / change.path).parent
-                make_folder(folder, made)
-                staged[change.path] = folder / f".verger-{entry}-{os.urandom(6).hex()}.tmp"
-                _stage(root, change, change.after, staged[change.path])
-        sync(list(staged.values()))
+                make_folder(temporaries[change.path].parent, made)
+                _stage(root, change, change.after, temporaries[change.path])
+        sync([temporaries[change.path] for change in changes if change.after is not None])
         for change in sorted(changes, key=lambda change: change.after is None):
-            _swap(root / change.path, change, staged.get(change.path))
+            _swap(root / change.path, change, temporaries[change.path])
             swapped.append(change)
-            staged.pop(change.path, None)
-        sync(list({file.parent for file in (*made, *(root / c.path for c in changes))}))
     finally:
-        for temporary in staged.values():
+        for temporary in temporaries.values():
             with suppress(OSError):
                 temporary.unlink()
+    sync(list({file.parent for file in (*made, *temporaries.values())}))
 
 
 def _stage(root: Path, change: Change, content: bytes, temporary: Path) -> None:
@@ -148,18 +149,61 @@ def _inherit_owner(path: Path, model: os.stat_result) -> None:
         os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
 
 
-def _swap(file: Path, change: Change, temporary: Path | None) -> None:
-    if temporary and change.before is None:
-        try:
+def _swap(file: Path, change: Change, temporary: Path) -> None:
+    """Afterwards `temporary` is the name of whatever was displaced."""
+    try:
+        if change.before is None:
             create(temporary, file)
-        except FileExistsError:
-            raise OvertakenError(change.path) from None
-    elif read(file) != change.before:
-        raise OvertakenError(change.path)
-    elif temporary:
+        elif read(file) != change.before:
+            raise OvertakenError(change.path)
+        elif change.after is None:
+            _remove(file, change, temporary)
+        else:
+            _replace(file, change, temporary)
+    except (FileExistsError, FileNotFoundError):
+        raise OvertakenError(change.path) from None
+
+
+def _remove(file: Path, change: Change, aside: Path) -> None:
+    """An editor may save between any check and the removal, so what was removed is checked."""
+    file.rename(aside)
+    with _midway():
+        if read(aside) != change.before:
+            create(aside, file)
+            raise OvertakenError(change.path)
+
+
+def _replace(file: Path, change: Change, temporary: Path) -> None:
+    """Likewise, where the file system can exchange two files."""
+    if not exchange(temporary, file):
         temporary.replace(file)
-    else:
-        file.unlink()
+        return
+    with _midway():
+        if _rests(temporary, change.before):
+            return
+        exchange(temporary, file)
+        # The editor may have saved yet again meanwhile. Its newest save must be the one that stays.
+        superseded = not _rests(temporary, change.after)
+        while superseded:
+            exchange(temporary, file)
+            superseded = temporary.stat().st_mtime_ns > file.stat().st_mtime_ns
+    raise OvertakenError(change.path)
+
+
+@contextmanager
+def _midway() -> Iterator[None]:
+    """The file has changed, so a failing disk can no longer mean that nothing happened."""
+    try:
+        yield
+    except (FileExistsError, FileNotFoundError):
+        raise
+    except OSError as error:
+        raise HalfDoneError(error.strerror) from error
+
+
+def _rests(file: Path, content: bytes | None) -> bool:
+    """An editor that has emptied a file, and has yet to fill it, still has it open."""
+    return not is_open_for_writing(file) and read(file) == content
 
 
 def _take_back(root: Path, entry: int, swapped: list[Change]) -> None:

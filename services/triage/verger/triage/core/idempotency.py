@@ -1,12 +1,15 @@
 """`Idempotency-Key` for every write: one key, one body, and always the first reply."""
 
 import asyncio
+import time
 from contextlib import suppress
+from datetime import timedelta
 from functools import wraps
 from typing import Any
 
 import msgspec
 
+from verger.shared import limits
 from verger.shared.bus import Handler
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call, Request, reply_type
@@ -16,6 +19,12 @@ from verger.triage.core.writer import with_entry
 
 _STORED = """
     SELECT request, reply, entry, state FROM replies LEFT JOIN entries ON id = entry WHERE key = ?
+"""
+# A capture run may be retried at any age, and relies on its keys then.
+_EXPIRE = """
+    DELETE FROM replies WHERE time < ? AND NOT EXISTS (
+        SELECT 1 FROM entries WHERE id = entry AND (run IS NOT NULL OR state = 'pending')
+    )
 """
 
 
@@ -37,6 +46,11 @@ def idempotent(handler: Handler[Triage]) -> Handler[Triage]:
     return once
 
 
+def expire_keys(ledger: Ledger) -> None:
+    with ledger.transaction(durable=False) as db:
+        db.execute(_EXPIRE, (time.time() - timedelta(days=limits.KEY_DAYS).total_seconds(),))
+
+
 def _replay(ledger: Ledger, key: str, request: Request[Any]) -> Any:
     rows = ledger.query(_STORED, (key,))
     if not rows:
@@ -56,7 +70,7 @@ def _remember(ledger: Ledger, key: str, request: Request[Any], reply: Any) -> No
     has_entry = bool(ledger.query(_STORED, (key,)))
     with ledger.transaction(durable=not has_entry) as db:
         db.execute(
-            "INSERT INTO replies VALUES (?, ?, ?, NULL)"
+            "INSERT INTO replies VALUES (?, ?, ?, NULL, ?)"
             " ON CONFLICT (key) DO UPDATE SET reply = excluded.reply",
-            (key, fingerprint(request), msgspec.json.encode(reply)),
+            (key, fingerprint(request), msgspec.json.encode(reply), time.time()),
         )

@@ -41,6 +41,7 @@ class Ledger:
         # Two connections, so that a long query holds up no write.
         self._writer, self._reader = _connect(file), _connect(file)
         self._writing, self._reading = threading.Lock(), threading.Lock()
+        self._closed = False
         (version,) = self._writer.execute("PRAGMA user_version").fetchone()
         check_version(file, version, VERSION)
         if version == 0:
@@ -52,15 +53,18 @@ class Ledger:
             self._reader.close()
             self._writer.close()
             os.close(self._lock)
+            self._closed = True
 
     def query(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> list[sqlite3.Row]:
         with self._reading:
+            self._require_open()
             return self._reader.execute(sql, values).fetchall()
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
         """Only what recovery can work out again may go without an fsync."""
         with self._writing:
+            self._require_open()
             try:
                 self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 with self._writer:
@@ -78,10 +82,11 @@ class Ledger:
         hashes = {side: None if side is None else digest(side) for side in sides}
         contents = [(hashes[side], zlib.compress(side, 1)) for side in sides if side is not None]
         with self.transaction() as db:
+            now = time.time()
             entry: int = db.execute(
                 "INSERT INTO entries (vault, time, actor, run, operation, detail)"
                 " VALUES (?, ?, ?, ?, ?, ?)",
-                (uid, time.time(), call.actor, call.run, plan.operation, plan.detail),
+                (uid, now, call.actor, call.run, plan.operation, plan.detail),
             ).lastrowid  # type: ignore[assignment]
             db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents)
             db.executemany(
@@ -100,7 +105,7 @@ class Ledger:
                 db.execute("INSERT INTO owed_commits VALUES (?, ?, ?)", owed)
             if request and call.key:
                 reply = (call.key, fingerprint(request), msgspec.json.encode(plan.reply), entry)
-                db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)", reply)
+                db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?, ?)", (*reply, now))
         return entry
 
     def finish(self, entry: int) -> None:
@@ -136,6 +141,10 @@ class Ledger:
         if not rows:
             raise VergerError(Code.CONFLICT, "That version was pruned from the ledger.")
         return zlib.decompress(rows[0]["data"])
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise VergerError(Code.UNAVAILABLE, "The triage service is stopping. Try again soon.")
 
 
 def post(db: sqlite3.Connection, events: Iterable[Event], entry: int | None = None) -> None:

@@ -49,6 +49,8 @@ CREATE TABLE replies (
     key TEXT PRIMARY KEY,
     request BLOB NOT NULL,                  -- a hash of its type and body
     reply BLOB NOT NULL,
-    entry INTEGER REFERENCES entries ON DELETE CASCADE
+    entry INTEGER REFERENCES entries ON DELETE CASCADE,
+    time REAL NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX replies_by_time ON replies (time);
 CREATE INDEX replies_by_entry ON replies (entry);

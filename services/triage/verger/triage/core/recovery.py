@@ -39,7 +39,8 @@ def _resolve(desk: Desk, entry: int) -> None:
         # A file whose new path now holds something else is not moved, so it must stay.
         staying = {change.moved_from for change in changes if change.path in strange}
         try:
-            disk.apply(root, entry, [change for change in waiting if change.path not in staying])
+            with desk.vault.in_place():
+                disk.apply(root, entry, [c for c in waiting if c.path not in staying])
         except disk.OvertakenError:
             return _resolve(desk, entry)
         desk.ledger.finish(entry)

@@ -1,4 +1,4 @@
-"""What no request asks for: recovery, blocked commits, the commit timer, and repacking."""
+"""What no request asks for: recovery, blocked commits, the commit timer, and tidying."""
 
 import asyncio
 import time
@@ -11,13 +11,14 @@ from verger.shared.messages.events import AnyEvent, FsChanged, Resync
 from verger.shared.paths import VAULT_JSON
 from verger.triage.core.commits import commit_pending, settle
 from verger.triage.core.desk import Desk
+from verger.triage.core.idempotency import expire_keys
 from verger.triage.core.state import Triage
 from verger.triage.core.vault import Vault
 from verger.triage.core.writer import at_desk
 from verger.triage.git.packs import repack
 
 _ROUND_SECONDS = 1
-_REPACK_SECONDS = 3600
+_REPACK_SECONDS = _EXPIRY_SECONDS = 3600
 
 
 class Upkeep:
@@ -27,6 +28,7 @@ class Upkeep:
         self._last_commit: dict[str, float] = {}
 
     async def run(self) -> None:
+        self._triage.tasks.spawn(self._keep_expiring())
         while True:
             self._tending = {uid: task for uid, task in self._tending.items() if not task.done()}
             for uid, vault in self._triage.vaults.items():
@@ -47,6 +49,12 @@ class Upkeep:
         mount = self._triage.registry.mounts.get(event.vault)
         if mount and (edited or isinstance(event, Resync)):
             self._triage.tasks.spawn(tend(self._triage, self._triage.vaults[mount.uid]))
+
+    async def _keep_expiring(self) -> None:
+        while True:
+            with suppress(VergerError):
+                await asyncio.to_thread(expire_keys, self._triage.ledger)
+            await asyncio.sleep(_EXPIRY_SECONDS)
 
     def _chore(self, vault: Vault) -> Callable[[Desk], object] | None:
         now = time.monotonic()

@@ -5,9 +5,9 @@ import contextvars
 import os
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
@@ -18,7 +18,6 @@ from msgspec.structs import replace
 from verger.shared import limits
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
-from verger.shared.ids import unknown_vault
 from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import PeerRead, Refresh
 from verger.shared.registry import Mount
@@ -66,7 +65,7 @@ class Vault:
     async def run(self, work: Callable[[], T]) -> T:
         """Do blocking work on the vault's thread."""
         if self._closed:
-            raise unknown_vault(self.id)
+            raise VergerError(Code.UNAVAILABLE, f"Vault '{self.id}' is closing. Try again soon.")
         context = contextvars.copy_context()
         return await asyncio.get_running_loop().run_in_executor(self._thread, context.run, work)
 
@@ -95,10 +94,18 @@ class Vault:
 
     def lock_folder(self) -> None:
         """A folder that was replaced or mounted again is another folder: lock that one."""
-        if self._folder is not None and os.path.samestat(os.fstat(self._folder), self.root.stat()):
-            return
-        self._unlock_folder()
-        self._folder = disk.lock(self.root, f"vault '{self.id}'")
+        if not self._holds_root():
+            self._unlock_folder()
+            self._folder = disk.lock(self.root, f"vault '{self.id}'")
+
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        """If the mount goes, neither success nor failure says what happened to the real folder."""
+        self._require_root()
+        try:
+            yield
+        finally:
+            self._require_root()
 
     def wrote(self, paths: Iterable[str]) -> None:
         """Note paths that the indexer must take in before it next answers triage."""
@@ -139,6 +146,21 @@ class Vault:
             raise VergerError(
                 Code.UNAVAILABLE, f"Vault '{self.id}' was busy, and nothing was written. Try again."
             ) from None
+
+    def _holds_root(self) -> bool:
+        try:
+            now = self.root.stat()
+            return self._folder is not None and os.path.samestat(os.fstat(self._folder), now)
+        except OSError:
+            return False
+
+    def _require_root(self) -> None:
+        if not self._holds_root():
+            raise VergerError(
+                Code.OUTCOME_UNKNOWN,
+                f"The folder of vault '{self.id}' went away during a write. "
+                "Once it is back, send the write again with the same Idempotency-Key.",
+            )
 
     def _unlock_folder(self) -> None:
         if self._folder is not None:

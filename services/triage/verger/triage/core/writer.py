@@ -2,6 +2,7 @@
 
 import asyncio
 import stat
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -24,7 +25,8 @@ from verger.triage.core.vault import Vault
 
 T = TypeVar("T")
 
-_ATTEMPTS = 8
+_PAUSES = (0, 0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)
+"""The seconds before each attempt at a write, in which an outside editor can finish its save."""
 _INTERRUPTED = Committed(False, reason="Verger was interrupted. The commit follows by itself.")
 
 
@@ -32,13 +34,19 @@ async def write(
     triage: Triage, request: Write[R], call: Call, planner: Callable[[Desk, Any], Plan[R]]
 ) -> R:
     """Answer a request by carrying out what `planner(desk, request)` plans."""
-    vault = triage.resolve(request.vault, call)
-    async with vault.turn(call):
-        reply = await at_desk(
-            triage, vault, call, lambda desk: perform(desk, lambda: planner(desk, request), request)
-        )
-    await vault.refresh(call)
-    return reply
+
+    def work(desk: Desk) -> R:
+        return perform(desk, lambda: planner(desk, request), request)
+
+    while True:
+        vault = triage.resolve(request.vault, call)
+        async with vault.turn(call):
+            # A merge that was ahead in the queue may have left a redirect to another vault.
+            if triage.resolve(request.vault, call) is not vault:
+                continue
+            reply = await at_desk(triage, vault, call, work)
+        await vault.refresh(call)
+        return reply
 
 
 async def at_desk(triage: Triage, vault: Vault, call: Call, work: Callable[[Desk], T]) -> T:
@@ -61,7 +69,9 @@ async def at_desk(triage: Triage, vault: Vault, call: Call, work: Callable[[Desk
 
 def perform(desk: Desk, planner: Callable[[], Plan[R]], request: Request[Any] | None = None) -> R:
     """Carry out a plan, planning again whenever an outside editor gets there first."""
-    for _ in range(_ATTEMPTS):
+    for pause in _PAUSES:
+        if pause:
+            time.sleep(pause)
         plan = planner()
         try:
             entry = enter(desk, plan, request)
@@ -74,7 +84,8 @@ def perform(desk: Desk, planner: Callable[[], Plan[R]], request: Request[Any] | 
         return with_entry(reply, entry)
     raise VergerError(
         Code.CONFLICT,
-        f"Another program keeps changing '{contested}', so nothing was written. Try again.",
+        f"Another program keeps changing '{contested}' or holds it open, "
+        "so nothing was written. Try again.",
         path=contested,
     )
 
@@ -97,16 +108,12 @@ def enter(desk: Desk, plan: Plan[Any], request: Request[Any] | None = None) -> i
     # However this is left early, the entry is pending, and recovery must precede the next write.
     vault.recovered = False
     try:
-        disk.apply(vault.root, entry, changes)
+        with vault.in_place():
+            disk.apply(vault.root, entry, changes)
     except (disk.OvertakenError, OSError):
         ledger.drop(entry)
         vault.recovered = True
         raise
-    except disk.HalfDoneError as error:
-        raise VergerError(
-            Code.OUTCOME_UNKNOWN,
-            f"The disk failed midway ({error}). Verger finishes this write once the disk works.",
-        ) from error
     desk.loop.call_soon_threadsafe(vault.wrote, [change.path for change in (*wanted, *changes)])
     vault.counts["writes"] += 1
     # The files are written, so the write stands even if the ledger's disk has just filled up.
@@ -132,6 +139,11 @@ def storage_errors() -> Iterator[None]:
             Code.STORAGE_FAILED,
             f"The vault's folder cannot be used ({error.strerror}), so nothing was written. "
             "Check its free space and its permissions.",
+        ) from error
+    except disk.HalfDoneError as error:
+        raise VergerError(
+            Code.OUTCOME_UNKNOWN,
+            f"The disk failed midway ({error}). Verger finishes this write once the disk works.",
         ) from error
 
 

@@ -1,0 +1,41 @@
+"""What Linux can do with a file, and other systems and network mounts cannot."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import signal
+import sys
+from pathlib import Path
+
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+_UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
+
+_renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+
+
+def exchange(one: Path, other: Path) -> bool:
+    """Have two files trade names in one step. Returns False where that cannot be done."""
+    if _renameat2 is None:
+        return False
+    if _renameat2(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE) == 0:
+        return True
+    if (number := ctypes.get_errno()) in _UNSUPPORTED:
+        return False
+    raise OSError(number, os.strerror(number))
+
+
+def is_open_for_writing(file: Path) -> bool:
+    """The kernel refuses a read lease on such a file. Only the file's owner may ask for one."""
+    if sys.platform != "linux":
+        return False
+    descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        # A writer that comes during the lease is announced by SIGIO, which would end the process.
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    finally:
+        os.close(descriptor)
+    return False
