@@ -5,7 +5,17 @@ from urllib.parse import urlencode
 
 import pytest
 
-IN_BROWSER = [pytest.mark.browser, pytest.mark.asyncio(loop_scope="session")]
+NETWORK_CHANGED = "net::ERR_NETWORK_CHANGED"
+"""Chromium drops its requests when any network interface changes, as when a container starts.
+
+No flag turns that off, so a test runs again for this reason, and for no other.
+"""
+IN_BROWSER = [
+    pytest.mark.browser,
+    pytest.mark.asyncio(loop_scope="session"),
+    pytest.mark.flaky(reruns=3, only_rerun=NETWORK_CHANGED),
+]
+NO_EVENTS = "EventSource = class { addEventListener() {} close() {} }"
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 780}
 
@@ -26,12 +36,19 @@ class App:
     def __init__(self, page):
         self.page = page
         self.problems = []
+        self.interrupted = False
         self._expected = set()
         self.dialog = page.get_by_role("dialog")
         self.toast = page.locator(".toast")
         page.on("console", self._on_console)
         page.on("pageerror", lambda error: self.problems.append(error.stack))
         page.on("dialog", self._on_native_dialog)
+        page.on("requestfailed", self._on_failed_request)
+
+    async def _on_failed_request(self, request):
+        if request.failure == NETWORK_CHANGED:
+            self.interrupted = True
+            await self.page.close()
 
     def _on_console(self, message):
         logged = re.search(r"Failed to load resource: .*?(\b[45]\d\d\b|net::)", message.text)

@@ -9,9 +9,18 @@ from playwright.async_api import async_playwright, expect
 from tests.support.model import scripted_model
 from tests.support.server import in_process, make_settings
 from tests.support.waiting import PATIENCE
-from tests.web.app import DESKTOP, NOTES, App
+from tests.web.app import DESKTOP, NETWORK_CHANGED, NOTES, App
 
 fixture = pytest_asyncio.fixture(loop_scope="session")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    try:
+        return (yield)
+    finally:
+        if item.funcargs["visitor"].interrupted:
+            raise ConnectionError(NETWORK_CHANGED)
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
@@ -59,7 +68,7 @@ async def visitor(browser, server):
     yield app
     problems = list(app.problems)
     await context.close()
-    assert problems == []
+    assert app.interrupted or problems == []
 
 
 @fixture

@@ -4,7 +4,7 @@ import random
 
 from playwright.async_api import expect
 
-from tests.web.app import IN_BROWSER, JANE, NOTES, note
+from tests.web.app import IN_BROWSER, JANE, NO_EVENTS, NOTES, note
 
 pytestmark = IN_BROWSER
 
@@ -63,7 +63,7 @@ async def test_an_append_during_an_edit_shows_both_versions_and_keeps_both(app, 
 
 
 async def test_a_stale_save_overwrites_nothing_until_the_owner_chooses(app, vault):
-    await app.page.add_init_script("EventSource.prototype.addEventListener = () => {}")
+    await app.page.add_init_script(NO_EVENTS)
     app.expect_refusal(412)
     await edit(app, MINE)
     theirs = NOTES[JANE].replace("Runs", "Left")

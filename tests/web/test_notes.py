@@ -27,9 +27,9 @@ async def test_notes_are_browsed_by_type_and_searched_while_typing(app, vault):
     titles = app.page.locator(".row-title > span:not(.dot)")
     await app.open()
     await expect(titles).to_have_text(["Tidal Works", "Jane Smith", "Night Ferry"])
-    await app.link("person", app.field("Types")).click()
+    await app.link("person", app.field("Filters")).click()
     await expect(titles).to_have_text(["Jane Smith"])
-    await app.link("All", app.field("Types")).click()
+    await app.link("All", app.field("Filters")).click()
     await app.press("/")
     await app.page.keyboard.type("boatyard")
     await expect(titles).to_have_text(["Tidal Works"])
@@ -46,6 +46,13 @@ async def test_a_folder_or_a_tag_narrows_the_list(app, server):
     await app.link("Aweigh").click()
     await app.link("sea", app.field("Properties")).click()
     await expect(titles).to_have_text(["Aweigh"])
+
+
+async def test_a_vault_without_types_is_browsed_by_its_top_folders(app, server):
+    await server.create_vault("plain", {"Boats/small/dory.md": "", "Ports/leith.md": ""}, git=False)
+    await app.open()
+    await app.link("Boats 1", app.field("Filters")).click()
+    await expect(app.page.locator(".row")).to_have_text(["dory"])
 
 
 async def test_the_back_button_returns_to_the_place_in_a_long_note(app, server):

@@ -5,7 +5,7 @@ import re
 from playwright.async_api import expect
 
 from tests.support.server import in_process, make_settings
-from tests.web.app import IN_BROWSER, JANE, NOTES, PHONE, TIDAL, note
+from tests.web.app import IN_BROWSER, JANE, NO_EVENTS, NOTES, PHONE, TIDAL, note
 
 pytestmark = IN_BROWSER
 
@@ -88,6 +88,18 @@ async def test_the_page_catches_up_after_the_server_restarts(visitor, tmp_path):
     async with in_process(settings):
         await expect(visitor.link("Omar Haddad")).to_be_visible()
         await expect(visitor.page.get_by_text("Reconnecting")).to_have_count(0)
+
+
+async def test_a_view_opened_while_offline_says_so_and_can_be_tried_again(app, vault):
+    app.expect_refusal("net::")
+    await app.page.add_init_script(NO_EVENTS)
+    await app.open()
+    await app.page.route("**/app/inbox/view.js", lambda route: route.abort())
+    await app.link("Inbox").click()
+    await expect(app.heading("This could not be loaded")).to_be_visible()
+    await app.page.unroute_all()
+    await app.button("Try again").click()
+    await expect(app.heading("All clear")).to_be_visible()
 
 
 async def test_the_theme_follows_the_system_until_one_is_chosen(app):

@@ -6,6 +6,12 @@ export class ApiError extends Error {
   }
 }
 
+const unreachable = (details) => new ApiError(0, { error: "The server cannot be reached. Check the connection and try again.", ...details });
+
+/** A module that is being imported. The browser may remember a failure until the page is reloaded. */
+export const imported = (module) =>
+  module.catch((error) => Promise.reject(error instanceof TypeError ? unreachable({ needsReload: true }) : error));
+
 export function query(params = {}) {
   const given = Object.entries(params).filter(([, value]) => (value ?? "") !== "");
   return given.length ? `?${new URLSearchParams(given)}` : "";
@@ -23,7 +29,7 @@ export async function send(method, path, { params, body, headers } = {}) {
     });
     text = await response.text();
   } catch {
-    throw new ApiError(0, { error: "The server cannot be reached. Check the connection and try again." });
+    throw unreachable();
   }
   const data = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : {};
   if (response.ok) return { data, etag: response.headers.get("ETag") };

@@ -17,12 +17,12 @@ const UNTYPED = "-";
 /** The search box, the type filter and the notes that they select. */
 export function noteList(vault, signal) {
   const search = input({ type: "search", placeholder: "Search", "aria-label": "Search notes", maxlength: 900 });
-  const chips = h("nav.chips", { "aria-label": "Types" });
+  const chips = h("nav.chips", { "aria-label": "Filters" });
   const rows = h("div.rows", { onkeydown: (event) => step(event, search) });
   const unsaved = h("div.notices");
   let filter;
   let pages = 1;
-  let types = {};
+  let counts = { types: {}, folders: {} };
 
   async function load() {
     const { q, type, folder } = filter;
@@ -32,7 +32,7 @@ export function noteList(vault, signal) {
       q && vault.get("/search", { q: words, limit: HITS }),
       ...offsets.map((offset) => vault.get("/notes", q ? { limit: 1 } : { q: words, offset, limit: PAGE })),
     ]);
-    types = listed[0].types;
+    counts = { types: listed[0].types, folders: listed[0].folders };
     const notes = q ? found.hits : listed.flatMap((page) => page.notes);
     return { q, type, folder, notes: notes.map(brief), left: q ? 0 : listed[0].total - notes.length };
   }
@@ -47,7 +47,7 @@ export function noteList(vault, signal) {
   }
 
   const refreshRows = region(rows, load, draw);
-  const refreshChips = region(chips, () => ({ types, ...filter }), (shown) => filterChips(vault, shown));
+  const refreshChips = region(chips, () => ({ ...counts, ...filter }), (shown) => filterChips(vault, shown));
 
   async function refresh() {
     await refreshRows();
@@ -106,16 +106,19 @@ function draftsElsewhere(vault, open) {
 
 const brief = ({ path, title, type, status, snippet, summary }) => ({ path, title, type, status, text: snippet || summary });
 
-function filterChips(vault, { types, q, type, folder }) {
+function filterChips(vault, { types, folders, q, type, folder }) {
   const link = (to, current, ...label) => h("a.chip", { href: vault.href("notes", { q, ...to }), "aria-current": current || null }, label);
   const chip = (value, ...label) => link({ type: value }, value === type && !folder, label);
   const number = (total) => h("small", total.toLocaleString("en"));
   const named = Object.entries(types).filter(([name]) => name).sort((a, b) => b[1] - a[1]);
+  // A vault with no types is browsed by its top folders.
+  const tops = named.length ? [] : Object.keys(folders).filter(Boolean).sort();
   return [
     chip("", "All", number(Object.values(types).reduce((sum, total) => sum + total, 0))),
     named.map(([name, total]) => chip(name, dot(vault.colorOf(name)), h("span", name), number(total))),
     named.length && types[""] && chip(UNTYPED, "no type", number(types[""])),
-    folder && link({}, true, icon("folder"), h("span", folder.split("/").at(-1)), icon("close")),
+    tops.map((top) => link({ folder: top }, top === folder, h("span", top), number(folders[top]))),
+    folder && !tops.includes(folder) && link({}, true, icon("folder"), h("span", folder.split("/").at(-1)), icon("close")),
   ];
 }
 

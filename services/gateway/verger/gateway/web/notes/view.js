@@ -1,7 +1,9 @@
+import { imported } from "../core/api.js";
 import { fill, h, within } from "../core/dom.js";
 import { isOwner } from "../core/session.js";
 import { button, empty } from "../ui/controls.js";
 import { COMMAND } from "../ui/keys.js";
+import { failure } from "../ui/region.js";
 import { createNote } from "./create.js";
 import { noteList } from "./list.js";
 
@@ -26,7 +28,7 @@ export function mount(root, { vault, signal }) {
     split.classList.toggle("opened", Boolean(note));
     if (!note) return fill(detail, welcome(vault));
     const load = (mode === "edit" && !isOwner() ? null : MODES.get(mode)) ?? (() => import("./note.js"));
-    const module = await load();
+    const module = await imported(load()).catch((error) => ({ pane: () => failure(error) }));
     if (!lifetime.signal.aborted) fill(detail, module.pane(vault, note, lifetime.signal));
   }
 

@@ -1,4 +1,4 @@
-import { api } from "../core/api.js";
+import { api, imported } from "../core/api.js";
 import { debounce, fill, h } from "../core/dom.js";
 import { moveDrafts } from "../core/drafts.js";
 import { connect, onEvents } from "../core/live.js";
@@ -98,7 +98,7 @@ async function mount(key, tab, info) {
   const lifetime = new AbortController();
   const mine = (view = { key, lifetime });
   try {
-    const [module, opened] = await Promise.all([tab.load(), info?.ready ? open(info.id) : undefined]);
+    const [module, opened] = await Promise.all([imported(tab.load()), info?.ready ? open(info.id) : undefined]);
     if (view !== mine) return;
     vault = opened;
     if (info) moveDrafts(info.redirects, info.id);

@@ -3,7 +3,7 @@ import { fill } from "../core/dom.js";
 import { button, empty } from "./controls.js";
 
 export const failure = (error, retry) =>
-  empty("warning", "This could not be loaded", explain(error), button("Try again", { onclick: retry }));
+  empty("warning", "This could not be loaded", explain(error), button("Try again", { onclick: error.details.needsReload ? () => location.reload() : retry }));
 
 /**
  * Keep an element showing `draw(await load())`, and return the function that refreshes it.
