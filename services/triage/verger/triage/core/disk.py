@@ -4,7 +4,7 @@ import errno
 import fcntl
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,16 +57,22 @@ def lock(folder: Path, name: str) -> int:
     return descriptor
 
 
-def apply(root: Path, entry: int, changes: Sequence[Change]) -> None:
+def apply(
+    root: Path, entry: int, changes: Sequence[Change], require_root: Callable[[], None]
+) -> None:
     """Make the changes durable. After OvertakenError or OSError, none of them has happened."""
     made: list[Path] = []
     swapped: list[Change] = []
+    require_root()
     try:
         _carry_out(root, entry, changes, made, swapped)
     except (OvertakenError, OSError):
+        require_root()
         _take_back(root, entry, swapped)
         remove_folders(made)
         raise
+    finally:
+        require_root()
 
 
 def discard_temporaries(root: Path, entry: int, changes: Iterable[Change]) -> None:

@@ -23,6 +23,8 @@ from verger.triage.core.plans import Change, Plan
 
 VERSION = 1
 
+_CHECK_DISK = "Check the free space and permissions of VERGER_HOME."
+
 
 def digest(content: bytes) -> bytes:
     return sha256(content).digest()
@@ -73,7 +75,7 @@ class Ledger:
             except sqlite3.OperationalError as error:
                 raise VergerError(
                     Code.STORAGE_FAILED,
-                    f"The ledger cannot be written ({error}). Check the disk of VERGER_HOME.",
+                    f"The ledger cannot be written ({error}). {_CHECK_DISK}",
                 ) from error
 
     def record(self, uid: str, plan: Plan[Any], call: Call, request: Request[Any] | None) -> int:
@@ -159,7 +161,9 @@ def _connect(file: Path) -> sqlite3.Connection:
     try:
         db.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
     except sqlite3.DatabaseError as error:
+        intact = isinstance(error, sqlite3.OperationalError)
+        remedy = _CHECK_DISK if intact else "Restore it from a backup."
         raise VergerError(
-            Code.UNAVAILABLE, f"{file.name} cannot be opened ({error}). Restore it from a backup."
+            Code.UNAVAILABLE, f"{file.name} cannot be opened ({error}). {remedy}"
         ) from error
     return db

@@ -28,6 +28,7 @@ def _resolve(desk: Desk, entry: int) -> None:
     waiting = [change for change in changes if _holds(desk, change, change.before)]
     happened = [change for change in changes if _holds(desk, change, change.after)]
     strange = {change.path for change in changes} - {c.path for c in (*waiting, *happened)}
+    desk.vault.require_root()
     if strange:
         log.warning(
             "files changed during an interrupted write, and are left as they are",
@@ -38,9 +39,9 @@ def _resolve(desk: Desk, entry: int) -> None:
     if happened or not changes:
         # A file whose new path now holds something else is not moved, so it must stay.
         staying = {change.moved_from for change in changes if change.path in strange}
+        rest = [change for change in waiting if change.path not in staying]
         try:
-            with desk.vault.in_place():
-                disk.apply(root, entry, [c for c in waiting if c.path not in staying])
+            disk.apply(root, entry, rest, desk.vault.require_root)
         except disk.OvertakenError:
             return _resolve(desk, entry)
         desk.ledger.finish(entry)

@@ -5,9 +5,9 @@ import contextvars
 import os
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
@@ -98,14 +98,14 @@ class Vault:
             self._unlock_folder()
             self._folder = disk.lock(self.root, f"vault '{self.id}'")
 
-    @contextmanager
-    def in_place(self) -> Iterator[None]:
-        """If the mount goes, neither success nor failure says what happened to the real folder."""
-        self._require_root()
-        try:
-            yield
-        finally:
-            self._require_root()
+    def require_root(self) -> None:
+        """If the mount has gone, neither success nor failure tells what became of the files."""
+        if not self._holds_root():
+            raise VergerError(
+                Code.OUTCOME_UNKNOWN,
+                f"The folder of vault '{self.id}' went away during a write. "
+                "Once it is back, send the write again with the same Idempotency-Key.",
+            )
 
     def wrote(self, paths: Iterable[str]) -> None:
         """Note paths that the indexer must take in before it next answers triage."""
@@ -153,14 +153,6 @@ class Vault:
             return self._folder is not None and os.path.samestat(os.fstat(self._folder), now)
         except OSError:
             return False
-
-    def _require_root(self) -> None:
-        if not self._holds_root():
-            raise VergerError(
-                Code.OUTCOME_UNKNOWN,
-                f"The folder of vault '{self.id}' went away during a write. "
-                "Once it is back, send the write again with the same Idempotency-Key.",
-            )
 
     def _unlock_folder(self) -> None:
         if self._folder is not None:

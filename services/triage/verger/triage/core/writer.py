@@ -55,8 +55,12 @@ async def at_desk(triage: Triage, vault: Vault, call: Call, work: Callable[[Desk
 
     def checked() -> T:
         _open(desk)
-        with storage_errors():
-            return work(desk)
+        try:
+            with storage_errors():
+                return work(desk)
+        finally:
+            if not vault.recovered:
+                vault.trouble = f"Vault '{vault.id}' has an interrupted write to finish."
 
     try:
         return await vault.run(checked)
@@ -108,8 +112,7 @@ def enter(desk: Desk, plan: Plan[Any], request: Request[Any] | None = None) -> i
     # However this is left early, the entry is pending, and recovery must precede the next write.
     vault.recovered = False
     try:
-        with vault.in_place():
-            disk.apply(vault.root, entry, changes)
+        disk.apply(vault.root, entry, changes, vault.require_root)
     except (disk.OvertakenError, OSError):
         ledger.drop(entry)
         vault.recovered = True
