@@ -41,6 +41,7 @@ EXPECTED = {
     "misfiled": [["stray.md"]],
     "unknown_types": [["soup.md"]],
     "unresolved": [["people/jane.md", "people/skipper.md"], ["people/jane.md"]],
+    "missing_attachments": [["people/skipper.md"]],
     "shared_aliases": [["people/jane.md", "people/skipper.md"]],
     "file_names": [["people/Tom Rook.md"], ["meetings/kickoff.md"]],
     "missing_keys": [["bare.md"]],
@@ -73,6 +74,15 @@ async def test_a_sound_vault_has_no_findings(vault):
 async def test_each_problem_is_found_and_the_most_pressing_come_first(server):
     vault = await server.create_vault("notes", AILING)
     assert paths_in(await vault.get("/doctor")) == list(EXPECTED.items())
+
+
+async def test_shared_names_that_make_links_ambiguous_come_first(server):
+    files = {f"{folder}/{name}.md": "" for folder in "ab" for name in ("heron", "tern")}
+    vault = await server.create_vault("notes", files | {"c.md": "[[a/heron]] [[tern]]"})
+    assert [case["detail"] for case in (await findings(vault))["duplicates"]["cases"]] == [
+        "'tern' names 2 notes. Links in 1 note are ambiguous.",
+        "'heron' names 2 notes. No link is ambiguous.",
+    ]
 
 
 async def test_a_folder_is_examined_as_if_mounted_and_left_as_it_was(server, tmp_path):

@@ -45,6 +45,12 @@ DUPLICATES = Diagnosis(
     "A link by that name may reach the wrong one. If they are one thing, run "
     "`verger note merge NOTE INTO`; if not, rename one.",
 )
+ATTACHMENTS = Diagnosis(
+    "missing_attachments",
+    "info",
+    "Pictures and files that are linked to but missing",
+    "Put the file back anywhere in the vault, or correct the link.",
+)
 UNKNOWN_TYPES = Diagnosis(
     "unknown_types",
     "warning",

@@ -11,13 +11,14 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.roster import unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.views import diagnoses
-from verger.indexer.views.ranks import ghosts_of, highest, most_wanted
+from verger.indexer.views.ranks import Ghost, ghost_key, ghosts_of, highest, most_wanted
 from verger.indexer.views.turns import in_turns
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.doctor import CASES, Case, Diagnosis, Finding, Report
 from verger.shared.messages.peer import ExamineNotes
 from verger.shared.notes import validate
+from verger.shared.notes.links import is_attachment
 from verger.shared.paths import GLOSSARY, VAULT_JSON, is_conflict_copy
 from verger.shared.schema import Rules, Schema, load_rules
 
@@ -68,6 +69,7 @@ async def _examine(catalog: Catalog, watcher_trouble: list[str]) -> Report:
         *diagnoses.FRONTMATTER.found(unreadable),
         *names,
         *await _unresolved(catalog),
+        *await _missing_attachments(catalog),
         *aliases,
         # The default schema only stands in, and departures from it would be noise.
         *([] if warning else await _departures(catalog)),
@@ -110,19 +112,44 @@ async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]
 
 
 async def _rivals(catalog: Catalog, claimed: dict[str, list[str]]) -> list[Case]:
-    """Worst where most links lead to the notes."""
+    """Worst where most notes have a link that fits several of them equally well."""
+    doubtful: dict[str, int] = {}
+    async for keys in in_turns(claimed, 50):
+        doubtful |= {key: _doubtful_linkers(catalog, key, claimed[key]) for key in keys}
+    cases = []
+    for key in await highest(claimed, doubtful.__getitem__, CASES):
+        links = f"Links in {_notes(doubtful[key])} are" if doubtful[key] else "No link is"
+        detail = f"'{key}' names {_notes(len(claimed[key]))}. {links} ambiguous."
+        cases.append(Case(heapq.nsmallest(_RIVALS, claimed[key]), detail))
+    return cases
 
-    def links_to(key: str) -> int:
-        return sum(len(catalog.links.inbound.get(path, ())) for path in claimed[key])
 
-    return [
-        Case(heapq.nsmallest(_RIVALS, claimed[key]), f"'{key}' names {_notes(len(claimed[key]))}.")
-        for key in await highest(claimed, links_to, CASES)
-    ]
+def _doubtful_linkers(catalog: Catalog, key: str, rivals: list[str]) -> int:
+    sources = {source for path in rivals for source in catalog.links.inbound.get(path, ())}
+    return sum(
+        any(
+            ghost_key(target) == key and len(catalog.claims.candidates(target, source)) > 1
+            for target in catalog.notes[source].links
+        )
+        for source in filter(catalog.notes.__contains__, sources)
+    )
 
 
 async def _unresolved(catalog: Catalog) -> list[Finding]:
-    ghosts = await ghosts_of(catalog)
+    return await _wanted(diagnoses.UNRESOLVED, await ghosts_of(catalog))
+
+
+async def _missing_attachments(catalog: Catalog) -> list[Finding]:
+    missing: dict[str, Ghost] = {}
+    async for paths in in_turns(catalog.notes):
+        for path in filter(catalog.notes.__contains__, paths):
+            for target in filter(is_attachment, catalog.notes[path].links):
+                if catalog.claims.resolve(target, path) is None:
+                    missing.setdefault(target, Ghost(target, [])).sources.append(path)
+    return await _wanted(diagnoses.ATTACHMENTS, missing)
+
+
+async def _wanted(diagnosis: Diagnosis, ghosts: dict[str, Ghost]) -> list[Finding]:
     cases = [
         Case(
             heapq.nsmallest(_EXAMPLES, sources),
@@ -130,7 +157,7 @@ async def _unresolved(catalog: Catalog) -> list[Finding]:
         )
         for target, sources in await most_wanted(ghosts, CASES)
     ]
-    return diagnoses.UNRESOLVED.found(cases, len(ghosts))
+    return diagnosis.found(cases, len(ghosts))
 
 
 async def _departures(catalog: Catalog) -> list[Finding]:
