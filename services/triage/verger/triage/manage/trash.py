@@ -11,7 +11,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.ids import unknown_vault
 from verger.shared.messages.base import Call
 from verger.shared.messages.manage import DeleteVault, ListTrash, Managed, RestoreVault, Trashed
-from verger.shared.registry import Deleted, Registry
+from verger.shared.registry import Deleted, Mount, Registry
 from verger.triage.core.state import Triage
 from verger.triage.core.vault import Vault
 from verger.triage.manage.folders import moving
@@ -64,7 +64,7 @@ async def restore_vault(triage: Triage, request: RestoreVault, call: Call) -> Ma
     id = request.id
     async with triage.managing:
         deleted = _last_deleted(triage.registry, id)
-        await asyncio.to_thread(_refuse_lost_folder, triage, Path(deleted.mount.path))
+        await asyncio.to_thread(_refuse_lost_folder, triage, deleted.mount)
         async with (
             moving(triage, deleted.mount, _former_place(deleted)) as path,
             triage.editing_registry(call) as registry,
@@ -126,10 +126,12 @@ def _last_deleted(registry: Registry, id: str) -> Deleted:
     return deleted
 
 
-def _refuse_lost_folder(triage: Triage, folder: Path) -> None:
+def _refuse_lost_folder(triage: Triage, mount: Mount) -> None:
+    folder = Path(mount.path)
     if not os.path.isdir(folder):
         raise VergerError(Code.NOT_FOUND, f"The folder {folder} is gone. Put it back first.")
-    real = places.chosen_folder(triage.settings, str(folder))
+    # The roots bind only the folders that people choose.
+    real = folder if mount.managed else places.chosen_folder(triage.settings, str(folder))
     places.refuse_unfit_folder(triage.settings, triage.registry, real)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -19,13 +19,17 @@ from verger.shared.schema import Schema, resolve_schema
 from verger.triage.core import disk
 from verger.triage.core.desk import Desk
 from verger.triage.core.plans import SETUP, Change, Plan
+from verger.triage.core.recovery import recover
 from verger.triage.core.state import Triage
 from verger.triage.core.upkeep import tend
 from verger.triage.core.vault import Vault
 from verger.triage.core.writer import enter, storage_errors
 from verger.triage.git.repository import nested_warning, start_repository
-from verger.triage.vaults import places
+from verger.triage.vaults import places, unfinished
 from verger.triage.vaults.conventions import conventions
+from verger.triage.vaults.unfinished import Begun
+
+_SCRATCH = ".verger-new-repository"
 
 
 async def create_vault(triage: Triage, request: CreateVault, call: Call) -> Mounted:
@@ -61,61 +65,88 @@ async def establish(
     id = vault_id(request.name)
     places.refuse_used_id(triage.registry, id)
     schema = resolve_schema(request.schema, id)
-    mount = await asyncio.to_thread(_place, triage, id, request.path)
+    mount, begun = await asyncio.to_thread(_place, triage, id, request.path)
     unlisted = Vault(mount, triage.bus)
     desk = Desk(unlisted, triage.ledger, call, asyncio.get_running_loop())
     try:
-        reply = await unlisted.run(lambda: _set_up(desk, schema, request.git))
+        reply = await unlisted.run(lambda: _set_up(triage, desk, schema, request.git, begun))
     finally:
         await unlisted.close()
     mount.guard, mount.display_name = unlisted.rules.guard, display_name
     async with triage.editing_registry(call) as registry:
         registry.mounts[id] = mount
-    return triage.vaults[mount.uid], reply
+    with suppress(OSError):
+        await asyncio.to_thread(unfinished.forget, triage, mount.path)
+    vault = triage.vaults[mount.uid]
+    vault.counts += unlisted.counts
+    return vault, reply
 
 
-def _place(triage: Triage, id: str, path: str | None) -> Mount:
+def _place(triage: Triage, id: str, path: str | None) -> tuple[Mount, Begun | None]:
     settings = triage.settings
     folder = places.chosen_folder(settings, path) if path else places.managed_folder(settings, id)
     if os.path.islink(folder):
         folder = places.chosen_folder(settings, str(folder))
     places.refuse_unfit_folder(settings, triage.registry, folder)
+    if os.path.exists(folder) and (begun := unfinished.find(triage, str(folder))):
+        return Mount(begun.uid, id, str(folder), managed=begun.managed and not path), begun
     # A folder that was there already is the owner's, wherever it lies.
-    return Mount(uuid4().hex, id, str(folder), managed=not (path or os.path.exists(folder)))
+    return Mount(uuid4().hex, id, str(folder), managed=not (path or os.path.exists(folder))), None
 
 
-def _set_up(desk: Desk, schema: Schema, git: bool) -> Mounted:
+def _set_up(triage: Triage, desk: Desk, schema: Schema, git: bool, begun: Begun | None) -> Mounted:
     vault = desk.vault
     with storage_errors():
-        created = not os.path.lexists(vault.root / VAULT_JSON)
-        outcome = _furnish(desk, schema, git) if created else GitOutcome(False, False)
+        if begun:
+            vault.lock_folder()
+            shutil.rmtree(vault.root / _SCRATCH, ignore_errors=True)
+            recover(desk)
+        if not os.path.lexists(vault.root / VAULT_JSON):
+            begun = _furnish(triage, desk, schema, git, begun)
         vault.check()
+    created, outcome = begun is not None, GitOutcome(bool(begun and begun.starts_repository), False)
     outcome.warning = None if (vault.root / ".git").exists() else nested_warning(vault.root)
     return Mounted(vault.id, str(vault.root), 0, 0, created, outcome, vault.rules.warning)
 
 
-def _furnish(desk: Desk, schema: Schema, git: bool) -> GitOutcome:
-    root = desk.vault.root
+def _furnish(triage: Triage, desk: Desk, schema: Schema, git: bool, earlier: Begun | None) -> Begun:
+    mount, root = desk.vault.mount, desk.vault.root
     folders = _folders(root, schema)
     has_repository = (root / ".git").exists()
-    starts = git and not has_repository and not nested_warning(root)
+    is_ours = earlier.starts_repository if earlier and has_repository else not has_repository
+    starts = git and is_ours and not nested_warning(root)
+    begun = Begun(mount.uid, mount.managed, starts)
     message = f"vault: create {desk.vault.id}" if starts or (git and has_repository) else None
     files = {CONVENTIONS: conventions(schema).encode(), VAULT_JSON: schema.to_json()}
     new = [Change(name, None, files[name]) for name in files if not os.path.lexists(root / name)]
     made: list[Path] = []
     with ExitStack() as on_failure:
+        unfinished.remember(triage, mount.path, begun)
+        if not earlier:
+            on_failure.callback(unfinished.forget, triage, mount.path)
         on_failure.callback(disk.remove_folders, made)
         disk.make_folder(root, made)
         desk.vault.lock_folder()
         for folder in folders:
             disk.make_folder(folder, made)
-        if starts:
-            start_repository(root)
+        if starts and not has_repository:
+            _start_whole_repository(root)
             on_failure.callback(shutil.rmtree, root / ".git")
         enter(desk, Plan(None, SETUP, new, message=message, commit_all=starts))
         on_failure.pop_all()
     disk.sync([folder.parent for folder in made])
-    return GitOutcome(initialized=starts, committed=False)
+    return begun
+
+
+def _start_whole_repository(root: Path) -> None:
+    """Made aside and moved in, so that no crash leaves half a repository."""
+    scratch = root / _SCRATCH
+    scratch.mkdir()
+    try:
+        start_repository(scratch)
+        (scratch / ".git").rename(root / ".git")
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _folders(root: Path, schema: Schema) -> list[Path]:
