@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from verger.indexer.catalog.backlog import Backlog
 from verger.shared.notes.claims import Claims, keys_of_target
 from verger.shared.notes.links import is_attachment
 from verger.shared.notes.multimap import Multimap
@@ -20,7 +21,7 @@ class Links:
         self._claims = claims
         self._notes = notes
         self._dependants = Multimap()
-        self._stale: set[str] = set()
+        self._stale = Backlog()
 
     def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
         before, after = old.links if old else (), new.links if new else ()
@@ -34,8 +35,8 @@ class Links:
 
     def settle(self, notes: int) -> bool:
         """Resolve the links of up to so many affected notes, and tell whether any are left."""
-        for _ in range(min(notes, len(self._stale))):
-            self._resolve(self._stale.pop())
+        for path in self._stale.take(notes):
+            self._resolve(path)
         return bool(self._stale)
 
     def _resolve(self, path: str) -> None:

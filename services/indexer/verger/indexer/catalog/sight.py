@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Set
 
+from verger.indexer.catalog.backlog import Backlog
 from verger.indexer.disk.entries import Entry
 from verger.shared.errors import Code, VergerError
 from verger.shared.paths import is_conflict_copy
@@ -14,7 +15,7 @@ class Sight:
         self._entries = entries
         self._guard = guard
         self._hidden: set[str] = set()
-        self._unjudged: set[str] = set()
+        self._unjudged = Backlog()
 
     @property
     def guard(self) -> Guard:
@@ -46,8 +47,7 @@ class Sight:
 
     def settle(self, files: int) -> bool:
         """Judge up to so many changed files, and tell whether any are left."""
-        for _ in range(min(files, len(self._unjudged))):
-            path = self._unjudged.pop()
+        for path in self._unjudged.take(files):
             self._hidden.discard(path)
             if path in self._entries and self._hides(path):
                 self._hidden.add(path)

@@ -33,9 +33,15 @@ class Entry(Struct, frozen=True, gc=False, array_like=True):
     size: int = 0
 
     def __post_init__(self) -> None:
-        # Most targets are written in many notes, and one copy of each will do.
-        if self.note:
-            force_setattr(self.note, "links", tuple(map(sys.intern, self.note.links)))
+        # Most targets, types, dates and tags stand in many notes, and one copy of each will do.
+        if note := self.note:
+            force_setattr(note, "links", tuple(map(sys.intern, note.links)))
+            force_setattr(note, "tags", tuple(map(sys.intern, note.tags)))
+            force_setattr(note, "type", note.type and sys.intern(note.type))
+            force_setattr(note, "updated", note.updated and sys.intern(note.updated))
+            for key, value in note.frontmatter.items():
+                if type(value) is str:
+                    note.frontmatter[key] = sys.intern(value)
 
 
 class Reading(NamedTuple):
