@@ -1,5 +1,6 @@
 """The merge as a whole: its guards, its redirects, and asking twice."""
 
+import asyncio
 import json
 
 import pytest
@@ -185,3 +186,10 @@ async def test_large_attachments_go_ahead_in_batches(server, monkeypatch):
     assert notes(target) == notes(source)
     assert target.git("log", "--format=%s").count("(attachments)") == 2
     assert metrics(await merge(server)) == (0, 0, 1)
+
+
+async def test_no_write_to_a_source_is_stranded_by_a_merge_in_its_midst(server):
+    target, source = await pair(server, {}, ADA)
+    writes = [source.file(f"note-{number}") for number in range(10)]
+    replies = await asyncio.gather(*writes[:5], merge(server, deleteSources=True), *writes[5:])
+    assert notes(target) == {*ADA, *replies[:5], *replies[6:]}

@@ -1,5 +1,7 @@
 """Where a merge puts the files that it copies, and what their links then mean."""
 
+from random import Random
+
 import pytest
 
 from tests.manage.vaults import links, listed, merge, metrics, note, notes, pair
@@ -105,3 +107,29 @@ async def test_a_merge_that_would_show_agents_a_forbidden_file_is_refused(server
         (source.root / "private/a.md").symlink_to("../linked.md")
     assert path in (await merge(server)).refused(409)
     assert (notes(target), (await listed(server))["s"]["aliasOf"]) == (set(), None)
+
+
+@pytest.mark.parametrize("seed", range(6))
+async def test_in_any_two_vaults_each_link_still_leads_to_its_notes_words(server, seed):
+    random = Random(seed)
+    paths = [f"{folder}{name}.md" for folder in ("", "x/", "x/y/") for name in "abcd"]
+
+    def vault(side):
+        files = {}
+        for path in random.sample(paths, 7):
+            spelled = (random.choice((to[:-3], to[-4])) for to in random.sample(paths, 3))
+            bullet = f"- {side}:{path} " + " ".join(f"[[{target}]]" for target in spelled)
+            files[path] = note(random.choice(("person", "org")), f"## Log\n\n{bullet}")
+        return files
+
+    theirs = vault("s")
+    target, source = await pair(server, vault("t"), theirs)
+    meant = {path: (await links(source, path))[0] for path in theirs}
+    await merge(server, dedup=seed % 3 > 0)
+    went = {
+        path: next(each for each in notes(target) if f"- s:{path} " in target.read(each))
+        for path in theirs
+    }
+    for path in theirs:
+        wanted = {went[other] for other in meant[path]} - {went[path]}
+        assert wanted <= (await links(target, went[path]))[0]

@@ -4,8 +4,14 @@ import click
 
 from verger.cli.arguments import one_of
 from verger.cli.client import ask
-from verger.cli.output import Command, show, table
-from verger.shared.messages.manage import AddRedirect, MergeVaults, RemoveRedirect, RenameVault
+from verger.cli.output import Command, count, show, table, warn
+from verger.shared.messages.manage import (
+    AddRedirect,
+    Merged,
+    MergeVaults,
+    RemoveRedirect,
+    RenameVault,
+)
 
 _old = click.argument("old", metavar="[FROM]", required=False)
 _new = click.argument("new", metavar="[TO]", required=False)
@@ -57,12 +63,19 @@ def merge(sources: tuple[str, ...], target: str, **flags: bool) -> None:
     """Redirect vaults to a target, and optionally copy their notes."""
     request = MergeVaults(list(sources), target, **flags)
     done = ask("POST /api/vaults/merge", request)
-    rows = [(step.source, step.path, step.action, step.to, step.reason) for step in done.plan or ()]
-    plan = table(("source", "note", "action", "to", "reason"), rows, "")
-    counts = f"{done.copied:,} copied, {done.deduplicated:,} deduplicated, {done.skipped:,} skipped"
-    outcome = counts if request.copy_records else "redirects only; --copy-records copies the notes"
+    steps = done.review if done.plan is None else done.plan
+    rows = [(step.source, step.path, step.action, step.to, step.reason) for step in steps]
+    plan = table(("source", "file", "action", "to", "reason"), rows, "")
+    outcome = _counts(done) if request.copy_records else "redirects only, without --copy-records"
     verb = "Would merge" if request.dry_run else "Merged"
     show(done, f"{plan}\n{verb} {', '.join(done.sources)} into {done.target}: {outcome}.".lstrip())
+    if done.id and not done.committed:
+        warn(f"Not committed: {done.reason}")
+
+
+def _counts(done: Merged) -> str:
+    notes = f"{done.copied:,} copied, {done.deduplicated:,} deduplicated, {done.skipped:,} skipped"
+    return f"{notes}; {count(done.attachments, 'attachment')} copied" if done.attachments else notes
 
 
 COMMANDS = (alias, unalias, rename, merge)

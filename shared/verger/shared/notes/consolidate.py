@@ -17,11 +17,9 @@ _COUNTERS = ("hits", "occurrences")
 _TIMES = ("updated", "lastseen")
 
 
-def counters(text: str) -> dict[str, int]:
+def counters(block: frontmatter.Frontmatter) -> dict[str, int]:
     """The counts that a merge adds up. A trap that gives no `occurrences` was met once."""
-    block = frontmatter.read(text)
-    is_trap = (block.text("type") or block.text("kind")) == TRAP
-    counts = {"occurrences": 1} if is_trap else {}
+    counts = {"occurrences": 1} if _is_trap(block) else {}
     for name in _COUNTERS:
         if (value := block.text(name) or "").isdecimal() and len(value) < 19:
             counts[name] = int(value)
@@ -31,8 +29,7 @@ def counters(text: str) -> dict[str, int]:
 def takes_body(ours: str, theirs: str) -> bool:
     """Whether their body replaces ours: if it is newer, and never in a trap."""
     mine, other = frontmatter.read(ours), frontmatter.read(theirs)
-    is_trap = (mine.text("type") or mine.text("kind")) == TRAP
-    return not is_trap and _time(other, "updated") > _time(mine, "updated")
+    return not _is_trap(mine) and _time(other, "updated") > _time(mine, "updated")
 
 
 def consolidate(
@@ -49,7 +46,7 @@ def consolidate(
     an earlier merge already added of their counts. Raises UNEDITABLE or TOO_LARGE.
     """
     mine, other = frontmatter.read(ours), frontmatter.read(theirs)
-    if other.problems and ours != theirs:
+    if other.problems:
         raise VergerError(Code.UNEDITABLE, other.problems[0])
     aliases = [names[1], *parse_note(names[1], theirs).aliases]
     text = ours
@@ -59,17 +56,20 @@ def consolidate(
         # Links may go by the title that leaves with our body.
         titles = [parse_note(names[0], each).title for each in (ours, text)]
         aliases += titles[:1] if titles[0] != titles[1] else []
-    if ours != theirs:
-        text = log.add_entries(text, sections[0], log.entries(theirs, sections[1]))
+    text = log.add_entries(text, sections[0], log.entries(theirs, sections[1]))
     text = add_tags(add_aliases(text, aliases, own_name=names[0]), declared_tags(other))
     values = {
         other.spelling(name): other.text(name) or ""
         for name in _TIMES
         if _time(other, name) > _time(mine, name)
     }
-    text = _with_counts(frontmatter.edit(text, values), counters(theirs), counted)
+    text = _with_counts(frontmatter.edit(text, values), counters(other), counted)
     require_size(text)
     return text
+
+
+def _is_trap(block: frontmatter.Frontmatter) -> bool:
+    return (block.text("type") or block.text("kind")) == TRAP
 
 
 def _with_body(text: str, donor: str) -> str:
@@ -81,7 +81,7 @@ def _with_body(text: str, donor: str) -> str:
 
 
 def _with_counts(text: str, theirs: Mapping[str, int], counted: Mapping[str, int]) -> str:
-    ours = counters(text)
+    ours = counters(frontmatter.read(text))
     more = {name: count - counted.get(name, 0) for name, count in theirs.items()}
     return frontmatter.edit(
         text, {name: str(ours.get(name, 0) + count) for name, count in more.items() if count > 0}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from verger.shared.errors import VergerError
 from verger.shared.messages.manage import MergeAction, MergeStep
 from verger.shared.notes import frontmatter
-from verger.shared.notes.consolidate import consolidate, counters, takes_body
+from verger.shared.notes.consolidate import consolidate, takes_body
 from verger.shared.notes.fold import add_aliases
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import Parsed
@@ -53,11 +53,11 @@ class _Intake:
         # Files that keep their paths come first, so that no renamed one takes those.
         files = sorted(self._source.files.values(), key=lambda f: f.path in self._before)
         steps = [MergeStep(self._source.id, file.path, *self._decide(file)) for file in files]
-        self._relink(steps)
+        if self._joined or any(step.action in COPYING for step in steps):
+            self._relink(steps)
         for file, step in zip(files, steps, strict=True):
             if step.to and not self._was_merged(file):
-                counted = counters(file.text) if file.text else {}
-                receipt = Receipt(self._source.uid, file.path, file.hash, step.to, counted)
+                receipt = Receipt(self._source.uid, file.path, file.hash, step.to, file.counters)
                 self._merge.receipts.append(receipt)
                 if step.action is MergeAction.DEDUPLICATE:
                     self._merge.set_aside.append((step, file))
@@ -92,11 +92,12 @@ class _Intake:
         path = matches[0].path
         if len(matches) > 1:
             return self._aside(file, home, f"It matches both '{path}' and '{matches[1].path}'.")
-        is_twin = matches[0].hash in twins
         guards = (self._source.guard, self._target.guard)
-        if path == GLOSSARY or any(guard.is_immutable(note.type) for guard in guards):
-            if is_twin:
-                return MergeAction.DEDUPLICATE, path, "The two are the same."
+        adds_more = file.counters or name_of(path) != note.name
+        is_fixed = path == GLOSSARY or any(guard.is_immutable(note.type) for guard in guards)
+        if matches[0].hash in twins and (is_fixed or not adds_more):
+            return MergeAction.DEDUPLICATE, path, "The two are the same."
+        if is_fixed:
             return self._aside(file, home, f"It differs from '{path}', which no merge may change.")
         ours = self._target.files[path]
         try:
@@ -104,8 +105,6 @@ class _Intake:
         except VergerError as error:
             return self._aside(file, home, f"It cannot be joined with '{path}'. {error.message}")
         self._joined.setdefault(path, []).append(file)
-        if is_twin:
-            return MergeAction.DEDUPLICATE, path, "The two are the same."
         kept = "source" if takes_body(ours.text or "", file.text or "") else "target"
         return MergeAction.DEDUPLICATE, path, f"The {kept}'s body is kept."
 

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import file_digest
@@ -11,6 +12,9 @@ from pathlib import Path
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes.claims import Claims
+from verger.shared.notes.consolidate import counters
+from verger.shared.notes.frontmatter import Frontmatter
+from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.paths import (
     CONVENTIONS,
@@ -33,18 +37,24 @@ class File:
     hash: bytes = b""
     mode: int | None = None
     text: str | None = None
+    note: Parsed | None = None
     skipped: str | None = None
     """Why it cannot be copied."""
 
-    @cached_property
-    def note(self) -> Parsed | None:
-        return None if self.text is None else parse_note(self.path, self.text)
-
     def saying(self, text: str) -> "File":
-        return self if text == self.text else replace(self, text=text, hash=digest(text.encode()))
+        if text == self.text:
+            return self
+        note = parse_note(self.path, text)
+        return replace(self, text=text, note=note, hash=digest(text.encode()))
 
     def at(self, path: str) -> "File":
-        return self if path == self.path else replace(self, path=path)
+        if self.text is None or name_of(path) == name_of(self.path):
+            return replace(self, path=path)
+        return replace(self, path=path, note=parse_note(path, self.text))
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return counters(Frontmatter(self.note.frontmatter)) if self.note else {}
 
     def content(self) -> bytes:
         return self.origin.read_bytes() if self.text is None else self.text.encode()
@@ -102,8 +112,9 @@ class Shelf:
             raise VergerError(Code.TOO_LARGE, f"It is over {size} MB: copy it by hand.")
         mode = stat.S_IMODE(status.st_mode)
         if is_markdown(path) and status.st_size <= limits.NOTE_BYTES:
-            data = origin.read_bytes()
-            return File(path, origin, digest(data), mode, _text(data))
+            with suppress(UnicodeDecodeError):
+                if "\0" not in (text := origin.read_bytes().decode()):
+                    return File(path, origin, mode=mode).saying(text)
         with origin.open("rb") as stream:
             return File(path, origin, file_digest(stream, "sha256").digest(), mode)
 
@@ -118,10 +129,3 @@ def _walk(root: Path, folder: str = "") -> Iterator[str]:
                 yield from _walk(root, f"{folder}{item.name}/")
             else:
                 yield folder + item.name
-
-
-def _text(data: bytes) -> str | None:
-    try:
-        return None if b"\0" in data else data.decode()
-    except UnicodeDecodeError:
-        return None
