@@ -110,3 +110,19 @@ async def test_a_restart_finds_what_changed_meanwhile(tmp_path, is_cache_usable)
         settings.state("indexer").write_text("a file where the folder should be")
     async with in_process(settings) as server:
         assert set(await Vault(server, "notes", vault.root).search("gulls")) == {"b.md", "c.md"}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data.replace(b"gulls", b"gills"), lambda data: data[::-1]],
+    ids=["emptied", "altered", "unreadable"],
+)
+async def test_snippets_are_right_after_their_cache_was_damaged(tmp_path, damage):
+    settings = make_settings(tmp_path)
+    async with in_process(settings) as server:
+        vault = await server.create_vault("notes", {"a.md": "Birds.\n\nSome gulls."}, git=False)
+    (bodies,) = settings.state("indexer").rglob("bodies.sqlite")
+    bodies.write_bytes(damage(bodies.read_bytes()))
+    async with in_process(settings) as server:
+        hits = (await Vault(server, "notes", vault.root).get("/search", q="gulls"))["hits"]
+    assert [hit["snippet"] for hit in hits] == ["Some gulls."]

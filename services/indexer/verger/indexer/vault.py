@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -124,9 +125,10 @@ class Vault:
         publishing = asyncio.create_task(self._feed.keep_publishing())
         try:
             while True:
-                # A cache that was deleted is built again; on a full disk the index lives in memory.
+                # A cache that fails is built again; on a full disk the index lives in memory.
                 for place in (cache, cache, None):
                     await self._follow(place)
+                    await asyncio.to_thread(shutil.rmtree, cache, ignore_errors=True)
                     self.intake = Intake(self.mount, self._report)
                 self._outage = f"Vault '{self.mount.id}' cannot be indexed. The log says why."
                 self._scanned.set()

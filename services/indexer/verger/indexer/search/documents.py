@@ -1,6 +1,7 @@
 """A file as the search index holds it."""
 
 import re
+import zlib
 from collections import Counter
 from functools import cached_property
 from hashlib import blake2b
@@ -16,8 +17,7 @@ from verger.shared.paths import CONVENTIONS, is_conflict_copy
 SCHEMA = (
     tantivy.SchemaBuilder()
     .add_integer_field("id", indexed=True, fast=True)
-    .add_bytes_field("entry", stored=True)
-    .add_bytes_field("body", stored=True)
+    .add_bytes_field("entry", stored=True)  # with the checksum of its body
     .add_text_field("names", tokenizer_name="plain", index_option="basic")
     .add_text_field("title", tokenizer_name="plain", index_option="basic")
     .add_text_field("text", tokenizer_name="stemmed", index_option="freq")
@@ -65,8 +65,7 @@ class Document:
     def for_tantivy(self) -> tantivy.Document:
         document = tantivy.Document()
         document.add_integer("id", self.id)
-        document.add_bytes("entry", msgspec.msgpack.encode(self.entry))
-        document.add_bytes("body", self.body)
+        document.add_bytes("entry", msgspec.msgpack.encode((self.entry, zlib.crc32(self.body))))
         for name, text in self.fields.items():
             document.add_text(name, text)
         return document

@@ -38,9 +38,9 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
     take_named("title", Named("title", words, "start"))
     if words and len(hits) < limit:
         snipper = Snipper(sorted(telling(words), key=lambda word: -text.rarity(stems([word])[0])))
-        for found in text.best(terms, None, scope, limit - len(hits)):
-            snippet = snipper.cut(text.body(found))
-            hits[found.path] = _hit(catalog, found.path, "body", found.score, snippet)
+        found = text.best(terms, None, scope, limit - len(hits))
+        for (path, score, _), body in zip(found, text.bodies(found), strict=True):
+            hits[path] = _hit(catalog, path, "body", score, snipper.cut(body))
     if not hits and len(words) == 1 and len(words[0]) in _INSIDE_CHARS:
         take_named("partial", Named("names", words, "inside"))
     return list(hits.values())

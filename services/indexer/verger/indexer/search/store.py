@@ -1,4 +1,4 @@
-"""The tantivy index on disk. It also holds the catalog's entries, so it is the whole cache.
+"""A vault's cache: the tantivy index, which also holds the catalog's entries, and the bodies.
 
 Nothing in it is the only copy: whatever is wrong with it, it is thrown away and built again.
 """
@@ -7,7 +7,7 @@ import json
 import shutil
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,12 +16,15 @@ import structlog
 import tantivy
 
 from verger.indexer.disk.entries import Entry
-from verger.indexer.search.documents import ANALYZERS, SCHEMA, Document
+from verger.indexer.search.bodies import Bodies
+from verger.indexer.search.documents import ANALYZERS, SCHEMA, Document, id_of
 from verger.shared.notes.parse import PARSER_VERSION
 
 # Raise the first number when an entry or a document changes its shape or its words.
-_FORMAT = f"3 {PARSER_VERSION} {version('tantivy')}".encode()
+_FORMAT = f"4 {PARSER_VERSION} {version('tantivy')}".encode()
 _SEGMENT_PARTS = ("store", "term", "idx", "pos", "fast", "fieldnorm")
+_LOST = -1
+"""A stamp that no file has, as no hash is -1."""
 _WRITER_BYTES = 20_000_000
 
 log = structlog.get_logger()
@@ -32,6 +35,7 @@ class Store:
 
     def __init__(self, folder: Path | None) -> None:
         self._index = tantivy.Index(SCHEMA) if folder is None else _open(folder)
+        self.bodies = Bodies(folder and folder / "bodies.sqlite")
         self._index.config_reader("manual")
         for name, analyzer in ANALYZERS.items():
             self._index.register_tokenizer(name, analyzer)
@@ -40,14 +44,21 @@ class Store:
     def searcher(self) -> tantivy.Searcher:
         return self._index.searcher()
 
-    def entries(self) -> Iterator[Entry]:
-        searcher = self.searcher()
-        decode = msgspec.msgpack.Decoder(Entry).decode
+    def entries(self) -> Iterator[tuple[int, Entry]]:
+        """Each with its id. One whose body was lost or damaged is marked to be read again."""
+        searcher, checksums = self.searcher(), self.bodies.checksums()
+        decode = msgspec.msgpack.Decoder(tuple[Entry, int]).decode
         everything = searcher.search(tantivy.Query.all_query(), searcher.num_docs + 1, count=False)
         for _, address in everything.hits:
-            yield decode(searcher.doc(address)["entry"][0])
+            entry, checksum = decode(searcher.doc(address)["entry"][0])
+            if checksums.pop(id := id_of(entry.path), None) != checksum:
+                entry = msgspec.structs.replace(entry, stamp=_LOST)
+            yield id, entry
+        self.bodies.drop(checksums)
 
-    def write(self, documents: Iterable[Document]) -> None:
+    def write(self, documents: Sequence[Document]) -> None:
+        self.bodies.write({each.id: each.body for each in documents if each.entry})
+        self.bodies.drop(each.id for each in documents if not each.entry)
         for document in documents:
             if self._writer is None:
                 self._writer = self._index.writer(_WRITER_BYTES, num_threads=1)
@@ -55,7 +66,7 @@ class Store:
             if document.entry:
                 self._writer.add_document(document.for_tantivy())
 
-    def commit(self, documents: Iterable[Document]) -> tantivy.Searcher:
+    def commit(self, documents: Sequence[Document]) -> tantivy.Searcher:
         self.write(documents)
         if self._writer:
             self._writer.commit()

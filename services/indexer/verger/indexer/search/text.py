@@ -5,14 +5,15 @@ A commit takes longer than a write may, so a changed note is scored here until t
 
 import asyncio
 import math
+import sqlite3
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar, cast
 
-from tantivy import DocAddress, Occur, Query
+from tantivy import Occur, Query
 
 from verger.indexer.disk.entries import Entry
 from verger.indexer.search.documents import SCHEMA, Document, id_of
@@ -72,7 +73,7 @@ class Scope(NamedTuple):
 class Scored(NamedTuple):
     path: str
     score: float
-    place: DocAddress | Document
+    id: int
 
 
 class Text:
@@ -93,8 +94,8 @@ class Text:
 
         def take() -> list[Entry]:
             batch = list(islice(entries, 1000))
-            self._paths.update((id_of(entry.path), entry.path) for entry in batch)
-            return batch
+            self._paths.update((id, entry.path) for id, entry in batch)
+            return [entry for _, entry in batch]
 
         return iter(take, [])
 
@@ -135,10 +136,11 @@ class Text:
     async def close(self) -> None:
         if self._store:
             # What the cache misses, the next start reads from the vault.
-            with suppress(ValueError):
+            with suppress(ValueError, sqlite3.Error):
                 await self._run(self._store.write, list(self._overlay.values()))
             with suppress(ValueError):
                 await self._run(self._store.rest)
+            await self._run(self._store.bodies.close)
         self._thread.shutdown(wait=False)
 
     def best(self, terms: list[str], named: Named | None, scope: Scope, limit: int) -> list[Scored]:
@@ -148,10 +150,12 @@ class Text:
             found += self._overlaid(terms, named, scope)
         return sorted(found, key=lambda hit: (-hit.score, len(hit.path), hit.path))[:limit]
 
-    def body(self, hit: Scored) -> bytes:
-        if isinstance(hit.place, Document):
-            return hit.place.body
-        return self._searcher.doc(hit.place).get_first("body") or b""
+    def bodies(self, hits: list[Scored]) -> list[bytes]:
+        assert self._store
+        stored, overlay = self._store.bodies.read([hit.id for hit in hits]), self._overlay
+        return [
+            overlay[path].body if path in overlay else stored.get(id, b"") for path, _, id in hits
+        ]
 
     def rarity(self, term: str) -> float:
         holders = min(self._searcher.doc_freq("text", term), self._searcher.num_docs)
@@ -161,13 +165,12 @@ class Text:
         asked = limit + len(self._overlay) + 4
         while True:
             hits = self._searcher.search(query, asked, count=False).hits
-            ids = self._searcher.fast_field_values("id", [address for _, address in hits])
+            addresses = [address for _, address in hits]
+            ids = cast("list[int]", self._searcher.fast_field_values("id", addresses))
             found = [
-                Scored(path, score, address)
-                for (score, address), id in zip(hits, ids, strict=True)
-                if (path := self._paths.get(int(id or 0)))
-                and path not in self._overlay
-                and scope.holds(path)
+                Scored(path, score, id)
+                for (score, _), id in zip(hits, ids, strict=True)
+                if (path := self._paths.get(id)) and path not in self._overlay and scope.holds(path)
             ]
             if len(found) >= limit or len(hits) < asked:
                 return found
@@ -184,7 +187,7 @@ class Text:
                 # Tantivy keeps its mean length in words to itself, so bytes stand in.
                 damping = _K1 * (1 - _B + _B * document.entry.size / self._mean_bytes())
                 score = sum(rarity[t] * counts[t] * (_K1 + 1) / (counts[t] + damping) for t in held)
-                yield Scored(path, score, document)
+                yield Scored(path, score, document.id)
 
     async def _commit(self) -> None:
         assert self._store
