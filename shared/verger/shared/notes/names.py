@@ -5,7 +5,7 @@ import unicodedata
 from datetime import date
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_ASCII_KEY = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
+_ASCII_KEY = re.compile(r"[a-z0-9]++(?>(?:-[a-z0-9]++)*)")
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _DATE_PREFIX = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[-_ ]+(?=[^-_ ])")
 _DATE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ][0-9].*)?")

@@ -26,7 +26,7 @@ _OPAQUE = re.compile(
     r"\b[^<>]*+>)|<[^<>]*+>"
 )
 # These read HTML in which blocks' edges have become \0, and other tags, code and links \1.
-_HIGHLIGHT = re.compile(r"==(?<!===)(?![\s=])(?:[^=\0]++|=(?!=))++(?<!\s)==")
+_HIGHLIGHT = re.compile(r"==(?<!===)(?![\s=])(?>(?:[^=\0]++|=(?!=))+)(?<!\s)==")
 _PROSE = re.compile(
     r"(?<![^\s\0])\^(?P<block>[A-Za-z0-9-]++)(?=[\n\0])"
     r"|(?P<url>\bhttps?://(?:(?!&quot;|&[lg]t;|==)[^\s\0\1()\"]|\([^\s\0\1()\"]*+\))*[\w/)=])"
