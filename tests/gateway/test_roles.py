@@ -22,10 +22,11 @@ AGENT = {f"POST {V}/tool", f"POST {V}/mcp", f"GET {V}/prompt"}
 READER = {f"GET /{path}" for path in ("metrics", "api/events", "api/vaults")} | {
     f"GET {route.path}" for route in ROUTES if route.method == "GET" and route.path.startswith(V)
 }
+READER |= {f"POST {V}/git/git-upload-pack"}
 GUARDED = {f"{route.method} {route.path}": route for route in ROUTES}
 GUARDED = {name: route for name, route in GUARDED.items() if name not in PUBLIC}
 
-REQUIRED = {"path": "people/ada.md", "q": "ada", "id": "1"}
+REQUIRED = {"path": "people/ada.md", "q": "ada", "id": "1", "service": "git-upload-pack"}
 
 
 def address(route, vault):
@@ -60,7 +61,7 @@ async def test_a_bound_token_is_refused_in_any_other_vault(server, vault, role, 
     client = await holder(server, role, vault.id)
     served = {}
     for route in (GUARDED[name] for name in allowed if V in name):
-        fields = route.request.__struct_fields__
+        fields = route.request.__struct_encode_fields__
         needed = fields[: len(fields) - len(route.request.__struct_defaults__)]
         reply = await client.send(
             route.method,

@@ -52,19 +52,26 @@ async def read_object(http: web.Request) -> dict[str, Any]:
 
 
 async def read_text(http: web.Request) -> str:
-    if (http.content_length or 0) > limits.BODY_BYTES:
-        raise _too_large()
     try:
-        async with asyncio.timeout(limits.BODY_SECONDS):
-            return (await http.read()).decode("utf-8-sig")
-    except TimeoutError as error:
-        raise VergerError(
-            Code.TOO_SLOW, f"The body took over {limits.BODY_SECONDS} s to arrive. Send it again."
-        ) from error
-    except web.HTTPRequestEntityTooLarge as error:
-        raise _too_large() from error
+        return (await read_bytes(http, limits.BODY_BYTES, limits.BODY_SECONDS)).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise _invalid("The body is not UTF-8. Save it as UTF-8 and send it again.") from error
+
+
+async def read_bytes(http: web.Request, limit: int, seconds: float) -> bytes:
+    if (http.content_length or 0) > limit:
+        raise _too_large(limit)
+    if limit != http.client_max_size:
+        http = http.clone(client_max_size=limit)
+    try:
+        async with asyncio.timeout(seconds):
+            return await http.read()
+    except TimeoutError as error:
+        raise VergerError(
+            Code.TOO_SLOW, f"The body took over {seconds} s to arrive. Send it again."
+        ) from error
+    except web.HTTPRequestEntityTooLarge as error:
+        raise _too_large(limit) from error
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
         raise _invalid("The body is cut short or wrongly encoded. Send it again.") from error
 
@@ -118,7 +125,5 @@ def _too_deep() -> VergerError:
     return _invalid(f"The body nests deeper than {limits.JSON_DEPTH} levels. Flatten it.")
 
 
-def _too_large() -> VergerError:
-    return VergerError(
-        Code.TOO_LARGE, f"A body holds at most {limits.BODY_BYTES // limits.MB} MB. Send less."
-    )
+def _too_large(limit: int) -> VergerError:
+    return VergerError(Code.TOO_LARGE, f"A body holds at most {limit // limits.MB} MB. Send less.")

@@ -89,7 +89,7 @@ def _body(route: Route, fields: _Json, required: list[str]) -> _Json:
         "required": [field for field in required if field in fields],
         "additionalProperties": False,
     }
-    content = {JSON: {"schema": schema}}
+    content = {schema.get("contentMediaType", JSON): {"schema": schema}}
     return {"requestBody": {"required": bool(schema.get("required")), "content": content}}
 
 

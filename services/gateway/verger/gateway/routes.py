@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from verger.gateway import agents, files, health, openapi
+from verger.gateway import agents, files, git, health, openapi
 from verger.gateway.access import handlers as access
 from verger.gateway.events.sse import EVENT_STREAM, FollowEvents, follow_events
 from verger.gateway.route import AGENTS, OWNERS, PUBLIC, READERS, Route
@@ -68,6 +68,10 @@ ROUTES = (
     Route("GET", f"{V}/provenance", history.GetProvenance, READERS),
     Route("POST", f"{V}/undo", history.Undo, OWNERS),
     Route("POST", f"{V}/ledger/prune", history.PruneLedger, OWNERS),
+    # The vault as a git remote
+    git.route("GET", f"{V}/git/info/refs", git.DiscoverRefs, READERS, git.discover_refs),
+    git.route("POST", f"{V}/git/git-upload-pack", git.Fetch, READERS, git.fetch),
+    git.route("POST", f"{V}/git/git-receive-pack", git.Push, OWNERS, git.push),
     # Capture
     Route("POST", f"{V}/capture", runs.Capture, OWNERS),
     Route("GET", "/api/runs", runs.ListRuns, OWNERS),

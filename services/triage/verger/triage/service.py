@@ -17,6 +17,7 @@ from verger.triage.history import pruning, reading, undo
 from verger.triage.manage import folders, redirects, renaming, trash, updating
 from verger.triage.manage.merge.handler import merge_vaults
 from verger.triage.notes import agents, editing, inbox, merging, refiling
+from verger.triage.sync import receiving, serving, syncing
 from verger.triage.vaults import creation, places
 
 _LAST_EVENTS_SECONDS = 2
@@ -53,6 +54,9 @@ HANDLERS: list[Handler[Triage]] = [
     reading.get_provenance,
     undo.undo,
     pruning.prune_ledger,
+    syncing.sync_vault,
+    serving.list_refs,
+    receiving.receive_pack,
 ]
 
 
@@ -65,10 +69,12 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
         await folders.take_back_unsaved_move(triage)
         upkeep = Upkeep(triage)
         await bus.subscribe(upkeep.hear)
-        await bus.serve(triage, map(idempotent, HANDLERS))
+        fetches = serving.Fetches()
+        await bus.serve(triage, map(idempotent, [*HANDLERS, fetches.start, fetches.go_on]))
         triage.tasks.spawn(triage.outbox.deliver())
         triage.tasks.spawn(upkeep.run())
         triage.tasks.spawn(upkeep.keep_packed())
+        triage.tasks.spawn(syncing.keep_synced(triage))
         yield triage
     finally:
         await triage.tasks.close()

@@ -2,8 +2,12 @@
 
 from typing import Literal
 
-from verger.shared.messages.base import Message, Text
+from verger.shared.messages.base import Message, R, Service, Text, VaultRequest
 from verger.shared.messages.manage import Manage
+
+Side = Literal["local", "remote"]
+
+UPLOAD_PACK, RECEIVE_PACK = "git-upload-pack", "git-receive-pack"
 
 
 class Synced(Message):
@@ -23,4 +27,36 @@ class SyncVault(Manage[Synced]):
     id: Text
     direction: Literal["pull", "push", "both"]
     dry_run: bool = False
-    prefer: Literal["local", "remote"] = "local"
+    prefer: Side = "local"
+
+
+class ServeGit(VaultRequest[R]):
+    """One step of git's smart HTTP. The gateway only passes its bytes on."""
+
+    service = Service.TRIAGE
+    timeout = 600
+
+
+class GitBytes(Message):
+    data: bytes
+    more: str | None = None
+    """What `ContinueFetch` asks for, while more is to come."""
+
+
+class ListRefs(ServeGit[GitBytes]):
+    pushing: bool
+    commit_first: bool
+
+
+class StartFetch(ServeGit[GitBytes]):
+    body: bytes
+
+
+class ContinueFetch(ServeGit[GitBytes]):
+    fetch: str
+
+
+class ReceivePack(ServeGit[GitBytes]):
+    writes = True
+
+    body: bytes

@@ -1,8 +1,12 @@
 """Running `git` so that no hook or setting of a vault's repository can start another program."""
 
+import asyncio
 import os
+import signal
 import subprocess
-from collections.abc import Iterable, Mapping
+from asyncio.subprocess import PIPE, Process
+from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from verger.shared.secrets import redact
@@ -24,6 +28,7 @@ _CONFIG = {
     "gc.auto": "0",
     "maintenance.auto": "false",
 }
+_MISSING = "The git program is not installed."
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
 
 
@@ -49,6 +54,7 @@ class Git:
         input: bytes = b"",
         config: Mapping[str, str] | None = None,
         env: Mapping[str, str] | None = None,
+        succeeds: Container[int] = (0,),
     ) -> bytes:
         """What the command prints. Raises GitError if it fails."""
         try:
@@ -62,27 +68,49 @@ class Git:
                 check=False,
             )
         except FileNotFoundError:
-            raise GitError("The git program is not installed.") from None
+            raise GitError(_MISSING) from None
         except subprocess.TimeoutExpired:
             raise GitError(f"git {arguments[0]} took too long.") from None
-        if done.returncode:
+        if done.returncode not in succeeds:
             complaint = " ".join(done.stderr.decode(errors="replace").split())[:500]
             raise GitError(redact(f"git {arguments[0]} failed: {complaint.rstrip('.')}."))
         return done.stdout
 
     def environment(self, config: Mapping[str, str] | None = None) -> dict[str, str]:
-        """Settings go by environment, where no name can be taken for an option or be seen in ps."""
         off = {f"filter.{name}.{k}": v for name in self.filters for k, v in _NO_FILTER.items()}
-        settings = _CONFIG | off | dict(config or {})
-        env = {k: v for k, v in os.environ.items() if k in _INHERITED or not k.startswith("GIT_")}
-        env |= _ENVIRONMENT | {
-            "GIT_DIR": str(self._root / ".git"),
-            "GIT_WORK_TREE": str(self._root),
-            "GIT_CONFIG_COUNT": str(len(settings)),
-        }
-        for number, (name, value) in enumerate(settings.items()):
-            env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
-        return env
+        places = {"GIT_DIR": str(self._root / ".git"), "GIT_WORK_TREE": str(self._root)}
+        return environment(off | dict(config or {})) | places
+
+
+def environment(config: Mapping[str, str]) -> dict[str, str]:
+    """Settings go by environment, where no name can be taken for an option or be seen in ps."""
+    settings = _CONFIG | dict(config)
+    env = {k: v for k, v in os.environ.items() if k in _INHERITED or not k.startswith("GIT_")}
+    env |= _ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(settings))}
+    for number, (name, value) in enumerate(settings.items()):
+        env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+    return env
+
+
+@asynccontextmanager
+async def running(arguments: Sequence[str], env: Mapping[str, str]) -> AsyncIterator[Process]:
+    """Git beside the event loop, for work that waits on a network. Leaving stops it.
+
+    Its own session has no terminal for ssh to ask on, and takes its transports down with it.
+    """
+    try:
+        process = await asyncio.create_subprocess_exec(
+            "git", *arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, start_new_session=True
+        )
+    except FileNotFoundError:
+        raise GitError(_MISSING) from None
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGTERM)
+        await process.communicate()
 
 
 def split(output: bytes) -> list[str]:

@@ -4,8 +4,9 @@ import os
 import posixpath
 import re
 import shutil
+import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
@@ -23,6 +24,7 @@ from verger.triage.git.packs import pack_files
 from verger.triage.git.program import Git, GitError, joined, split
 
 _MANY_PATHS = 100
+_AS_ON_DISK = ("--add", "--remove", "--replace")
 _GIT_FILES = (".gitignore", ".gitattributes")
 _UNMERGED = ("AA", "AU", "DD", "DU", "UA", "UD", "UU")
 _UNFINISHED = {
@@ -67,7 +69,16 @@ class Repository:
         if conflict := next((line for line in lines if line[:2] in _UNMERGED), None):
             raise GitError(f"Git has an unresolved conflict in '{conflict[3:]}'. Resolve it.")
         paths = [path for line in lines if _belongs(path := line[3:])]
+        # Status passes over a link that was held back, even once a file has taken its place.
+        links = (path for path, mode in self.held_back().items() if stat.S_ISLNK(mode))
+        paths += (path for path in links if _belongs(path) and is_plain_file(self._root / path))
         return sorted(set(paths) - self._filtered(paths))
+
+    def held_back(self) -> dict[str, int]:
+        """The modes of the paths that are committed but, on purpose, not checked out."""
+        listed = self.git("ls-files", "-z", "-t", "--stage")
+        found = re.findall(rb"\0S (\d+)[^\t]*\t([^\0]*)", b"\0" + listed)
+        return {os.fsdecode(path): int(mode, 8) for mode, path in found}
 
     def refuse_filtered(self, paths: Sequence[str]) -> None:
         """Without its filter, a note that git would encrypt would be committed in the clear."""
@@ -111,16 +122,30 @@ class Repository:
         with locks.index_lock(self._control, Path(f"{self._branch_file()}.lock")):
             yield
 
+    def foresee_pending(self) -> ObjectID:
+        """A commit of all that is pending, to which no branch moves."""
+        paths = self._reachable(self.pending())
+        if self.head and not paths:
+            return self.head
+        with self.editing_index(keep=False) as env:
+            self.git("read-tree", self._tree().decode(), env=env)
+            self.update_index(env, *_AS_ON_DISK, paths=paths)
+            tree = ObjectID(self.git("write-tree", env=env).strip())
+        return self.add_commit(tree, [self.head] if self.head else [], "pending changes")
+
+    def update_index(self, env: dict[str, str], *options: str, paths: Iterable[str]) -> None:
+        self.git("update-index", *options, "-z", "--stdin", input=joined(paths), env=env)
+
     @contextmanager
-    def editing_index(self) -> Iterator[dict[str, str]]:
-        """Inside `locked`: the environment in which git edits a copy, which then is the index."""
+    def editing_index(self, *, keep: bool = True) -> Iterator[dict[str, str]]:
+        """The environment in which git edits a copy of the index. Keep it only inside `locked`."""
         index = self._control / "index"
         draft = self._control / f"{locks.SCRATCH}{os.urandom(6).hex()}"
         try:
             with suppress(FileNotFoundError):
                 shutil.copy2(index, draft)
             yield {"GIT_INDEX_FILE": str(draft)}
-            if draft.exists():
+            if keep and draft.exists():
                 sync_folder(draft)
                 draft.replace(index)
         finally:
@@ -165,13 +190,15 @@ class Repository:
         many, wanted = len(paths) > _MANY_PATHS, set(paths)
         # Git matches each path against each file, so with many it is quicker to list them all.
         scope = ("-z", "--", *(() if many else paths))
-        known = split(self.git("ls-files", "--cached", "--others", "--exclude-standard", *scope))
-        unignored = sorted(wanted & set(known))
+        listing = self.git("ls-files", "-t", "--cached", "--others", "--exclude-standard", *scope)
+        tags = {line[2:]: line[0] for line in split(listing)}
+        unignored = sorted(wanted & tags.keys())
         if many:
             pack_files(self.git, (self._root / path for path in unignored))
         with self.editing_index() as env:
-            update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            self.git(*update, input=joined(unignored), env=env)
+            if held := [path for path in unignored if tags[path] == "S"]:
+                self.update_index(env, "--no-skip-worktree", paths=held)
+            self.update_index(env, *_AS_ON_DISK, paths=unignored)
         staged: Staged = {}
         for line in split(self.git("ls-files", "--stage", *scope)):
             fields, _, path = line.partition("\t")
@@ -267,6 +294,10 @@ def release_own_locks(root: Path) -> None:
     # What cannot be released shows as the reason for the next commit's failure.
     with suppress(OSError, *_UNREADABLE), Repo(root) as repo:
         locks.release(Path(repo.controldir()), Path(repo.commondir()))
+
+
+def is_plain_file(file: Path) -> bool:
+    return file.is_file() and not file.is_symlink()
 
 
 def _belongs(path: str) -> bool:

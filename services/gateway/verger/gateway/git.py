@@ -1,0 +1,88 @@
+"""Git's smart HTTP. Triage speaks the protocol; these handlers carry its bytes."""
+
+from contextlib import suppress
+from typing import Any, Literal
+
+from aiohttp import web
+from msgspec import field
+
+from verger.gateway.access.checks import admit
+from verger.gateway.access.tokens import Role
+from verger.gateway.inputs import read_bytes
+from verger.gateway.route import OWNERS, Handler, Route
+from verger.gateway.state import Exchange
+from verger.shared import limits
+from verger.shared.errors import VergerError
+from verger.shared.messages.base import Request, VaultRequest
+from verger.shared.messages.sync import (
+    RECEIVE_PACK,
+    UPLOAD_PACK,
+    ContinueFetch,
+    ListRefs,
+    ReceivePack,
+    StartFetch,
+)
+
+_BINARY = {"type": "string", "contentMediaType": "application/octet-stream"}
+
+
+class DiscoverRefs(Request[bytes]):
+    """Begin a git fetch or push. An owner's fetch first commits what is pending."""
+
+    vault: str
+    wanted: Literal["git-upload-pack", "git-receive-pack"] = field(name="service")
+
+
+class Fetch(VaultRequest[bytes]):
+    """Serve a git clone or fetch."""
+
+
+class Push(VaultRequest[bytes]):
+    """Take a git push into the vault's folder."""
+
+
+def route(
+    method: str, path: str, request: type[Request[Any]], roles: frozenset[Role], handler: Handler
+) -> Route:
+    async def in_words(exchange: Exchange, request: Request[bytes]) -> object:
+        """Git shows its user the body of an error only if that is plain text."""
+        try:
+            return await handler(exchange, request)
+        except VergerError as error:
+            if not exchange.http.headers.get("User-Agent", "").startswith("git/"):
+                raise
+            return web.Response(status=error.status, text=f"{error.message}\n")
+
+    body = _BINARY if method == "POST" else None
+    return Route(method, path, request, roles, in_words, own_body=body, media="*/*", basic=True)
+
+
+async def discover_refs(exchange: Exchange, request: DiscoverRefs) -> web.Response:
+    pushing = request.wanted == RECEIVE_PACK
+    if pushing:
+        admit(exchange.token, OWNERS)
+    is_owner = exchange.token is not None and exchange.token.role in OWNERS
+    # A commit made for a pusher would only put the vault ahead of them, and so refuse their push.
+    refs = await exchange.ask(ListRefs(request.vault, pushing, is_owner and not pushing))
+    media = f"application/x-{request.wanted}-advertisement"
+    return web.Response(body=refs.data, content_type=media)
+
+
+async def fetch(exchange: Exchange, request: Fetch) -> web.StreamResponse:
+    body = await read_bytes(exchange.http, limits.BODY_BYTES, limits.BODY_SECONDS)
+    part = await exchange.ask(StartFetch(request.vault, body))
+    response = web.StreamResponse(headers={"Content-Type": f"application/x-{UPLOAD_PACK}-result"})
+    # Once the reply has begun it can only break off, which git notices.
+    with suppress(VergerError, ConnectionError):
+        await response.prepare(exchange.http)
+        await response.write(part.data)
+        while part.more:
+            part = await exchange.ask(ContinueFetch(request.vault, part.more))
+            await response.write(part.data)
+    return response
+
+
+async def push(exchange: Exchange, request: Push) -> web.Response:
+    body = await read_bytes(exchange.http, limits.PUSH_BYTES, ReceivePack.timeout)
+    report = await exchange.ask(ReceivePack(request.vault, body))
+    return web.Response(body=report.data, content_type=f"application/x-{RECEIVE_PACK}-result")

@@ -1,0 +1,149 @@
+"""The one queued step that a pull and a received push share: commit, merge, write, advance.
+
+The files are written before the branch moves. After a crash between the two they are ordinary
+pending changes, and merging the same commit again finds them already in place.
+"""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from dulwich.objects import ObjectID
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.events import VaultCommitted
+from verger.shared.messages.sync import Side
+from verger.shared.messages.writes import NOTHING_CHANGED
+from verger.triage.core.commits import commit_pending
+from verger.triage.core.desk import Desk
+from verger.triage.core.ledger import post
+from verger.triage.core.plans import Change, Plan
+from verger.triage.core.state import Triage
+from verger.triage.core.vault import Vault
+from verger.triage.core.writer import at_desk, perform
+from verger.triage.git.program import GitError
+from verger.triage.git.repository import Repository, open_repository
+from verger.triage.git.trees import File, Trees
+from verger.triage.sync.merging import MESSAGE, Merge, is_content
+
+T = TypeVar("T")
+
+PULL, PUSH = "pull", "push"
+
+
+@dataclass
+class Taken:
+    """`paths` are the vault's files that change, and `held` those that only git gets."""
+
+    merge: Merge
+    paths: list[str] = field(default_factory=list)
+    held: list[str] = field(default_factory=list)
+
+
+async def in_turn(triage: Triage, vault: Vault, call: Call, work: Callable[[Desk], T]) -> T:
+    try:
+        async with vault.turn(call):
+            return await at_desk(triage, vault, call, work)
+    finally:
+        await vault.refresh(call)
+
+
+@contextmanager
+def repository_of(vault: Vault) -> Iterator[Repository]:
+    """Whatever stops git in the vault itself is a 409 with its reason."""
+    try:
+        with open_repository(vault.root) as repository:
+            yield repository
+    except GitError as error:
+        raise VergerError(Code.CONFLICT, str(error)) from error
+
+
+def commit_all(desk: Desk) -> ObjectID:
+    """Commit what is pending, and return the last commit."""
+    outcome = commit_pending(desk)
+    with repository_of(desk.vault) as repository:
+        if not (outcome.committed or outcome.reason == NOTHING_CHANGED):
+            raise GitError(outcome.reason)
+        if repository.head is None:
+            raise GitError("The vault's repository has no commit, and ignores every file.")
+        return repository.head
+
+
+def take_in(desk: Desk, theirs: ObjectID, prefer: Side, operation: str) -> Taken:
+    """Merge a commit that is in the vault's repository into its branch and its folder."""
+
+    def plan() -> Plan[Taken]:
+        ours = commit_all(desk)
+        with repository_of(desk.vault) as repository:
+            checkout = Checkout(desk, repository, Merge(desk, repository, ours, theirs, prefer))
+            changes = checkout.changes()
+        return Plan(checkout.taken, operation, changes, detail=theirs[:12].decode())
+
+    taken = perform(desk, plan)
+    merge = taken.merge
+    if merge.commit != merge.ours:
+        with repository_of(desk.vault) as repository:
+            if repository.head != merge.ours:
+                raise GitError("Someone committed in the vault at the same moment. Try again.")
+            Trees(repository).advance(merge.commit, merge.changes, taken.held, MESSAGE)
+        with suppress(VergerError), desk.ledger.transaction(durable=False) as db:
+            post(db, [VaultCommitted(merge.commit.decode(), MESSAGE, vault=desk.vault.id)])
+    return taken
+
+
+class Checkout:
+    """What a merge means for the folder."""
+
+    def __init__(self, desk: Desk, repository: Repository, merge: Merge) -> None:
+        self._desk, self._repository, self._merge = desk, repository, merge
+        self._trees = Trees(repository)
+        self.taken = Taken(merge)
+        for path, file in merge.changes.items():
+            if self._is_private(path):
+                self.taken.held.append(path)
+                continue
+            if file and not is_content(path, file):
+                self.taken.held.append(path)
+            if is_content(path, file) or self._local(path):
+                self.taken.paths.append(path)
+        repository.refuse_filtered(self.taken.paths)
+
+    def changes(self) -> list[Change]:
+        merge, paths = self._merge, set(self.taken.paths)
+        moves = self._trees.moves(merge.ours, merge.commit) if paths else {}
+        sources = {new: old for old, new in moves.items() if old in paths}
+        return [self._change(path, sources.get(path)) for path in self.taken.paths]
+
+    def _change(self, path: str, moved_from: str | None) -> Change:
+        local, file = self._local(path), self._merge.changes[path]
+        before = self._trees.read(local) if local else None
+        # Git may convert line endings. An edit made just now is left for the writer to trip on.
+        if local and (found := self._desk.read(path)) != before and path not in self._pending:
+            before = found
+        if not (file and file.is_plain):
+            return Change(path, before, None)
+        mode = 0o755 if file.mode & stat.S_IXUSR else None
+        return Change(path, before, self._trees.read(file), moved_from, mode)
+
+    def _local(self, path: str) -> File | None:
+        """The committed file that is checked out here."""
+        file = self._merge.before.get(path)
+        return file if is_content(path, file) and path not in self._held_back else None
+
+    def _is_private(self, path: str) -> bool:
+        """Whether a file is there that git ignores. It is neither replaced nor committed."""
+        is_there = not self._local(path) and os.path.lexists(self._desk.vault.root / path)
+        return is_there and path not in self._pending
+
+    @cached_property
+    def _pending(self) -> set[str]:
+        return set(self._repository.pending())
+
+    @cached_property
+    def _held_back(self) -> dict[str, int]:
+        return self._repository.held_back()

@@ -1,0 +1,212 @@
+"""Merging a remote's files with the vault's. It adds objects to git, and changes nothing else."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+from dulwich.objects import ObjectID
+
+from verger.shared import limits
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.sync import Side
+from verger.shared.paths import VAULT_JSON, clean_path, is_markdown
+from verger.shared.schema import Guard, Schema, parse_schema
+from verger.triage.core.desk import Desk
+from verger.triage.git.repository import Repository, is_plain_file
+from verger.triage.git.trees import File, Files, Trees, changed
+from verger.triage.sync.texts import merge_note
+
+MESSAGE = "vault: merge incoming changes"
+
+
+def is_content(path: str, file: File | None) -> bool:
+    """Whether this may be checked out: a plain file, at a path that the fence lets through."""
+    try:
+        return file is not None and file.is_plain and clean_path(path) == path
+    except VergerError:
+        return False
+
+
+class Merge:
+    """The commit that joins `theirs` to `ours`, with what it changes and where the losers went."""
+
+    def __init__(
+        self, desk: Desk, repository: Repository, ours: ObjectID, theirs: ObjectID, prefer: Side
+    ) -> None:
+        self._desk, self._repository, self._prefer = desk, repository, prefer
+        self._trees = trees = Trees(repository)
+        self.ours, self.commit = ours, ours
+        self.before: Files = {}
+        self.changes: dict[str, File | None] = {}
+        self.copies: list[str] = []
+        base = trees.common_ancestor(ours, theirs)
+        if base == theirs:
+            return
+        self.before, incoming = trees.files(ours), trees.files(theirs)
+        self._refuse_bulk(incoming)
+        self._guards = list(self._guards_of(incoming))
+        self._files = dict(self.before)
+        self._merge(trees.files(base), dict(incoming), base, theirs)
+        self._keep_spellings()
+        self._make_room()
+        self.changes = changed(self.before, self._files)
+        tree = trees.write(self._files)
+        if base == ours and self._files == incoming:
+            self.commit = theirs
+        else:
+            self.commit = repository.add_commit(tree, [ours, theirs], MESSAGE)
+
+    def _merge(
+        self, base: Files, theirs: Files, ancestor: ObjectID | None, commit: ObjectID
+    ) -> None:
+        files = self._files
+        if ancestor and ancestor != self.ours:
+            sides = [
+                (files, self._trees.moves(ancestor, self.ours)),
+                (theirs, self._trees.moves(ancestor, commit)),
+            ]
+            _follow_moves(base, sides if self._prefer == "local" else sides[::-1])
+        if not is_content(VAULT_JSON, theirs.get(VAULT_JSON)):
+            # Without it the vault would go out of service.
+            base.pop(VAULT_JSON, None)
+            theirs.pop(VAULT_JSON, None)
+        elif VAULT_JSON not in base and self._is_twin(theirs[VAULT_JSON]):
+            base[VAULT_JSON] = files[VAULT_JSON]
+        for path, incoming in changed(base, theirs).items():
+            was, local = base.get(path), files.get(path)
+            if local == was:
+                self._put(path, incoming)
+            elif local != incoming:
+                self._put(path, self._resolve(path, was, local, incoming))
+
+    def _resolve(
+        self, path: str, base: File | None, local: File | None, incoming: File | None
+    ) -> File | None:
+        """What stands at a path that both sides changed."""
+        winner, loser = (local, incoming) if self._prefer == "local" else (incoming, local)
+        if not (loser and is_content(path, loser)):
+            return winner
+        if winner and not winner.is_plain:
+            return loser
+        if winner and winner.blob == loser.blob:
+            return local
+        if winner and is_markdown(path):
+            read, section = self._trees.read, self._desk.schema.append_section
+            was = read(base) if base and base.is_plain else b""
+            text, clean = merge_note(self._repository.git, section, was, read(winner), read(loser))
+            winner = self._trees.add(text, winner.mode)
+            if clean:
+                return winner
+        self._keep_copy(path, loser, beside=self._stays_beside(path))
+        return winner
+
+    def _keep_spellings(self) -> None:
+        """Where the disk ignores case, a file renamed only in case stays under its old name."""
+        gone = {
+            inode: path
+            for path in self.before.keys() - self._files.keys()
+            if (inode := self._inode(path))
+        }
+        for path in self._files.keys() - self.before.keys() if gone else ():
+            if old := gone.get(self._inode(path)):
+                self._files[old] = self._files.pop(path)
+
+    def _make_room(self) -> None:
+        """A file cannot land on a folder or a link, nor below a file or a link."""
+        folders = {folder for path in self._files for folder in _folders(path)}
+        for path, file in changed(self.before, self._files).items():
+            if file is None or path in self.copies:
+                continue
+            is_clash = path in folders or any(
+                folder in self.before and folder in self._files for folder in _folders(path)
+            )
+            if is_content(path, file) and (is_clash or self._is_obstructed(path)):
+                self._keep_copy(path, file, beside=False)
+            elif not is_clash:
+                continue
+            self._put(path, self.before.get(path))
+
+    def _is_obstructed(self, path: str) -> bool:
+        root = self._desk.vault.root
+        if os.path.lexists(root / path) and not is_plain_file(root / path):
+            return True
+        above = (root / folder for folder in _folders(path))
+        return any(folder.is_symlink() or folder.is_file() for folder in above)
+
+    def _keep_copy(self, path: str, file: File, *, beside: bool) -> None:
+        """The name follows from the content, so a merge that is run again makes no second copy."""
+        folder, name = posixpath.split(path)
+        stem, ending = posixpath.splitext(name)
+        mark = f" (conflicted copy {file.blob[:8].decode()})"
+        name = _cut(stem, limits.NAME_BYTES) + mark + _cut(ending, 16)
+        copy = posixpath.join(folder if beside else self._desk.schema.inbox_dir, name)
+        self._files.setdefault(copy, file)
+        self.copies.append(copy)
+
+    def _stays_beside(self, path: str) -> bool:
+        """The inbox lists only notes, and is no place for what agents are kept from."""
+        return not is_markdown(path) or any(g is None or g.fences(path) for g in self._guards)
+
+    def _guards_of(self, incoming: Files) -> Iterator[Guard | None]:
+        yield self._desk.vault.rules.guard
+        if schema := self._schema(incoming.get(VAULT_JSON)):
+            yield Guard.of(schema)
+
+    def _is_twin(self, incoming: File) -> bool:
+        """Two vaults made apart with one schema differ in their names, which is no conflict."""
+        ours, theirs = self._schema(self._files.get(VAULT_JSON)), self._schema(incoming)
+        return bool(ours and theirs and ours == msgspec.structs.replace(theirs, name=ours.name))
+
+    def _schema(self, file: File | None) -> Schema | None:
+        with suppress(VergerError):
+            if file and file.is_plain:
+                return parse_schema(self._trees.read(file), self._desk.vault.id)
+        return None
+
+    def _refuse_bulk(self, incoming: Files) -> None:
+        """The ledger takes both sides of every change in one transaction, from memory."""
+        paths = changed(self.before, incoming)
+        files = [f for path in paths if (f := incoming.get(path)) and is_content(path, f)]
+        if self._trees.sizes(files) > limits.INCOMING_BYTES:
+            raise VergerError(
+                Code.TOO_LARGE,
+                f"One pull or push may bring at most {limits.INCOMING_BYTES // limits.MB} MB of "
+                "files. Bring them in several, or copy them into the vault's folder.",
+            )
+
+    def _inode(self, path: str) -> int:
+        file = self._desk.vault.root / path
+        is_there = is_content(path, self.before.get(path) or self._files[path]) and file.is_file()
+        return file.lstat().st_ino if is_there else 0
+
+    def _put(self, path: str, file: File | None) -> None:
+        if file:
+            self._files[path] = file
+        else:
+            self._files.pop(path, None)
+
+
+def _follow_moves(base: Files, sides: list[tuple[Files, dict[str, str]]]) -> None:
+    """Give a file that one side renamed that name everywhere, so that the other's edits follow.
+
+    If both renamed it, the first side's name stands.
+    """
+    for (mover, moves), (other, other_moves) in (sides, sides[::-1]):
+        for old, new in moves.items():
+            source = other_moves.get(old, old)
+            is_note = is_content(old, base.get(old)) and is_content(new, mover.get(new))
+            if not (is_note and is_content(source, other.get(source))):
+                continue
+            if source == new or new not in other:
+                base[new], other[new] = base.pop(old), other.pop(source)
+
+
+def _folders(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def _cut(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")

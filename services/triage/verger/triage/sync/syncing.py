@@ -1,0 +1,160 @@
+"""Syncing a vault with its channels. Transfers run outside its queue, and only merges inside."""
+
+import asyncio
+import time
+from contextlib import AsyncExitStack
+from functools import partial
+
+import structlog
+from dulwich.objects import ObjectID
+from msgspec.structs import replace
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+from verger.shared.messages.events import VaultSynced
+from verger.shared.messages.sync import Synced, SyncVault
+from verger.triage.core.desk import Desk
+from verger.triage.core.state import Triage
+from verger.triage.core.vault import Vault
+from verger.triage.git.trees import Trees, changed, legible
+from verger.triage.manage.lookup import mounted
+from verger.triage.sync.channels import Channel, load_channels, local_remote
+from verger.triage.sync.incoming import (
+    PULL,
+    PUSH,
+    Checkout,
+    commit_all,
+    in_turn,
+    repository_of,
+    take_in,
+)
+from verger.triage.sync.merging import Merge
+from verger.triage.sync.remote import BehindError, Local, Remote, open_remote
+
+_ATTEMPTS = 3
+_ROUND_SECONDS = 1
+
+log = structlog.get_logger()
+
+
+async def sync_vault(triage: Triage, request: SyncVault, call: Call) -> Synced:
+    done = await _Sync(triage, request, call).run()
+    if not request.dry_run:
+        await _announce(triage, done)
+    return done
+
+
+async def keep_synced(triage: Triage) -> None:
+    """Run each vault's timer, which counts from the end of its last run."""
+    last: dict[str, float] = {}
+
+    async def on_time(vault: Vault) -> None:
+        try:
+            done = await _Sync(triage, SyncVault(vault.id, "both"), Call()).run()
+            if done.pulled or done.pushed:
+                await _announce(triage, done)
+        except VergerError as error:
+            log.warning("a timed sync failed", vault=vault.id, reason=error.message)
+        finally:
+            last[vault.uid] = time.monotonic()
+
+    while True:
+        now = time.monotonic()
+        for uid, vault in triage.vaults.items():
+            waited = now - last.setdefault(uid, now)
+            if vault.mount.channels and 0 < vault.mount.sync_every <= waited:
+                last[uid] = float("inf")
+                triage.tasks.spawn(on_time(vault))
+        await asyncio.sleep(_ROUND_SECONDS)
+
+
+class _Sync:
+    def __init__(self, triage: Triage, request: SyncVault, call: Call) -> None:
+        if request.id == "all" and not triage.registry.knows("all"):
+            raise VergerError(Code.INVALID, "Sync takes one vault at a time. Give its id.")
+        self._triage, self._request, self._call = triage, request, call
+        self._vault = mounted(triage, request.id)
+        self._pulled: list[str] = []
+        self._pushed: list[str] = []
+        self._conflicts: list[str] = []
+
+    async def run(self) -> Synced:
+        request = self._request
+        channels, local = await asyncio.to_thread(self._prepare)
+        async with AsyncExitStack() as stack:
+            remotes = [
+                await stack.enter_async_context(open_remote(name, channel, local))
+                for name, channel in channels.items()
+            ]
+            for attempts_left in reversed(range(_ATTEMPTS)):
+                try:
+                    await self._exchange(remotes)
+                    break
+                except BehindError:
+                    # Someone else pushed between this sync's fetch and its push.
+                    if request.direction == PUSH or not attempts_left:
+                        raise
+        lists = map(legible, (self._pulled, self._pushed, self._conflicts))
+        return Synced(True, self._vault.id, request.direction, request.dry_run, *lists)
+
+    def _prepare(self) -> tuple[dict[str, Channel], Local]:
+        channels = load_channels(self._triage, self._vault.uid)
+        if not channels:
+            raise VergerError(
+                Code.INVALID,
+                f"Vault '{self._vault.id}' has no sync channel. Enable vaultGit or set a hybrid "
+                "remote, with `verger vault update`.",
+            )
+        for name, channel in channels.items():
+            if channel.protocol == "file":
+                channels[name] = replace(channel, url=local_remote(self._triage, channel.url))
+        with repository_of(self._vault) as repository:
+            return channels, Local.of(repository)
+
+    async def _exchange(self, remotes: list[Remote]) -> None:
+        """Every remote is reached before the vault is touched."""
+        for remote in remotes:
+            await remote.fetch()
+        work = partial(self._merge, remotes)
+        head = await in_turn(self._triage, self._vault, self._call, work)
+        if self._request.direction == PULL:
+            return
+        for remote in (remote for remote in remotes if remote.tip != head):
+            paths = await asyncio.to_thread(self._outgoing, remote, head)
+            if not self._request.dry_run:
+                await remote.push(head)
+            self._pushed += paths
+
+    def _merge(self, remotes: list[Remote], desk: Desk) -> ObjectID:
+        """Take the remotes' commits in, and return the commit to push."""
+        request = self._request
+        if request.dry_run:
+            with repository_of(self._vault) as repository:
+                head = repository.foresee_pending()
+        else:
+            head = commit_all(desk)
+        for tip in (remote.tip for remote in remotes if request.direction != PUSH):
+            if tip is None or tip == head:
+                continue
+            if request.dry_run:
+                with repository_of(self._vault) as repository:
+                    merge = Merge(desk, repository, head, tip, request.prefer)
+                    taken = Checkout(desk, repository, merge).taken
+            else:
+                taken = take_in(desk, tip, request.prefer, PULL)
+            head = taken.merge.commit
+            self._pulled += (path for path in taken.paths if path not in taken.merge.copies)
+            self._conflicts += taken.merge.copies
+        return head
+
+    def _outgoing(self, remote: Remote, head: ObjectID) -> list[str]:
+        with repository_of(self._vault) as repository:
+            trees = Trees(repository)
+            if remote.tip and trees.common_ancestor(head, remote.tip) != remote.tip:
+                raise remote.behind()
+            return list(changed(trees.files(remote.tip), trees.files(head)))
+
+
+async def _announce(triage: Triage, done: Synced) -> None:
+    counts = map(len, (done.pulled, done.pushed, done.conflicts))
+    await triage.outbox.announce(VaultSynced(done.direction, *counts, vault=done.id))
