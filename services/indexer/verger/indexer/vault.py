@@ -27,6 +27,8 @@ from verger.shared.registry import Mount
 
 _OUTAGE_RETRY_SECONDS = 0.5
 _FAULT_RETRY_SECONDS = 30
+_FILES_A_PAUSE = 50_000
+"""A larger vault is rescanned less often, so that an idle server stays idle."""
 
 log = structlog.get_logger()
 
@@ -178,10 +180,13 @@ class Vault:
                 self._scanned.set()
             await self.intake.settle(self._doubted.is_set)
             with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    _OUTAGE_RETRY_SECONDS if self._outage else self._rescan_seconds
-                ):
+                async with asyncio.timeout(self._pause()):
                     await self._doubted.wait()
+
+    def _pause(self) -> float:
+        if self._outage:
+            return _OUTAGE_RETRY_SECONDS
+        return self._rescan_seconds * max(1, len(self.catalog.entries) / _FILES_A_PAUSE)
 
     async def _keep_taking_hints(self) -> None:
         while await self._hinted.wait():
