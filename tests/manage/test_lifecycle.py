@@ -65,6 +65,13 @@ async def test_a_rename_moves_a_managed_folder_and_keeps_tokens_history_and_comm
     assert (await new.post("/inbox/accept", file="ada"))["committed"]
 
 
+async def test_a_display_name_follows_a_rename_only_if_it_was_the_id(server, vault):
+    await server.post("/api/vaults/create", id="a", displayName="Mine")
+    await rename(server, "a", "b")
+    await rename(server, "notes", "new")
+    assert [info["displayName"] for info in (await listed(server)).values()] == ["Mine", "new"]
+
+
 async def test_a_rename_leaves_a_chosen_folder_where_it_is(server):
     vault = await server.create_vault("mine", {"a.md": "A"})
     await rename(server, "mine", "new")

@@ -145,8 +145,8 @@ async def test_the_newer_body_and_both_logs_are_kept_and_history_has_the_other(
 
 async def test_undoing_the_set_aside_entry_brings_the_sources_version_in(server):
     target, _ = await pair(server, {"a.md": "Ours"}, {"a.md": "Theirs"})
-    await merge(server)
-    [entry] = (await target.get("/activity", operation="set-aside"))["entries"]
+    assert (await merge(server))["setAside"] == 1
+    [entry] = (await target.get("/activity", operation="set_aside"))["entries"]
     assert target.read("a.md") == "Ours"
     await target.post("/undo", id=entry["id"])
     assert target.read("a.md") == "Theirs"

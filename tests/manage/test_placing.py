@@ -49,6 +49,13 @@ async def test_after_a_name_clash_each_sides_links_mean_what_they_meant(server):
     assert await links(target, "theirs.md") == ({"inbox/heron-from-s.md"}, [])
 
 
+async def test_a_copied_proposal_takes_no_links_from_a_filed_note(server):
+    ours = {"people/ada.md": note("person"), "ours.md": "[[ada]]"}
+    target, _ = await pair(server, ours, {"inbox/ada.md": note("person", "Proposed")})
+    await merge(server)
+    assert await links(target, "ours.md") == ({"people/ada.md"}, [])
+
+
 async def test_a_different_attachment_of_the_same_name_is_renamed_with_its_embeds(server):
     ours = {"img/a.png": "ours", "img/b.png": "same", "deep/er/c.png": "ours"}
     theirs = {"img/a.png": "theirs", "img/b.png": "same", "c.png": "theirs"}

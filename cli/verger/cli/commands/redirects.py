@@ -69,8 +69,13 @@ def merge(sources: tuple[str, ...], target: str, **flags: bool) -> None:
     outcome = _counts(done) if request.copy_records else "redirects only, without --copy-records"
     verb = "Would merge" if request.dry_run else "Merged"
     show(done, f"{plan}\n{verb} {', '.join(done.sources)} into {done.target}: {outcome}.".lstrip())
+    if done.set_aside and not request.dry_run:
+        warn(
+            f"Where two versions differed ({count(done.set_aside, 'note')}), one body was kept. "
+            f"To see the others: verger activity -v {done.target} --operation set_aside"
+        )
     if done.id and not done.committed:
-        warn(f"Not committed: {done.reason}")
+        warn(f"Done, but not committed: {done.reason}")
 
 
 def _counts(done: Merged) -> str:

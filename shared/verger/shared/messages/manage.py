@@ -130,6 +130,8 @@ class Merged(Committed, kw_only=True):
     """These three count notes, and each note is in one of them."""
     attachments: int
     """How many other files were copied."""
+    set_aside: int
+    """How many of the deduplicated notes differed. The target's history has both versions."""
     review: list[MergeStep]
     """The files that went to the inbox, took another name, or could not be copied."""
     id: int | None = None

@@ -26,6 +26,9 @@ async def rename_vault(triage: Triage, request: RenameVault, call: Call) -> Move
             triage.editing_registry(call) as registry,
         ):
             _rename(registry, old, new, path)
+            # With no name of its own, it would go on showing the old id from its vault.json.
+            if (vault.mount.display_name or vault.rules.schema.name) == old:
+                registry.mounts[new].display_name = new
     await await_ready(triage, vault, call)
     return Moved(True, old, new)
 

@@ -14,7 +14,7 @@ from verger.triage.manage.merge import receipts
 from verger.triage.manage.merge.planning import Merge
 from verger.triage.manage.merge.shelf import File
 
-SET_ASIDE = "set-aside"
+SET_ASIDE = "set_aside"
 
 _BATCH_BYTES = 2 * limits.ATTACHMENT_BYTES
 
@@ -29,7 +29,7 @@ def prepare(desk: Desk, merge: Merge, before: Mapping[str, File], reply: Merged)
     for following in batches:
         perform(desk, partial(replace, plan, changes=changes, message=f"{message} (attachments)"))
         changes = following
-    _keep_losing_versions(desk, merge, before)
+    _keep_losing_versions(desk, merge)
     receipts.store(desk.ledger, desk.vault.uid, merge.receipts, has_entry=bool(changes))
     return replace(plan, changes=changes, message=message if changes else None)
 
@@ -49,12 +49,11 @@ def _batches(after: Mapping[str, File], before: Mapping[str, File]) -> Iterator[
     yield batch
 
 
-def _keep_losing_versions(desk: Desk, merge: Merge, before: Mapping[str, File]) -> None:
+def _keep_losing_versions(desk: Desk, merge: Merge) -> None:
     """An entry that changes no file: its diff shows what was left out, and undo brings that in."""
     for step, theirs in merge.set_aside:
         kept = merge.target.files[step.to or ""]
-        if theirs.hash not in (kept.hash, before.get(kept.path, kept).hash):
-            change = Change(kept.path, theirs.content(), kept.content(), mode=kept.mode)
-            plan = Plan(None, SET_ASIDE, [change], detail=f"{step.path} from {step.source}")
-            # Not the caller's own, or undoing all that they did would bring it in.
-            desk.ledger.finish(desk.ledger.record(desk.vault.uid, plan, Call(), None))
+        change = Change(kept.path, theirs.content(), kept.content(), mode=kept.mode)
+        plan = Plan(None, SET_ASIDE, [change], detail=f"{step.path} from {step.source}")
+        # Not the caller's own, or undoing all that they did would bring it in.
+        desk.ledger.finish(desk.ledger.record(desk.vault.uid, plan, Call(), None))

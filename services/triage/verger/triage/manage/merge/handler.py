@@ -127,7 +127,7 @@ async def _copy(
     triage: Triage, request: MergeVaults, call: Call, target: Vault, sources: list[Shelf]
 ) -> Merged:
     if not sources:
-        return _reply(request, [])
+        return _reply(request, [], 0)
     planner = partial(_plan, triage.registry, request, sources)
     return await at_desk(triage, target, call, lambda desk: perform(desk, partial(planner, desk)))
 
@@ -146,10 +146,10 @@ def _take_in(
 ) -> Merged:
     for source in sources:
         merge.take_in(source, {source.id, *registry.leading_to(source.id)})
-    return _reply(request, merge.steps)
+    return _reply(request, merge.steps, len(merge.set_aside))
 
 
-def _reply(request: MergeVaults, steps: list[MergeStep]) -> Merged:
+def _reply(request: MergeVaults, steps: list[MergeStep], set_aside: int) -> Merged:
     notes = Counter(step.action for step in steps if is_markdown(step.path))
     copied = sum(notes[action] for action in COPYING)
     return Merged(
@@ -162,6 +162,7 @@ def _reply(request: MergeVaults, steps: list[MergeStep]) -> Merged:
         deduplicated=notes[MergeAction.DEDUPLICATE],
         skipped=notes[MergeAction.SKIP] + notes[MergeAction.LEAVE],
         attachments=sum(step.action in COPYING for step in steps) - copied,
+        set_aside=set_aside,
         review=[step for step in steps if step.action in _TO_REVIEW],
         plan=steps if request.dry_run else None,
     )

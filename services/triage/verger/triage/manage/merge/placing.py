@@ -84,7 +84,7 @@ class Placer:
 
     def _rivals(self, file: File) -> list[str]:
         """A clash that the source already lives with is none of the merge's making."""
-        if file.path == GLOSSARY or self._source.schema.in_inbox(file.path):
+        if file.path == GLOSSARY:
             return []
         names = (posixpath.basename(file.path), *(file.note.aliases if file.note else ()))
         return [

@@ -34,7 +34,7 @@ class Merge:
     steps: list[MergeStep] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
     set_aside: list[tuple[MergeStep, File]] = field(default_factory=list)
-    """The sources' versions of the notes that were made one."""
+    """The sources' own versions of the notes that were made one, where they differ."""
 
     def take_in(self, source: Shelf, ids: Collection[str]) -> None:
         """`ids` are all that lead to the source."""
@@ -59,7 +59,7 @@ class _Intake:
             if step.to and not self._was_merged(file):
                 receipt = Receipt(self._source.uid, file.path, file.hash, step.to, file.counters)
                 self._merge.receipts.append(receipt)
-                if step.action is MergeAction.DEDUPLICATE:
+                if step.action is MergeAction.DEDUPLICATE and self._differs(file, step.to):
                     self._merge.set_aside.append((step, file))
         self._merge.steps += sorted(steps, key=lambda step: step.path)
 
@@ -149,6 +149,9 @@ class _Intake:
                 for each in relinked:
                     ours = self._consolidated(ours, each)
                 files[path] = ours
+
+    def _differs(self, file: File, path: str) -> bool:
+        return file.hash not in (self._before[path].hash, self._target.files[path].hash)
 
     def _was_merged(self, file: File) -> Receipt | None:
         receipt = self._merge.earlier.get((self._source.uid, file.path))

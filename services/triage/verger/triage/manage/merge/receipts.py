@@ -12,7 +12,7 @@ import msgspec
 from verger.triage.core.ledger import Ledger
 from verger.triage.history.entries import Entries
 
-MERGE_VAULTS = "merge-vaults"
+MERGE_VAULTS = "merge_vaults"
 
 _TABLE = """
     CREATE TABLE IF NOT EXISTS merged (
