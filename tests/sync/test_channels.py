@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.client import git
 from tests.support.waiting import eventually
-from tests.sync.clones import ADA, NOTE, Clone, assert_sound, set_channel, sync
+from tests.sync.clones import ADA, NOTE, Clone, assert_sound, remote_url, set_channel, sync
 from verger.triage.git.trees import Trees
 from verger.triage.sync.remote import Remote
 
@@ -282,6 +282,25 @@ async def test_a_readers_token_pulls_and_cannot_push(vault, twin):
     assert "refused the credentials" in (await sync(twin, "push")).refused(502)
     await set_channel(twin, hybrid={"url": f"{vault.url}/git", "token": "wrong"})
     assert "refused the credentials" in (await sync(twin, "pull")).refused(502)
+
+
+async def test_a_remote_url_may_hold_its_credentials(vault, other_server):
+    twin = await other_server.create_vault("twin")
+    await set_channel(twin, vaultGit={"enabled": True, "remoteUrl": remote_url(vault)})
+    assert ADA in (await sync(twin))["pulled"]
+    assert vault.token not in (await other_server.get("/api/vaults")).body.decode()
+    assert vault.token not in twin.read(".git/config")
+
+
+async def test_an_ssh_remote_uses_the_ssh_of_the_servers_user(vault, bare, tmp_path, monkeypatch):
+    (tmp_path / "ssh").write_text('exec sh -c "$2"\n')
+    settings = f"[core]\nsshCommand = sh {tmp_path}/ssh\n[ssh]\nvariant = simple\n"
+    (tmp_path / "gitconfig").write_text(settings)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    await set_channel(vault, vaultGit={"enabled": True, "remoteUrl": f"me@127.0.0.1:{bare}"})
+    proposal = await vault.propose("bo")
+    assert (await sync(vault))["pushed"] == [proposal]
+    assert git(bare, "rev-parse", "main") == vault.git("rev-parse", "HEAD")
 
 
 async def test_two_channels_are_both_served(vault, twin, laptop):

@@ -12,6 +12,9 @@ from tests.support.stack import COMPOSE, composed
 from tests.support.waiting import eventually
 from tests.sync.clones import ADA, NOTE, Clone, assert_sound, remote_url
 from verger.shared import limits
+from verger.shared.messages.base import Call
+from verger.shared.messages.sync import ContinueFetch, StartFetch
+from verger.triage.sync import serving
 
 
 @pytest.fixture(params=["memory", "nats", pytest.param("compose", marks=COMPOSE)])
@@ -162,6 +165,24 @@ async def test_a_push_past_a_limit_is_refused(vault, laptop, monkeypatch, limit,
     await laptop.commit({"scan.pdf": random.Random(1).randbytes(8 * limits.KB)})
     assert told in await laptop.refused("push")
     assert "scan.pdf" not in vault.snapshot()
+
+
+async def test_a_fetch_that_is_abandoned_gives_its_place_back(server, vault, monkeypatch):
+    monkeypatch.setattr(limits, "FETCHES_AT_ONCE", 1)
+    want = f"0032want {vault.git('rev-parse', 'HEAD')}\n00000009done\n".encode()
+
+    async def fetch():
+        return await vault.send("POST", "/git/git-upload-pack", data=want)
+
+    part = await server.bus.ask(StartFetch(vault.id, want), Call())
+    (await fetch()).refused(429, "limit_reached")
+    monkeypatch.setattr(serving, "_ABANDONED_SECONDS", 0.5)
+    await server.bus.ask(ContinueFetch(vault.id, part.more), Call())
+
+    async def is_served():
+        return b"PACK" in (await fetch()).body
+
+    await eventually(is_served)
 
 
 async def test_a_vault_without_its_own_repository_refuses_a_clone(server, tmp_path):

@@ -8,6 +8,7 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from verger.shared.secrets import redact
 
@@ -93,17 +94,29 @@ def environment(config: Mapping[str, str]) -> dict[str, str]:
 
 
 @asynccontextmanager
-async def running(arguments: Sequence[str], env: Mapping[str, str]) -> AsyncIterator[Process]:
+async def running(
+    arguments: Sequence[str], env: Mapping[str, str], input: bytes = b""
+) -> AsyncIterator[Process]:
     """Git beside the event loop, for work that waits on a network. Leaving stops it.
 
     Its own session has no terminal for ssh to ask on, and takes its transports down with it.
     """
-    try:
-        process = await asyncio.create_subprocess_exec(
-            "git", *arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, start_new_session=True
-        )
-    except FileNotFoundError:
-        raise GitError(_MISSING) from None
+    # With a pipe for input, uvloop raises if git has already ended when it is written to.
+    with TemporaryFile() as stdin:
+        stdin.write(input)
+        stdin.seek(0)
+        try:
+            process = await asyncio.create_subprocess_exec(
+                "git",
+                *arguments,
+                stdin=stdin,
+                stdout=PIPE,
+                stderr=PIPE,
+                env=env,
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise GitError(_MISSING) from None
     try:
         yield process
     finally:

@@ -64,13 +64,14 @@ class Trees:
         self._repository.repo.object_store.add_object(blob)
         return File(mode, blob.id)
 
-    def write(self, files: Files) -> ObjectID:
-        """The tree that holds exactly these files."""
+    def write(self, commit: ObjectID, changes: Mapping[str, File | None]) -> ObjectID:
+        """The tree of a commit with these changes made."""
         with self._repository.editing_index(keep=False) as env:
-            self._git("read-tree", "--empty", env=env)
-            self._stage(files, env)
+            self._git("read-tree", commit.decode(), env=env)
+            self._stage(changes, env)
+            wanted = {path for path, file in changes.items() if file}
             # Git skips, with a mere warning, a path that it would never check out.
-            if refused := files.keys() - set(split(self._git("ls-files", "-z", env=env))):
+            if refused := wanted - set(split(self._git("ls-files", "-z", env=env))):
                 raise GitError(f"Git itself forbids the path {min(refused)!r}. Remove that file.")
             return ObjectID(self._git("write-tree", env=env).strip())
 

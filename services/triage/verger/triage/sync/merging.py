@@ -48,11 +48,12 @@ class Merge:
         self._refuse_bulk(incoming)
         self._guards = list(self._guards_of(incoming))
         self._files = dict(self.before)
-        self._merge(trees.files(base), dict(incoming), base, theirs)
+        common = dict(self.before) if base == ours else trees.files(base)
+        self._merge(common, dict(incoming), base, theirs)
         self._keep_spellings()
         self._make_room()
         self.changes = changed(self.before, self._files)
-        tree = trees.write(self._files)
+        tree = trees.write(ours, self.changes)
         if base == ours and self._files == incoming:
             self.commit = theirs
         else:
@@ -115,7 +116,8 @@ class Merge:
 
     def _make_room(self) -> None:
         """A file cannot land on a folder or a link, nor below a file or a link."""
-        folders = {folder for path in self._files for folder in _folders(path)}
+        parents = {path.rpartition("/")[0] for path in self._files}
+        folders = parents.union(*map(_folders, parents))
         for path, file in changed(self.before, self._files).items():
             if file is None or path in self.copies:
                 continue

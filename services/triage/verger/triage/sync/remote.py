@@ -102,7 +102,7 @@ class Remote:
     async def _git(self, *arguments: str) -> bytes:
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS), running(arguments, self._env()) as git:
-                printed, complaint = await git.communicate(b"")
+                printed, complaint = await git.communicate()
         except TimeoutError:
             raise self._failure(f"took more than {_PATIENCE_SECONDS} seconds.") from None
         except GitError as error:

@@ -92,11 +92,8 @@ class Fetches:
 
 async def _upload(vault: Vault, env: dict[str, str], body: bytes) -> AsyncGenerator[bytes, None]:
     """Git's reply in parts, of which the last is empty."""
-    async with running((*_UPLOAD, str(vault.root)), env) as git:
-        assert git.stdin and git.stdout  # noqa: PT018
-        git.stdin.write(body)
-        git.stdin.close()
-        while part := await git.stdout.read(_PART_BYTES):
+    async with running((*_UPLOAD, str(vault.root)), env, body) as git:
+        while git.stdout and (part := await git.stdout.read(_PART_BYTES)):
             yield part
     yield b""
 
