@@ -124,3 +124,18 @@ async def test_all_that_an_agent_did_is_undone_from_activity(app, vault, agent):
     await app.page.get_by_role("menuitem", name="Undo all by scout").click()
     await app.confirm("Undo them")
     assert vault.snapshot() == before
+
+
+async def test_a_write_that_later_work_stands_on_is_kept_on_request(app, vault, agent):
+    await agent.tool("append_log", note="jane-smith", entry="bought a crane")
+    await vault.save(await agent.propose("ada-okafor"), note("person", "In my own words."))
+    app.expect_refusal(409)
+    await app.open(tab="activity", actor="scout")
+    await app.button("More about this write").last.click()
+    await app.page.get_by_role("menuitem", name="Undo all by scout").click()
+    await app.button("Undo them").click()
+    await app.page.get_by_label("undo the rest").check()
+    await app.confirm("Undo them")
+    await expect(app.toast).to_contain_text("Kept 1 write")
+    assert "crane" not in vault.read(JANE)
+    assert "own words" in vault.read("inbox/ada-okafor.md")

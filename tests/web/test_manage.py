@@ -1,11 +1,12 @@
 """Making and managing vaults, tokens, and the doctor's report."""
 
+import asyncio
 import json
 
 from playwright.async_api import expect
 
 from tests.support.client import Client, git
-from tests.web.app import IN_BROWSER, JANE, note
+from tests.web.app import IN_BROWSER, JANE, NOTES, note
 
 pytestmark = IN_BROWSER
 
@@ -105,6 +106,77 @@ async def test_an_alias_shows_its_target_and_a_refusal_stays_in_the_modal(app, s
     await expect(app.dialog.get_by_role("alert")).to_contain_text("cycle")
     await app.open(vault="old", note=JANE)
     await expect(app.heading("Jane Smith")).to_be_visible()
+
+
+async def test_a_merge_is_planned_then_run_while_other_actions_wait(app, server, vault):
+    await server.create_vault("old", {"people/omar.md": note("person", "# Omar")}, git=False)
+    await app.open(tab="vaults")
+    await act(app, "harbour", "merge")
+    await expect(app.page.locator("[name=dedup]")).to_be_checked()
+    await expect(app.page.locator("[name=deleteSources]")).to_be_disabled()
+    await app.field("old").check()
+    await app.page.locator("[name=copyRecords]").check()
+    await app.page.locator("[name=dryRun]").check()
+    await app.button("Merge", app.dialog).click()
+    await expect(app.dialog).to_contain_text("old/people/omar.md")
+    assert not (vault.root / "people/omar.md").exists()
+
+    released = asyncio.Event()
+
+    async def hold(route):
+        await released.wait()
+        await route.continue_()
+
+    await app.page.route("**/api/vaults/merge", hold)
+    await app.page.locator("[name=dryRun]").uncheck()
+    await app.button("Merge", app.dialog).click()
+    await expect(app.button("Merge", app.dialog)).to_be_disabled()
+    await expect(app.page.locator("button[data-vault-action]:enabled")).to_have_count(0)
+    released.set()
+    await expect(app.page.get_by_text("1 copied, 0 deduplicated, 0 skipped")).to_be_visible()
+    assert (vault.root / "people/omar.md").exists()
+
+
+async def test_a_vault_gets_a_channel_and_is_synced(app, vault, tmp_path):
+    git(tmp_path, "init", "--bare", "-b", "main", "remote.git")
+    await app.open(tab="vaults")
+    await act(app, "harbour", "edit")
+    await app.page.get_by_label("A git remote").check()
+    await app.field("Remote URL").fill(str(tmp_path / "remote.git"))
+    await app.confirm("Save")
+    await act(app, "harbour", "sync")
+    await expect(app.field("Both")).to_be_checked()
+    await expect(app.page.locator("[name=prefer]")).to_have_value("local")
+    await expect(app.page.locator("[name=dryRun]")).not_to_be_checked()
+    await app.field("Push").check()
+    await app.confirm("Sync")
+    await expect(app.page.get_by_text("Synced harbour")).to_be_visible()
+    assert git(tmp_path / "remote.git", "rev-parse", "main") == vault.git("rev-parse", "HEAD")
+
+
+async def test_a_sync_conflict_is_previewed_and_reaches_the_inbox(app, server, vault, tmp_path):
+    remote, clone = tmp_path / "remote.git", tmp_path / "clone"
+    git(tmp_path, "clone", "--bare", vault.root, remote)
+    git(tmp_path, "clone", remote, clone)
+    channel = {"enabled": True, "remoteUrl": str(remote)}
+    await server.post("/api/vaults/update", id="harbour", vaultGit=channel)
+    (clone / JANE).write_text(NOTES[JANE].replace("Runs", "Left"))
+    git(clone, "commit", "-am", "Theirs")
+    git(clone, "push")
+    await vault.save(JANE, NOTES[JANE].replace("Runs", "Founded"))
+
+    await app.open(tab="vaults")
+    await act(app, "harbour", "sync")
+    await app.page.locator("[name=dryRun]").check()
+    await app.button("Sync", app.dialog).click()
+    await expect(app.dialog).to_contain_text("1 conflict")
+    await expect(app.page.locator(".badge")).to_be_hidden()
+    await app.page.locator("[name=dryRun]").uncheck()
+    await app.confirm("Sync")
+    await expect(app.page.locator(".plan")).to_contain_text("conflicted copy")
+    await app.link("Inbox").click()
+    await expect(app.field("Proposal")).to_contain_text("Left")
+    await expect(app.field(JANE)).to_contain_text("Founded")
 
 
 async def test_a_token_comes_with_its_setup_line_and_is_revoked(app, server, vault):

@@ -146,6 +146,13 @@ async def test_the_refile_bar_previews_the_path_alias_and_dropped_status(app, va
     await expect(app.field("Properties")).to_contain_text("night-ferry")
 
 
+async def test_the_refile_bar_warns_of_links_that_a_move_leaves_behind(app, vault):
+    await app.open(note=await vault.file("omar", content="Works with [Jane](jane-smith.md)."))
+    await app.button("Refile").click()
+    await app.field("Type").select_option("lesson")
+    await expect(app.page.locator(".refile-preview .warning")).to_contain_text("jane-smith.md")
+
+
 async def test_history_shows_a_diff_and_undoes_a_version(app, vault):
     await vault.save(JANE, NOTES[JANE].replace("Runs", "Sold"))
     await app.open(note=JANE)

@@ -1,7 +1,7 @@
 import { api } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { count, moment } from "../core/words.js";
-import { undo } from "../inbox/decisions.js";
+import { confirmUndo } from "../inbox/decisions.js";
 import { paneBar } from "../notes/frame.js";
 import { prose } from "../notes/prose.js";
 import { banner, button, empty, field, input, once } from "../ui/controls.js";
@@ -70,12 +70,10 @@ export function mount(root, { vault, signal }) {
 
 function runPane(vault, run, refresh) {
   const retry = () => api.post(`${runUrl(run.id)}/retry`).finally(refresh);
-  const takeBack = () => formDialog({
+  const takeBack = () => confirmUndo(vault, { run: run.id }, {
     title: "Undo this run?",
     lead: `All that it wrote to ${count(run.written.length, "note")} is taken back. Later edits are kept.`,
     action: "Undo the run",
-    danger: true,
-    submit: () => undo(vault, { run: run.id }),
   });
   const discard = () => formDialog({
     title: "Discard this run?",
@@ -89,12 +87,12 @@ function runPane(vault, run, refresh) {
   });
   const unprocessed = run.status === "failed" || (run.status === "done" && !run.dryRun && !run.written.length);
   return [
-    paneBar(vault.href("runs"), `Run of ${moment(run.time)}`,
+    paneBar(vault.href("runs"), moment(run.time),
       run.status !== "running" && button("Discard…", { kind: "quiet", icon: "trash", onclick: discard }),
       unprocessed && button("Retry", { kind: "primary", onclick: once(retry) }),
       !run.dryRun && run.written.length && button("Undo…", { kind: "quiet", icon: "undo", onclick: takeBack })),
     h("div.pane-body", h("div.column.stack",
-      h("div.tags", statusTag(run), h("span.path", { title: run.id }, run.id)),
+      h("div.row-title", statusTag(run), h("span.path", { title: run.id }, run.id)),
       h("blockquote.verbatim.captured", run.text),
       run.error && banner("error", run.error),
       h("h2.section-title", "Report"),

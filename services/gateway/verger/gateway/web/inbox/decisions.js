@@ -1,11 +1,13 @@
 import { isOwner } from "../core/session.js";
 import { count, nameOf } from "../core/words.js";
-import { button, once } from "../ui/controls.js";
+import { button, choice, once } from "../ui/controls.js";
+import { formDialog } from "../ui/dialog.js";
 import { toast } from "../ui/toast.js";
 
 /** This page's decisions, oldest first, for the undo key. */
 const made = [];
 
+const sentences = (...texts) => texts.filter(Boolean).join(" ");
 const uncommitted = ({ committed, reason }) => !committed && reason && `Not committed: ${reason}`;
 
 /** Report a decision, say if git could not record it, and offer to take it back. */
@@ -13,7 +15,7 @@ export function decided(vault, text, reply) {
   const { id } = reply;
   if (id) made.push({ vault: vault.id, id });
   toast(text, {
-    detail: uncommitted(reply),
+    detail: sentences(uncommitted(reply), ...(reply.warnings ?? [])),
     action: id && button("Undo", { icon: "undo", onclick: () => undo(vault, { id }) }),
   });
 }
@@ -24,8 +26,24 @@ export async function undo(vault, what) {
   if (at >= 0) made.splice(at, 1);
   const reply = await vault.post("/undo", what);
   const names = new Set(reply.paths.map(nameOf));
-  toast(`Undone: ${names.size === 1 ? [...names][0] : count(names.size, "note")}`, { detail: uncommitted(reply) });
+  const kept = reply.kept.length && `Kept ${count(reply.kept.length, "write")} that later work stands on.`;
+  toast(`Undone: ${names.size === 1 ? [...names][0] : count(names.size, "note")}`, { detail: sentences(kept, uncommitted(reply)) });
   return reply;
+}
+
+/** Ask before undoing many writes. If later work stands on some of them, offer to undo the rest. */
+export function confirmUndo(vault, what, wording) {
+  const skip = choice("Keep the writes that later work stands on, and undo the rest", {});
+  skip.hidden = true;
+  return formDialog({
+    ...wording,
+    body: skip,
+    danger: true,
+    refused({ details }) {
+      if (details.paths) skip.hidden = false;
+    },
+    submit: () => undo(vault, { ...what, skipBlocked: skip.control.checked }),
+  });
 }
 
 export function undoLast(vault) {

@@ -2,15 +2,15 @@ import { fill, h } from "../core/dom.js";
 import { isOwner } from "../core/session.js";
 import { clock, count, day, moment, nameOf, withoutBrackets } from "../core/words.js";
 import { button, iconButton, once } from "../ui/controls.js";
-import { formDialog } from "../ui/dialog.js";
 import { withMenu } from "../ui/menu.js";
 import { region } from "../ui/region.js";
-import { undo } from "./decisions.js";
+import { confirmUndo, undo } from "./decisions.js";
 
 const PAGE = 50;
 const VERBS = {
   setup: "set up", append: "added to", propose: "proposed", create: "created", save: "edited", delete: "deleted",
   accept: "accepted", reject: "rejected", refile: "refiled", merge: "merged", undo: "undid a change to",
+  "merge-vaults": "merged in", pull: "pulled", push: "pushed",
 };
 
 /** Ledger entries by day, each with its diff and its undo. `load` takes `{ before, limit }`. */
@@ -91,12 +91,10 @@ function bare(detail, actor) {
 }
 
 const undoSince = (vault, { actor, time }) =>
-  formDialog({
+  confirmUndo(vault, { actor, since: time }, {
     title: `Undo all by ${actor}?`,
     lead: `Every write that ${actor} made from this one on (${moment(time)}) is taken back. Others' edits are kept.`,
     action: "Undo them",
-    danger: true,
-    submit: () => undo(vault, { actor, since: time }),
   });
 
 function fileDiff({ path, diff }) {

@@ -103,18 +103,25 @@ function merge({ id }, vaults) {
       const options = Object.fromEntries(["copyRecords", "dedup", "deleteSources", "dryRun"].map((name) => [name, controls[name].checked]));
       const merged = await post("merge", { sources: sources(), target: typed(target), ...options });
       const metrics = `${merged.copied} copied, ${merged.deduplicated} deduplicated, ${merged.skipped} skipped.`;
-      if (!options.dryRun) return `Merged ${merged.sources.join(", ")} into ${merged.target}: ${metrics}`;
-      return showPlan(plan, metrics, (merged.plan ?? []).map((step) => `${step.action} ${step.source}/${step.path}${step.to ? ` → ${step.to}` : ""}`));
+      if (options.dryRun) return showPlan(plan, metrics, (merged.plan ?? []).map(mergeStep));
+      return [
+        `Merged ${merged.sources.join(", ")} into ${merged.target}: ${metrics}`,
+        merged.review.length && [" These need a look:", stepList(merged.review.map(mergeStep))],
+      ];
     },
   };
 }
 
+const mergeStep = ({ action, source, path, to, reason }) => [action, `${source}/${path}${to && to !== path ? ` → ${to}` : ""}`, reason];
+
+/** Each step is an action, its file, and perhaps a reason. */
+const stepList = (steps) =>
+  steps.length && h("dl.properties.plan", { tabindex: 0 },
+    steps.slice(0, PLAN_STEPS).map(([action, file, reason]) => [h("dt", action), h("dd", h("code", file), reason && h("small", reason))]),
+    steps.length > PLAN_STEPS && h("dt", `and ${(steps.length - PLAN_STEPS).toLocaleString("en")} more`));
+
 function showPlan(element, summary, steps) {
-  const rest = steps.length > PLAN_STEPS ? [`and ${steps.length - PLAN_STEPS} more`] : [];
-  fill(element, banner("good", [
-    `Dry run: ${summary} Nothing has changed.`,
-    steps.length && h("pre.plan", [...steps.slice(0, PLAN_STEPS), ...rest].join("\n")),
-  ])).scrollIntoView({ block: "nearest" });
+  fill(element, banner("good", [`Dry run: ${summary} Nothing has changed.`, stepList(steps)])).scrollIntoView({ block: "center" });
   return false;
 }
 
@@ -142,8 +149,9 @@ function sync({ id, channels }) {
     async submit({ direction, prefer, dryRun }) {
       const { pulled, pushed, conflicts } = await post("sync", { id, direction: direction.value, prefer: prefer.value, dryRun: dryRun.checked });
       const metrics = `${pulled.length} pulled, ${pushed.length} pushed, ${count(conflicts.length, "conflict")}.`;
-      if (!dryRun.checked) return `Synced ${id}: ${metrics}`;
-      return showPlan(plan, metrics, [...pulled.map((path) => `pull ${path}`), ...pushed.map((path) => `push ${path}`)]);
+      const steps = (action, paths) => paths.map((path) => [action, path]);
+      if (dryRun.checked) return showPlan(plan, metrics, [...steps("conflict", conflicts), ...steps("pull", pulled), ...steps("push", pushed)]);
+      return [`Synced ${id}: ${metrics}`, stepList(steps("other version", conflicts))];
     },
   };
 }

@@ -26,7 +26,7 @@ export function mount(root, { signal }) {
     for (const control of root.querySelectorAll("[data-vault-action]")) control.disabled = busy;
   }
 
-  /** A form's `submit` returns the sentence for the banner, or false to stay open. */
+  /** A form's `submit` returns what the banner will say, or false to stay open. */
   async function act(action, info) {
     const form = FORMS[action](info, vaults);
     async function submit(controls) {
@@ -39,7 +39,7 @@ export function mount(root, { signal }) {
     }
     fill(outcome);
     const said = await formDialog({ ...form, id: "modal-vault-action", submit });
-    if (said) fill(outcome, banner("good", said, iconButton("close", "Dismiss", { onclick: () => fill(outcome) })));
+    if (said) fill(outcome, banner("good", said, iconButton("close", "Dismiss", { onclick: () => fill(outcome) }))).scrollIntoView({ block: "center" });
     announce({ type: "written", vault: EVERY_VAULT });
   }
 

@@ -8,6 +8,8 @@ import { createNote } from "./create.js";
 export function prose(html, vault, notePath) {
   const element = h("div.prose", { dir: "auto" });
   element.innerHTML = html;
+  // One that opens a paragraph would hold an empty line above an embed.
+  for (const gap of element.querySelectorAll("p > wbr:only-child")) gap.remove();
   for (const link of element.querySelectorAll("a")) wire(link, vault, notePath);
   for (const embed of element.querySelectorAll("[data-embed]")) embed.append(embedSource(vault, embed.dataset.embed));
   for (const table of element.querySelectorAll("table")) {

@@ -13,7 +13,7 @@ export function refileBar(vault, note, open, close) {
   const name = input({ value: note.name });
   const rewrite = choice("Also rewrite the links that point here", {}, "Obsidian does not follow an alias by itself.");
   const duplicate = clash(vault);
-  const preview = h("div.refile-preview", { "aria-live": "polite" });
+  const preview = h("div.refile-preview.stack", { "aria-live": "polite" });
   const apply = button("Apply", { kind: "primary", type: "submit", disabled: true });
   const refusal = (error) => banner("error", [explain(error), duplicate.refused(error)]);
 
@@ -62,8 +62,10 @@ export function refileBar(vault, note, open, close) {
   return form;
 }
 
-const outcome = ({ path, aliasAdded, statusDropped }) =>
+const outcome = ({ path, aliasAdded, statusDropped, warnings = [] }) => [
   h("dl.properties",
     h("dt", "Target path"), h("dd", h("code", path)),
     aliasAdded && [h("dt", "Adds the alias"), h("dd", aliasAdded)],
-    statusDropped && [h("dt", "Drops the status"), h("dd", statusDropped)]);
+    statusDropped && [h("dt", "Drops the status"), h("dd", statusDropped)]),
+  warnings.map((warning) => banner("warning", warning)),
+];

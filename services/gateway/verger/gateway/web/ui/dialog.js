@@ -51,7 +51,7 @@ export function formDialog({ id, title, lead, body, action, danger, submit, read
       if (result !== false) dialog.close();
     } catch (error) {
       fill(problem, banner("error", [explain(error), refused?.(error)]));
-      problem.scrollIntoView({ block: "nearest" });
+      problem.scrollIntoView({ block: "center" });
     } finally {
       busy = false;
       update();
