@@ -129,11 +129,12 @@ async def test_a_merge_is_planned_then_run_while_other_actions_wait(app, server,
 
     await app.page.route("**/api/vaults/merge", hold)
     await app.page.locator("[name=dryRun]").uncheck()
+    await expect(app.page.locator(".plan")).to_have_count(0)
     await app.button("Merge", app.dialog).click()
     await expect(app.button("Merge", app.dialog)).to_be_disabled()
     await expect(app.page.locator("button[data-vault-action]:enabled")).to_have_count(0)
     released.set()
-    await expect(app.page.get_by_text("1 copied, 0 deduplicated, 0 skipped")).to_be_visible()
+    await expect(app.page.get_by_text("Merged old into harbour: 1 copied")).to_be_visible()
     assert (vault.root / "people/omar.md").exists()
 
 

@@ -122,6 +122,7 @@ const stepList = (steps) =>
 
 function showPlan(element, summary, steps) {
   fill(element, banner("good", [`Dry run: ${summary} Nothing has changed.`, stepList(steps)])).scrollIntoView({ block: "center" });
+  element.closest("form").addEventListener("input", () => fill(element), { once: true });
   return false;
 }
 
