@@ -12,6 +12,7 @@ import pytest
 from tests.faults.audit import Heard, assert_tidy, is_settled, ledger
 from tests.faults.depth import LONG
 from tests.faults.doomed import Doomed
+from tests.support.client import Vault, write_files
 from tests.support.nats import settle
 from tests.support.server import Server, make_env
 from tests.support.waiting import eventually
@@ -163,3 +164,31 @@ async def test_a_write_killed_at_any_step_is_whole_or_absent_and_safe_to_send_ag
             break
     print(f"{write}: {step} steps")
     assert outcomes == {before, after}
+
+
+async def test_making_a_vault_can_be_killed_at_any_step_and_sent_again(server):
+    for step in itertools.count(1, 1 if LONG else STRIDE):
+        name, key = f"v{step}", {"Idempotency-Key": str(step)}
+        path = server.settings.vaults / name
+        write_files(path, {"note.md": "Mine."})
+        server.process.die_at(step)
+        try:
+            acknowledged = await server.post("/api/vaults", key, name=name)
+            server.process.close()
+        except aiohttp.ClientError:
+            acknowledged = None
+        await revive(server)
+
+        again = await server.post("/api/vaults", key, name=name)
+        assert again.status in ([201] if acknowledged else [201, 409]), (step, again.body)
+        vault = Vault(server, name, path)
+        await eventually(lambda vault=vault: is_settled(vault))
+        assert await vault.search("mine") == ["note.md"]
+        assert vault.git("log", "--format=%s") == f"vault: create {name}", step
+        assert vault.git("status", "--short") == "", step
+        assert_tidy(vault)
+        assert (await server.post("/api/vaults/delete", id=name, confirm=True)).status == 200
+        if acknowledged:
+            break
+    print(f"making a vault: {step} steps")
+    assert step > 1
