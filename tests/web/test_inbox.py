@@ -88,6 +88,13 @@ async def test_an_inbox_note_has_the_triage_bar_under_the_thumb(app, vault, agen
     await expect(app.field("Triage")).to_have_count(0)
 
 
+async def test_the_triage_keys_work_wherever_a_proposal_is_open(app, vault, agent):
+    await app.open(note=await agent.propose("ada-okafor"))
+    await expect(app.field("Triage")).to_be_visible()
+    await app.press("a")
+    await expect(app.page.locator(".pane-bar .path")).to_have_text("people/ada-okafor.md")
+
+
 async def test_a_commit_that_failed_is_shown_until_it_is_made_up(app, vault, agent):
     await agent.propose("ada-okafor")
     lock = vault.root / ".git/index.lock"

@@ -178,6 +178,7 @@ async def test_a_sync_conflict_is_previewed_and_reaches_the_inbox(app, server, v
     await app.link("Inbox").click()
     await expect(app.field("Proposal")).to_contain_text("Left")
     await expect(app.field(JANE)).to_contain_text("Founded")
+    await expect(app.page.locator(".diff ins")).to_have_text("+Left [[tidal-works]].")
 
 
 async def test_a_token_comes_with_its_setup_line_and_is_revoked(app, server, vault):

@@ -1,9 +1,11 @@
 import { h } from "../core/dom.js";
 import { isOwner } from "../core/session.js";
 import { capitalised } from "../core/words.js";
+import { hunks, linesOf } from "../editor/lines.js";
 import { noteHead } from "../notes/facts.js";
 import { noteBody } from "../notes/prose.js";
 import { button } from "../ui/controls.js";
+import { diffFigure } from "../ui/diff.js";
 import { matchesOf } from "./triage.js";
 
 const MOST_MATCHES = 4;
@@ -30,10 +32,20 @@ export function comparison(vault, { text, matches }, mergeInto) {
         isOwner() && other && button("Merge into this", { icon: "merge", onclick: () => mergeInto(path) })));
 
   return h("div.comparison",
+    matches[0]?.duplicate && matches[0].text && differences(matches[0], text),
     h("article.card", { "aria-label": "Proposal" },
       h("header.card-bar",
         h("span.tag.good", "Proposal"),
         h("span.hint", !matches.length && "Nothing in the vault looks like it")),
       card(text)),
     matches.length && h("div.stack", matches.map(matchCard)));
+}
+
+/** Two versions of one note, as a sync conflict leaves them, are hard to tell apart by eye. */
+function differences({ path, text }, proposed) {
+  const [before, after] = [text, proposed].map(({ content }) => linesOf(content));
+  const lines = hunks(before, after).flatMap(({ from, to, lines: added }) =>
+    [...before.slice(from, to).map((line) => `-${line}`), ...added.map((line) => `+${line}`)]);
+  if (lines.length > Math.min(before.length, after.length) / 2) return null;
+  return diffFigure(`How it differs from ${path}`, lines.length ? lines : ["They are the same."]);
 }

@@ -2,6 +2,7 @@ import { fill, h } from "../core/dom.js";
 import { isOwner } from "../core/session.js";
 import { clock, count, day, moment, nameOf, withoutBrackets } from "../core/words.js";
 import { button, iconButton, once } from "../ui/controls.js";
+import { diffFigure } from "../ui/diff.js";
 import { withMenu } from "../ui/menu.js";
 import { region } from "../ui/region.js";
 import { confirmUndo, undo } from "./decisions.js";
@@ -10,7 +11,7 @@ const PAGE = 50;
 const VERBS = {
   setup: "set up", append: "added to", propose: "proposed", create: "created", save: "edited", delete: "deleted",
   accept: "accepted", reject: "rejected", refile: "refiled", merge: "merged", undo: "undid a change to",
-  "merge-vaults": "merged in", pull: "pulled", push: "pushed",
+  merge_vaults: "merged in", pull: "pulled", push: "pushed",
 };
 
 /** Ledger entries by day, each with its diff and its undo. `load` takes `{ before, limit }`. */
@@ -99,7 +100,5 @@ const undoSince = (vault, { actor, time }) =>
 
 function fileDiff({ path, diff }) {
   const lines = diff.replace(/\n$/, "").split("\n");
-  const hunks = lines.slice(Math.max(0, lines.findIndex((line) => line.startsWith("@@"))));
-  const tag = (line) => ({ "+": "ins", "-": "del", "@": "small" })[line[0]] ?? "span";
-  return h("figure.diff", h("figcaption", path), h("pre", hunks.map((line) => h(tag(line), line))));
+  return diffFigure(path, lines.slice(Math.max(0, lines.findIndex((line) => line.startsWith("@@")))));
 }

@@ -8,7 +8,7 @@ import { onKeys } from "../ui/keys.js";
 import { failure, region } from "../ui/region.js";
 import { comparison, loadComparison } from "./comparison.js";
 import { undoLast } from "./decisions.js";
-import { matchesOf, triage } from "./triage.js";
+import { matchesOf, triage, triageKeys } from "./triage.js";
 
 const LEGEND = [["J K", "move"], ["X", "select"], ["F", "to a folder"], ["W", "reject with why"], ["E", "edit"], ["U", "undo"]];
 
@@ -105,8 +105,7 @@ export function proposals(root, vault, signal) {
 
   onKeys(signal, { j: () => step(1), k: () => step(-1) }, ["j", "k"]);
   if (isOwner()) {
-    const delegated = [..."afmrwe"].map((key) => [key, () => gestures?.keys[key]()]);
-    onKeys(signal, { ...Object.fromEntries(delegated), u: undo, x: () => current && tick(current.path) });
+    onKeys(signal, { ...triageKeys(() => gestures), u: undo, x: () => current && tick(current.path) });
   }
   vault.onChange(signal, async (events) => {
     await refresh();

@@ -10,6 +10,9 @@ import { decided } from "./decisions.js";
 
 let deciding = false;
 
+/** Bind the keys of whichever gestures `current` returns at the time. */
+export const triageKeys = (current) => Object.fromEntries([..."afmrwe"].map((key) => [key, () => current()?.keys[key]()]));
+
 /** Duplicates first, then look-alikes, each once. */
 export const matchesOf = ({ duplicates, similar }) => [
   ...duplicates.map((path) => ({ path, duplicate: true, reason: "Same name or alias" })),

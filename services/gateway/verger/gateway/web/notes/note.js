@@ -4,7 +4,7 @@ import { route } from "../core/route.js";
 import { isOwner } from "../core/session.js";
 import { nameOf } from "../core/words.js";
 import { decided } from "../inbox/decisions.js";
-import { proposalAt, triage } from "../inbox/triage.js";
+import { proposalAt, triage, triageKeys } from "../inbox/triage.js";
 import { banner, button, empty, iconButton } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
 import { onKeys } from "../ui/keys.js";
@@ -29,6 +29,7 @@ export function pane(vault, path, signal) {
   const open = (note) => signal.aborted || vault.go("notes", toNote(note), { replace: true });
   const edit = () => vault.go("notes", toNote(path, "edit"));
   let gone = false;
+  let gestures;
 
   async function load() {
     if (gone) return null;
@@ -38,7 +39,8 @@ export function pane(vault, path, signal) {
 
   function draw(text) {
     fill(tools, text && toolbar(vault, text.note, { edit, open, refiling }));
-    fill(deciding, isOwner() && text?.proposal && triage(vault, [text.proposal], open).bar);
+    gestures = isOwner() && text?.proposal ? triage(vault, [text.proposal], open) : undefined;
+    fill(deciding, gestures?.bar);
     if (!text) return missing(vault, path);
     const unsaved = isOwner() && draft(vault.id, path).read();
     return h("article.note",
@@ -57,7 +59,7 @@ export function pane(vault, path, signal) {
     gone = !events.some(({ type }) => type === "resync") && (wasDeleted(events, path) ?? gone);
     return refresh();
   });
-  if (isOwner()) onKeys(signal, { e: edit });
+  if (isOwner()) onKeys(signal, { ...triageKeys(() => gestures), e: edit });
   return [paneBar(vault.href("notes", toNote()), path, tools), refiling, deciding, content];
 }
 
