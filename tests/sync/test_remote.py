@@ -1,6 +1,7 @@
 """The vault as a git remote."""
 
 import random
+import subprocess
 from contextlib import AsyncExitStack
 
 import pytest
@@ -117,6 +118,7 @@ async def test_a_push_for_the_branch_leaves_the_merge_to_the_server(vault, lapto
     await laptop.git("config", "remote.origin.push", "HEAD:refs/for/main")
     await laptop.git("push")
     await laptop.pull()
+    await laptop.git("push")
     assert laptop.read(ADA).count(" — From ") == 2
     assert laptop.snapshot() == vault.snapshot()
 
@@ -142,6 +144,16 @@ async def test_a_pushed_version_wins_a_conflict_and_the_pusher_is_told(vault, la
     assert vault.read(loser["path"]) == NOTE.replace("ferries", "tugs")
     assert vault.read(ADA) == NOTE.replace("ferries", "barges")
     assert_sound(vault)
+
+
+async def test_a_fetch_with_many_commits_to_tell_of_is_served(vault, laptop):
+    """Git compresses a long request."""
+    commit = "commit refs/heads/main\ncommitter Me <me@example.com> 4000000000 +0000\ndata 0\n"
+    stream = f"{commit}from refs/heads/main^0\n{commit * 200}"
+    subprocess.run(["git", "fast-import"], cwd=laptop.root, input=stream.encode(), check=True)
+    await vault.propose("bo")
+    await laptop.git("fetch")
+    assert await laptop.git("rev-parse", "origin/main") == vault.git("rev-parse", "HEAD")
 
 
 async def test_a_shallow_clone_can_push(vault, laptop, tmp_path):

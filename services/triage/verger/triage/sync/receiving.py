@@ -110,7 +110,9 @@ async def _land(triage: Triage, vault: Vault, id: str, call: Call, commit: Objec
     taken = await in_turn(triage, vault, call, work)
     copies = taken.merge.copies
     pulled = len(set(taken.paths) - set(copies))
-    await triage.outbox.announce(VaultSynced("received", pulled, 0, len(copies), vault=vault.id))
+    if taken.merge.commit != taken.merge.ours:
+        event = VaultSynced("received", pulled, 0, len(copies), vault=vault.id)
+        await triage.outbox.announce(event)
     return taken
 
 
