@@ -24,6 +24,12 @@ from verger.shared.notes.links import find_links, is_attachment, rewrite_links
             ["../a b.md", "c d.md", "e.png", "f"],
         ),
         ("[x](https://e.org/a.md) [y](#top) [z](www.e.org) [m](mailto:a) [p](//e.org/a.md)", []),
+        (
+            '[A][a] [a] ![B][] [c]\n\n[A]: a.md#x "t"\n[b]: <b c.png>\n[c]:\n  ../c%20d.md',
+            ["a.md", "b c.png", "../c d.md"],
+        ),
+        ("[w][1] x[^1]\n\n[1]: https://e.org/a.md\n[unused]: b.md\n\n[^1]: Ibid", []),
+        ("[Ada]: hello there\n[Bo]: hi\n\n[a]\n\n```\n[a]: a.md\n```", []),
         ("[山](山田\u3000太郎.md)", ["山田\u3000太郎.md"]),
         ("[[a]](aside) [![badge](b.png)](https://e.org)", ["a", "b.png"]),
         ("---\na: \"[[a]]\"\nb: [[b]]\nc:\n  - '[[it''s]]'\n# [[no]]\n---\n", ["a", "b", "it's"]),
@@ -59,6 +65,7 @@ def test_embeds_tell_attachments_from_notes():
             "[[new pier#Costs|pier]] `[[old]]` ![[new pier]]",
         ),
         ("| [[old\\|pier]] |", "| [[new pier\\|pier]] |"),
+        ("[pier][old]\n\n[old]: old.md#Costs", "[pier][old]\n\n[old]: new%20pier.md#Costs"),
         ('[pier](old.md#Costs "t")', '[pier](new%20pier.md#Costs "t")'),
         (
             "\ufeff---\r\na: [[old]]\r\n---\r\n港 [[old]]",
@@ -98,3 +105,8 @@ def test_frontmatter_stays_valid_whatever_the_new_target(target, quote):
 def test_rewriting_reaches_every_link_and_makes_no_others(text):
     result = rewrite_links(text, lambda link: "b")
     assert [link.target[0] for link in find_links(result)] == ["b"] * len(find_links(text))
+
+
+def test_a_link_that_only_looks_like_a_definition_is_rewritten_once():
+    text = "[x] [y]:[[a]]\n\n[x]: [[a]]\n"
+    assert rewrite_links(text, lambda link: "b") == text.replace("[[a]]", "[[b]]")

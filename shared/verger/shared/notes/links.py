@@ -1,14 +1,14 @@
 """Finding and rewriting a note's links: wikilinks, embeds and relative markdown links."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from urllib.parse import quote, unquote
 
 import msgspec
 
 from verger.shared.notes import frontmatter, values
-from verger.shared.notes.markdown import mask_code, spans, splice
+from verger.shared.notes.markdown import mask_code, referenced, spans, splice
 from verger.shared.paths import is_markdown
 
 _ATTACHMENT = re.compile(
@@ -20,12 +20,17 @@ _ATTACHMENT = re.compile(
 # Every repeat is possessive and stops at a bracket, so that no text takes more than linear time.
 _WORDS = r"(?>(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*)"
 _WIKILINK = re.compile(rf"\[\[(?<!\\\[\[)([^\[\]\n|#]*+)((?:[|#]{_WORDS})?)\]\]")
-_LOCAL = r"\]\([ \t]*+(?!<?(?:[A-Za-z][A-Za-z0-9+.-]*+:|#|//))"
+_NO_ADDRESS = r"(?!<?(?:[A-Za-z][A-Za-z0-9+.-]*+:|#|//))"
+_LOCAL = rf"\]\([ \t]*+{_NO_ADDRESS}"
 _MAY_HAVE_MARKDOWN_LINK = re.compile(_LOCAL)
 _MARKDOWN_LINK = re.compile(
     rf"\[(?<!\\\[)((?>(?:[^\[\]\n]++|\n(?!\s*?\n)|\[[^\[\]\n]*+\])*)){_LOCAL}"
     r"(?:<([^<>\n]++)>|((?>(?:[^\s()\\]++|\\\S|\([^\s()]*+\))+)))"
     r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)""",
+    re.ASCII,
+)
+_DEFINITION = re.compile(
+    rf"\[(?!\^)([^\[\]\n]++)\]:[ \t]*+(?>(?:\r?\n[ \t]*+)?){_NO_ADDRESS}(?:<([^<>\n]++)>|(\S++))",
     re.ASCII,
 )
 _QUOTED_OR_COMMENT = values.yaml_pattern(rf"[-:,\[{{][ \t]*+({values.QUOTED})|(?<=\s)#.*+")
@@ -36,7 +41,7 @@ _NOT_IN_URL = re.compile(r"[\s%#()<>\[\]\\|?:\"'`,{}]")
 
 
 class Link(msgspec.Struct, gc=False):
-    """`![[target#heading|display]]` or `![display](target#heading)`.
+    """`![[target#heading|display]]`, `![display](target#heading)` or `[display]: target#heading`.
 
     `target` is as written, less any escapes, and never empty: a link within its own note is not
     reported. `heading` may be a block's `^id`. Offsets are into the whole note. `quote` is None in
@@ -120,9 +125,27 @@ def _sweep(text: str, masked: str, offset: int) -> list[Link]:
     if _MAY_HAVE_MARKDOWN_LINK.search(masked):
         # With wikilinks out of the way, `[[note]](an aside)` is not also a markdown link.
         rest = _WIKILINK.sub(lambda found: " " * len(found[0]), masked)
-        links += _markdown_links(text, rest, offset)
+        links += _markdown_links(text, _MARKDOWN_LINK.finditer(rest), offset)
         links.sort(key=lambda link: link.start)
+    if "]:" in masked and (defined := _definitions(text, masked, offset, links)):
+        links = sorted(links + defined, key=lambda link: link.start)
     return links
+
+
+def _definitions(text: str, masked: str, offset: int, others: list[Link]) -> list[Link]:
+    """A reference-style link is reported once, where its target stands."""
+    links = list(_markdown_links(text, _DEFINITION.finditer(masked), offset))
+    if not links:
+        return []
+    # Only the parser can tell a definition in use from a line such as `[Ada]: hello`.
+    used = {_target(url.partition("#")[0]) for url in referenced(text[offset:])}
+    starts = [link.start for link in others]
+
+    def is_alone(link: Link) -> bool:
+        before = bisect_left(starts, link.end)
+        return not before or others[before - 1].end <= link.start
+
+    return [link for link in links if link.target in used and is_alone(link)]
 
 
 def _wikilinks(text: str, masked: str, offset: int) -> Iterator[Link]:
@@ -147,11 +170,15 @@ def _wikilinks(text: str, masked: str, offset: int) -> Iterator[Link]:
             )
 
 
-def _markdown_links(text: str, masked: str, offset: int) -> Iterator[Link]:
-    for found in _MARKDOWN_LINK.finditer(masked):
+def _target(written: str) -> str:
+    return unquote(_BACKSLASHED.sub(r"\1", written)).strip()
+
+
+def _markdown_links(text: str, matches: Iterator[re.Match[str]], offset: int) -> Iterator[Link]:
+    for found in matches:
         first, last = found.span(2 if found[2] else 3)
         written, _, heading = text[first + offset : last + offset].partition("#")
-        target = unquote(_BACKSLASHED.sub(r"\1", written)).strip()
+        target = _target(written)
         # `www.example.com` and `/pricing` are web addresses that lack their scheme.
         is_bare_name = target and "." not in target.rpartition("/")[2] and target[0] != "/"
         if is_markdown(target) or is_attachment(target) or is_bare_name:

@@ -70,6 +70,13 @@ def spans(body: str, *kinds: str) -> Iterator[tuple[int, int]]:
             yield offsets.at(span["start"]), offsets.at(span["end"])
 
 
+def referenced(body: str) -> set[str]:
+    """The destinations that links such as `[text][label]` and `[label]` lead to."""
+    tags = (event["Start"] for event, _ in _events(body) if "Start" in event)
+    links = (tag[_name(tag)] for tag in tags if _name(tag) in ("Link", "Image"))
+    return {link["dest_url"] for link in links if link["id"]}
+
+
 def outline(body: str) -> list[Block]:
     """The top-level blocks in order, each list followed by its items."""
     offsets = _Offsets(body)

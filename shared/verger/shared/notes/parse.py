@@ -11,7 +11,7 @@ from verger.shared.notes.names import name_of
 from verger.shared.notes.values import Value
 
 # Raise this when the same text would parse differently, so that cached results are dropped.
-PARSER_VERSION = 2
+PARSER_VERSION = 3
 
 _SUMMARY_CHARS = 160
 _TITLE_CHARS = 300
