@@ -101,3 +101,17 @@ async def test_a_route_that_asks_for_basic_challenges_and_takes_the_password(tmp
             assert (reply.status, reply.headers["WWW-Authenticate"][:5]) == (401, "Basic")
         basic = {"Authorization": "Basic " + b64encode(f"me:{server.token}".encode()).decode()}
         assert (await bare(server, "GET", "/git", headers=basic)).json == []
+
+
+async def test_making_or_revoking_a_token_again_under_one_key_gives_the_first_reply(gateway):
+    key = {"Idempotency-Key": "make"}
+    (await gateway.post("/api/tokens", key, name="Owner", role="reader")).refused(400)
+    first, second = await asyncio.gather(
+        *(gateway.post("/api/tokens", key, name="phone", role="reader") for _ in range(2))
+    )
+    assert (second.status, second.json) == (201, first.json)
+    (await gateway.post("/api/tokens", key, name="phone", role="owner")).refused(409, "conflict")
+    assert len((await gateway.get("/api/tokens")).json) == 1
+    for _ in range(2):
+        route = f"/api/tokens/{first['id']}"
+        assert (await gateway.send("DELETE", route, headers={"Idempotency-Key": "end"}))["ok"]

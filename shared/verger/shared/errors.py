@@ -78,3 +78,9 @@ class VergerError(Exception):
     def from_body(cls, body: dict[str, Any]) -> "VergerError":
         details = {key: value for key, value in body.items() if key not in ("error", "code")}
         return cls(Code(body["code"]), body["error"], **details)
+
+
+def reused_key() -> VergerError:
+    return VergerError(
+        Code.CONFLICT, "This Idempotency-Key was used for another request. Choose a new one."
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from verger.gateway.access.allowances import Allowances
+from verger.gateway.access.replays import Replays
 from verger.gateway.access.sessions import Sessions
 from verger.gateway.access.tokens import Token, Tokens
 from verger.gateway.events.feed import Feed
@@ -24,6 +25,7 @@ class Gateway:
     metrics: RequestMetrics
     web_files: dict[str, bytes]
     allowances: Allowances = field(default_factory=Allowances)
+    replays: Replays = field(default_factory=Replays)
 
 
 @dataclass(slots=True)

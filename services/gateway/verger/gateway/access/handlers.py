@@ -84,8 +84,12 @@ async def create_token(exchange: Exchange, request: CreateToken) -> NewToken:
     if request.role is Role.OWNER and request.vault:
         raise VergerError(Code.INVALID, "An owner's token reaches every vault. Leave `vault` out.")
     vault = await exchange.ask(ResolveVault(vault_id(request.vault))) if request.vault else None
-    token, secret = await exchange.gateway.tokens.issue(name, request.role, vault)
-    return NewToken(token.id, token.name, token.role, token.vault, token.created, secret)
+
+    async def issue() -> NewToken:
+        token, secret = await exchange.gateway.tokens.issue(name, request.role, vault)
+        return NewToken(token.id, token.name, token.role, token.vault, token.created, secret)
+
+    return await exchange.gateway.replays.once(exchange.call.key, request, issue)
 
 
 async def list_tokens(exchange: Exchange, request: ListTokens) -> list[TokenInfo]:
@@ -96,14 +100,18 @@ async def list_tokens(exchange: Exchange, request: ListTokens) -> list[TokenInfo
 
 
 async def revoke_token(exchange: Exchange, request: RevokeToken) -> Ok:
-    tokens = exchange.gateway.tokens
-    if all(token.id != request.id for token in tokens.issued()):
-        raise VergerError(
-            Code.NOT_FOUND, f"No token has the id {request.id!r}. `verger token list` shows them."
-        )
-    await tokens.revoke(request.id)
-    exchange.gateway.streams.recheck()
-    return Ok(True)
+    gateway, id = exchange.gateway, request.id
+
+    async def revoke() -> Ok:
+        if all(token.id != id for token in gateway.tokens.issued()):
+            raise VergerError(
+                Code.NOT_FOUND, f"No token has the id {id!r}. `verger token list` shows them."
+            )
+        await gateway.tokens.revoke(id)
+        gateway.streams.recheck()
+        return Ok(True)
+
+    return await gateway.replays.once(exchange.call.key, request, revoke)
 
 
 async def sign_in(exchange: Exchange, request: SignIn) -> web.Response:

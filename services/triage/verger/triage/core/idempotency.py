@@ -11,7 +11,7 @@ import msgspec
 
 from verger.shared import limits
 from verger.shared.bus import Handler
-from verger.shared.errors import Code, VergerError
+from verger.shared.errors import Code, VergerError, reused_key
 from verger.shared.messages.base import Call, Request, reply_type
 from verger.triage.core.ledger import Ledger, fingerprint
 from verger.triage.core.state import Triage
@@ -57,9 +57,7 @@ def _replay(ledger: Ledger, key: str, request: Request[Any]) -> Any:
         return None
     first, encoded, entry, state = rows[0]
     if first != fingerprint(request):
-        raise VergerError(
-            Code.CONFLICT, "This Idempotency-Key was used for another request. Choose a new one."
-        )
+        raise reused_key()
     if state == "pending":
         raise VergerError(Code.UNAVAILABLE, "That write is being recovered. Try again soon.")
     reply = msgspec.json.decode(encoded, type=reply_type(type(request)))

@@ -1,0 +1,28 @@
+"""`Idempotency-Key` for tokens. A reply may hold a secret, so it is kept only in memory."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, cast
+
+from verger.shared import limits
+from verger.shared.errors import reused_key
+from verger.shared.messages.base import R, Request
+
+
+class Replays:
+    def __init__(self) -> None:
+        self._done: dict[str, tuple[Request[Any], Any]] = {}
+        self._turn = asyncio.Lock()
+
+    async def once(self, key: str | None, request: Request[R], do: Callable[[], Awaitable[R]]) -> R:
+        """Do it, or give the reply that this key got before. A refusal does not use up the key."""
+        if key is None:
+            return await do()
+        async with self._turn:
+            if key not in self._done:
+                self._done[key] = request, await do()
+                asyncio.get_running_loop().call_later(limits.TOKEN_KEY_SECONDS, self._done.pop, key)
+            first, reply = self._done[key]
+        if first != request:
+            raise reused_key()
+        return cast("R", reply)
