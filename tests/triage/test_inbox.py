@@ -77,3 +77,35 @@ async def test_an_agent_hears_why_a_name_was_rejected(vault, agent):
     await vault.post("/inbox/reject", files=["ada"], reason="She is a\nship.")
     again = await agent.tool("propose", name="ada", type="org", content="")
     assert "rejected this name before: She is a ship." in again["text"]
+
+
+async def test_a_proposal_answers_to_its_name_without_the_date_unless_two_do(vault):
+    paths = [await vault.propose(f"2031-02-0{day}-retro", "meeting") for day in (1, 2)]
+    refusal = await vault.post("/inbox/reject", file="retro")
+    assert (refusal.status, refusal.json["paths"]) == (409, paths)
+    await vault.post("/inbox/reject", file="2031-02-01-retro")
+    (await vault.post("/inbox/accept", file="2031-02-01-retro")).refused(404)
+    assert (await vault.post("/inbox/accept", file="retro"))[
+        "path"
+    ] == "meetings/2031-02-02-retro.md"
+
+
+async def test_a_note_put_in_the_inbox_by_hand_answers_to_any_spelling(vault):
+    vault.write("inbox/Zoe\u0308 Marsh.md", "---\ntype: person\n---\n")
+    assert (await vault.post("/inbox/accept", file="zo\u00eb-marsh"))["committed"]
+
+
+async def test_accepting_names_the_relative_links_that_the_move_breaks(vault):
+    await vault.file("heron", "org")
+    vault.write("inbox/map.png", "")
+    await vault.propose("bea")
+    await vault.propose("quay", "org")
+    links = "![](map.png) [q](quay.md) [b](bea.md) [h](../orgs/heron.md) [[heron]] [g](gone.md)"
+    await vault.propose("ada", content=links)
+    reply = await vault.post("/inbox/accept", files=["ada", "bea", "quay"])
+    assert vault.read("people/ada.md").endswith(links)
+    assert reply["warnings"] == [
+        "Relative links no longer lead to their files: "
+        "map.png in people/ada.md (write ../inbox/map.png), "
+        "quay.md in people/ada.md (write ../orgs/quay.md)."
+    ]

@@ -62,3 +62,27 @@ async def test_a_merge_that_would_lose_or_leak_is_refused(vault, path, into, sta
     before = vault.snapshot()
     (await vault.post("/notes/merge", path=path, into=into)).refused(status)
     assert vault.snapshot() == before
+
+
+async def test_a_merge_leaves_the_links_in_an_immutable_note_and_says_so(vault):
+    other = await vault.file("janey")
+    record = await vault.file("2031-01-02-go", "decision", "Agreed with [[janey]].")
+    before = vault.read(record)
+    reply = await vault.post("/notes/merge", path=other, into=JANE, rewriteLinks=True)
+    assert vault.read(record) == before
+    assert reply["warnings"][0].endswith(f": {record}.")
+    assert (await vault.get("/note", path=JANE))["note"]["backlinks"] == [record]
+
+
+@pytest.mark.parametrize("into", ["Jane Smith", "people/jane-smith"])
+async def test_the_note_that_is_kept_may_be_named(vault, into):
+    vault.write("inbox/jane-smith.md", "Keeps bees.\n")
+    assert (await vault.post("/inbox/merge", file="jane-smith", into=into))["path"] == JANE
+
+
+async def test_a_name_that_fits_no_note_or_two_is_not_merged_into(vault):
+    await vault.propose("janey")
+    twin = await vault.file("Jane Smith", "org", force=True)
+    (await vault.post("/inbox/merge", file="janey", into="nobody")).refused(404)
+    refusal = await vault.post("/inbox/merge", file="janey", into="jane-smith")
+    assert (refusal.status, refusal.json["paths"]) == (409, [twin, JANE])

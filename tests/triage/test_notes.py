@@ -159,3 +159,15 @@ async def test_a_link_that_cannot_be_rewritten_is_reported(vault):
     linker = await vault.file("ada", content="[[tips]]")
     reply = await vault.post("/notes/merge", path=path, into="C# tips.md", rewriteLinks=True)
     assert reply["warnings"][0].endswith(f": {linker}.")
+
+
+async def test_content_that_could_not_be_read_back_is_refused(vault):
+    path, content = await vault.file("ada"), "One\nT\0w\0o"
+    before = vault.snapshot()
+    for reply in (
+        await vault.save(path, content),
+        await vault.post("/notes", name="bea", type="person", content=content),
+        await vault.tool("propose", name="bea", type="person", content=content),
+    ):
+        assert "Line 2 holds a NUL" in reply.refused(400, "invalid")
+    assert vault.snapshot() == before

@@ -8,7 +8,7 @@ import msgspec
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
-from verger.shared.notes.markdown import newline_of
+from verger.shared.notes.markdown import line_at, newline_of
 from verger.shared.notes.names import is_kebab, kebab, read_date, split_date
 from verger.shared.notes.validate import require_valid, required_keys
 from verger.shared.schema import NoteType, Schema
@@ -46,7 +46,7 @@ def draft(
     A person's `Jane Smith` becomes `jane-smith`; `strict`, for agents, refuses it and suggests
     that. With no `type`, the content's own is used. Raises INVALID or TOO_LARGE.
     """
-    require_size(content)
+    require_text(content)
     text = _BLANKS_BEFORE_BLOCK.sub("", content)
     block = frontmatter.read(text)
     if block.problems:
@@ -90,6 +90,17 @@ def split_name(name: str, *, strict: bool = False) -> tuple[date | None, str]:
 
 def needs_date(schema: Schema, kind: NoteType) -> bool:
     return kind.date_prefixed or "date" in required_keys(schema, kind)
+
+
+def require_text(content: str) -> None:
+    """Raises INVALID or TOO_LARGE for content that the index would skip once it was written."""
+    if (offset := content.find("\0")) >= 0:
+        raise VergerError(
+            Code.INVALID,
+            f"Line {line_at(content, offset)} holds a NUL character, which would make the note "
+            "a binary file: remove it.",
+        )
+    require_size(content)
 
 
 def require_size(text: str) -> None:

@@ -14,7 +14,7 @@ from verger.shared.messages.writes import (
     Saved,
     SaveNote,
 )
-from verger.shared.notes.draft import draft, require_size
+from verger.shared.notes.draft import draft, require_text
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
 from verger.shared.notes.validate import warnings
@@ -47,7 +47,7 @@ async def commit(triage: Triage, request: Commit, call: Call) -> Committed:
 
 def _plan_save(desk: Desk, request: SaveNote) -> Plan[Saved]:
     path = note_path(request.path)
-    require_size(request.content)
+    require_text(request.content)
     before, after = desk.existing(path), request.content.encode()
     if request.if_match is not None and not etag_matches(request.if_match, etag(before)):
         raise VergerError(

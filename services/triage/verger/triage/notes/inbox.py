@@ -1,19 +1,21 @@
 """Deciding on proposals: accept and reject."""
 
 import posixpath
+from contextlib import suppress
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import InboxAccepted, InboxRejected
 from verger.shared.messages.writes import Accept, Gesture, Reject
-from verger.shared.notes.names import kebab, name_of
+from verger.shared.notes.names import key, name_of, split_date
 from verger.shared.notes.parse import Parsed, parse_note
-from verger.shared.paths import clean_path, is_markdown
+from verger.shared.paths import clean_path, fenced, is_hidden, is_markdown
 from verger.triage.core.desk import Desk
 from verger.triage.core.plans import Change, Plan, move
 from verger.triage.core.state import Triage
 from verger.triage.core.writer import write
 from verger.triage.notes.duplicates import refuse_duplicate
+from verger.triage.notes.relinking import broken_by
 
 REJECT = "reject"
 
@@ -30,13 +32,18 @@ def find_proposal(desk: Desk, file: str) -> str:
     """The path of the proposal that a bare name or a full inbox path means."""
     given, inbox = clean_path(file), desk.schema.inbox_dir
     path = given if is_markdown(given) else f"{given}.md"
-    if desk.schema.in_inbox(path):
-        candidates = [path]
-    else:
-        candidates = [f"{inbox}/{path}", f"{inbox}/{kebab(given) or given}.md"]
-    for candidate in candidates:
-        if desk.read(candidate) is not None:
-            return candidate
+    exact = path if desk.schema.in_inbox(path) else f"{inbox}/{path}"
+    if desk.read(exact) is not None:
+        return exact
+    named = _named(desk, exact.removeprefix(f"{inbox}/"))
+    if len(named) == 1:
+        return named[0]
+    if named:
+        raise VergerError(
+            Code.AMBIGUOUS,
+            f"{len(named)} proposals are called '{given}'. Give the path of the one that you mean.",
+            paths=named,
+        )
     if "/" in path and desk.read(path) is not None:
         raise VergerError(Code.INVALID, f"'{path}' is not in the inbox: it is already filed.")
     raise VergerError(
@@ -44,12 +51,26 @@ def find_proposal(desk: Desk, file: str) -> str:
     )
 
 
+def _named(desk: Desk, file: str) -> list[str]:
+    """The proposals of this name however it is spelled, or else those that add a date to it."""
+    inbox, wanted, files = desk.schema.inbox_dir, key(file), []
+    with suppress(OSError):
+        files = sorted(each.name for each in fenced(desk.vault.root, inbox).iterdir())
+    keys = {each: key(each) for each in files if is_markdown(each) and not is_hidden(each)}
+    found = [each for each in keys if keys[each] == wanted] or [
+        each for each in keys if split_date(keys[each])[1] == wanted
+    ]
+    return [f"{inbox}/{each}" for each in found if "/" not in file]
+
+
 def _plan_accept(desk: Desk, request: Accept) -> Plan[Gesture]:
     sources: dict[str, str] = {}
+    texts: dict[str, str] = {}
     changes: list[Change] = []
     for source in _proposals(desk, request):
         content = desk.existing(source)
-        note = parse_note(source, content.decode(errors="replace"))
+        texts[source] = content.decode(errors="replace")
+        note = parse_note(source, texts[source])
         target = f"{_folder(desk, note, request.folder)}/{posixpath.basename(source)}"
         if other := sources.get(target):
             raise VergerError(
@@ -58,8 +79,10 @@ def _plan_accept(desk: Desk, request: Accept) -> Plan[Gesture]:
         refuse_duplicate(desk, target, note.aliases, force=request.force, source=source)
         sources[target] = source
         changes += move(source, target, content, content)
+    reply = _gesture(request, list(sources))
+    reply.warnings = broken_by(desk, {source: to for to, source in sources.items()}, texts)
     return Plan(
-        _gesture(request, list(sources)),
+        reply,
         "accept",
         changes,
         message=_message("accept", list(sources)),

@@ -6,11 +6,12 @@ from verger.shared import clock
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import InboxAccepted, NoteRefiled
+from verger.shared.messages.peer import SweepNames
 from verger.shared.messages.writes import Gesture, MergeNotes, MergeProposal
 from verger.shared.notes.fold import fold
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
-from verger.shared.paths import note_path, real_path
+from verger.shared.paths import is_markdown, note_path, real_path
 from verger.shared.schema import Guard
 from verger.triage.core.desk import Desk
 from verger.triage.core.plans import Change, Plan
@@ -39,10 +40,12 @@ def _plan_proposal(desk: Desk, request: MergeProposal) -> Plan[Gesture]:
 
 
 def _plan(desk: Desk, request: MergeNotes) -> Plan[Gesture]:
-    source, into = note_path(request.path), note_path(request.into)
+    source = note_path(request.path)
+    into = _destination(desk, request.into, source)
+    guard = desk.vault.rules.guard or Guard.of(desk.schema)
     texts = {path: desk.text(path) for path in (source, into)}
-    _refuse_unsafe(desk, source, into, texts)
-    moving = Move(desk, source, into)
+    _refuse_unsafe(desk, guard, source, into, texts)
+    moving = Move(desk, source, into, guard)
     text = fold(
         desk.schema,
         texts[into],
@@ -68,11 +71,33 @@ def _plan(desk: Desk, request: MergeNotes) -> Plan[Gesture]:
     )
 
 
-def _refuse_unsafe(desk: Desk, source: str, into: str, texts: dict[str, str]) -> None:
+def _destination(desk: Desk, given: str, source: str) -> str:
+    """A path, with or without `.md`, or the name or alias of one note other than `source`."""
+    if is_markdown(given):
+        return note_path(given)
+    file = note_path(f"{given}.md")
+    if "/" in file:
+        return file
+    paths = [
+        clash.path for clash in desk.ask(SweepNames(desk.vault.id, file, [], [source])).clashes
+    ]
+    if not paths:
+        raise VergerError(
+            Code.NOT_FOUND, f"No other note is called '{given}'. Search for its path."
+        )
+    if len(paths) > 1:
+        raise VergerError(
+            Code.AMBIGUOUS,
+            f"{len(paths)} notes are called '{given}'. Give the path of the one that you mean.",
+            paths=paths,
+        )
+    return paths[0]
+
+
+def _refuse_unsafe(desk: Desk, guard: Guard, source: str, into: str, texts: dict[str, str]) -> None:
     real_source, real_into = (real_path(desk.vault.root, path) for path in (source, into))
     if (desk.vault.root / real_source).samefile(desk.vault.root / real_into):
         raise VergerError(Code.INVALID, "A note cannot be merged into itself. Name another.")
-    guard = desk.vault.rules.guard or Guard.of(desk.schema)
     for path, text in texts.items():
         type = parse_note(path, text).type
         is_only_proposed = path == source and desk.schema.in_inbox(path)

@@ -1,14 +1,16 @@
 """Keeping links true when a note's text moves to another path."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from verger.shared.errors import VergerError
 from verger.shared.messages.peer import FindInbound, SweepNames
 from verger.shared.notes.links import Link, can_point_at, find_links, rewrite_links
 from verger.shared.notes.names import key, name_of
+from verger.shared.notes.parse import parse_note
 from verger.shared.paths import fenced
+from verger.shared.schema import Guard
 from verger.triage.core.desk import Desk
 from verger.triage.core.plans import Change
 
@@ -22,9 +24,12 @@ class Move:
     desk: Desk
     old: str
     new: str
+    guard: Guard = field(default_factory=Guard)
+    """Notes of the types that it calls immutable keep their links as they are."""
     linkers: list[Change] = field(default_factory=list)
     """The changes to other notes."""
     _stuck: dict[str, None] = field(default_factory=dict)
+    _spared: list[str] = field(default_factory=list)
     _stranded: list[str] = field(default_factory=list)
 
     @property
@@ -39,8 +44,11 @@ class Move:
             "`--rewrite-links`": self._stranded,
             f"A wikilink cannot hold the path '{self.new}', so links keep the old name, which only "
             "Verger follows, in": list(self._stuck),
+            "Immutable notes keep the old name in their links, which only Verger follows": (
+                self._spared
+            ),
         }
-        return tuple(f"{what}: {_first(cases)}." for what, cases in problems.items() if cases)
+        return _sentences(problems)
 
     def strand(self, text: str) -> None:
         """Take note of the relative links in a text that is to move as it is."""
@@ -57,10 +65,17 @@ class Move:
         contested = bool(desk.ask(SweepNames(desk.vault.id, new, [], [old, new])).clashes)
         for source in sorted(inbound.keys() - {old, new}):
             if desk.read(source) is not None:
-                before = desk.text(source)
-                if (after := self._pointed(source, before, inbound[source], contested)) != before:
-                    self.linkers.append(Change(source, before.encode(), after.encode()))
+                self._relink_other(source, inbound[source], contested)
         return self._pointed(new, text, [*inbound.get(old, ()), *inbound.get(new, ())], contested)
+
+    def _relink_other(self, source: str, targets: Sequence[str], contested: bool) -> None:
+        before = self.desk.text(source)
+        if (after := self._pointed(source, before, targets, contested)) == before:
+            return
+        if self.guard.is_immutable(parse_note(source, before).type):
+            self._spared.append(source)
+        else:
+            self.linkers.append(Change(source, before.encode(), after.encode()))
 
     def _pointed(self, source: str, text: str, targets: Sequence[str], contested: bool) -> str:
         def retarget(link: Link) -> str | None:
@@ -84,22 +99,43 @@ class Move:
 
     def _hop(self, link: Link) -> str | None:
         """A relative link's new target, if it leads to another file and has to change."""
-        if link.target.startswith("/") or (link.wiki and not link.target.startswith(".")):
+        if _file_meant(self.desk, link, self.old) in (None, self.old):
             return None
         meant = _followed(link.target, self.old)
-        files = {meant, f"{meant}.md"}
-        if meant == _followed(link.target, self.new) or self.old in files:
-            return None
-        if not any(map(self._exists, files)):
+        if meant == _followed(link.target, self.new):
             return None
         target = _relative(meant, self.new)
         return f"./{target}" if link.wiki and not target.startswith("../") else target
 
-    def _exists(self, path: str) -> bool:
-        try:
-            return fenced(self.desk.vault.root, path).is_file()
-        except (VergerError, OSError):
-            return False
+
+def broken_by(desk: Desk, moves: Mapping[str, str], texts: Mapping[str, str]) -> tuple[str, ...]:
+    """Warn of the relative links that break when these notes move, all at once and unchanged."""
+    broken: dict[str, None] = {}
+    for old, new in moves.items():
+        for link in find_links(texts[old]):
+            meant = _file_meant(desk, link, old)
+            if meant and (file := moves.get(meant, meant)) not in _files(link, new):
+                broken[f"{link.target} in {new} (write {_relative(file, new)})"] = None
+    return _sentences({"Relative links no longer lead to their files": list(broken)})
+
+
+def _file_meant(desk: Desk, link: Link, source: str) -> str | None:
+    """The file that a link leads to, if it is a relative one."""
+    if link.target.startswith("/") or (link.wiki and not link.target.startswith(".")):
+        return None
+    return next((path for path in _files(link, source) if _exists(desk, path)), None)
+
+
+def _files(link: Link, source: str) -> tuple[str, str]:
+    path = _followed(link.target, source)
+    return path, f"{path}.md"
+
+
+def _exists(desk: Desk, path: str) -> bool:
+    try:
+        return fenced(desk.vault.root, path).is_file()
+    except (VergerError, OSError):
+        return False
 
 
 def _followed(target: str, source: str) -> str:
@@ -108,6 +144,10 @@ def _followed(target: str, source: str) -> str:
 
 def _relative(path: str, source: str) -> str:
     return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
+
+
+def _sentences(problems: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    return tuple(f"{what}: {_first(cases)}." for what, cases in problems.items() if cases)
 
 
 def _first(items: Sequence[str]) -> str:
