@@ -93,3 +93,12 @@ async def test_provenance_follows_a_merge_and_forgets_what_was_rejected_or_undon
 async def test_until_a_day_includes_that_day(vault, path):
     [newest] = (await vault.get("/activity", limit=1))["entries"]
     assert newest in (await vault.get("/activity", until=newest["time"][:10]))["entries"]
+
+
+async def test_a_diff_can_be_narrowed_to_one_note_by_its_old_or_new_path(vault):
+    for name in ("ada", "bea"):
+        await vault.propose(name)
+    id = (await vault.post("/inbox/accept", files=["ada", "bea"]))["id"]
+    for path in ("inbox/bea.md", "people/bea.md"):
+        files = (await vault.get("/diff", id=id, path=path))["files"]
+        assert [file["path"] for file in files] == ["people/bea.md"]

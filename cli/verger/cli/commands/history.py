@@ -48,10 +48,11 @@ def history(note: str, limit: int, before: int | None, vault: str) -> None:
 
 @click.command(cls=Command)
 @click.argument("id", type=int)
+@click.argument("note", required=False)
 @vault_option
-def diff(id: int, vault: str) -> None:
-    """Show what one entry of the history changed."""
-    found = ask("GET /api/vaults/{vault}/diff", GetDiff(vault, id))
+def diff(id: int, note: str | None, vault: str) -> None:
+    """Show what one entry of the history changed: in its first 100 notes, or in NOTE."""
+    found = ask("GET /api/vaults/{vault}/diff", GetDiff(vault, id, note and note_path(vault, note)))
     diffs = (file.diff.removesuffix("\n") for file in found.files)
     show(found, "\n\n".join([_entries([found.entry], ""), *diffs]))
 

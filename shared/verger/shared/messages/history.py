@@ -53,9 +53,10 @@ class Diff(Message):
 
 
 class GetDiff(LedgerRead[Diff]):
-    """Show what one ledger entry changed, as unified diffs."""
+    """Show what one ledger entry changed, as unified diffs: in its first 100 files, or `path`."""
 
     id: Ordinal
+    path: Text | None = None
 
 
 class Activity(Message):

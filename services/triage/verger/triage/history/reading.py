@@ -34,6 +34,7 @@ _SIDES = """
     LEFT JOIN changes AS source ON source.entry = change.entry AND source.path = change.moved_from
     WHERE change.entry = :entry AND change.path NOT IN
         (SELECT moved_from FROM changes WHERE entry = :entry AND moved_from IS NOT NULL)
+        AND (:path IS NULL OR :path IN (change.path, change.moved_from))
     LIMIT :limit
 """
 # What was undone is left out with its undo, as if neither had happened.
@@ -75,7 +76,8 @@ async def get_activity(triage: Triage, request: GetActivity, call: Call) -> Acti
 
 async def get_diff(triage: Triage, request: GetDiff, call: Call) -> Diff:
     entries = Entries(triage.ledger, triage.resolve(request.vault, call).uid)
-    return await asyncio.to_thread(_diff, entries, request.id)
+    path = request.path and clean_path(request.path)
+    return await asyncio.to_thread(_diff, entries, request.id, path)
 
 
 async def get_provenance(triage: Triage, request: GetProvenance, call: Call) -> Provenance:
@@ -83,11 +85,12 @@ async def get_provenance(triage: Triage, request: GetProvenance, call: Call) -> 
     return await asyncio.to_thread(_provenance, entries)
 
 
-def _diff(entries: Entries, id: int) -> Diff:
+def _diff(entries: Entries, id: int, only: str | None) -> Diff:
     entries.require_content(row := entries.get(id))
     entry, ledger = entries.describe(row), entries.ledger
     files = []
-    for path, source, *hashes in ledger.query(_SIDES, {"entry": id, "limit": LISTED_PATHS}):
+    rows = ledger.query(_SIDES, {"entry": id, "path": only, "limit": LISTED_PATHS})
+    for path, source, *hashes in rows:
         if is_markdown(path):
             before, after = (_lines(ledger.content(hash)) for hash in hashes)
             names = (source or path if hashes[0] else _NO_FILE, path if hashes[1] else _NO_FILE)
