@@ -59,3 +59,7 @@ def test_a_kebab_name_claims_what_the_original_did(name):
 )
 def test_only_a_real_day_before_a_name_is_a_prefix(name, parts):
     assert split_date(name) == parts
+
+
+def test_a_turkish_capital_lowers_to_a_plain_i():
+    assert kebab("İpek İZMİR") == key("I\u0307pek izmir") == "ipek-izmir"

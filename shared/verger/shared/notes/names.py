@@ -7,6 +7,8 @@ from datetime import date
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ASCII_KEY = re.compile(r"[a-z0-9]++(?>(?:-[a-z0-9]++)*)")
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# Python lowers the Turkish capital İ to an i with a second dot on it.
+_SECOND_DOT = re.compile("(?<=i)\u0307+")
 _DATE_PREFIX = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[-_ ]+(?=[^-_ ])")
 _DATE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ][0-9].*)?")
 
@@ -57,7 +59,8 @@ def read_date(text: str) -> date | None:
 
 
 def _compose(text: str) -> str:
-    return unicodedata.normalize("NFC", _VARIATION_SELECTOR.sub("", text))
+    bare = unicodedata.normalize("NFD", _VARIATION_SELECTOR.sub("", text))
+    return unicodedata.normalize("NFC", _SECOND_DOT.sub("", bare))
 
 
 def _words(lowered: str) -> list[str]:

@@ -32,6 +32,8 @@ _UNSPACED = re.compile(
 _INFLECTED = re.compile("([\u0400-\u04ff]+)|[\u0621-\u064a]+")
 _RUSSIAN = _analyzer(Filter.stemmer("russian"))
 _ARABIC = _analyzer(Filter.stemmer("arabic"))
+# Persian and Urdu keyboards type these for the Arabic kaf and yeh, and texts mix them freely.
+_AS_ARABIC = str.maketrans("\u06a9\u06cc", "\u0643\u064a")
 _KANA_VOICING = "\u3099\u309a"
 
 
@@ -59,7 +61,7 @@ def stems(words: list[str]) -> list[str]:
 def _cut_short(run: str, every_length: bool) -> str:
     bare = "".join(
         char
-        for char in unicodedata.normalize("NFKD", run.casefold())
+        for char in unicodedata.normalize("NFKD", run.casefold().translate(_AS_ARABIC))
         if unicodedata.category(char) != "Mn" or char in _KANA_VOICING
     )
     stemmed = _INFLECTED.sub(_stem, unicodedata.normalize("NFC", bare))
