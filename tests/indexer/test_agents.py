@@ -140,3 +140,13 @@ async def test_with_no_guard_agents_are_refused_and_people_are_not(server):
         assert "mend" in (await vault.tool(command, query="none", note="pier")).refused(403)
     (await vault.get("/prompt")).refused(403)
     assert await vault.search("zebra") == ["pier.md"]
+
+
+@pytest.mark.parametrize("secret", ["okapi", "zebra"])
+async def test_the_order_of_hits_does_not_tell_which_word_a_forbidden_note_holds(server, secret):
+    files = {"a.md": "okapi", "b.md": "zebra", **{f"daily/{day}.md": secret for day in range(20)}}
+    vault = await server.create_vault("diary", files, git=False)
+    assert re.findall(r"\w+\.md", await text(vault, "search", query="okapi zebra")) == [
+        "a.md",
+        "b.md",
+    ]

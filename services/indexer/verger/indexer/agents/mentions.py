@@ -30,7 +30,7 @@ def find_mentions(catalog: Catalog, text: Text, said: str) -> list[Mention]:
         holders = {
             hit.path
             for named in (Named("names", [word], "whole"), Named("title", [word], "whole"))
-            for hit in text.best([], named, scope, _DISTINCTIVE + 1)
+            for hit in text.best({}, named, scope, _DISTINCTIVE + 1)
         }
         for path in holders if len(holders) <= _DISTINCTIVE else ():
             weights[path] += weight / len(holders)

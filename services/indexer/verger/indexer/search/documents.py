@@ -17,6 +17,7 @@ from verger.shared.paths import CONVENTIONS, is_conflict_copy
 SCHEMA = (
     tantivy.SchemaBuilder()
     .add_integer_field("id", indexed=True, fast=True)
+    .add_boolean_field("counted", indexed=True)  # always true: see `Text._own_rarity`
     .add_bytes_field("entry", stored=True)  # with the checksum of its body
     .add_text_field("names", tokenizer_name="plain", index_option="basic")
     .add_text_field("title", tokenizer_name="plain", index_option="basic")
@@ -65,6 +66,7 @@ class Document:
     def for_tantivy(self) -> tantivy.Document:
         document = tantivy.Document()
         document.add_integer("id", self.id)
+        document.add_boolean("counted", True)
         document.add_bytes("entry", msgspec.msgpack.encode((self.entry, zlib.crc32(self.body))))
         for name, text in self.fields.items():
             document.add_text(name, text)

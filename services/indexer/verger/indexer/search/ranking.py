@@ -6,10 +6,10 @@ from typing import Literal
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.snippets import Snipper
-from verger.indexer.search.text import Named, Scope, Text
+from verger.indexer.search.text import Named, Rarities, Scope, Text
 from verger.indexer.search.words import query_words, stems, telling
 from verger.shared.messages.reads import Hit
-from verger.shared.notes.claims import Allowed, is_spelled, key
+from verger.shared.notes.claims import Allowed, anything, is_spelled, key
 
 Match = Literal["name", "partial", "title", "body"]
 
@@ -27,7 +27,7 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
     for path in _exactly_named(catalog, rest, scope)[:limit]:
         hits[path] = _hit(catalog, path, "name", 0)
     words = query_words(rest)
-    terms = stems(telling(words))
+    terms = _rarities(catalog, text, stems(telling(words)), allowed)
 
     def take_named(match: Match, named: Named) -> None:
         if words and len(hits) < limit:
@@ -37,13 +37,20 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
     take_named("partial", Named("names", words, "start"))
     take_named("title", Named("title", words, "start"))
     if words and len(hits) < limit:
-        snipper = Snipper(sorted(telling(words), key=lambda word: -text.rarity(stems([word])[0])))
+        snipper = Snipper(sorted(telling(words), key=lambda word: -terms[stems([word])[0]]))
         found = text.best(terms, None, scope, limit - len(hits))
         for (path, score, _), body in zip(found, text.bodies(found), strict=True):
             hits[path] = _hit(catalog, path, "body", score, snipper.cut(body))
     if not hits and len(words) == 1 and len(words[0]) in _INSIDE_CHARS:
         take_named("partial", Named("names", words, "inside"))
     return list(hits.values())
+
+
+def _rarities(catalog: Catalog, text: Text, terms: list[str], allowed: Allowed) -> Rarities:
+    hidden = () if allowed is anything else catalog.sight.hidden()
+    if not hidden:
+        return text.rarities(terms)
+    return text.rarities_among(terms, allowed, len(catalog.entries) - len(hidden))
 
 
 def _exactly_named(catalog: Catalog, name: str, scope: Scope) -> list[str]:

@@ -21,7 +21,7 @@ from verger.indexer.search.documents import ANALYZERS, SCHEMA, Document, id_of
 from verger.shared.notes.parse import PARSER_VERSION
 
 # Raise the first number when an entry or a document changes its shape or its words.
-_FORMAT = f"4 {PARSER_VERSION} {version('tantivy')}".encode()
+_FORMAT = f"5 {PARSER_VERSION} {version('tantivy')}".encode()
 _SEGMENT_PARTS = ("store", "term", "idx", "pos", "fast", "fieldnorm")
 _LOST = -1
 """A stamp that no file has, as no hash is -1."""

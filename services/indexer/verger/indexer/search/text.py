@@ -6,7 +6,7 @@ A commit takes longer than a write may, so a changed note is scored here until t
 import asyncio
 import math
 import sqlite3
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
@@ -22,11 +22,15 @@ from verger.shared.memory import release_memory
 from verger.shared.notes.claims import Allowed
 
 T = TypeVar("T")
+Rarities = Mapping[str, float]
+"""The terms of a query, each with its inverse document frequency."""
 
 _OVERLAID = 16
 """A larger batch goes straight to tantivy."""
 _FEW = 500
 """Up to so many paths are named in a query; more are sifted from its hits."""
+_COMMON = 100
+"""A word in so many of the notes that an agent sees is no secret, and is not counted further."""
 _COMMIT_SECONDS = 0.5
 _REST_SECONDS = 2
 _K1, _B = 1.2, 0.75
@@ -143,12 +147,15 @@ class Text:
             await self._run(self._store.bodies.close)
         self._thread.shutdown(wait=False)
 
-    def best(self, terms: list[str], named: Named | None, scope: Scope, limit: int) -> list[Scored]:
+    def best(self, terms: Rarities, named: Named | None, scope: Scope, limit: int) -> list[Scored]:
         """The notes that meet the demand or, with none, hold any of the terms, by BM25."""
-        found = self._committed(_query(terms, named, scope), scope, limit)
+        boosts = {term: rarity / self._own_rarity(term) for term, rarity in terms.items()}
+        found = self._committed(_query(boosts, named, scope), scope, limit)
         if self._overlay:
             found += self._overlaid(terms, named, scope)
-        return sorted(found, key=lambda hit: (-hit.score, len(hit.path), hit.path))[:limit]
+        # Rounded, so that what a boost leaves in the last bits breaks no tie.
+        found.sort(key=lambda hit: (-float(f"{hit.score:.5g}"), len(hit.path), hit.path))
+        return found[:limit]
 
     def bodies(self, hits: list[Scored]) -> list[bytes]:
         assert self._store
@@ -157,9 +164,22 @@ class Text:
             overlay[path].body if path in overlay else stored.get(id, b"") for path, _, id in hits
         ]
 
-    def rarity(self, term: str) -> float:
-        holders = min(self._searcher.doc_freq("text", term), self._searcher.num_docs)
-        return math.log(1 + (self._searcher.num_docs - holders + 0.5) / (holders + 0.5))
+    def rarities(self, terms: list[str]) -> Rarities:
+        return {term: self._own_rarity(term) for term in terms}
+
+    def rarities_among(self, terms: list[str], allowed: Allowed, files: int) -> Rarities:
+        """Judged on the so many files allowed, or the order of hits would tell what others say."""
+
+        def rarity(term: str) -> float:
+            holders = len(self.best({term: 1}, None, Scope(allowed), _COMMON))
+            return _rarity(holders, files) if holders < _COMMON else self._own_rarity(term)
+
+        return {term: rarity(term) for term in terms}
+
+    def _own_rarity(self, term: str) -> float:
+        """As tantivy reckons it, deleted notes included: `num_docs` leaves those out."""
+        holders_of = self._searcher.doc_freq
+        return _rarity(holders_of("text", term), holders_of("counted", True))
 
     def _committed(self, query: Query, scope: Scope, limit: int) -> list[Scored]:
         asked = limit + len(self._overlay) + 4
@@ -176,8 +196,7 @@ class Text:
                 return found
             asked *= 8
 
-    def _overlaid(self, terms: list[str], named: Named | None, scope: Scope) -> Iterator[Scored]:
-        rarity = {term: self.rarity(term) for term in terms}
+    def _overlaid(self, terms: Rarities, named: Named | None, scope: Scope) -> Iterator[Scored]:
         for path, document in self._overlay.items():
             if not document.entry or not scope.holds(path):
                 continue
@@ -186,7 +205,7 @@ class Text:
             if named.is_met_by(document) if named else held:
                 # Tantivy keeps its mean length in words to itself, so bytes stand in.
                 damping = _K1 * (1 - _B + _B * document.entry.size / self._mean_bytes())
-                score = sum(rarity[t] * counts[t] * (_K1 + 1) / (counts[t] + damping) for t in held)
+                score = sum(terms[t] * counts[t] * (_K1 + 1) / (counts[t] + damping) for t in held)
                 yield Scored(path, score, document.id)
 
     async def _commit(self) -> None:
@@ -202,8 +221,18 @@ class Text:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
 
-def _query(terms: list[str], named: Named | None, scope: Scope) -> Query:
-    words = [(Occur.Should, Query.term_query(SCHEMA, "text", term, "freq")) for term in terms]
+def _rarity(holders: int, files: int) -> float:
+    return math.log(1 + (max(files - holders, 0) + 0.5) / (holders + 0.5))
+
+
+def _word(term: str, boost: float) -> Query:
+    query = Query.term_query(SCHEMA, "text", term, "freq")
+    # Tantivy skips whole blocks of postings for plain terms.
+    return query if boost == 1 else Query.boost_query(query, boost)
+
+
+def _query(boosts: Mapping[str, float], named: Named | None, scope: Scope) -> Query:
+    words = [(Occur.Should, _word(term, boost)) for term, boost in boosts.items()]
     demands = [named.query()] if named else []
     if scope.among is not None and len(scope.among) <= _FEW:
         demands.append(Query.term_set_query(SCHEMA, "id", list(map(id_of, scope.among))))

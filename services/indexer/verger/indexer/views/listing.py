@@ -85,6 +85,7 @@ def _completions(vault: Vault, folder: str, name: str, limit: int) -> list[str]:
         demands.append(Named("names", words, "inside"))
     for named in demands:
         if len(found) < limit:
-            hits = vault.intake.text.best(stems(words), named, scope, max(limit, _CANDIDATES))
+            text = vault.intake.text
+            hits = text.best(text.rarities(stems(words)), named, scope, max(limit, _CANDIDATES))
             found |= dict.fromkeys(sorted((hit.path for hit in hits), key=closeness))
     return list(found)[:limit]
