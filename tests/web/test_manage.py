@@ -109,7 +109,8 @@ async def test_an_alias_shows_its_target_and_a_refusal_stays_in_the_modal(app, s
 
 
 async def test_a_merge_is_planned_then_run_while_other_actions_wait(app, server, vault):
-    await server.create_vault("old", {"people/omar.md": note("person", "# Omar")}, git=False)
+    files = {"people/omar.md": note("person", "# Omar"), JANE: note("person", "Sails.")}
+    await server.create_vault("old", files, git=False)
     await app.open(tab="vaults")
     await act(app, "harbour", "merge")
     await expect(app.page.locator("[name=dedup]")).to_be_checked()
@@ -119,6 +120,7 @@ async def test_a_merge_is_planned_then_run_while_other_actions_wait(app, server,
     await app.page.locator("[name=dryRun]").check()
     await app.button("Merge", app.dialog).click()
     await expect(app.dialog).to_contain_text("old/people/omar.md")
+    await expect(app.dialog).to_contain_text("1 duplicate differed")
     assert not (vault.root / "people/omar.md").exists()
 
     released = asyncio.Event()

@@ -102,7 +102,11 @@ function merge({ id }, vaults) {
     async submit(controls) {
       const options = Object.fromEntries(["copyRecords", "dedup", "deleteSources", "dryRun"].map((name) => [name, controls[name].checked]));
       const merged = await post("merge", { sources: sources(), target: typed(target), ...options });
-      const metrics = `${merged.copied} copied, ${merged.deduplicated} deduplicated, ${merged.skipped} skipped.`;
+      const metrics = [
+        `${merged.copied} copied, ${merged.deduplicated} deduplicated, ${merged.skipped} skipped.`,
+        merged.attachments && `Also ${count(merged.attachments, "attachment")}.`,
+        merged.setAside && `${count(merged.setAside, "duplicate")} differed; a merge keeps both versions in the note's history.`,
+      ].filter(Boolean).join(" ");
       if (options.dryRun) return showPlan(plan, metrics, (merged.plan ?? []).map(mergeStep));
       return [
         `Merged ${merged.sources.join(", ")} into ${merged.target}: ${metrics}`,
