@@ -150,3 +150,15 @@ async def test_the_order_of_hits_does_not_tell_which_word_a_forbidden_note_holds
         "a.md",
         "b.md",
     ]
+
+
+@pytest.mark.parametrize("command", ["search", "read", "links", "propose"])
+async def test_what_the_owner_has_just_forbidden_is_hidden_without_the_watcher(
+    server, monkeypatch, command
+):
+    monkeypatch.setattr("verger.indexer.vault.Vault._hint", lambda self, paths: None)
+    vault = await server.create_vault("unwatched", {"orgs/heron.md": "Ferries."}, git=False)
+    arguments = {"query": "heron", "note": "heron", "name": "heron", "type": "org", "content": ""}
+    assert "orgs/heron.md" in str((await vault.tool(command, **arguments)).json)
+    vault.write("vault.json", '{"agentForbidden": ["orgs"]}')
+    assert "orgs/heron.md" not in str((await vault.tool(command, **arguments)).json)

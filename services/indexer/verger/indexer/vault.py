@@ -12,6 +12,7 @@ import structlog
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.disk.entries import Content, no_such_note, read_content
+from verger.indexer.disk.walk import UNSURE, current_stamp
 from verger.indexer.disk.watcher import Watcher
 from verger.indexer.feed import Feed
 from verger.indexer.intake import Intake
@@ -48,6 +49,7 @@ class Vault:
         """Set while the last rescan stands, whether it found the vault or an outage."""
         self._distrusts = 0
         self._outage: str | None = None
+        self._rules_stamp = UNSURE
         self._has_resynced = False
 
     @property
@@ -104,6 +106,13 @@ class Vault:
             self._outage = error.message
             self.ask_rescan()
             raise
+
+    async def confirm_rules(self) -> None:
+        """What the owner has just forbidden must not wait for the watcher, or for a rescan."""
+        stamp = await asyncio.to_thread(current_stamp, self.root / VAULT_JSON)
+        if stamp == UNSURE or stamp != self._rules_stamp:
+            await self.refresh([VAULT_JSON])
+            self._rules_stamp = stamp
 
     async def read(self, path: str) -> tuple[str, Content]:
         """A note as it is on disk now, and its path in the catalog, which is brought up to date."""

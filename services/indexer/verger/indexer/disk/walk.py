@@ -58,6 +58,13 @@ def settled_stamp(status: os.stat_result) -> int:
     return stamp_of(status) if abs(time.time_ns() - status.st_ctime_ns) > tick else UNSURE
 
 
+def current_stamp(file: Path) -> int:
+    try:
+        return settled_stamp(file.stat())
+    except OSError:
+        return UNSURE
+
+
 def walk(root: Path) -> Listing:
     """Follows no symlink."""
     listing = Listing()

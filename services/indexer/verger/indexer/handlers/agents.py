@@ -5,6 +5,7 @@ from verger.indexer.agents.naming import find_note, unknown_note
 from verger.indexer.agents.prompt import prompt_text
 from verger.indexer.agents.replies import hits_text, links_text, page_text
 from verger.indexer.indexer import Indexer
+from verger.indexer.vault import Vault
 from verger.shared.messages.agents import (
     FindMentions,
     GetPrompt,
@@ -19,13 +20,13 @@ from verger.shared.messages.base import Call
 
 
 async def search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply:
-    vault = indexer.vault(request.vault, call)
+    vault = await _vault(indexer, request.vault, call)
     sees = vault.catalog.sight.of_agent()
     return ToolReply(hits_text(vault.search(request.query, request.limit, sees)))
 
 
 async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
-    vault = indexer.vault(request.vault, call)
+    vault = await _vault(indexer, request.vault, call)
     path, content = await vault.read(find_note(vault.catalog, request.note))
     # The file may have become a symlink since it was indexed.
     if not vault.catalog.sight.sees(content.real):
@@ -34,19 +35,26 @@ async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
 
 
 async def links(indexer: Indexer, request: ToolLinks, call: Call) -> ToolReply:
-    catalog = indexer.vault(request.vault, call).catalog
+    catalog = (await _vault(indexer, request.vault, call)).catalog
     path = find_note(catalog, request.note)
     return ToolReply(links_text(catalog, path), path)
 
 
 async def get_prompt(indexer: Indexer, request: GetPrompt, call: Call) -> Prompt:
-    return Prompt(await prompt_text(indexer.vault(request.vault, call).catalog, request.max_bytes))
+    vault = await _vault(indexer, request.vault, call)
+    return Prompt(await prompt_text(vault.catalog, request.max_bytes))
 
 
 async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Mentions:
-    vault = indexer.vault(request.vault, call)
+    vault = await _vault(indexer, request.vault, call)
     notes = find_mentions(vault.catalog, vault.intake.text, request.text)
     return Mentions(vault.mount.id, notes, list(vault.catalog.rules.schema.types))
+
+
+async def _vault(indexer: Indexer, id: str, call: Call) -> Vault:
+    await indexer.vault(id, call).confirm_rules()
+    # The vault may have been closed meanwhile.
+    return indexer.vault(id, call)
 
 
 HANDLERS = (search, read, links, get_prompt, mentions)

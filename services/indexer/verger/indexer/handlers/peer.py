@@ -46,7 +46,7 @@ async def refresh(indexer: Indexer, request: Refresh, call: Call) -> Ok:
 
 
 async def sweep_names(indexer: Indexer, request: SweepNames, call: Call) -> Sweep:
-    catalog = (await _refreshed(indexer, request)).catalog
+    catalog = (await _refreshed(indexer, request, for_agent=request.as_agent)).catalog
     sees = catalog.sight.of_agent() if request.as_agent else anything
     passed = set(request.ignore)
 
@@ -60,7 +60,7 @@ async def sweep_names(indexer: Indexer, request: SweepNames, call: Call) -> Swee
 
 
 async def locate(indexer: Indexer, request: Locate, call: Call) -> Located:
-    catalog = (await _refreshed(indexer, request)).catalog
+    catalog = (await _refreshed(indexer, request, for_agent=True)).catalog
     sees = catalog.sight.of_agent()
     path = None if request.note is None else find_note(catalog, request.note)
     targets = {}
@@ -83,9 +83,11 @@ async def find_inbound(indexer: Indexer, request: FindInbound, call: Call) -> In
     return Inbound(targets)
 
 
-async def _refreshed(indexer: Indexer, request: PeerRead[Any]) -> Vault:
+async def _refreshed(indexer: Indexer, request: PeerRead[Any], *, for_agent: bool = False) -> Vault:
     vault = await indexer.mounted(request.vault)
     vault.require_ready()
+    if for_agent:
+        await vault.confirm_rules()
     await vault.refresh(filter(is_indexable, request.refresh))
     return vault
 

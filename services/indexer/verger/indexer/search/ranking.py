@@ -48,7 +48,7 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
 
 def _rarities(catalog: Catalog, text: Text, terms: list[str], allowed: Allowed) -> Rarities:
     hidden = () if allowed is anything else catalog.sight.hidden()
-    if not hidden:
+    if not any(path in catalog.notes for path in hidden):
         return text.rarities(terms)
     return text.rarities_among(terms, allowed, len(catalog.entries) - len(hidden))
 
