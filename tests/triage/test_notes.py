@@ -171,3 +171,11 @@ async def test_content_that_could_not_be_read_back_is_refused(vault):
     ):
         assert "Line 2 holds a NUL" in reply.refused(400, "invalid")
     assert vault.snapshot() == before
+
+
+async def test_refiling_a_forbidden_note_into_agents_sight_is_warned_of(vault):
+    vault.write("daily/monday.md", "Private.\n")
+    moved = await vault.post("/refile", path="daily/monday.md", type="lesson", dryRun=True)
+    assert "can read it as 'lessons/monday.md'" in moved["warnings"][0]
+    renamed = await vault.post("/refile", path="daily/monday.md", name="tuesday")
+    assert "warnings" not in renamed.json

@@ -59,7 +59,7 @@ class Gesture(Committed, kw_only=True):
     paths: list[str] | None = None
     """Every note concerned, when there were several."""
     warnings: tuple[str, ...] = ()
-    """The links that a move leaves behind."""
+    """What a move does besides: links left behind, or a forbidden note shown to agents."""
 
 
 class Accept(Write[Gesture]):

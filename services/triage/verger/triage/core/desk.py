@@ -8,7 +8,7 @@ from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import PeerRead
 from verger.shared.notes.draft import require_size
 from verger.shared.paths import fenced
-from verger.shared.schema import Schema
+from verger.shared.schema import Guard, Schema
 from verger.triage.core import disk
 from verger.triage.core.ledger import Ledger
 from verger.triage.core.vault import Vault
@@ -24,6 +24,11 @@ class Desk:
     @property
     def schema(self) -> Schema:
         return self.vault.rules.schema
+
+    @property
+    def guard(self) -> Guard:
+        """For a person's gesture, which goes ahead even while agents are refused."""
+        return self.vault.rules.guard or Guard.of(self.schema)
 
     def ask(self, request: PeerRead[R]) -> R:
         """Ask the indexer, which has then seen every write so far."""

@@ -12,7 +12,6 @@ from verger.shared.notes.fold import fold
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import is_markdown, note_path, real_path
-from verger.shared.schema import Guard
 from verger.triage.core.desk import Desk
 from verger.triage.core.plans import Change, Plan
 from verger.triage.core.state import Triage
@@ -42,10 +41,9 @@ def _plan_proposal(desk: Desk, request: MergeProposal) -> Plan[Gesture]:
 def _plan(desk: Desk, request: MergeNotes) -> Plan[Gesture]:
     source = note_path(request.path)
     into = _destination(desk, request.into, source)
-    guard = desk.vault.rules.guard or Guard.of(desk.schema)
     texts = {path: desk.text(path) for path in (source, into)}
-    _refuse_unsafe(desk, guard, source, into, texts)
-    moving = Move(desk, source, into, guard)
+    _refuse_unsafe(desk, source, into, texts)
+    moving = Move(desk, source, into, desk.guard)
     text = fold(
         desk.schema,
         texts[into],
@@ -94,10 +92,11 @@ def _destination(desk: Desk, given: str, source: str) -> str:
     return paths[0]
 
 
-def _refuse_unsafe(desk: Desk, guard: Guard, source: str, into: str, texts: dict[str, str]) -> None:
+def _refuse_unsafe(desk: Desk, source: str, into: str, texts: dict[str, str]) -> None:
     real_source, real_into = (real_path(desk.vault.root, path) for path in (source, into))
     if (desk.vault.root / real_source).samefile(desk.vault.root / real_into):
         raise VergerError(Code.INVALID, "A note cannot be merged into itself. Name another.")
+    guard = desk.guard
     for path, text in texts.items():
         type = parse_note(path, text).type
         is_only_proposed = path == source and desk.schema.in_inbox(path)

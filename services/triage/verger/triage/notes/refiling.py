@@ -37,7 +37,7 @@ def _plan(desk: Desk, request: Refile) -> Plan[Refiled]:
         False,
         path=note.path,
         paths=moving.paths,
-        warnings=moving.warnings,
+        warnings=(*_exposure(desk, old, note.path), *moving.warnings),
         alias_added=note.alias_added,
         status_dropped=note.status_dropped,
     )
@@ -52,3 +52,9 @@ def _plan(desk: Desk, request: Refile) -> Plan[Refiled]:
         message=f"vault: refile {' as '.join(names)}",
         events=[NoteRefiled(note.path, old, vault=desk.vault.id)],
     )
+
+
+def _exposure(desk: Desk, old: str, new: str) -> list[str]:
+    if desk.guard.hides(old) and not desk.guard.hides(new):
+        return [f"Agents may not see '{old}', but can read it as '{new}': see agentForbidden."]
+    return []
