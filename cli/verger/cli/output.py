@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -81,14 +82,21 @@ def one_line(text: str) -> str:
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> str:
     """Aligned columns. No cell is cut or folded, so a path can be copied or piped whole."""
-    from rich.cells import cell_len, set_cell_size
-
     body = [["-" if cell in (None, "") else inert(one_line(str(cell))) for cell in r] for r in rows]
     if not body:
         return empty
     lines = [[head.upper() for head in heads], *body]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(_padded, line, widths)).rstrip() for line in lines)
+
+
+def _width(text: str) -> int:
+    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in spacing)
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - _width(text))
 
 
 def section(title: str, items: Sequence[str]) -> list[str]:

@@ -4,10 +4,13 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
+
+import click
 
 from verger.cli.client import ask
 from verger.shared.errors import VergerError
-from verger.shared.messages.vaults import ListVaults
+from verger.shared.messages.vaults import ListVaults, Progress
 
 POLL_SECONDS = 0.25
 
@@ -26,17 +29,21 @@ def indexing_progress(vault: str) -> Iterator[None]:
 
 
 def _paint(vault: str, finished: threading.Event) -> None:
-    if not sys.stderr.isatty() or finished.wait(POLL_SECONDS):
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+    readings = _readings(vault, finished)
+    if first := sys.stderr.isatty() and next(readings, None):
+        label = f"Indexing {vault}"
+        with click.progressbar(
+            length=first.total, label=label, show_pos=True, file=sys.stderr
+        ) as bar:
+            for progress in chain([first], readings):
+                bar.update(progress.done - bar.pos)
+            bar.update(first.total - bar.pos)
 
-    columns = (f"Indexing {vault}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(vault, total=None)
-        while not finished.wait(POLL_SECONDS):
-            # The request that is waited for reports any trouble.
-            with suppress(VergerError):
-                for each in ask("GET /api/vaults", ListVaults()):
-                    if each.id == vault and each.indexing:
-                        bar.update(task, completed=each.indexing.done, total=each.indexing.total)
+
+def _readings(vault: str, finished: threading.Event) -> Iterator[Progress]:
+    while not finished.wait(POLL_SECONDS):
+        # The request that is waited for reports any trouble.
+        with suppress(VergerError):
+            for each in ask("GET /api/vaults", ListVaults()):
+                if each.id == vault and each.indexing and each.indexing.total:
+                    yield each.indexing
