@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.search.text import Named, Scope, Text
+from verger.indexer.search.queries import Named, Scope
+from verger.indexer.search.text import Text
 from verger.indexer.search.words import STOP_WORDS, query_words
 from verger.shared.messages.agents import Mention
 from verger.shared.notes.names import key
@@ -30,7 +31,7 @@ def find_mentions(catalog: Catalog, text: Text, said: str) -> list[Mention]:
         holders = {
             hit.path
             for named in (Named("names", [word], "whole"), Named("title", [word], "whole"))
-            for hit in text.best({}, named, scope, _DISTINCTIVE + 1)
+            for hit in text.best(text.weigh([]), named, scope, _DISTINCTIVE + 1)
         }
         for path in holders if len(holders) <= _DISTINCTIVE else ():
             weights[path] += weight / len(holders)

@@ -5,8 +5,9 @@ from typing import Literal
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.filters import apply_filters
+from verger.indexer.search.queries import Named, Scope, Terms
 from verger.indexer.search.snippets import Snipper
-from verger.indexer.search.text import Named, Rarities, Scope, Text
+from verger.indexer.search.text import Text
 from verger.indexer.search.words import query_words, stems, telling
 from verger.shared.messages.reads import Hit
 from verger.shared.notes.claims import Allowed, anything, is_spelled, key
@@ -27,7 +28,7 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
     for path in _exactly_named(catalog, rest, scope)[:limit]:
         hits[path] = _hit(catalog, path, "name", 0)
     words = query_words(rest)
-    terms = _rarities(catalog, text, stems(telling(words)), allowed)
+    terms = _weighed(catalog, text, stems(telling(words)), allowed)
 
     def take_named(match: Match, named: Named) -> None:
         if words and len(hits) < limit:
@@ -37,7 +38,7 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
     take_named("partial", Named("names", words, "start"))
     take_named("title", Named("title", words, "start"))
     if words and len(hits) < limit:
-        snipper = Snipper(sorted(telling(words), key=lambda word: -terms[stems([word])[0]]))
+        snipper = Snipper(telling(words), terms.rarities)
         found = text.best(terms, None, scope, limit - len(hits))
         for (path, score, _), body in zip(found, text.bodies(found), strict=True):
             hits[path] = _hit(catalog, path, "body", score, snipper.cut(body))
@@ -46,11 +47,11 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
     return list(hits.values())
 
 
-def _rarities(catalog: Catalog, text: Text, terms: list[str], allowed: Allowed) -> Rarities:
+def _weighed(catalog: Catalog, text: Text, terms: list[str], allowed: Allowed) -> Terms:
     hidden = () if allowed is anything else catalog.sight.hidden()
     if not any(path in catalog.notes for path in hidden):
-        return text.rarities(terms)
-    return text.rarities_among(terms, allowed, len(catalog.entries) - len(hidden))
+        return text.weigh(terms)
+    return text.weigh_among(terms, allowed, len(catalog.entries) - len(hidden))
 
 
 def _exactly_named(catalog: Catalog, name: str, scope: Scope) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 
 from verger.indexer.search.words import STEMMED, for_index
 
@@ -23,13 +24,13 @@ _MARKUP = re.compile(
 class Snipper:
     """Tantivy's own snippets tokenise the whole note, so this searches bytes instead."""
 
-    def __init__(self, words: list[str]) -> None:
-        """The words, as `query_words` gives them, rarest first."""
-        stems = [STEMMED.analyze(word)[0] for word in words]
-        self._stems = set(stems)
+    def __init__(self, words: list[str], rarities: Mapping[str, float]) -> None:
+        """The words, as `query_words` gives them, and how rare each of their stems is."""
+        pairs = [(word, STEMMED.analyze(word)[0]) for word in words]
+        pairs.sort(key=lambda pair: -rarities[pair[1]])
+        self._stems = set(rarities)
         # `ferry` and its stem `ferri` share what `ferries` starts with too.
-        shared = (os.path.commonprefix(pair) for pair in zip(words, stems, strict=True))  # noqa: RUF071
-        self._needles = [start.encode() for start in shared]
+        self._needles = [os.path.commonprefix(pair).encode() for pair in pairs]  # noqa: RUF071
 
     def cut(self, body: bytes) -> str:
         """Empty if the words are only in the note's names."""

@@ -6,72 +6,31 @@ A commit takes longer than a write may, so a changed note is scored here until t
 import asyncio
 import math
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
-from tantivy import Occur, Query
+from tantivy import Query
 
 from verger.indexer.disk.entries import Entry
-from verger.indexer.search.documents import SCHEMA, Document, id_of
+from verger.indexer.search.documents import Document
+from verger.indexer.search.queries import Named, Scope, Terms, query_for
 from verger.indexer.search.store import Store
 from verger.shared.memory import release_memory
 from verger.shared.notes.claims import Allowed
 
 T = TypeVar("T")
-Rarities = Mapping[str, float]
-"""The terms of a query, each with its inverse document frequency."""
 
 _OVERLAID = 16
 """A larger batch goes straight to tantivy."""
-_FEW = 500
-"""Up to so many paths are named in a query; more are sifted from its hits."""
 _COMMON = 100
 """A word in so many of the notes that an agent sees is no secret, and is not counted further."""
 _COMMIT_SECONDS = 0.5
 _REST_SECONDS = 2
 _K1, _B = 1.2, 0.75
-
-
-class Named(NamedTuple):
-    """A demand that a field hold all these words, the last perhaps as part of a longer one."""
-
-    field: Literal["names", "title"]
-    words: list[str]
-    last: Literal["whole", "start", "inside"]
-
-    def query(self) -> Query:
-        *whole, last = self.words
-        parts = [Query.term_query(SCHEMA, self.field, word, "basic") for word in whole]
-        if self.last == "inside":
-            parts.append(Query.regex_query(SCHEMA, self.field, f".*{last}.*"))
-        elif self.last == "start":
-            parts.append(Query.fuzzy_term_query(SCHEMA, self.field, last, 0, prefix=True))
-        else:
-            parts.append(Query.term_query(SCHEMA, self.field, last, "basic"))
-        return Query.boolean_query([(Occur.Must, part) for part in parts])
-
-    def is_met_by(self, document: Document) -> bool:
-        *whole, last = self.words
-        held = document.terms[self.field]
-        return all(word in held for word in whole) and any(self._fits(word, last) for word in held)
-
-    def _fits(self, word: str, last: str) -> bool:
-        if self.last == "inside":
-            return last in word
-        return word.startswith(last) if self.last == "start" else word == last
-
-
-class Scope(NamedTuple):
-    allowed: Allowed
-    among: Collection[str] | None = None
-    """The only paths that count, if a filter named them."""
-
-    def holds(self, path: str) -> bool:
-        return (self.among is None or path in self.among) and self.allowed(path)
 
 
 class Scored(NamedTuple):
@@ -147,14 +106,13 @@ class Text:
             await self._run(self._store.bodies.close)
         self._thread.shutdown(wait=False)
 
-    def best(self, terms: Rarities, named: Named | None, scope: Scope, limit: int) -> list[Scored]:
+    def best(self, terms: Terms, named: Named | None, scope: Scope, limit: int) -> list[Scored]:
         """The notes that meet the demand or, with none, hold any of the terms, by BM25."""
-        boosts = {term: rarity / self._own_rarity(term) for term, rarity in terms.items()}
-        found = self._committed(_query(boosts, named, scope), scope, limit)
-        if self._overlay:
-            found += self._overlaid(terms, named, scope)
+        found = self._overlaid(terms, named, scope)
+        if named is None or self._may_meet(named):
+            found += self._committed(query_for(terms, named, scope), scope, limit)
         # Rounded, so that what a boost leaves in the last bits breaks no tie.
-        found.sort(key=lambda hit: (-float(f"{hit.score:.5g}"), len(hit.path), hit.path))
+        found.sort(key=lambda hit: (-round(hit.score * 1e4), len(hit.path), hit.path))
         return found[:limit]
 
     def bodies(self, hits: list[Scored]) -> list[bytes]:
@@ -164,22 +122,33 @@ class Text:
             overlay[path].body if path in overlay else stored.get(id, b"") for path, _, id in hits
         ]
 
-    def rarities(self, terms: list[str]) -> Rarities:
-        return {term: self._own_rarity(term) for term in terms}
+    def weigh(self, terms: list[str]) -> Terms:
+        rarities = self._indexed(terms)
+        return Terms(rarities, rarities)
 
-    def rarities_among(self, terms: list[str], allowed: Allowed, files: int) -> Rarities:
+    def weigh_among(self, terms: list[str], allowed: Allowed, files: int) -> Terms:
         """Judged on the so many files allowed, or the order of hits would tell what others say."""
+        indexed, others = self._indexed(terms), self._counted() - files
 
         def rarity(term: str) -> float:
-            holders = len(self.best({term: 1}, None, Scope(allowed), _COMMON))
-            return _rarity(holders, files) if holders < _COMMON else self._own_rarity(term)
+            if self._searcher.doc_freq("text", term) - others >= _COMMON:
+                return indexed[term]
+            holders = len(self.best(self.weigh([term]), None, Scope(allowed), _COMMON))
+            return _rarity(holders, files) if holders < _COMMON else indexed[term]
 
-        return {term: rarity(term) for term in terms}
+        return Terms({term: rarity(term) for term in terms}, indexed)
 
-    def _own_rarity(self, term: str) -> float:
+    def _indexed(self, terms: list[str]) -> dict[str, float]:
+        files = self._counted()
+        return {term: _rarity(self._searcher.doc_freq("text", term), files) for term in terms}
+
+    def _counted(self) -> int:
         """As tantivy reckons it, deleted notes included: `num_docs` leaves those out."""
-        holders_of = self._searcher.doc_freq
-        return _rarity(holders_of("text", term), holders_of("counted", True))
+        return self._searcher.doc_freq("counted", True)
+
+    def _may_meet(self, named: Named) -> bool:
+        """Most questions have a word that is in no name, and this is quicker than asking."""
+        return all(self._searcher.doc_freq(named.field, word) for word in named.words[:-1])
 
     def _committed(self, query: Query, scope: Scope, limit: int) -> list[Scored]:
         asked = limit + len(self._overlay) + 4
@@ -196,17 +165,17 @@ class Text:
                 return found
             asked *= 8
 
-    def _overlaid(self, terms: Rarities, named: Named | None, scope: Scope) -> Iterator[Scored]:
+    def _overlaid(self, terms: Terms, named: Named | None, scope: Scope) -> list[Scored]:
+        found, rarity = [], terms.rarities
         for path, document in self._overlay.items():
-            if not document.entry or not scope.holds(path):
-                continue
             counts = document.terms["text"]
-            held = [term for term in terms if term in counts]
-            if named.is_met_by(document) if named else held:
+            meets = named.is_met_by(document) if named else not counts.keys().isdisjoint(rarity)
+            if meets and document.entry and scope.holds(path):
                 # Tantivy keeps its mean length in words to itself, so bytes stand in.
                 damping = _K1 * (1 - _B + _B * document.entry.size / self._mean_bytes())
-                score = sum(terms[t] * counts[t] * (_K1 + 1) / (counts[t] + damping) for t in held)
-                yield Scored(path, score, document.id)
+                score = sum(rarity[t] * counts[t] / (counts[t] + damping) for t in rarity)
+                found.append(Scored(path, score * (_K1 + 1), document.id))
+        return found
 
     async def _commit(self) -> None:
         assert self._store
@@ -223,21 +192,3 @@ class Text:
 
 def _rarity(holders: int, files: int) -> float:
     return math.log(1 + (max(files - holders, 0) + 0.5) / (holders + 0.5))
-
-
-def _word(term: str, boost: float) -> Query:
-    query = Query.term_query(SCHEMA, "text", term, "freq")
-    # Tantivy skips whole blocks of postings for plain terms.
-    return query if boost == 1 else Query.boost_query(query, boost)
-
-
-def _query(boosts: Mapping[str, float], named: Named | None, scope: Scope) -> Query:
-    words = [(Occur.Should, _word(term, boost)) for term, boost in boosts.items()]
-    demands = [named.query()] if named else []
-    if scope.among is not None and len(scope.among) <= _FEW:
-        demands.append(Query.term_set_query(SCHEMA, "id", list(map(id_of, scope.among))))
-    query = Query.boolean_query(words)
-    if not demands:
-        return query
-    required = [(Occur.Must, Query.const_score_query(demand, 0)) for demand in demands]
-    return Query.boolean_query([*required, (Occur.Should if named else Occur.Must, query)])

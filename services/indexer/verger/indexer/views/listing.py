@@ -6,7 +6,7 @@ from itertools import filterfalse, islice
 from verger.indexer.catalog.roster import newest_filed, roster_of, unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.search.filters import apply_filters
-from verger.indexer.search.text import Named, Scope
+from verger.indexer.search.queries import Named, Scope
 from verger.indexer.search.words import query_words, stems
 from verger.indexer.vault import Vault
 from verger.shared.errors import Code, VergerError
@@ -86,6 +86,6 @@ def _completions(vault: Vault, folder: str, name: str, limit: int) -> list[str]:
     for named in demands:
         if len(found) < limit:
             text = vault.intake.text
-            hits = text.best(text.rarities(stems(words)), named, scope, max(limit, _CANDIDATES))
+            hits = text.best(text.weigh(stems(words)), named, scope, max(limit, _CANDIDATES))
             found |= dict.fromkeys(sorted((hit.path for hit in hits), key=closeness))
     return list(found)[:limit]
