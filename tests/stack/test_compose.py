@@ -8,9 +8,11 @@ from zoneinfo import ZoneInfo
 import nats
 import pytest
 
+from tests.support.client import git
 from tests.support.nats import settle
 from tests.support.stack import COMPOSE, SERVICES, Stack, connected
 from tests.support.waiting import eventually
+from tests.sync.clones import set_channel, sync
 from verger.shared.bus.typed import subject_of
 from verger.shared.messages.writes import DeleteNote
 
@@ -86,6 +88,25 @@ async def test_a_frozen_service_fails_its_callers_and_heals_when_it_thaws(server
         triage.exec_run(["as-owner", "bash", "-c", "kill -CONT $(</proc/1/task/1/children)"])
     await eventually(server.is_ready)
     assert await vault.file("Bo") == "people/bo.md"
+
+
+async def test_triage_syncs_from_its_container_by_path_and_over_http(server, stack):
+    home, twin = (
+        await server.create_vault("home", {"a.md": NOTE}),
+        await server.create_vault("twin"),
+    )
+    stack.exec("triage", "as-owner", "git", "init", "--bare", "-b", "main", "/vaults/backup.git")
+    await set_channel(
+        twin,
+        vaultGit={"enabled": True, "remoteUrl": "/vaults/backup.git"},
+        hybrid={"url": "http://gateway:7777/api/vaults/home/git", "token": server.token},
+    )
+    assert (await sync(twin))["pulled"] != []
+    filed = await twin.file("Bo")
+    assert (await sync(twin))["pushed"] == [filed]
+    assert await home.search("bo") == [filed]
+    assert twin.snapshot() == home.snapshot()
+    assert git(stack.vaults / "backup.git", "rev-parse", "main") == home.git("rev-parse", "HEAD")
 
 
 def test_the_api_is_open_to_the_lan_and_nats_is_not(stack, tmp_path):

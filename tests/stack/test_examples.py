@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
+from random import Random
 
 import aiohttp
 import pytest
@@ -14,6 +15,7 @@ import pytest
 from tests.support.server import Server
 from tests.support.stack import CHECKOUT
 from tests.support.waiting import eventually, free_port
+from tests.sync.clones import Clone
 
 
 def program(name):
@@ -55,6 +57,17 @@ async def test_the_proxy_passes_each_event_at_once_and_the_cookie_is_secure(serv
         async with proxied.http.get(f"{proxied.url}/api/events", headers=headers) as stream:
             await proxied.create_vault("notes")
             assert await stream.content.readuntil(b"event: vault.mounted\n")
+
+
+async def test_git_clones_and_pushes_through_the_proxy(server, tmp_path, monkeypatch):
+    async with behind_caddy(server, tmp_path) as proxied:
+        vault = await proxied.create_vault("notes", {"a.md": "One.\n"})
+        monkeypatch.setenv("GIT_SSL_CAINFO", str(proxied.authority))
+        laptop = await Clone.of(vault, tmp_path / "laptop")
+        # Past git's buffer of 1 MB, a push is sent in chunks.
+        await laptop.push({"a.md": "Two.\n", "scan.pdf": Random(0).randbytes(3_000_000)})
+        assert vault.read("a.md") == "Two.\n"
+        assert laptop.snapshot() == vault.snapshot()
 
 
 def test_systemd_accepts_the_unit(tmp_path):

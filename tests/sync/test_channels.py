@@ -210,6 +210,35 @@ async def test_the_timer_syncs_by_itself(vault, laptop):
     assert vault.read("a.md") == "One.\n"
 
 
+async def test_a_failing_timer_shows_until_a_sync_succeeds_or_it_is_stopped(server, vault, bare):
+    async def warnings():
+        return (await server.get("/api/vaults")).json[0]["warnings"]
+
+    async def findings():
+        return {each["kind"]: each for each in (await vault.get("/doctor"))["findings"]}
+
+    away = bare.rename(bare.with_name("away"))
+    await set_channel(vault, syncEvery=1)
+    (warning,) = await eventually(warnings)
+    assert "vaultGit remote has no such repository" in warning
+    assert (await findings())["sync_failing"]["cases"][0]["detail"] in warning
+    assert b'verger_sync_failing{vault="notes"} 1' in (await server.get("/metrics")).body
+    await set_channel(vault, syncEvery=0)
+    assert await warnings() == []
+    await set_channel(vault, syncEvery=1)
+    await eventually(warnings)
+    await set_channel(vault, syncEvery=3600)
+    away.rename(bare)
+    assert (await sync(vault))["ok"]
+    assert await warnings() == []
+    assert "sync_failing" not in await findings()
+
+
+async def test_the_reply_names_what_is_not_checked_out(vault, laptop):
+    await laptop.push({".obsidian/app.json": "{}"})
+    assert (await sync(vault))["held"] == [".obsidian/app.json"]
+
+
 async def test_an_unreachable_remote_is_a_502_that_changes_and_reveals_nothing(
     vault, laptop, closed_port, capfd, monkeypatch
 ):

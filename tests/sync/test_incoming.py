@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from tests.support.client import git
+from tests.support.client import git, write_files
 from tests.sync.clones import ADA, NOTE, assert_sound
+from verger.triage.git.repository import Repository
 from verger.triage.sync import incoming
 
 
@@ -149,3 +150,48 @@ async def test_an_edit_saved_during_the_merge_is_not_lost(vault, laptop, monkeyp
     monkeypatch.setattr(incoming, "commit_all", then_an_editor_saves)
     await laptop.push({ADA: NOTE.replace("ferries", "barges")})
     assert vault.read(ADA) == NOTE.replace("black", "green").replace("ferries", "barges")
+
+
+async def test_edits_saved_while_the_files_are_read_are_not_lost(vault, laptop, monkeypatch):
+    vault.write(".git/info/exclude", "0.md\n")
+    vault.write("0.md", "Ignored.\n")
+    edits = [{ADA: NOTE.replace("black", "green"), "new.md": "Mine.\n"}]
+    pending, private = Repository.pending, incoming.Checkout._private
+
+    def then_an_editor_saves(repository):
+        paths = pending(repository)
+        write_files(vault.root, edits.pop() if edits else {})
+        return paths
+
+    def watched(checkout):
+        monkeypatch.setattr(Repository, "pending", then_an_editor_saves)
+        return private(checkout)
+
+    monkeypatch.setattr(incoming.Checkout, "_private", watched)
+    theirs = {"0.md": "x", "new.md": "Theirs.\n", ADA: NOTE.replace("ferries", "barges")}
+    await laptop.push(theirs)
+    assert vault.read(ADA) == NOTE.replace("black", "green").replace("ferries", "barges")
+    await laptop.pull()
+    assert {b"Mine.\n", b"Theirs.\n"} <= set(laptop.snapshot().values())
+
+
+async def test_an_edit_that_git_is_told_to_overlook_is_not_overwritten(vault, laptop):
+    vault.git("update-index", "--assume-unchanged", ADA)
+    vault.write(ADA, "Mine.\n")
+    await laptop.commit({ADA: "Theirs.\n"})
+    assert ADA in await laptop.refused("push")
+    assert vault.read(ADA) == "Mine.\n"
+
+
+@pytest.mark.parametrize("rules_arrive_too", [False, True])
+async def test_a_file_under_a_git_filter_refuses_the_push(vault, laptop, rules_arrive_too):
+    ran, rules = vault.root.parent / "ran", {".gitattributes": "safe/* filter=crypt\n"}
+    for stage in ("clean", "smudge"):
+        vault.git("config", f"filter.crypt.{stage}", f"touch {ran}; cat")
+    write_files(vault.root, {} if rules_arrive_too else rules)
+    await laptop.pull()
+    before = vault.snapshot(), vault.git("rev-parse", "HEAD")
+    await laptop.commit(rules | {"safe/a.md": "Ciphertext.\n", "b.md": "Plain.\n"})
+    assert "'safe/a.md' through a filter" in await laptop.refused("push")
+    assert (vault.snapshot(), vault.git("rev-parse", "HEAD")) == before
+    assert not ran.exists()

@@ -24,6 +24,12 @@ class Mount(Message):
     """The names of the open sync channels. Their addresses are triage's secret."""
     commit_every: int = 0
     sync_every: int = 0
+    sync_failure: str | None = None
+    """Why the timer's last sync failed, until one succeeds."""
+
+    @property
+    def is_synced_on_a_timer(self) -> bool:
+        return bool(self.channels and self.sync_every)
 
 
 class Deleted(Message):

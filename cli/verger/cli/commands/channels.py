@@ -77,6 +77,7 @@ def sync(name: str | None, id: str | None, **options: Any) -> None:
         *section("Would pull" if done.dry_run else "Pulled", done.pulled),
         *section("Would push" if done.dry_run else "Pushed", done.pushed),
         *section("Losing versions of conflicts", done.conflicts),
+        *section("Kept in git, but not checked out", done.held),
     ]
     show(done, "\n".join(lines) or f"{done.id} is up to date.")
 

@@ -37,6 +37,12 @@ _GIT_BLOCKED = Diagnosis(
     "Git cannot commit",
     "Mend the cause. Decisions still stand meanwhile, and are committed once git can.",
 )
+_SYNC_FAILING = Diagnosis(
+    "sync_failing",
+    "error",
+    "The timed sync fails",
+    "Mend the cause, then run `verger vault sync`. Until then, changes may not reach either side.",
+)
 _INTERRUPTED = Diagnosis(
     "interrupted",
     "warning",
@@ -121,6 +127,7 @@ def _unmounted(triage: Triage, root: Path) -> list[Finding]:
 def _mounted(triage: Triage, vault: Vault) -> list[Finding]:
     refusal = _UNWRITABLE.found([Case([], vault.trouble)] if vault.trouble else [])
     blocked = _GIT_BLOCKED.found([Case([], vault.uncommitted)] if vault.uncommitted else [])
+    failure = vault.mount.sync_failure
     owed = [Case([], row["message"]) for row in triage.ledger.query(_OWED, (vault.uid,))]
     unsure = [
         Case([row["path"]], f"The write was '{row['operation']}', by {row['actor']}.")
@@ -129,6 +136,7 @@ def _mounted(triage: Triage, vault: Vault) -> list[Finding]:
     return [
         *(_read_only(vault.root) or refusal),
         *(_git_trouble(vault.root) or blocked),
+        *_SYNC_FAILING.found([Case([], failure)] if failure else []),
         *_INTERRUPTED.found(unsure),
         *_WAITING.found(owed),
     ]

@@ -19,6 +19,8 @@ class Synced(Message):
     pushed: list[str]
     conflicts: list[str]
     """Where the losing version of each conflict was put."""
+    held: list[str]
+    """What arrived in git, but is not checked out."""
 
 
 class SyncVault(Manage[Synced]):

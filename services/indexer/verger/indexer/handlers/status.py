@@ -37,6 +37,7 @@ async def check(indexer: Indexer, request: CheckIndexer, call: Call) -> Health:
 
 def info(registry: Registry, vault: Vault) -> VaultInfo:
     mount, catalog = vault.mount, vault.catalog
+    unsynced = [f"The timed sync fails. {mount.sync_failure}"] if mount.sync_failure else []
     return VaultInfo(
         id=mount.id,
         name=mount.id,
@@ -50,7 +51,7 @@ def info(registry: Registry, vault: Vault) -> VaultInfo:
         managed=mount.managed,
         channels=list(mount.channels),
         ready=vault.problem is None,
-        warnings=vault.warnings,
+        warnings=[*vault.warnings, *unsynced],
         indexing=vault.progress,
     )
 

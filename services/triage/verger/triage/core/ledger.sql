@@ -54,3 +54,16 @@ CREATE TABLE replies (
 ) WITHOUT ROWID;
 CREATE INDEX replies_by_time ON replies (time);
 CREATE INDEX replies_by_entry ON replies (entry);
+
+-- Which files a vault merge took in, so that none goes in twice.
+CREATE TABLE merged (
+    target TEXT NOT NULL,                   -- the uid
+    source TEXT NOT NULL,                   -- the uid
+    path TEXT NOT NULL,
+    hash BLOB NOT NULL,
+    went TEXT NOT NULL,                     -- its path in the target
+    counted BLOB NOT NULL,                  -- JSON: the counters that were added
+    follows INTEGER,                        -- the last entry, while the merge's own is still to come
+    entry INTEGER
+);
+CREATE INDEX merged_by_target ON merged (target);

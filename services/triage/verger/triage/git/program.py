@@ -40,8 +40,8 @@ class GitError(Exception):
 class Git:
     """The `git` program, bound to the repository at the top of a vault."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, control: Path | None = None) -> None:
+        self._root, self._control = root, control or root / ".git"
         self.filters: set[str] = set()
         """The names of the configured filter programs, all of which are switched off."""
         listed = split(self("config", "--list", "-z"))
@@ -77,9 +77,20 @@ class Git:
             raise GitError(redact(f"git {arguments[0]} failed: {complaint.rstrip('.')}."))
         return done.stdout
 
+    def filtered(
+        self, paths: Iterable[str], *options: str, env: Mapping[str, str] | None = None
+    ) -> set[str]:
+        """The paths that git would pass through a filter program."""
+        if not self.filters:
+            return set()
+        asked = ("check-attr", *options, "-z", "--stdin", "filter")
+        fields = split(self(*asked, input=joined(paths), env=env))
+        named = zip(fields[::3], fields[2::3], strict=True)
+        return {path for path, name in named if name in self.filters}
+
     def environment(self, config: Mapping[str, str] | None = None) -> dict[str, str]:
         off = {f"filter.{name}.{k}": v for name in self.filters for k, v in _NO_FILTER.items()}
-        places = {"GIT_DIR": str(self._root / ".git"), "GIT_WORK_TREE": str(self._root)}
+        places = {"GIT_DIR": str(self._control), "GIT_WORK_TREE": str(self._root)}
         return environment(off | dict(config or {})) | places
 
 

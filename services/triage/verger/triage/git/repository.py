@@ -20,6 +20,7 @@ from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 from verger.shared.paths import is_hidden
 from verger.shared.stored import sync_folder
 from verger.triage.git import locks
+from verger.triage.git.ignoring import ignored_and_held, ignored_by_held_rules, rule_files
 from verger.triage.git.packs import pack_files
 from verger.triage.git.program import Git, GitError, joined, split
 
@@ -70,9 +71,11 @@ class Repository:
             raise GitError(f"Git has an unresolved conflict in '{conflict[3:]}'. Resolve it.")
         paths = [path for line in lines if _belongs(path := line[3:])]
         # Status passes over a link that was held back, even once a file has taken its place.
-        links = (path for path, mode in self.held_back().items() if stat.S_ISLNK(mode))
+        held = self.held_back()
+        links = (path for path, mode in held.items() if stat.S_ISLNK(mode))
         paths += (path for path in links if _belongs(path) and is_plain_file(self._root / path))
-        return sorted(set(paths) - self._filtered(paths))
+        ignored = ignored_by_held_rules(self.git, held, paths)
+        return sorted(set(paths) - ignored - self.git.filtered(paths))
 
     def held_back(self) -> dict[str, int]:
         """The modes of the paths that are committed but, on purpose, not checked out."""
@@ -80,12 +83,20 @@ class Repository:
         found = re.findall(rb"\0S (\d+)[^\t]*\t([^\0]*)", b"\0" + listed)
         return {os.fsdecode(path): int(mode, 8) for mode, path in found}
 
-    def refuse_filtered(self, paths: Sequence[str]) -> None:
-        """Without its filter, a note that git would encrypt would be committed in the clear."""
-        if filtered := self._filtered(paths):
+    def refuse_filtered(self, paths: Sequence[str], arriving: ObjectID | None = None) -> None:
+        """Without its filter, a note that git would encrypt would be committed in the clear.
+
+        The attributes of a commit that is arriving count too.
+        """
+        filtered = self.git.filtered(paths)
+        if arriving and self.git.filters:
+            with self.editing_index(keep=False) as env:
+                self.git("read-tree", arriving.decode(), env=env)
+                filtered |= self.git.filtered(paths, "--cached", env=env)
+        if filtered:
             raise NeverCommitsError(
                 f"Git passes '{min(filtered)}' through a filter program, and Verger runs none. "
-                "Commit it by hand."
+                "Commit or merge it by hand."
             )
 
     def head_if(self, message: str, *, since: float) -> str | None:
@@ -189,15 +200,18 @@ class Repository:
             return {}
         many, wanted = len(paths) > _MANY_PATHS, set(paths)
         # Git matches each path against each file, so with many it is quicker to list them all.
-        scope = ("-z", "--", *(() if many else paths))
+        scope = ("-z", "--", *(() if many else {*paths, *rule_files(paths)}))
         listing = self.git("ls-files", "-t", "--cached", "--others", "--exclude-standard", *scope)
         tags = {line[2:]: line[0] for line in split(listing)}
-        unignored = sorted(wanted & tags.keys())
+        held = {path for path, tag in tags.items() if tag == "S"}
+        private = ignored_and_held(self.git) if held & wanted else set()
+        private |= ignored_by_held_rules(self.git, held, wanted)
+        unignored = sorted((wanted & tags.keys()) - private)
         if many:
             pack_files(self.git, (self._root / path for path in unignored))
         with self.editing_index() as env:
-            if held := [path for path in unignored if tags[path] == "S"]:
-                self.update_index(env, "--no-skip-worktree", paths=held)
+            if released := held.intersection(unignored):
+                self.update_index(env, "--no-skip-worktree", paths=released)
             self.update_index(env, *_AS_ON_DISK, paths=unignored)
         staged: Staged = {}
         for line in split(self.git("ls-files", "--stage", *scope)):
@@ -235,13 +249,6 @@ class Repository:
             return ObjectID(last.tree)
         self.repo.object_store.add_object(empty := Tree())
         return empty.id
-
-    def _filtered(self, paths: Sequence[str]) -> set[str]:
-        if not self.git.filters:
-            return set()
-        fields = split(self.git("check-attr", "-z", "--stdin", "filter", input=joined(paths)))
-        named = zip(fields[::3], fields[2::3], strict=True)
-        return {path for path, name in named if name in self.git.filters}
 
     def _identity(self) -> bytes:
         name, email = (

@@ -83,8 +83,7 @@ class Trees:
         with repository.locked():
             with repository.editing_index() as env:
                 self._stage(changes, env)
-                kept = (path for path in held if changes[path])
-                repository.update_index(env, "--skip-worktree", paths=kept)
+                repository.update_index(env, "--skip-worktree", paths=held)
                 self._git("update-index", "-q", "--ignore-submodules", "--refresh", env=env)
             repository.move_branch(commit, why)
 

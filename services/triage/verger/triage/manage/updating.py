@@ -24,5 +24,7 @@ async def update_vault(triage: Triage, request: UpdateVault, call: Call) -> Mana
             mount.commit_every = request.commit_every
         if request.sync_every is not None:
             mount.sync_every = request.sync_every
+        if not mount.is_synced_on_a_timer:
+            mount.sync_failure = None
     await announce(triage, mount.id)
     return Managed(True, mount.id)

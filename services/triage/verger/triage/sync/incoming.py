@@ -19,6 +19,7 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.events import VaultCommitted
 from verger.shared.messages.sync import Side
 from verger.shared.messages.writes import NOTHING_CHANGED
+from verger.shared.paths import VAULT_JSON
 from verger.triage.core.commits import commit_pending
 from verger.triage.core.desk import Desk
 from verger.triage.core.ledger import post
@@ -43,6 +44,10 @@ class Taken:
     merge: Merge
     paths: list[str] = field(default_factory=list)
     held: list[str] = field(default_factory=list)
+
+    @property
+    def not_checked_out(self) -> list[str]:
+        return [path for path in self.held if self.merge.changes[path]]
 
 
 async def in_turn(triage: Triage, vault: Vault, call: Call, work: Callable[[Desk], T]) -> T:
@@ -90,7 +95,7 @@ def take_in(desk: Desk, theirs: ObjectID, prefer: Side, operation: str) -> Taken
         with repository_of(desk.vault) as repository:
             if repository.head != merge.ours:
                 raise GitError("Someone committed in the vault at the same moment. Try again.")
-            Trees(repository).advance(merge.commit, merge.changes, taken.held, MESSAGE)
+            Trees(repository).advance(merge.commit, merge.changes, taken.not_checked_out, MESSAGE)
         with suppress(VergerError), desk.ledger.transaction(durable=False) as db:
             post(db, [VaultCommitted(merge.commit.decode(), MESSAGE, vault=desk.vault.id)])
     return taken
@@ -103,27 +108,30 @@ class Checkout:
         self._desk, self._repository, self._merge = desk, repository, merge
         self._trees = Trees(repository)
         self.taken = Taken(merge)
+        private = self._private()
         for path, file in merge.changes.items():
-            if self._is_private(path):
+            if path in private:
                 self.taken.held.append(path)
                 continue
             if file and not is_content(path, file):
                 self.taken.held.append(path)
             if is_content(path, file) or self._local(path):
                 self.taken.paths.append(path)
-        repository.refuse_filtered(self.taken.paths)
+        repository.refuse_filtered(self.taken.paths, arriving=merge.commit)
 
     def changes(self) -> list[Change]:
         merge, paths = self._merge, set(self.taken.paths)
         moves = self._trees.moves(merge.ours, merge.commit) if paths else {}
         sources = {new: old for old, new in moves.items() if old in paths}
-        return [self._change(path, sources.get(path)) for path in self.taken.paths]
+        # A new fence goes up before the notes behind it arrive.
+        ordered = sorted(self.taken.paths, key=lambda path: path != VAULT_JSON)
+        return [self._change(path, sources.get(path)) for path in ordered]
 
     def _change(self, path: str, moved_from: str | None) -> Change:
         local, file = self._local(path), self._merge.changes[path]
         before = self._trees.read(local) if local else None
-        # Git may convert line endings. An edit made just now is left for the writer to trip on.
-        if local and (found := self._desk.read(path)) != before and path not in self._pending:
+        # Git may convert line endings. Any other difference is an edit, for the writer to trip on.
+        if before and (found := self._desk.read(path)) and found.replace(b"\r\n", b"\n") == before:
             before = found
         if not (file and file.is_plain):
             return Change(path, before, None)
@@ -135,14 +143,12 @@ class Checkout:
         file = self._merge.before.get(path)
         return file if is_content(path, file) and path not in self._held_back else None
 
-    def _is_private(self, path: str) -> bool:
-        """Whether a file is there that git ignores. It is neither replaced nor committed."""
-        is_there = not self._local(path) and os.path.lexists(self._desk.vault.root / path)
-        return is_there and path not in self._pending
-
-    @cached_property
-    def _pending(self) -> set[str]:
-        return set(self._repository.pending())
+    def _private(self) -> set[str]:
+        """Where a file is that git ignores. It is neither replaced nor committed."""
+        root, paths = self._desk.vault.root, self._merge.changes
+        there = {path for path in paths if not self._local(path) and os.path.lexists(root / path)}
+        # Git is asked last, so that a file which was saved just now does not pass for ignored.
+        return there and there.difference(self._repository.pending())
 
     @cached_property
     def _held_back(self) -> dict[str, int]:

@@ -2,20 +2,19 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 
-import msgspec
 from dulwich.objects import ObjectID
 
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.sync import Side
 from verger.shared.paths import VAULT_JSON, clean_path, is_markdown
-from verger.shared.schema import Guard, Schema, parse_schema
+from verger.shared.schema import Guard
 from verger.triage.core.desk import Desk
 from verger.triage.git.repository import Repository, is_plain_file
 from verger.triage.git.trees import File, Files, Trees, changed
+from verger.triage.sync.settings import Settings, stand_in_base
 from verger.triage.sync.texts import merge_note
 
 MESSAGE = "vault: merge incoming changes"
@@ -37,6 +36,7 @@ class Merge:
     ) -> None:
         self._desk, self._repository, self._prefer = desk, repository, prefer
         self._trees = trees = Trees(repository)
+        self._settings = Settings(trees)
         self.ours, self.commit = ours, ours
         self.before: Files = {}
         self.changes: dict[str, File | None] = {}
@@ -68,19 +68,22 @@ class Merge:
                 (files, self._trees.moves(ancestor, self.ours)),
                 (theirs, self._trees.moves(ancestor, commit)),
             ]
-            _follow_moves(base, sides if self._prefer == "local" else sides[::-1])
+            _follow_moves(base, sides if self._prefer == "local" else sides[::-1], self._is_fenced)
+        kept = [self._settings.fences_to_keep(base, side) for side in (files, theirs)]
+        if not ancestor:
+            base = stand_in_base(files, theirs)
         if not is_content(VAULT_JSON, theirs.get(VAULT_JSON)):
             # Without it the vault would go out of service.
             base.pop(VAULT_JSON, None)
             theirs.pop(VAULT_JSON, None)
-        elif VAULT_JSON not in base and self._is_twin(theirs[VAULT_JSON]):
-            base[VAULT_JSON] = files[VAULT_JSON]
         for path, incoming in changed(base, theirs).items():
             was, local = base.get(path), files.get(path)
             if local == was:
                 self._put(path, incoming)
             elif local != incoming:
                 self._put(path, self._resolve(path, was, local, incoming))
+        if VAULT_JSON in files:
+            files[VAULT_JSON] = self._settings.fenced(files[VAULT_JSON], [*kept[0], *kept[1]])
 
     def _resolve(
         self, path: str, base: File | None, local: File | None, incoming: File | None
@@ -93,6 +96,11 @@ class Merge:
             return loser
         if winner and winner.blob == loser.blob:
             return local
+        if winner and path == VAULT_JSON:
+            if self._settings.agree(winner, loser):
+                return incoming
+            if not self._settings.schema(winner):
+                winner, loser = loser, winner
         if winner and is_markdown(path):
             read, section = self._trees.read, self._desk.schema.append_section
             was = read(base) if base and base.is_plain else b""
@@ -100,7 +108,7 @@ class Merge:
             winner = self._trees.add(text, winner.mode)
             if clean:
                 return winner
-        self._keep_copy(path, loser, beside=self._stays_beside(path))
+        self._keep_copy(path, loser)
         return winner
 
     def _keep_spellings(self) -> None:
@@ -121,14 +129,15 @@ class Merge:
         for path, file in changed(self.before, self._files).items():
             if file is None or path in self.copies:
                 continue
-            is_clash = path in folders or any(
-                folder in self.before and folder in self._files for folder in _folders(path)
-            )
+            is_clash = path in folders or self._is_below_a_committed_file(path)
             if is_content(path, file) and (is_clash or self._is_obstructed(path)):
-                self._keep_copy(path, file, beside=False)
+                self._keep_copy(path, file)
             elif not is_clash:
                 continue
             self._put(path, self.before.get(path))
+
+    def _is_below_a_committed_file(self, path: str) -> bool:
+        return any(folder in self.before and folder in self._files for folder in _folders(path))
 
     def _is_obstructed(self, path: str) -> bool:
         root = self._desk.vault.root
@@ -137,35 +146,28 @@ class Merge:
         above = (root / folder for folder in _folders(path))
         return any(folder.is_symlink() or folder.is_file() for folder in above)
 
-    def _keep_copy(self, path: str, file: File, *, beside: bool) -> None:
+    def _keep_copy(self, path: str, file: File) -> None:
         """The name follows from the content, so a merge that is run again makes no second copy."""
         folder, name = posixpath.split(path)
         stem, ending = posixpath.splitext(name)
         mark = f" (conflicted copy {file.blob[:8].decode()})"
         name = _cut(stem, limits.NAME_BYTES) + mark + _cut(ending, 16)
-        copy = posixpath.join(folder if beside else self._desk.schema.inbox_dir, name)
+        copy = posixpath.join(folder, name)
+        has_room = not (self._is_below_a_committed_file(copy) or self._is_obstructed(copy))
+        # The inbox lists only notes, and is no place for what agents are kept from.
+        if not has_room or (is_markdown(path) and not self._is_fenced(path)):
+            copy = posixpath.join(self._desk.schema.inbox_dir, name)
         self._files.setdefault(copy, file)
         self.copies.append(copy)
 
-    def _stays_beside(self, path: str) -> bool:
-        """The inbox lists only notes, and is no place for what agents are kept from."""
-        return not is_markdown(path) or any(g is None or g.fences(path) for g in self._guards)
+    def _is_fenced(self, path: str) -> bool:
+        """By either side's settings."""
+        return any(guard is None or guard.fences(path) for guard in self._guards)
 
     def _guards_of(self, incoming: Files) -> Iterator[Guard | None]:
         yield self._desk.vault.rules.guard
-        if schema := self._schema(incoming.get(VAULT_JSON)):
+        if schema := self._settings.schema(incoming.get(VAULT_JSON)):
             yield Guard.of(schema)
-
-    def _is_twin(self, incoming: File) -> bool:
-        """Two vaults made apart with one schema differ in their names, which is no conflict."""
-        ours, theirs = self._schema(self._files.get(VAULT_JSON)), self._schema(incoming)
-        return bool(ours and theirs and ours == msgspec.structs.replace(theirs, name=ours.name))
-
-    def _schema(self, file: File | None) -> Schema | None:
-        with suppress(VergerError):
-            if file and file.is_plain:
-                return parse_schema(self._trees.read(file), self._desk.vault.id)
-        return None
 
     def _refuse_bulk(self, incoming: Files) -> None:
         """The ledger takes both sides of every change in one transaction, from memory."""
@@ -190,16 +192,21 @@ class Merge:
             self._files.pop(path, None)
 
 
-def _follow_moves(base: Files, sides: list[tuple[Files, dict[str, str]]]) -> None:
+def _follow_moves(
+    base: Files, sides: list[tuple[Files, dict[str, str]]], is_fenced: Callable[[str], bool]
+) -> None:
     """Give a file that one side renamed that name everywhere, so that the other's edits follow.
 
-    If both renamed it, the first side's name stands.
+    If both renamed it, the first side's name stands. But what a side keeps behind a fence never
+    follows a rename into the open.
     """
     for (mover, moves), (other, other_moves) in (sides, sides[::-1]):
         for old, new in moves.items():
             source = other_moves.get(old, old)
             is_note = is_content(old, base.get(old)) and is_content(new, mover.get(new))
             if not (is_note and is_content(source, other.get(source))):
+                continue
+            if is_fenced(source) and not is_fenced(new):
                 continue
             if source == new or new not in other:
                 base[new], other[new] = base.pop(old), other.pop(source)

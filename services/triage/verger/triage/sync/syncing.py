@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 
 import structlog
@@ -18,6 +18,7 @@ from verger.triage.core.state import Triage
 from verger.triage.core.vault import Vault
 from verger.triage.git.trees import Trees, changed, legible
 from verger.triage.manage.lookup import mounted
+from verger.triage.manage.redirects import announce
 from verger.triage.sync.channels import Channel, load_channels, local_remote
 from verger.triage.sync.incoming import (
     PULL,
@@ -38,9 +39,12 @@ log = structlog.get_logger()
 
 
 async def sync_vault(triage: Triage, request: SyncVault, call: Call) -> Synced:
-    done = await _Sync(triage, request, call).run()
+    sync = _Sync(triage, request, call)
+    done = await sync.run()
     if not request.dry_run:
         await _announce(triage, done)
+        if request.direction == "both":
+            await _report(triage, sync.vault, None)
     return done
 
 
@@ -53,8 +57,10 @@ async def keep_synced(triage: Triage) -> None:
             done = await _Sync(triage, SyncVault(vault.id, "both"), Call()).run()
             if done.pulled or done.pushed:
                 await _announce(triage, done)
+            await _report(triage, vault, None)
         except VergerError as error:
             log.warning("a timed sync failed", vault=vault.id, reason=error.message)
+            await _report(triage, vault, error.message)
         finally:
             last[vault.uid] = time.monotonic()
 
@@ -62,7 +68,7 @@ async def keep_synced(triage: Triage) -> None:
         now = time.monotonic()
         for uid, vault in triage.vaults.items():
             waited = now - last.setdefault(uid, now)
-            if vault.mount.channels and 0 < vault.mount.sync_every <= waited:
+            if vault.mount.is_synced_on_a_timer and vault.mount.sync_every <= waited:
                 last[uid] = float("inf")
                 triage.tasks.spawn(on_time(vault))
         await asyncio.sleep(_ROUND_SECONDS)
@@ -73,10 +79,11 @@ class _Sync:
         if request.id == "all" and not triage.registry.knows("all"):
             raise VergerError(Code.INVALID, "Sync takes one vault at a time. Give its id.")
         self._triage, self._request, self._call = triage, request, call
-        self._vault = mounted(triage, request.id)
+        self.vault = mounted(triage, request.id)
         self._pulled: list[str] = []
         self._pushed: list[str] = []
         self._conflicts: list[str] = []
+        self._held: list[str] = []
 
     async def run(self) -> Synced:
         request = self._request
@@ -94,21 +101,21 @@ class _Sync:
                     # Someone else pushed between this sync's fetch and its push.
                     if request.direction == PUSH or not attempts_left:
                         raise
-        lists = map(legible, (self._pulled, self._pushed, self._conflicts))
-        return Synced(True, self._vault.id, request.direction, request.dry_run, *lists)
+        lists = map(legible, (self._pulled, self._pushed, self._conflicts, self._held))
+        return Synced(True, self.vault.id, request.direction, request.dry_run, *lists)
 
     def _prepare(self) -> tuple[dict[str, Channel], Local]:
-        channels = load_channels(self._triage, self._vault.uid)
+        channels = load_channels(self._triage, self.vault.uid)
         if not channels:
             raise VergerError(
                 Code.INVALID,
-                f"Vault '{self._vault.id}' has no sync channel. Enable vaultGit or set a hybrid "
+                f"Vault '{self.vault.id}' has no sync channel. Enable vaultGit or set a hybrid "
                 "remote, with `verger vault update`.",
             )
         for name, channel in channels.items():
             if channel.protocol == "file":
                 channels[name] = replace(channel, url=local_remote(self._triage, channel.url))
-        with repository_of(self._vault) as repository:
+        with repository_of(self.vault) as repository:
             return channels, Local.of(repository)
 
     async def _exchange(self, remotes: list[Remote]) -> None:
@@ -116,7 +123,7 @@ class _Sync:
         for remote in remotes:
             await remote.fetch()
         work = partial(self._merge, remotes)
-        head = await in_turn(self._triage, self._vault, self._call, work)
+        head = await in_turn(self._triage, self.vault, self._call, work)
         if self._request.direction == PULL:
             return
         for remote in (remote for remote in remotes if remote.tip != head):
@@ -129,7 +136,7 @@ class _Sync:
         """Take the remotes' commits in, and return the commit to push."""
         request = self._request
         if request.dry_run:
-            with repository_of(self._vault) as repository:
+            with repository_of(self.vault) as repository:
                 head = repository.foresee_pending()
         else:
             head = commit_all(desk)
@@ -137,7 +144,7 @@ class _Sync:
             if tip is None or tip == head:
                 continue
             if request.dry_run:
-                with repository_of(self._vault) as repository:
+                with repository_of(self.vault) as repository:
                     merge = Merge(desk, repository, head, tip, request.prefer)
                     taken = Checkout(desk, repository, merge).taken
             else:
@@ -145,10 +152,11 @@ class _Sync:
             head = taken.merge.commit
             self._pulled += (path for path in taken.paths if path not in taken.merge.copies)
             self._conflicts += taken.merge.copies
+            self._held += taken.not_checked_out
         return head
 
     def _outgoing(self, remote: Remote, head: ObjectID) -> list[str]:
-        with repository_of(self._vault) as repository:
+        with repository_of(self.vault) as repository:
             trees = Trees(repository)
             if remote.tip and trees.common_ancestor(head, remote.tip) != remote.tip:
                 raise remote.behind()
@@ -158,3 +166,15 @@ class _Sync:
 async def _announce(triage: Triage, done: Synced) -> None:
     counts = map(len, (done.pulled, done.pushed, done.conflicts))
     await triage.outbox.announce(VaultSynced(done.direction, *counts, vault=done.id))
+
+
+async def _report(triage: Triage, vault: Vault, failure: str | None) -> None:
+    """Nobody waits for a timed sync, so its failure is kept where the list and doctor show it."""
+    if failure == vault.mount.sync_failure:
+        return
+    with suppress(VergerError):
+        async with triage.editing_registry(Call()) as registry:
+            for mount in registry.mounts.values():
+                if mount.uid == vault.uid:
+                    mount.sync_failure = failure if mount.is_synced_on_a_timer else None
+        await announce(triage, vault.id)

@@ -28,6 +28,7 @@ from verger.triage.core.plans import Plan
 from verger.triage.core.state import Triage
 from verger.triage.core.vault import Vault, holding
 from verger.triage.core.writer import at_desk, perform, storage_errors
+from verger.triage.git.program import GitError
 from verger.triage.manage.lookup import await_ready, mounted
 from verger.triage.manage.merge import copying, receipts
 from verger.triage.manage.merge.planning import COPYING, Merge
@@ -108,7 +109,7 @@ def _shelf(id: str, uid: str, root: Path, rules: Rules) -> Shelf:
         raise VergerError(
             Code.CONFLICT, f"Nothing was merged. Mend the vault '{id}' first. {rules.warning}"
         )
-    return Shelf(id, uid, rules.schema).read(root)
+    return Shelf(id, uid, root, rules.schema).read()
 
 
 def _foresee(triage: Triage, request: MergeVaults, schema: Schema, sources: list[Shelf]) -> Merged:
@@ -145,7 +146,12 @@ def _take_in(
     registry: Registry, request: MergeVaults, merge: Merge, sources: list[Shelf]
 ) -> Merged:
     for source in sources:
-        merge.take_in(source, {source.id, *registry.leading_to(source.id)})
+        try:
+            merge.take_in(source, {source.id, *registry.leading_to(source.id)})
+        except GitError as error:
+            raise VergerError(
+                Code.CONFLICT, f"Nothing was merged, as git cannot tell what it ignores. {error}"
+            ) from error
     return _reply(request, merge.steps, len(merge.set_aside))
 
 

@@ -9,6 +9,7 @@ from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes.names import kebab, key
 from verger.shared.paths import GLOSSARY, is_markdown
+from verger.triage.git.ignoring import kept_out, would_keep_out
 from verger.triage.manage.merge.shelf import File, Shelf
 
 
@@ -18,6 +19,10 @@ class Placer:
         self._claims = target.claims()
         self._files = {_folded(path) for path in target.files}
         self._folders = {above for path in self._files for above in _above(path)}
+        readable = [path for path, file in source.files.items() if not file.skipped]
+        self._private = kept_out(source.root, readable)
+        self._homes = {self.home(source.files[path]) for path in self._private}
+        self._private_homes = would_keep_out(target.root, self._homes)
 
     def home(self, file: File) -> str:
         """Its own path, in the folder that the target has for its type or for the inbox."""
@@ -64,6 +69,14 @@ class Placer:
             if not self._is_taken(path) or (there and there.hash == file.hash):
                 break
         return path
+
+    def would_publish(self, file: File, path: str) -> bool:
+        """Whether the target would commit, at that path, what the source keeps out of git."""
+        if file.path not in self._private:
+            return False
+        if path in self._homes:
+            return path not in self._private_homes
+        return not would_keep_out(self._target.root, [path])
 
     def is_file_name(self, name: str) -> bool:
         return key(name) in self._claims.names

@@ -1,4 +1,4 @@
-"""What becomes of each of a source's files. Nothing here touches the disk."""
+"""What becomes of each of a source's files. Nothing here writes to the disk."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -83,6 +83,8 @@ class _Intake:
             return MergeAction.SKIP, home, "The target has the same file."
         if obstacle := self._placer.obstacle(file, home):
             return self._aside(file, home, obstacle)
+        if self._placer.would_publish(file, home):
+            return _left_private(home)
         self._placer.put(file, home)
         return MergeAction.COPY, home, None
 
@@ -99,6 +101,8 @@ class _Intake:
             return MergeAction.DEDUPLICATE, path, "The two are the same."
         if is_fixed:
             return self._aside(file, home, f"It differs from '{path}', which no merge may change.")
+        if self._placer.would_publish(file, path):
+            return _left_private(path)
         ours = self._target.files[path]
         try:
             self._target.files[path] = self._consolidated(ours, file)
@@ -112,6 +116,8 @@ class _Intake:
         path, name = self._placer.aside(file, home), name_of(file.path)
         if path in self._target.files:
             return MergeAction.SKIP, path, "The target has the same file."
+        if self._placer.would_publish(file, path):
+            return _left_private(path)
         if file.text and name_of(path) != name and self._placer.is_file_name(name):
             # With the alias, the inbox shows the note that it clashes with.
             with suppress(VergerError):
@@ -163,3 +169,11 @@ class _Intake:
             with suppress(VergerError):
                 return file.saying(frontmatter.edit(file.text, {"project": self._target.id}))
         return file
+
+
+def _left_private(path: str) -> _Decision:
+    reason = (
+        f"The source keeps it out of git, and the target would commit it as '{path}'. "
+        "Ignore that path in the target, and merge again."
+    )
+    return MergeAction.LEAVE, None, reason

@@ -14,18 +14,6 @@ from verger.triage.history.entries import Entries
 
 MERGE_VAULTS = "merge_vaults"
 
-_TABLE = """
-    CREATE TABLE IF NOT EXISTS merged (
-        target TEXT NOT NULL,
-        source TEXT NOT NULL,
-        path TEXT NOT NULL,
-        hash BLOB NOT NULL,
-        went TEXT NOT NULL,
-        counted BLOB NOT NULL,
-        follows INTEGER,    -- the ledger's last entry, while the merge's own is still to come
-        entry INTEGER
-    )
-"""
 _CONFIRM = """
     UPDATE merged SET follows = NULL, entry = (
         SELECT min(id) FROM entries
@@ -50,7 +38,6 @@ class Receipt(NamedTuple):
 def load(ledger: Ledger, target: str) -> dict[tuple[str, str], Receipt]:
     """The latest receipt for each source uid and path."""
     with ledger.transaction() as db:
-        db.execute(_TABLE)
         db.execute(_CONFIRM, (MERGE_VAULTS, target))
         db.execute("DELETE FROM merged WHERE target = ? AND follows IS NOT NULL", (target,))
     merges = Entries(ledger, target).find(operation=MERGE_VAULTS)

@@ -20,6 +20,7 @@ from verger.shared.paths import (
     CONVENTIONS,
     VAULT_JSON,
     clean_path,
+    is_conflict_copy,
     is_hidden,
     is_markdown,
     real_path,
@@ -64,6 +65,7 @@ class File:
 class Shelf:
     id: str
     uid: str
+    root: Path
     schema: Schema
     files: dict[str, File] = field(default_factory=dict)
     symlinks: dict[str, str] = field(default_factory=dict)
@@ -80,7 +82,7 @@ class Shelf:
             for link, real in self.symlinks.items()
             if f"{path}/".startswith(f"{real}/")
         )
-        return any(map(self.guard.hides, (path, *others)))
+        return is_conflict_copy(path) or any(map(self.guard.hides, (path, *others)))
 
     def claims(self) -> Claims:
         claims = Claims()
@@ -88,8 +90,9 @@ class Shelf:
             claims.replace(path, None, file)
         return claims
 
-    def read(self, root: Path) -> "Shelf":
+    def read(self) -> "Shelf":
         """Take in every file but the two that describe the vault itself. Blocks."""
+        root = self.root
         for path in sorted(_walk(root)) if root.exists() else ():
             if path not in (VAULT_JSON, CONVENTIONS):
                 try:

@@ -1,0 +1,81 @@
+"""Which of a folder's files git keeps out of its commits, or commits only through a filter."""
+
+import os
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from dulwich.repo import Repo
+
+from verger.triage.git.program import Git, joined, split
+
+GITIGNORE = ".gitignore"
+
+
+def ignored_and_held(git: Git) -> set[str]:
+    """Ignored paths at which a remote's file is committed. The file on disk is still private."""
+    listed = git("ls-files", "-z", "-t", "--cached", "--ignored", "--exclude-standard")
+    return {line[2:] for line in split(listed) if line[0] == "S"}
+
+
+def ignored_by_held_rules(git: Git, held: Iterable[str], paths: Iterable[str]) -> set[str]:
+    """What an incoming .gitignore ignores. Git reads one only where the folder has none."""
+    if not any(path.rpartition("/")[2] == GITIGNORE for path in held):
+        return set()
+    with TemporaryDirectory(prefix="verger-ignoring-") as empty:
+        return _check_ignore(git, paths, GIT_WORK_TREE=empty)
+
+
+def rule_files(paths: Iterable[str]) -> set[str]:
+    """Where a .gitignore would have a say on these paths."""
+    return {str(folder / GITIGNORE) for path in paths for folder in PurePosixPath(path).parents}
+
+
+def kept_out(root: Path, files: Collection[str]) -> set[str]:
+    """Those of these existing files whose bytes no commit would hold as they are."""
+    with _git_of(root) as git:
+        listed = split(git("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
+        held = (line[2:] for line in listed if line[0] == "S")
+        private = ignored_and_held(git) | ignored_by_held_rules(git, held, files)
+        # On macOS, git and the disk spell accents in different forms.
+        taken = {_nfc(path) for path in {line[2:] for line in listed} - private}
+        return {path for path in files if _nfc(path) not in taken} | git.filtered(files)
+
+
+def would_keep_out(root: Path, paths: Collection[str]) -> set[str]:
+    """The same, for paths at which files are about to be written."""
+    # Git gives up at a path that passes through a symlink.
+    paths = [p for p in paths if not any((root / up).is_symlink() for up in _parents(p))]
+    if not (paths and root.is_dir()):
+        return set()
+    with _git_of(root) as git:
+        committed = set(split(git("ls-files", "-z"))) - ignored_and_held(git)
+        return (_check_ignore(git, paths, "--no-index") - committed) | git.filtered(paths)
+
+
+def _check_ignore(git: Git, paths: Iterable[str], *options: str, **env: str) -> set[str]:
+    # This command takes no literal paths, and `./` keeps a leading colon from being magic.
+    asked, env["GIT_LITERAL_PATHSPECS"] = joined(f"./{path}" for path in paths), "0"
+    found = git("check-ignore", *options, "-z", "--stdin", input=asked, env=env, succeeds=(0, 1))
+    return {path[2:] for path in split(found)}
+
+
+@contextmanager
+def _git_of(root: Path) -> Iterator[Git]:
+    """A folder with no repository may still have a .gitignore, which an empty one can read."""
+    if os.path.lexists(root / ".git"):
+        yield Git(root)
+        return
+    with TemporaryDirectory(prefix="verger-ignoring-") as folder:
+        Repo.init(folder).close()
+        yield Git(root, Path(folder, ".git"))
+
+
+def _parents(path: str) -> list[PurePosixPath]:
+    return list(PurePosixPath(path).parents)[:-1]
+
+
+def _nfc(path: str) -> str:
+    return unicodedata.normalize("NFC", path)
