@@ -19,6 +19,9 @@ x-service: &service
   <<: [*container, *image]
   # Only to start with: the entry point becomes the vault folder's owner, whoever that is.
   user: ${VERGER_USER:-1000:1000}
+  # Another folder may have another owner, so `up` must also replace those that do not mount it.
+  labels:
+    verger.vaults: ${VERGER_VAULTS:-./vaults}
   tmpfs: [/tmp]
   stop_grace_period: 30s
   depends_on:
@@ -80,6 +83,7 @@ services:
       VERGER_NATS_URL: nats://gateway@nats:4222
       VERGER_NATS_PASSWORD_FILE: /state/gateway/nats-password
       VERGER_TOKEN: ${VERGER_TOKEN:-}
+      VERGER_PUBLIC_URL: ${VERGER_PUBLIC_URL:-http://127.0.0.1:${VERGER_PORT:-7777}}
     volumes:
       - owner:/run/verger:ro
       - /etc/localtime:/run/localtime:ro

@@ -1,6 +1,6 @@
 """Print each change to any vault, beginning with those made while this program was away.
 
-Under compose:
+It needs `pip install nats-py`. Under compose:
 
     password=$(docker compose exec nats cat /nats/subscriber-password)
     NATS_URL=nats://subscriber:$password@127.0.0.1:4222 python examples/subscriber.py

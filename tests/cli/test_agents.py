@@ -43,6 +43,17 @@ def test_open_prints_a_link_that_signs_the_owner_in(shell):
     assert shell.call("POST /api/session", code=code)["role"] == "owner"
 
 
+def test_printed_addresses_are_the_public_one_or_say_that_they_are_local(bound, monkeypatch):
+    assert "in place of 127.0.0.1" in bound.run("token create near").stderr
+    monkeypatch.setitem(bound.env, "VERGER_PUBLIC_URL", "https://notes.example.com/")
+    assert bound.ok("open").startswith("https://notes.example.com/#code=")
+    said = bound.run("token create far").output
+    assert said.count("https://notes.example.com/api/vaults/") == 2
+    assert "127.0.0.1" not in said
+    monkeypatch.setitem(bound.env, "VERGER_PUBLIC_URL", "notes.example.com")
+    assert "VERGER_PUBLIC_URL" in bound.fails(2, "open")
+
+
 def stdio(shell, **env):
     command = ["-m", "verger.cli", "mcp"]
     return StdioServerParameters(command=sys.executable, args=command, env=shell.env | env)

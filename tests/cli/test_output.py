@@ -1,4 +1,5 @@
 import json
+import re
 import unicodedata
 from pathlib import Path
 
@@ -46,6 +47,29 @@ def test_the_manual_has_a_row_for_every_command_with_all_its_options():
         for option in command.params:
             if isinstance(option, click.Option) and not {"--json", "--vault"} & {*option.opts}:
                 assert any(flag in row for flag in option.opts + option.secondary_opts), name
+
+
+def mentions():
+    """Each command line that a message, a page of the manual or the web app spells out."""
+    root = MANUAL.parents[1]
+    patterns = ("README.md", "docs/*.md", "deploy/image/*", "[cs]*/**/*.py", "services/**/*.js")
+    for file in (file for pattern in patterns for file in root.glob(pattern)):
+        text = re.sub(r'"\n\s+f?"', "", file.read_text())
+        starts = r'(?:[`"]|^(?:\$ )?|\$\(|gateway |init |bin/|\| )'
+        for line in re.findall(rf'{starts}(verger [a-z][^`"#)\n]*)', text, re.MULTILINE):
+            yield file.name, line
+
+
+def test_every_command_and_option_that_is_mentioned_exists():
+    known, found, wrong = dict(commands()), list(mentions()), []
+    for file, line in found:
+        name = next((name for name in known if f"{line} ".startswith(f"{name} ")), None)
+        params = known[name].params if name else ()
+        options = {flag for param in params for flag in param.opts + param.secondary_opts}
+        if name is None or not set(re.findall(r"--[a-z][a-z-]*", line)) <= options:
+            wrong.append((file, line))
+    assert len(found) > 100
+    assert wrong == []
 
 
 def test_the_manual_explains_every_exit_code():

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.client import git
 from tests.support.nats import settle
-from tests.support.stack import COMPOSE, SERVICES, Stack, connected
+from tests.support.stack import COMPOSE, SERVICES, Stack, composed, connected
 from tests.support.waiting import eventually
 from tests.sync.clones import set_channel, sync
 from verger.shared.bus.typed import subject_of
@@ -221,3 +221,30 @@ def test_a_folder_that_docker_made_goes_to_uid_1000_and_roots_notes_are_never_ta
         assert refused.returncode == 1
         assert b"chown" in refused.stderr
         assert {path.stat().st_uid for path in (stack.vaults, stack.vaults / "note.md")} == {0}
+
+
+async def test_the_sign_in_link_has_the_hosts_port(server, stack):
+    assert f"{server.url}/#code=" in stack.exec("gateway", "verger", "open")
+
+
+async def test_every_service_follows_a_move_to_another_owners_folder(tmp_path):
+    async with composed(tmp_path) as server:
+        stack, theirs = server.stack, tmp_path / "documents"
+        theirs.mkdir()
+        os.chown(theirs, OWNER, OWNER)
+        with (tmp_path / ".env").open("a") as settings:
+            settings.write(f"VERGER_VAULTS={theirs}\n")
+        stack.run("up", "--detach")
+        await eventually(server.is_ready)
+        await server.create_vault("notes")
+        assert (await server.post("/api/tokens", name="phone", role="reader")).status == 201
+        kept = await server.post("/api/vaults/notes/capture", text="Ann called.")
+        assert "No model is set" in kept["error"]
+
+        command = ("run", "--rm", "-T", "init", "verger")
+        backup = stack.run(*command, "backup", "-").stdout
+        stack.run("kill")
+        stack.run(*command, "restore", "-", input=backup)
+        os.chown(stack.agents, OWNER + 1, OWNER + 1)
+        refused = stack.run(*command, "restore", "-", input=backup, check=False)
+        assert f"Give it to uid {OWNER}" in refused.stderr.decode()

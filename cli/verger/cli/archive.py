@@ -62,8 +62,7 @@ def restore_backup(settings: Settings, stream: IO[bytes]) -> str:
         staged: dict[str, Path] = {}
         for name in _FOLDERS:
             (settings.home / name).mkdir(mode=0o700, exist_ok=True)
-            temporary = tempfile.TemporaryDirectory(prefix=_ASIDE, dir=settings.home / name)
-            staged[name] = Path(stack.enter_context(temporary))
+            staged[name] = Path(stack.enter_context(_stage_in(settings.home / name)))
         try:
             _unpack(stream, staged)
         except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
@@ -73,6 +72,17 @@ def restore_backup(settings: Settings, stream: IO[bytes]) -> str:
         for folder in staged.values():
             _swap_in(folder, folder.parent / aside)
     return aside
+
+
+def _stage_in(folder: Path) -> tempfile.TemporaryDirectory[str]:
+    try:
+        return tempfile.TemporaryDirectory(prefix=_ASIDE, dir=folder)
+    except PermissionError as error:
+        raise VergerError(
+            Code.STORAGE_FAILED,
+            f"{folder} is not writable. Give it to uid {os.geteuid()}, and restore again. "
+            "Nothing was changed.",
+        ) from error
 
 
 def _is_state(entry: Path) -> bool:

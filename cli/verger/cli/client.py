@@ -17,6 +17,7 @@ from verger.shared.settings import Settings
 
 T = TypeVar("T")
 
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 CONNECT_SECONDS = 5
 # Longer than the server's own deadline, so that its explanation arrives first.
 GRACE_SECONDS = 15
@@ -59,7 +60,7 @@ class Client:
 
     @property
     def is_local(self) -> bool:
-        return self._address.hostname in ("127.0.0.1", "::1", "localhost")
+        return self._address.hostname in LOOPBACK
 
     def call(
         self,

@@ -17,6 +17,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"VERGER_{name.u
     roots: tuple[Path, ...]
     token: str | None = None
     url: str = "http://127.0.0.1:7777"
+    public_url: Annotated[str, msgspec.Meta(pattern=r"^https?://[^\s/?#]+/?$")] | None = None
     host: str = "127.0.0.1"
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 7777
     nats_url: str | None = None
@@ -41,6 +42,10 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"VERGER_{name.u
             return msgspec.convert(given, cls, strict=False, dec_hook=_path)
         except msgspec.ValidationError as error:
             raise VergerError(Code.INVALID, f"A setting is wrong: {error}") from error
+
+    def shown_url(self, own: str) -> str:
+        """The server's address for a link that a person will use, perhaps on another machine."""
+        return (self.public_url or own).rstrip("/")
 
     def state(self, service: str) -> Path:
         """The folder that one service alone may reach."""

@@ -1,12 +1,13 @@
 """Who may come in: tokens, and the sign-in link for the web app."""
 
 import shlex
+from urllib.parse import urlsplit
 
 import click
 
 from verger.cli.arguments import choose_vault
-from verger.cli.client import Client
-from verger.cli.output import Command, Group, as_json, clock_time, show, table
+from verger.cli.client import LOOPBACK, Client
+from verger.cli.output import Command, Group, as_json, clock_time, show, table, warn
 from verger.cli.presence import owner_token
 from verger.shared.errors import Code, VergerError
 from verger.shared.settings import Settings
@@ -33,7 +34,7 @@ def create(name: str, role: str, vault: str | None) -> None:
     text = f"Created the {role} token {name} (id {made['id']}). It is shown only now:\n\n"
     text += f"  {made['token']}"
     if role == "agent":
-        url = f"{client.url}/api/vaults/{made['vault']}/mcp"
+        url = f"{_address(client)}/api/vaults/{made['vault']}/mcp"
         bearer = f"Bearer {made['token']}"
         add = ["claude", "mcp", "add", "--transport", "http", "verger", url]
         made["claudeCode"] = shlex.join([*add, "--header", f"Authorization: {bearer}"])
@@ -42,6 +43,8 @@ def create(name: str, role: str, vault: str | None) -> None:
         text += f"\n\nTo connect Claude Code:\n\n  {made['claudeCode']}"
         text += f"\n\nFor other MCP clients:\n\n{as_json({'mcpServers': made['mcpServers']})}"
     show(made, text)
+    if role == "agent":
+        _say_if_local(url)
 
 
 @token.command("list")
@@ -89,5 +92,18 @@ def show_() -> None:
 def open() -> None:
     """Print a link that signs a browser in, once."""
     client = Client.from_env()
-    link = f"{client.url}/#code={client.call('POST /api/session/link', dict)['code']}"
+    link = f"{_address(client)}/#code={client.call('POST /api/session/link', dict)['code']}"
     show({"url": link}, link)
+    _say_if_local(link)
+
+
+def _address(client: Client) -> str:
+    return Settings.from_env().shown_url(client.url) if client.is_local else client.url
+
+
+def _say_if_local(url: str) -> None:
+    if (host := urlsplit(url).hostname) in LOOPBACK:
+        warn(
+            f"On another machine, put the server's name in place of {host}, "
+            "or set VERGER_PUBLIC_URL on the server."
+        )

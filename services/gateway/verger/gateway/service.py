@@ -38,7 +38,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
     runner = web.AppRunner(make_app(gateway), access_log=None, shutdown_timeout=GRACE_SECONDS)
     await runner.setup()
     try:
-        _announce(gateway, await _listen(runner, settings))
+        _announce(gateway, settings, await _listen(runner, settings))
         yield
     finally:
         await runner.cleanup()
@@ -72,7 +72,7 @@ async def _listen(runner: web.AppRunner, settings: Settings) -> URL:
     return URL.build(scheme="http", host=host, port=runner.addresses[0][1])
 
 
-def _announce(gateway: Gateway, url: URL) -> None:
+def _announce(gateway: Gateway, settings: Settings, url: URL) -> None:
     log.info(f"listening on {url}")
     log.info(
         "`verger token show` prints the owner's token; "
@@ -81,6 +81,6 @@ def _announce(gateway: Gateway, url: URL) -> None:
     # A link that signs its reader in must not end up in a stored log.
     if sys.stderr.isatty():
         code = gateway.sessions.make_code(gateway.tokens.owner)
-        print(f"\nOpen {url}/#code={code} to sign in.\n", file=sys.stderr)
+        print(f"\nOpen {settings.shown_url(str(url))}/#code={code} to sign in.\n", file=sys.stderr)
     else:
         log.info("`verger open` prints a link that signs a browser in")

@@ -33,7 +33,8 @@ def chosen_folder(settings: Settings, path: str) -> Path:
         raise VergerError(
             Code.INVALID,
             f"{folder} is outside the folders where vaults may be: "
-            f"{', '.join(map(str, settings.roots))}. Choose one there, or add to VERGER_ROOTS.",
+            f"{', '.join(map(str, settings.roots))}. Choose one there, or add to VERGER_ROOTS. "
+            "Under compose, /vaults is the host's folder that VERGER_VAULTS names in .env.",
         )
     return folder
 
