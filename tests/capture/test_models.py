@@ -24,11 +24,12 @@ async def vault(start, api):
 
 
 async def test_several_calls_in_a_turn_are_all_made(vault, model):
-    model.script(calls({"command": "search", "query": "Omar"}, CALLED, propose("omar")), says())
+    omar = propose("omar", content="# Omar\n\nSeen once.")
+    model.script(calls({"command": "search", "query": "Omar"}, CALLED, omar), says())
     reply = await vault.post("/capture", text=TEXT)
     assert reply["written"] == [JANE, "inbox/omar.md"]
     told = [f"Appended to {JANE}.", "  introduced Omar", "Proposed inbox/omar.md."]
-    assert reply["report"].splitlines()[:3] == told
+    assert reply["report"].splitlines() == [*told, "  Seen once."]
     assert "introduced Omar (capture)" in vault.read(JANE)
     assert len(model.results) == 3
 

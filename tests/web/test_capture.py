@@ -5,6 +5,7 @@ import asyncio
 from playwright.async_api import expect
 
 from tests.support.model import append, calls, fails, propose, says
+from tests.support.server import in_process, make_settings
 from tests.web.app import IN_BROWSER, JANE
 
 pytestmark = IN_BROWSER
@@ -28,6 +29,7 @@ async def test_a_capture_reports_what_it_wrote_and_links_to_its_run(app, vault, 
     await expect(report.locator("li a")).to_have_text([JANE, "inbox/omar.md"])
     await expect(app.field("Text to capture")).to_be_empty()
     await expect(app.page.locator(".badge")).to_have_text("1")
+    await expect(app.page.locator(".banner")).to_have_count(0)
 
     await app.link("See the run", report).click()
     await expect(app.page.locator(".captured")).to_have_text(TEXT)
@@ -65,3 +67,12 @@ async def test_a_slow_capture_spares_the_text_begun_after_it(app, vault, model):
     await expect(app.toast).to_contain_text("finished")
     await app.page.reload()
     await expect(app.field("Text to capture")).to_have_value("Another thought.")
+
+
+async def test_the_box_says_beforehand_that_no_model_is_set(visitor, tmp_path):
+    async with in_process(make_settings(tmp_path / "bare")) as server:
+        await server.create_vault("harbour", git=False)
+        code = (await server.post("/api/session/link"))["code"]
+        await visitor.page.goto(f"{server.url}/?tab=capture#code={code}")
+        await expect(visitor.page.get_by_role("status")).to_contain_text(["No model is set"])
+        await visitor.page.goto("about:blank")

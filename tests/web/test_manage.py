@@ -220,3 +220,35 @@ async def test_the_doctor_commits_what_agents_wrote(app, vault, agent):
     await app.button("Commit now").click()
     await expect(app.toast).to_have_text("Committed")
     assert vault.git("status", "--porcelain") == ""
+
+
+async def test_a_new_vault_keeps_its_name_in_any_script(app, server):
+    names = {"annas-notes-co": "Anna's Notes & Co.", "vault-1": "Заметки", "vault-2": "日記"}
+    await app.open(tab="vaults")
+    for id, name in names.items():
+        await app.button("+ New vault…").click()
+        await app.field("Name").fill(name)
+        await expect(app.field("Folder")).to_have_value(str(server.settings.vaults / id))
+        await app.confirm("Create vault")
+        await expect(app.page.locator(".switcher")).to_have_text(name)
+
+
+async def test_timers_are_set_and_one_from_the_command_line_is_kept(app, server, vault):
+    await server.post("/api/vaults/update", id="harbour", syncEvery=90)
+    await app.open(tab="vaults")
+    await act(app, "harbour", "edit")
+    await expect(app.field("Timed sync").locator(":checked")).to_have_text("Every 90 seconds")
+    await app.field("Timed commits").select_option(label="Every hour")
+    await app.confirm("Save")
+    [info] = (await server.get("/api/vaults")).json
+    assert (info["commitEvery"], info["syncEvery"]) == (3600, 90)
+
+
+async def test_a_channels_new_token_is_not_dropped_for_want_of_its_address(app, server, vault):
+    channel = {"url": f"{vault.url}/git", "token": "vgr_old"}
+    assert (await server.post("/api/vaults/update", id="harbour", hybrid=channel)).status == 200
+    await app.open(tab="vaults")
+    await act(app, "harbour", "edit")
+    await app.field("Its token").fill("vgr_new")
+    await app.button("Save").click()
+    await expect(app.field("Its vault's git URL")).to_be_focused()

@@ -33,7 +33,7 @@ class Captures:
         self.ended: Counter[str] = Counter()
         self.books = asyncio.Lock()
         """Held to begin, end, read or remove a run, so that `active` and the disk agree."""
-        self._model = Model(settings)
+        self.model = Model(settings)
         self._slots = asyncio.Semaphore(limits.CAPTURES_AT_ONCE)
         self._tasks = Tasks()
 
@@ -75,7 +75,7 @@ class Captures:
 
     async def close(self) -> None:
         await self._tasks.close()
-        await self._model.close()
+        await self.model.close()
 
     def _keep(self, request: Capture, key: str | None) -> Record:
         if key and (earlier := self.store.find(key)):
@@ -107,7 +107,7 @@ class Captures:
                 raise VergerError(Code.LIMIT_REACHED, "Too many captures are waiting their turn.")
             async with self._slots:
                 trail = self._trail(record)
-                await Filing(self._bus, self._model, self.store, record, trail, call.id).run()
+                await Filing(self._bus, self.model, self.store, record, trail, call.id).run()
         except VergerError as error:
             record.failure = Failure(error.code, redact(error.message))
         except OSError as error:

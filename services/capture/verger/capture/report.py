@@ -22,7 +22,16 @@ def _told(step: Step, *, dry_run: bool) -> str:
     line = outcome(step, dry_run=dry_run)
     if step.reply is None or not (dry_run or step.reply.wrote):
         return line
-    return f"{line}\n  {one_line(step.payload[frontmatter.read(step.payload).body :])}"
+    return f"{line}\n  {one_line(_words(step))}"
+
+
+def _words(step: Step) -> str:
+    """A proposal's title repeats the path above it, so it is quoted only if it stands alone."""
+    body = step.payload[frontmatter.read(step.payload).body :].strip()
+    if step.fields["command"] != "propose" or not body.startswith("# "):
+        return body
+    title, _, rest = body.removeprefix("# ").partition("\n")
+    return rest or title
 
 
 def outcome(step: Step, *, dry_run: bool) -> str:

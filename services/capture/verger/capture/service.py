@@ -20,9 +20,11 @@ from verger.shared.messages.runs import (
     Captured,
     Cleaned,
     CleanRuns,
+    GetModel,
     GetRun,
     ListAgents,
     ListRuns,
+    ModelInfo,
     ReadRunFile,
     RetryRun,
     Run,
@@ -76,6 +78,14 @@ async def list_agents(captures: Captures, request: ListAgents, call: Call) -> li
     return [AgentInfo(one.name, one.description, one.vault, one.problem) for one in agents]
 
 
+async def get_model(captures: Captures, request: GetModel, call: Call) -> ModelInfo:
+    try:
+        name, _ = captures.model.chosen()
+    except VergerError as error:
+        return ModelInfo(None, str(error))
+    return ModelInfo(name)
+
+
 async def check(captures: Captures, request: CheckCapture, call: Call) -> Health:
     active = len(captures.active)
     samples = [Sample("verger_captures_active", "Captures running or queued", "gauge", {}, active)]
@@ -119,7 +129,8 @@ def _shown(captures: Captures, record: Record) -> Run:
 async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
     captures = Captures(settings, bus)
     await bus.serve(
-        captures, [capture, retry, list_runs, get_run, read_file, clean, list_agents, check]
+        captures,
+        [capture, retry, list_runs, get_run, read_file, clean, list_agents, get_model, check],
     )
     try:
         yield

@@ -80,6 +80,7 @@ ROUTES = (
     Route("POST", "/api/runs/{run}/retry", runs.RetryRun, OWNERS),
     Route("POST", "/api/runs/clean", runs.CleanRuns, OWNERS),
     Route("GET", "/api/agents", runs.ListAgents, OWNERS),
+    Route("GET", "/api/model", runs.GetModel, OWNERS),
     # Vaults
     Route("GET", "/api/vaults", vaults.ListVaults, READERS),
     Route("POST", "/api/vaults", vaults.CreateVault, OWNERS, status=201),

@@ -115,3 +115,13 @@ class AgentInfo(Message):
 
 class ListAgents(RunRequest[list[AgentInfo]]):
     """List the agent definitions that capture can use."""
+
+
+class ModelInfo(Message):
+    name: str | None
+    problem: str | None = None
+    """Why its settings cannot be used."""
+
+
+class GetModel(RunRequest[ModelInfo]):
+    """Tell which model capture is set to use. Its server is not contacted."""

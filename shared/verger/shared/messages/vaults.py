@@ -25,6 +25,9 @@ class VaultInfo(Message):
     """The ids that redirect here."""
     managed: bool
     channels: list[str]
+    commit_every: int
+    sync_every: int
+    """Seconds between timed commits and between timed syncs; 0 for none."""
     ready: bool
     warnings: list[str]
     indexing: Progress | None = None

@@ -64,15 +64,23 @@ class Model:
                 "check VERGER_MODEL, VERGER_MODEL_URL and VERGER_MODEL_KEY."
             ) from error
 
-    def _load(self) -> Api:
-        model, url, key = self.settings.model, self.settings.model_url, self.settings.model_key
+    def chosen(self) -> tuple[str, str]:
+        """The model's name and its server, or else an error that tells how to set them."""
+        model, url = self.settings.model, self.settings.model_url
         if not model or not url:
             raise model_failed(
                 "No model is set. Set VERGER_MODEL to its name and VERGER_MODEL_URL to its server, "
-                "such as http://127.0.0.1:11434/v1 for Ollama, and restart Verger."
+                "such as http://127.0.0.1:11434/v1 for Ollama, and restart Verger. Under compose, "
+                "they go in .env, the host is host.docker.internal, and `docker compose up -d` "
+                "applies them."
             )
         if not _is_url(url):
             raise model_failed("VERGER_MODEL_URL must look like http://127.0.0.1:11434/v1.")
+        return model, url
+
+    def _load(self) -> Api:
+        model, url = self.chosen()
+        key = self.settings.model_key
         if self.settings.model_api == "openai":
             from verger.capture.model.chat_completions import ChatCompletions
 

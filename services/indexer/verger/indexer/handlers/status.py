@@ -50,6 +50,8 @@ def info(registry: Registry, vault: Vault) -> VaultInfo:
         redirects=sorted(id for id, to in registry.redirects.items() if to == mount.id),
         managed=mount.managed,
         channels=list(mount.channels),
+        commit_every=mount.commit_every,
+        sync_every=mount.sync_every,
         ready=vault.problem is None,
         warnings=[*vault.warnings, *unsynced],
         indexing=vault.progress,

@@ -1,8 +1,9 @@
 import { api, explain } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
+import { onEvents } from "../core/live.js";
 import { findVault } from "../core/session.js";
-import { banner, button, choice, page, select } from "../ui/controls.js";
+import { banner, button, choice, page, select, withCommands } from "../ui/controls.js";
 import { COMMAND, isCommand } from "../ui/keys.js";
 import { region } from "../ui/region.js";
 import { toast } from "../ui/toast.js";
@@ -20,6 +21,7 @@ export function mount(root, { vault, signal }) {
     onkeydown: (event) => isCommand(event, "enter") && form.requestSubmit(),
   });
   const agents = h("div");
+  const model = h("div");
   const send = button("Capture", { kind: "primary", type: "submit", key: `${COMMAND}↵` });
   const outcome = h("div", { "aria-live": "polite" });
   const recent = h("section");
@@ -50,7 +52,7 @@ export function mount(root, { vault, signal }) {
       // The run holds the text now, and retrying it there cannot double what was written.
       if (run && !dryRun) forget();
       if (signal.aborted) toast(explain(error), { tone: "error", action: run && runLink(run) });
-      fill(outcome, banner("error", explain(error), run && runLink(run)));
+      fill(outcome, banner("error", withCommands(explain(error)), run && runLink(run)));
     } finally {
       send.disabled = text.readOnly = false;
     }
@@ -62,8 +64,14 @@ export function mount(root, { vault, signal }) {
     async () => (await api.get("/api/agents")).filter((agent) => !agent.problem && findVault(agent.vault)?.id === vault.id).map(({ name }) => name),
     (names) => names.length && select([["", "Default agent"], ...names], { name: "agent", "aria-label": "Agent" }),
     () => null)();
+  const refreshModel = region(model, () => api.get("/api/model"),
+    ({ problem }) => problem && banner("warning", withCommands(`${problem} Until then, a text is only kept, to be retried from Runs.`)),
+    () => null);
+  refreshModel();
   refreshRecent();
+  onEvents(signal, ({ type }) => type === "resync", refreshModel);
+  unsent.follow(signal, (elsewhere) => text.readOnly || (text.value = elsewhere ?? ""));
   vault.onChange(signal, refreshRecent);
-  fill(root, page("Capture", "The model adds to the notes that exist, and proposes the rest to your inbox.", null, form, outcome, recent));
+  fill(root, page("Capture", "The model adds to the notes that exist, and proposes the rest to your inbox.", null, model, form, outcome, recent));
   text.focus();
 }

@@ -6,6 +6,9 @@ export function draft(...names) {
   return {
     read: () => JSON.parse(localStorage.getItem(key)),
     clear: () => localStorage.removeItem(key),
+    /** Hear what other tabs write or clear, so that this one never saves an older text over it. */
+    follow: (signal, listener) =>
+      addEventListener("storage", (event) => event.key === key && listener(JSON.parse(event.newValue)), { signal }),
     /** Whether it could be kept: the browser's store may be full. */
     write(value) {
       try {

@@ -1,7 +1,7 @@
 import { fill, h } from "../core/dom.js";
 import { count } from "../core/words.js";
 import { commitButton } from "../inbox/decisions.js";
-import { button, empty, once, page } from "../ui/controls.js";
+import { button, empty, once, page, withCommands } from "../ui/controls.js";
 import { region } from "../ui/region.js";
 
 const SEVERITY = { error: ["span.tag.error", "Fix"], warning: ["span.tag.warning", "Check"], info: ["span.tag", "Note"] };
@@ -18,8 +18,6 @@ export function mount(root, { vault, signal }) {
   vault.onChange(signal, () => refresh().then(() => new Promise((resolve) => setTimeout(resolve, PAUSE_MS))));
   fill(root, page("Doctor", "What is wrong with this vault, and what to do about it.", button("Examine again", { onclick: once(refresh) }), results));
 }
-
-const withCommands = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
 function card(vault, { kind, severity, title, remedy, count: total, cases }, unfolded) {
   const opens = (path) => /\.md$/i.test(path) && !["skipped", "uncommitted"].includes(kind);

@@ -1,4 +1,4 @@
-import { api } from "../core/api.js";
+import { api, explain } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { writing } from "../core/live.js";
 import { go, route } from "../core/route.js";
@@ -14,9 +14,15 @@ const MINIMAL = { types: { note: { folder: "notes" } } };
 
 export const newVaultButton = (kind) => button("+ New vault…", { kind, onclick: () => newVault("notes") });
 
-/** A name as an id spells it. */
-const idFor = (name) =>
-  name.normalize("NFKD").replace(/\p{M}/gu, "").trim().toLowerCase().replace(/\s+/g, "-");
+/** A name as an id spells it. One with no Latin letter or digit gets the first free `vault-N`. */
+function idFor(name) {
+  const plain = name.normalize("NFKD").replace(/[\p{M}'’]/gu, "").toLowerCase();
+  const id = plain.replace(/[^a-z0-9._-]+/g, "-").replace(/^[._-]+|[._-]+$/g, "");
+  if (id || !name.trim()) return id;
+  let number = 1;
+  while (findVault(`vault-${number}`)) number++;
+  return `vault-${number}`;
+}
 
 /** Ask for a vault, create or adopt it, and open it on `tab`. */
 export async function newVault(tab) {
@@ -37,6 +43,8 @@ export async function newVault(tab) {
   async function submit({ schema, git }) {
     const request = { name: idFor(name.value), path: folder.value.trim(), schema: await schemaFor(schema.value), git: git.checked };
     const reply = await writing(api.post("/api/vaults", request));
+    const displayName = name.value.trim();
+    if (displayName !== reply.name) await api.post("/api/vaults/update", { id: reply.name, displayName }).catch((error) => warnOnce(explain(error)));
     session.vaults = await api.get("/api/vaults");
     return reply;
   }

@@ -5,6 +5,7 @@ import { banner, choice, field, group, input, offer, select } from "../ui/contro
 
 const ID_RULE = "Lower-case letters, digits, dots, dashes and underscores.";
 const PLAN_STEPS = 200;
+const INTERVALS = [60, 300, 900, 3600, 86400];
 
 const post = (action, body) => api.post(`/api/vaults/${action}`, body);
 const typed = (control) => control.value.trim() || undefined;
@@ -17,7 +18,18 @@ const create = () => ({
   submit: async ({ id, displayName }) => `Created ${(await post("create", { id: typed(id), displayName: typed(displayName) })).id}.`,
 });
 
-function edit({ id, displayName, channels }) {
+function every(seconds) {
+  const [size, unit] = [[86400, "day"], [3600, "hour"], [60, "minute"], [1, "second"]].find(([size]) => seconds % size === 0);
+  return `Every ${seconds === size ? unit : count(seconds / size, unit)}`;
+}
+
+/** The command line can set any number of seconds, so the present one is always among the options. */
+function timer(name, value) {
+  const intervals = [...new Set([0, ...INTERVALS, value])].sort((a, b) => a - b);
+  return select(intervals.map((seconds) => [seconds, seconds ? every(seconds) : "Off"]), { name, value });
+}
+
+function edit({ id, displayName, channels, commitEvery, syncEvery }) {
   const channel = (name, label, ...fields) => {
     const open = channels.includes(name);
     return [
@@ -32,12 +44,18 @@ function edit({ id, displayName, channels }) {
       group("Sync channels",
         channel("vaultGit", "A git remote", field("Remote URL", input({ name: "remoteUrl", placeholder: "git@host:you/notes.git" })), field("Branch", input({ name: "branch" }))),
         channel("hybrid", "Another Verger", field("Its vault's git URL", input({ name: "url", placeholder: "https://host/api/vaults/ID/git" })), field("Its token", input({ name: "token", type: "password" })))),
+      field("Timed commits", timer("commitEvery", commitEvery), "They take in your edits and agents' writes. Your decisions commit at once."),
+      field("Timed sync", timer("syncEvery", syncEvery), "It pulls and pushes on each channel, and prefers local in a conflict."),
     ],
     action: "Save",
-    ready: ({ vaultGit, remoteUrl, hybrid, url }) =>
-      [[vaultGit, remoteUrl], [hybrid, url]].every(([box, address]) => !box.checked || channels.includes(box.name) || typed(address)),
+    ready({ vaultGit, remoteUrl, hybrid, url, token }) {
+      // The server takes a token only with the address that it is for.
+      url.required = hybrid.checked && Boolean(typed(token));
+      return [[vaultGit, remoteUrl], [hybrid, url]].every(([box, address]) => !box.checked || channels.includes(box.name) || typed(address));
+    },
     async submit(controls) {
-      await post("update", { id, displayName: typed(controls.displayName), ...changedChannels(channels, controls) });
+      const timers = { commitEvery: Number(controls.commitEvery.value), syncEvery: Number(controls.syncEvery.value) };
+      await post("update", { id, displayName: typed(controls.displayName), ...timers, ...changedChannels(channels, controls) });
       return `Saved ${id}.`;
     },
   };

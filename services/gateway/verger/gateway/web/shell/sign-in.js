@@ -20,7 +20,7 @@ export function signIn(root, problem) {
     h("img", { src: "/app/icon.svg", alt: "", width: 52, height: 52 }),
     h("h1", "Verger"),
     h("p.lead", "Agents propose, you decide."),
-    field("Token", token, ["On the server, ", h("code", "verger token show"), " prints it."]),
+    field("Token", token, ["On the server, ", h("code", "verger token show"), " prints it. Under compose, put ", h("code", "docker compose exec gateway"), " before that."]),
     notice,
     button("Sign in", { kind: "primary", type: "submit" }));
   fill(root, h("main.sign-in", form));

@@ -68,6 +68,9 @@ export const dot = (color) => h("span.dot", { style: { color } });
 
 export const typeTag = (vault, type) => type && h("span.tag", dot(vault.colorOf(type)), type);
 
+/** A message of the server's, which puts commands between backticks. */
+export const withCommands = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+
 export const banner = (tone, content, ...actions) =>
   h(`div.banner.${tone}`, { role: tone === "error" ? "alert" : "status" },
     icon(tone === "good" ? "check" : "warning"),
