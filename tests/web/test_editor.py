@@ -4,11 +4,17 @@ import random
 
 from playwright.async_api import expect
 
-from tests.web.app import IN_BROWSER, JANE, NO_EVENTS, NOTES, note
+from tests.support.waiting import eventually
+from tests.web.app import IN_BROWSER, JANE, NO_EVENTS, NOTES, App, note
 
 pytestmark = IN_BROWSER
 
 MINE = NOTES[JANE].replace("Runs", "Founded")
+FILL_STORAGE = """() => {
+  for (let size = 2 ** 23; size >= 1; size /= 2) {
+    try { localStorage.setItem(size, "x".repeat(size)); } catch {}
+  }
+}"""
 
 
 async def edit(app, text, path=JANE):
@@ -112,3 +118,44 @@ async def test_a_proposal_is_decided_in_the_editor_only_once_it_is_saved(app, va
     await app.button("Discard").click()
     await app.button("Accept").click()
     await expect(app.page.locator(".pane-bar .path")).to_have_text("people/ada-okafor.md")
+
+
+async def test_a_second_tab_follows_the_draft_and_never_erases_it(app, vault):
+    other = App(await app.page.context.new_page())
+    await other.open(note=JANE, mode="edit")
+    await expect(other.field("Note text")).to_have_value(NOTES[JANE])
+    await edit(app, MINE)
+    await expect(other.field("Note text")).to_have_value(MINE)
+    await other.button("Discard").click()
+    await expect(app.field("Note text")).to_have_value(NOTES[JANE])
+
+    await app.field("Note text").fill(MINE)
+    await app.page.goto("about:blank")
+    vault.write(JANE, NOTES[JANE] + "- called\n")
+    await expect(other.button("Keep both")).to_be_visible()
+    await other.page.reload()
+    await expect(other.field("Note text")).to_have_value(MINE)
+    assert other.problems == []
+
+
+async def test_typed_text_is_there_after_the_session_ends(app, server, vault):
+    app.expect_refusal(401)
+    await app.page.add_init_script(NO_EVENTS)
+    await edit(app, MINE)
+    await app.page.context.clear_cookies()
+    await app.press("Control+s")
+    await app.field("Token").fill(server.token)
+    await app.press("Enter")
+    await expect(app.field("Note text")).to_have_value(MINE)
+
+
+async def test_leaving_asks_first_if_the_browser_cannot_keep_the_draft(app, vault):
+    await app.open(note=JANE, mode="edit")
+    await app.field("Note text").click()
+    await app.page.evaluate(FILL_STORAGE)
+    await app.field("Note text").fill(MINE)
+    await expect(app.page.get_by_text("save before you leave")).to_be_visible()
+    await app.page.evaluate("location.reload()")
+    await eventually(lambda: app.problems)
+    assert app.problems.pop().startswith("a native beforeunload")
+    await expect(app.field("Note text")).to_have_value(MINE)

@@ -28,6 +28,8 @@ export function pane(vault, path, signal) {
 class Editor {
   #base;
   #conflict;
+  #drafted = null;
+  #onlyHere = false;
   #saving = false;
   #status = h("span.hint", { role: "status" });
   #notice = h("div.notices");
@@ -43,7 +45,7 @@ class Editor {
 
   open(element, current) {
     const { vault, path, signal } = this;
-    const unsaved = this.draft.read();
+    const unsaved = (this.#drafted = this.draft.read());
     const reading = vault.href("notes", toNote(path));
     fill(element,
       paneBar(reading, path, this.#status, this.#discardButton, button("Close", { kind: "quiet", href: reading, "data-desktop": true }), this.#saveButton),
@@ -56,6 +58,8 @@ class Editor {
     if (current.note.inInbox) this.#offerTriage();
 
     vault.onChange(signal, (events) => this.#onChange(events));
+    this.draft.follow(signal, (elsewhere) => this.#mirror(elsewhere));
+    addEventListener("beforeunload", (event) => this.#onlyHere && event.preventDefault(), { signal });
     addEventListener("keydown", (event) => {
       if (!isCommand(event, "s")) return;
       event.preventDefault();
@@ -76,10 +80,24 @@ class Editor {
   }
 
   #keep() {
-    const dirty = this.#dirty;
-    const kept = dirty ? this.draft.write({ text: this.#textarea.value, base: this.#base }) : this.draft.clear();
-    fill(this.#status, dirty && (kept ? "Unsaved" : "Too large to keep as a draft: save before you leave"));
+    const next = this.#dirty ? { text: this.#textarea.value, base: this.#base } : null;
+    // Another tab shares the draft, so only a change made here may touch it.
+    if (next?.text !== this.#drafted?.text || next?.base.etag !== this.#drafted?.base.etag) {
+      this.#drafted = next;
+      if (!next) this.draft.clear();
+      this.#onlyHere = Boolean(next) && !this.draft.write(next);
+    }
+    fill(this.#status, next && (this.#onlyHere ? "Too large to keep as a draft: save before you leave" : "Unsaved"));
     this.#showState();
+  }
+
+  /** Show what another tab has typed into this note. No draft means that it saved or discarded. */
+  #mirror(elsewhere) {
+    if (this.#onlyHere) return;
+    const outdated = !elsewhere || this.#conflict;
+    this.#drafted = elsewhere;
+    this.#rebase(elsewhere?.base ?? this.#base, elsewhere?.text ?? asTyped(this.#base.content));
+    if (outdated) this.#reload();
   }
 
   #showState() {
