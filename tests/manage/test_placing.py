@@ -140,3 +140,10 @@ async def test_in_any_two_vaults_each_link_still_leads_to_its_notes_words(server
     for path in theirs:
         wanted = {went[other] for other in meant[path]} - {went[path]}
         assert wanted <= (await links(target, went[path]))[0]
+
+
+async def test_a_conflict_copy_never_gets_a_name_that_agents_would_see(server):
+    path = f"{'a' * (limits.NAME_BYTES - 30)} (conflicted copy 1a2b3c4d).md"
+    target, _ = await pair(server, {path: "Seal.\n"}, {path: "Walrus.\n"})
+    (await merge(server)).refused(409)
+    assert notes(target) == {path}

@@ -181,6 +181,11 @@ async def test_an_interrupted_write_is_listed_until_its_file_is_written_again(se
     assert not await has(vault, "interrupted")
 
 
+async def test_an_unfinished_cherry_pick_blocks_commits(vault):
+    vault.git("update-ref", "CHERRY_PICK_HEAD", "HEAD")
+    assert "cherry-pick" in (await findings(vault))["git_blocked"]["cases"][0]["detail"]
+
+
 async def test_a_detached_head_blocks_commits(vault):
     vault.git("checkout", "--detach")
     assert "detached" in (await findings(vault))["git_blocked"]["cases"][0]["detail"]

@@ -34,6 +34,11 @@ def is_conflict_copy(path: str) -> bool:
     return "conflict" in name and _CONFLICT_COPY.search(name) is not None
 
 
+def printable(path: str) -> str:
+    """A name on disk may hold any bytes, and JSON may not."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def clean_path(text: str) -> str:
     """A vault-relative path in its one spelling: `./a//b/` gives `a/b`. Touches no disk.
 

@@ -18,11 +18,16 @@ from verger.shared.messages.doctor import (
     Severity,
 )
 from verger.shared.messages.peer import ExamineNotes
-from verger.shared.paths import VAULT_JSON, is_hidden
+from verger.shared.paths import VAULT_JSON, is_hidden, printable
 from verger.triage.core.state import Triage
 from verger.triage.core.vault import Vault
 from verger.triage.git.program import GitError
-from verger.triage.git.repository import NeverCommitsError, nested_warning, open_repository
+from verger.triage.git.repository import (
+    NeverCommitsError,
+    Repository,
+    nested_warning,
+    open_repository,
+)
 from verger.triage.vaults import places
 
 _UNWRITABLE = Diagnosis(
@@ -155,7 +160,7 @@ def _read_only(root: Path) -> list[Finding]:
 def _git_trouble(root: Path) -> list[Finding]:
     try:
         with open_repository(root) as repository:
-            _refuse_blocked(Path(repository.repo.controldir()), repository.branch)
+            _refuse_blocked(repository)
     except NeverCommitsError as error:
         return _NO_GIT.found([Case([], str(error))])
     except GitError as error:
@@ -163,14 +168,11 @@ def _git_trouble(root: Path) -> list[Finding]:
     return []
 
 
-def _refuse_blocked(control: Path, branch: bytes) -> None:
+def _refuse_blocked(repository: Repository) -> None:
     """Taking the index lock would tell too, but an examination writes nothing."""
-    if (control / "index.lock").exists():
+    if Path(repository.repo.controldir(), "index.lock").exists():
         raise GitError("Git's index.lock exists. If no git command is running, delete that file.")
-    if (control / "MERGE_HEAD").exists():
-        raise GitError("A git merge is in progress. Finish it or abort it.")
-    if branch == b"HEAD":
-        raise GitError("Git's HEAD is detached. Finish any rebase, or check out a branch.")
+    repository.refuse_unfinished()
 
 
 def _uncommitted(root: Path) -> list[Finding]:
@@ -181,8 +183,4 @@ def _uncommitted(root: Path) -> list[Finding]:
         return []
     except GitError as error:
         return _GIT_BLOCKED.found([Case([], str(error))])
-    return _UNCOMMITTED.found([Case([_printable(path)], "") for path in paths[:CASES]], len(paths))
-
-
-def _printable(path: str) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")
+    return _UNCOMMITTED.found([Case([printable(path)], "") for path in paths[:CASES]], len(paths))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verger.shared.paths import is_hidden, is_markdown
+from verger.shared.paths import is_hidden, is_markdown, printable
 
 UNSURE = 0
 """The stamp of a file that every rescan must read again."""
@@ -87,7 +87,7 @@ def walk(root: Path) -> Listing:
 def _list(listing: Listing, path: str, item: os.DirEntry[str], waiting: list[str]) -> None:
     if is_misnamed(item.name):
         if is_markdown(path) or item.is_dir(follow_symlinks=False):
-            listing.misnamed.append(os.fsencode(path).decode(errors="backslashreplace"))
+            listing.misnamed.append(printable(path))
     elif item.is_symlink():
         listing.stamps[path] = UNSURE
     elif item.is_dir():

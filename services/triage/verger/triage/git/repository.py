@@ -122,14 +122,18 @@ class Repository:
             self.move_branch(commit, message)
         return commit.decode()
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Hold the index, or raise GitError saying what git is in the middle of."""
+    def refuse_unfinished(self) -> None:
+        """Raise GitError saying what git is in the middle of."""
         for marker, activity in _UNFINISHED.items():
             if (self._control / marker).exists():
                 raise GitError(f"A git {activity} is in progress. Finish it or abort it.")
         if self.branch == HEADREF:
             raise GitError("Git's HEAD is detached. Check out a branch.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the index."""
+        self.refuse_unfinished()
         with locks.index_lock(self._control, Path(f"{self._branch_file()}.lock")):
             yield
 

@@ -1,12 +1,12 @@
 """Commits as flat maps from paths to blobs: reading them, comparing them, and making new ones."""
 
-import os
 import stat
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from dulwich.objects import Blob, ObjectID
 
+from verger.shared.paths import printable
 from verger.triage.git.program import GitError, joined, split
 from verger.triage.git.repository import Repository
 
@@ -99,5 +99,4 @@ def changed(old: Files, new: Files) -> dict[str, File | None]:
 
 
 def legible(paths: Iterable[str]) -> list[str]:
-    """Git allows any bytes in a path, and JSON does not."""
-    return sorted({os.fsencode(path).decode(errors="replace") for path in paths})
+    return sorted(set(map(printable, paths)))

@@ -118,7 +118,7 @@ async def _land(triage: Triage, vault: Vault, id: str, call: Call, commit: Objec
 
 def _remarks(taken: Taken) -> list[str]:
     lists = {
-        "Conflict. The server's version is now": legible(taken.merge.copies),
+        "Conflict. The version that gave way is now": legible(taken.merge.copies),
         "Kept in git, but not checked out on the server:": legible(taken.not_checked_out),
     }
     return [f"{what} {path!r}\n" for what, paths in lists.items() for path in paths[:_NAMED_PATHS]]

@@ -23,6 +23,7 @@ from verger.shared.paths import (
     is_conflict_copy,
     is_hidden,
     is_markdown,
+    printable,
     real_path,
 )
 from verger.shared.schema import Guard, Schema
@@ -98,8 +99,8 @@ class Shelf:
                 try:
                     self.files[path] = self._read_file(root, path)
                 except VergerError as error:
-                    printable = os.fsencode(path).decode(errors="backslashreplace")
-                    self.files[printable] = File(printable, root / path, skipped=error.message)
+                    name = printable(path)
+                    self.files[name] = File(name, root / path, skipped=error.message)
         return self
 
     def _read_file(self, root: Path, path: str) -> File:
