@@ -239,7 +239,7 @@ async def test_every_service_follows_a_move_to_another_owners_folder(tmp_path):
         await server.create_vault("notes")
         assert (await server.post("/api/tokens", name="phone", role="reader")).status == 201
         kept = await server.post("/api/vaults/notes/capture", text="Ann called.")
-        assert "No model is set" in kept["error"]
+        assert "The text is kept" in kept.json["error"]
 
         command = ("run", "--rm", "-T", "init", "verger")
         backup = stack.run(*command, "backup", "-").stdout
