@@ -73,3 +73,11 @@ async def test_the_scope_is_a_neighbourhood_provenance_or_another_vault(app, ser
     await expect(app.heading("Nothing to draw yet")).to_be_visible()
     await app.choose("Scope", "+ New vault…")
     await expect(app.heading("New vault")).to_be_visible()
+
+
+async def test_one_typed_note_leaves_the_others_their_folders_colours(app, server):
+    files = {"Boats/dory.md": "[[leith]]", "Ports/leith.md": "[[night-ferry]]", FERRY: NOTES[FERRY]}
+    await server.create_vault("plain", files, git=False)
+    await app.open(tab="graph")
+    for group in ("Boats", "Ports", "project"):
+        await expect(app.field("Legend")).to_contain_text(group)

@@ -48,9 +48,13 @@ async def test_a_folder_or_a_tag_narrows_the_list(app, server):
     await expect(titles).to_have_text(["Aweigh"])
 
 
-async def test_a_vault_without_types_is_browsed_by_its_top_folders(app, server):
-    await server.create_vault("plain", {"Boats/small/dory.md": "", "Ports/leith.md": ""}, git=False)
+async def test_a_vault_with_few_typed_notes_is_browsed_by_its_top_folders(app, server):
+    files = {"Boats/small/dory.md": "", "Ports/leith.md": "", JANE: NOTES[JANE]}
+    await server.create_vault("plain", files, git=False)
     await app.open()
+    await expect(app.field("Filters").locator("a")).to_have_text(
+        ["All3", "person1", "no type2", "Boats1", "Ports1"]
+    )
     await app.link("Boats 1", app.field("Filters")).click()
     await expect(app.page.locator(".row")).to_have_text(["dory"])
 

@@ -5,6 +5,7 @@ import re
 from playwright.async_api import expect
 
 from tests.support.server import in_process, make_settings
+from tests.support.waiting import eventually
 from tests.web.app import IN_BROWSER, JANE, NO_EVENTS, NOTES, PHONE, TIDAL, note
 
 pytestmark = IN_BROWSER
@@ -140,3 +141,16 @@ FAULTS = """() => [...document.querySelectorAll("a, button, input, select, texta
   .filter((control) => control.getBoundingClientRect().right > innerWidth
     || !(control.ariaLabel || control.labels?.length || control.textContent.trim()))
   .map((control) => control.outerHTML)"""
+
+
+async def test_a_first_visit_opens_a_vault_that_is_available(app, server):
+    gone = await server.create_vault("attic", git=False)
+    await server.create_vault("harbour", git=False)
+    (gone.root / "vault.json").unlink()
+
+    async def noticed():
+        return not all(info["ready"] for info in (await server.get("/api/vaults")).json)
+
+    await eventually(noticed)
+    await app.open()
+    await expect(app.page.locator(".switcher")).to_have_text("harbour")

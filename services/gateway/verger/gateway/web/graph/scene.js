@@ -3,15 +3,16 @@ import { nameOf } from "../core/words.js";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-/** Notes by type. A vault with no types at all is told apart by its top folders. */
+/** Notes by type. Where most have none, those are told apart by their top folders. */
 export async function loadLinks(vault, params) {
   const { nodes, edges, truncated } = await vault.get("/graph", params);
-  const typed = nodes.some((node) => node.type);
+  const written = nodes.filter((node) => !node.ghost);
+  const mostlyTyped = written.filter((node) => node.type).length >= written.length / 2;
   const topFolder = ({ id }) => (id.includes("/") ? id.split("/")[0] : "");
 
   function dress(node) {
     if (node.ghost) return { group: "not written yet", color: NEUTRAL };
-    if (typed || !topFolder(node)) return { group: node.type ?? "no type", color: vault.colorOf(node.type) };
+    if (node.type || mostlyTyped || !topFolder(node)) return { group: node.type ?? "no type", color: vault.colorOf(node.type) };
     return { group: topFolder(node), color: vault.colorOfFolder(topFolder(node)) };
   }
   return {

@@ -10,7 +10,7 @@ import { comparison, loadComparison } from "./comparison.js";
 import { undoLast } from "./decisions.js";
 import { matchesOf, triage, triageKeys } from "./triage.js";
 
-const LEGEND = [["J K", "move"], ["X", "select"], ["F", "to a folder"], ["W", "reject with why"], ["E", "edit"], ["U", "undo"]];
+const LEGEND = [["J K", "move"], ["X", "select"], ["F", "to a folder"], ["W", "reject, say why"], ["E", "edit"], ["U", "undo"]];
 
 /** The queue of proposals, and the one under review. */
 export function proposals(root, vault, signal) {

@@ -111,10 +111,12 @@ function filterChips(vault, { types, folders, q, type, folder }) {
   const chip = (value, ...label) => link({ type: value }, value === type && !folder, label);
   const number = (total) => h("small", total.toLocaleString("en"));
   const named = Object.entries(types).filter(([name]) => name).sort((a, b) => b[1] - a[1]);
-  // A vault with no types is browsed by its top folders.
-  const tops = named.length ? [] : Object.keys(folders).filter(Boolean).sort();
+  const all = Object.values(types).reduce((sum, total) => sum + total, 0);
+  // A vault whose notes mostly lack a type is also browsed by its top folders.
+  const ofTypes = named.map(([name]) => vault.schema.types[name]?.folder);
+  const tops = types[""] > all / 2 ? Object.keys(folders).filter((top) => top && !ofTypes.includes(top)).sort() : [];
   return [
-    chip("", "All", number(Object.values(types).reduce((sum, total) => sum + total, 0))),
+    chip("", "All", number(all)),
     named.map(([name, total]) => chip(name, dot(vault.colorOf(name)), h("span", name), number(total))),
     named.length && types[""] && chip(UNTYPED, "no type", number(types[""])),
     tops.map((top) => link({ folder: top }, top === folder, h("span", top), number(folders[top]))),

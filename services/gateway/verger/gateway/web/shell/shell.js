@@ -79,7 +79,7 @@ function leave() {
 async function show() {
   const { tab: tabId, vault: asked } = route();
   const tab = tabs().find(({ id }) => id === tabId) ?? tabs()[0];
-  const usual = findVault(localStorage.getItem(LAST_VAULT)) ?? ownVaults()[0];
+  const usual = findVault(localStorage.getItem(LAST_VAULT)) ?? ownVaults().find(({ ready }) => ready) ?? ownVaults()[0];
   const info = findVault(asked) ?? (asked && !tab.global ? undefined : usual);
   sidebar.update(tab, info ?? usual);
   if (info) localStorage.setItem(LAST_VAULT, info.id);
