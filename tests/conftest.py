@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.nats import nats_server
 from tests.support.server import in_process, make_settings
 
+pytest.register_assert_rewrite("tests.faults.audit")
 pytest_plugins = ["tests.support.no_skips"]
 
 settings.register_profile(

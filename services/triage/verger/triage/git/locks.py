@@ -1,7 +1,7 @@
 """Git's index lock, signed, so that after a crash Verger can tell its own locks from others'."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,7 +15,7 @@ _SIGNATURE = b"verger "
 
 
 @contextmanager
-def index_lock(control: Path, branch_lock: Path) -> Iterator[None]:
+def index_lock(control: Path, common: Path, branch_lock: Path) -> Iterator[None]:
     """Keep other git commands from committing. The lock names the branch lock taken inside it."""
     lock, draft = control / "index.lock", control / f"{SCRATCH}lock"
     for taken in (lock, branch_lock):
@@ -29,6 +29,10 @@ def index_lock(control: Path, branch_lock: Path) -> Iterator[None]:
         raise _locked(lock) from None
     try:
         yield
+    except OSError:
+        # dulwich leaves the lock of a file that it could not flush.
+        _release_inner(common, [branch_lock])
+        raise
     finally:
         lock.unlink(missing_ok=True)
 
@@ -41,9 +45,14 @@ def release(control: Path, common: Path) -> None:
     if signed.startswith(_SIGNATURE):
         branch = os.fsdecode(signed.removeprefix(_SIGNATURE))
         branch_locks = (lock for lock in common.glob("refs/heads/**/*.lock") if lock.name == branch)
-        # Only dulwich locks objects.
-        for lock in (*common.glob("objects/??/*.lock"), *branch_locks, control / "index.lock"):
-            lock.unlink()
+        _release_inner(common, branch_locks)
+        (control / "index.lock").unlink()
+
+
+def _release_inner(common: Path, branch_locks: Iterable[Path]) -> None:
+    # Only dulwich locks objects.
+    for lock in (*common.glob("objects/??/*.lock"), *branch_locks):
+        lock.unlink(missing_ok=True)
 
 
 def _locked(lock: Path) -> GitError:

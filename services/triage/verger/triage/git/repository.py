@@ -134,7 +134,8 @@ class Repository:
     def locked(self) -> Iterator[None]:
         """Hold the index."""
         self.refuse_unfinished()
-        with locks.index_lock(self._control, Path(f"{self._branch_file()}.lock")):
+        branch_lock = Path(f"{self._branch_file()}.lock")
+        with locks.index_lock(self._control, Path(self.repo.commondir()), branch_lock):
             yield
 
     def foresee_pending(self) -> ObjectID:
