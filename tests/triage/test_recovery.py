@@ -7,6 +7,7 @@ import threading
 from contextlib import asynccontextmanager, closing
 
 import pytest
+from structlog.testing import capture_logs
 
 from tests.support.client import git, snapshot, write_files
 from tests.support.waiting import eventually
@@ -145,3 +146,15 @@ async def test_a_second_triage_cannot_share_the_first_ones_state(settings):
         with pytest.raises(VergerError, match="Another Verger"):
             async with triage(settings):
                 pass
+
+
+async def test_events_flow_again_after_the_ledger_could_not_be_read(server, vault):
+    ledger = sqlite3.connect(server.settings.state("triage") / "ledger.sqlite")
+    with closing(ledger), capture_logs() as logged:
+        ledger.execute("ALTER TABLE outbox RENAME COLUMN id TO unreadable")
+        path = await vault.file("ada")
+        await eventually(lambda: any(line["log_level"] in ("warning", "error") for line in logged))
+        ledger.execute("ALTER TABLE outbox RENAME COLUMN unreadable TO id")
+    await eventually(
+        lambda: any(event.type == "file.written" and event.path == path for event in server.events)
+    )

@@ -60,23 +60,19 @@ class Ledger:
     def query(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> list[sqlite3.Row]:
         with self._reading:
             self._require_open()
-            return self._reader.execute(sql, values).fetchall()
+            with _failing_disk("read"):
+                return self._reader.execute(sql, values).fetchall()
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
         """Only what recovery can work out again may go without an fsync."""
         with self._writing:
             self._require_open()
-            try:
+            with _failing_disk("written"):
                 self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 with self._writer:
                     self._writer.execute("BEGIN IMMEDIATE")
                     yield self._writer
-            except sqlite3.OperationalError as error:
-                raise VergerError(
-                    Code.STORAGE_FAILED,
-                    f"The ledger cannot be written ({error}). {_CHECK_DISK}",
-                ) from error
 
     def record(self, uid: str, plan: Plan[Any], call: Call, request: Request[Any] | None) -> int:
         """Store a pending entry. Given its `request`, the reply is kept under the call's key."""
@@ -153,6 +149,16 @@ def post(db: sqlite3.Connection, events: Iterable[Event], entry: int | None = No
     """Put events in the outbox. Those of an entry wait there until it is done."""
     rows = [(entry, msgspec.json.encode(event)) for event in events]
     db.executemany("INSERT INTO outbox (entry, event) VALUES (?, ?)", rows)
+
+
+@contextmanager
+def _failing_disk(verb: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise VergerError(
+            Code.STORAGE_FAILED, f"The ledger cannot be {verb} ({error}). {_CHECK_DISK}"
+        ) from error
 
 
 def _connect(file: Path) -> sqlite3.Connection:
