@@ -172,3 +172,16 @@ async def test_random_agent_writes_add_only_proposals_and_bullets(server):
     assert after == before
     assert bullets
     assert all(re.fullmatch(rf"- {clock.today()} — .+ \(owner\)", line) for line in bullets)
+
+
+async def test_a_utf_16_note_with_no_byte_order_mark_is_never_edited(server):
+    text = "# Ada\n\n## Log\n".encode("utf-16-le")
+    vault = await server.create_vault("wide", {"people/ada.md": text, "people/bea.md": "# Bea\n"})
+    before = vault.snapshot()
+    for reply in (
+        await vault.tool("append_log", note="ada", entry="called"),
+        await vault.post("/refile", path="people/ada.md", name="Ada King"),
+        await vault.post("/notes/merge", path="people/ada.md", into="people/bea.md"),
+    ):
+        assert "not UTF-8" in reply.refused(409, "uneditable")
+    assert vault.snapshot() == before

@@ -29,6 +29,14 @@ class Block(NamedTuple):
     end: int
 
 
+def decode_note(data: bytes) -> str | None:
+    """None unless it is UTF-8 text. UTF-16 with no BOM would decode, but is full of NULs."""
+    try:
+        return None if b"\0" in data else data.decode()
+    except UnicodeDecodeError:
+        return None
+
+
 def newline_of(text: str) -> str:
     """The line ending that new lines get: the one that the first line has."""
     return "\r\n" if text.endswith("\r\n", 0, text.find("\n") + 1) else "\n"

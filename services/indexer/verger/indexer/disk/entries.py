@@ -16,6 +16,7 @@ from verger.indexer.disk.walk import PRESENT, UNSURE, settled_stamp
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag
+from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.paths import is_markdown, real_path
 
@@ -152,9 +153,6 @@ def _read_text(file: str) -> tuple[str, bytes, int]:
     if len(data) > limits.NOTE_BYTES:
         reason = f"It is too large, over {limits.NOTE_BYTES // limits.KB} KB: split it."
         raise _UnfitError(Code.TOO_LARGE, reason, stamp)
-    try:
-        if b"\0" not in data:
-            return data.decode(), data, stamp
-    except UnicodeDecodeError:
-        pass
-    raise _UnfitError(Code.INVALID, "It is not UTF-8 text: save it as UTF-8.", stamp)
+    if (text := decode_note(data)) is None:
+        raise _UnfitError(Code.INVALID, "It is not UTF-8 text: save it as UTF-8.", stamp)
+    return text, data, stamp

@@ -7,6 +7,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import PeerRead
 from verger.shared.notes.draft import require_size
+from verger.shared.notes.markdown import decode_note
 from verger.shared.paths import fenced
 from verger.shared.schema import Guard, Schema
 from verger.triage.core import disk
@@ -47,11 +48,10 @@ class Desk:
 
     def text(self, path: str) -> str:
         """A note that is to be edited. Encoding it again gives the same bytes, BOM included."""
-        try:
-            text = self.existing(path).decode()
-        except UnicodeDecodeError:
+        text = decode_note(self.existing(path))
+        if text is None:
             raise VergerError(
                 Code.UNEDITABLE, f"'{path}' is not UTF-8. Save it as UTF-8 first.", path=path
-            ) from None
+            )
         require_size(text)
         return text
