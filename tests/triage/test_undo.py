@@ -115,6 +115,18 @@ async def test_all_that_an_agent_did_since_a_time_is_undone_and_nothing_else(vau
     assert not (vault.root / "inbox/spam.md").exists()
 
 
+async def test_an_undo_that_changed_no_file_can_itself_be_undone(server):
+    vault = await server.create_vault("empty")
+    path = await vault.file("ada")
+    await vault.send("DELETE", "/note", params={"path": path})
+    undo = await vault.post("/undo", actor="owner", since="2020-01-01")
+    assert (len(undo["undone"]), undo["paths"]) == (2, [])
+
+    assert (await vault.post("/undo", id=undo["id"]))["undone"] == [undo["id"]]
+    entries = (await vault.get("/activity"))["entries"]
+    assert [entry["id"] for entry in entries if entry["undone"]] == [undo["id"]]
+
+
 async def test_a_run_is_undone_whole_or_not_at_all(server, vault):
     before, call = vault.snapshot(), Call(actor="capture", run="run-1")
     await server.bus.ask(AppendLog("notes", "jane", "moved house"), call)

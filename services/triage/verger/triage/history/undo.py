@@ -6,6 +6,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.history import Undo, Undone
 from verger.shared.notes.log import remove_entry
+from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.names import name_of
 from verger.triage.core.desk import Desk
 from verger.triage.core.plans import SETUP, Change, Plan
@@ -79,10 +80,7 @@ class _Rewind:
     def _remove_bullet(self, row: sqlite3.Row, path: str) -> None:
         if self._read(path) is None:
             path = self._entries.moved_to(path, after=row["id"])
-        try:
-            text = (self._read(path) or b"").decode()
-        except UnicodeDecodeError:
-            text = ""
+        text = decode_note(self._read(path) or b"")
         if not text:
             if not self._is_discarded(path):
                 self._block(row["id"], [path])
@@ -107,7 +105,7 @@ def _plan(desk: Desk, request: Undo) -> Plan[Undone]:
     changes = rewind.changes()
     paths = [change.path for change in sorted(changes, key=lambda change: change.after is None)]
     what = rows[0]["operation"] if len(rows) == 1 else f"{len(rewind.undone)} writes"
-    what += f" {name_of(paths[0])}" if len(rows) == 1 else ""
+    what += f" {name_of(paths[0])}" if len(rows) == 1 and paths else ""
     reply = Undone(False, id=0, undone=rewind.undone, paths=paths, kept=rewind.blocked)
     return Plan(
         reply, UNDO, changes, message=f"vault: undo {what}", detail=what, undoes=rewind.undone
