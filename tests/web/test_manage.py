@@ -164,6 +164,8 @@ async def test_a_sync_conflict_is_previewed_and_reaches_the_inbox(app, server, v
     channel = {"enabled": True, "remoteUrl": str(remote)}
     await server.post("/api/vaults/update", id="harbour", vaultGit=channel)
     (clone / JANE).write_text(NOTES[JANE].replace("Runs", "Left"))
+    (clone / ".hidden").touch()
+    git(clone, "add", ".hidden")
     git(clone, "commit", "-am", "Theirs")
     git(clone, "push")
     await vault.save(JANE, NOTES[JANE].replace("Runs", "Founded"))
@@ -177,6 +179,7 @@ async def test_a_sync_conflict_is_previewed_and_reaches_the_inbox(app, server, v
     await app.page.locator("[name=dryRun]").uncheck()
     await app.confirm("Sync")
     await expect(app.page.locator(".plan")).to_contain_text("conflicted copy")
+    await expect(app.page.locator(".plan")).to_contain_text("not checked out.hidden")
     await app.link("Inbox").click()
     await expect(app.field("Proposal")).to_contain_text("Left")
     await expect(app.field(JANE)).to_contain_text("Founded")

@@ -169,6 +169,18 @@ async def test_history_shows_a_diff_and_undoes_a_version(app, vault):
     assert vault.read(JANE) == NOTES[JANE]
 
 
+async def test_history_shows_this_notes_part_of_a_write_also_under_its_old_name(app, vault):
+    await vault.save(JANE, NOTES[JANE].replace("Runs", "Sold"))
+    moved = await vault.post("/refile", path=JANE, name="jane-marsh", rewriteLinks=True)
+    await app.open(note=FERRY, mode="history")
+    await app.button("Changes").first.click()
+    await expect(app.page.locator(".diff ins")).to_contain_text(["[[jane-marsh"])
+    await expect(app.page.locator(".diff")).to_have_count(1)
+    await app.open(note=moved["path"], mode="history")
+    await app.button("Changes", app.page.locator(".entry", has_text="edited")).click()
+    await expect(app.page.locator(".diff ins")).to_have_text("+Sold [[tidal-works]].")
+
+
 async def test_a_deleted_note_comes_back_with_undo(app, vault):
     await app.open(note=FERRY)
     await app.choose("More actions", "Delete…")

@@ -14,8 +14,8 @@ const VERBS = {
   merge_vaults: "merged in", pull: "pulled", push: "pushed",
 };
 
-/** Ledger entries by day, each with its diff and its undo. `load` takes `{ before, limit }`. */
-export function feed(vault, signal, { load, nothing }) {
+/** Ledger entries by day, each with its diff and its undo. `load` takes `{ before, limit }`; `path` narrows the diffs to one note. */
+export function feed(vault, signal, { load, nothing, path }) {
   const element = h("div.feed");
   const diffs = new Map();
   let pages = 1;
@@ -34,7 +34,7 @@ export function feed(vault, signal, { load, nothing }) {
     return [
       entries.map((entry, at) => [
         (!at || day(entry.time) !== day(entries[at - 1].time)) && h("h2", day(entry.time)),
-        entryRow(vault, entry, diffs),
+        entryRow(vault, entry, diffs, path),
       ]),
       more && button("Show older", { kind: "quiet", onclick: older }),
     ];
@@ -47,14 +47,14 @@ export function feed(vault, signal, { load, nothing }) {
 }
 
 /** `diffs` holds the diffs that are open, which outlive a redraw. */
-function entryRow(vault, entry, diffs) {
+function entryRow(vault, entry, diffs, path) {
   const { id, actor, operation, paths, time, detail, run, undone } = entry;
   const changes = h("div", diffs.get(id));
   const toggle = button("Changes", { kind: "quiet", "aria-expanded": diffs.has(id), onclick: showChanges });
   const names = new Set(paths.map(nameOf));
 
   async function showChanges() {
-    if (!diffs.delete(id)) diffs.set(id, (await vault.get("/diff", { id })).files.map(fileDiff));
+    if (!diffs.delete(id)) diffs.set(id, (await changedFiles(vault, id, path)).map(fileDiff));
     toggle.ariaExpanded = diffs.has(id);
     fill(changes, diffs.get(id));
   }
@@ -76,6 +76,12 @@ function entryRow(vault, entry, diffs) {
         isOwner() && { label: `Undo all by ${actor} since this…`, icon: "undo", run: () => undoSince(vault, entry) },
       ])),
     changes);
+}
+
+/** An entry from before a refile has the note under another path, and is shown whole. */
+async function changedFiles(vault, id, path) {
+  const { files } = await vault.get("/diff", { id, path });
+  return path && !files.length ? changedFiles(vault, id) : files;
 }
 
 /** A note that the write removed comes last among its paths. If all are gone, the link leads to the history. */

@@ -170,11 +170,12 @@ function sync({ id, channels }) {
     ],
     action: "Sync",
     async submit({ direction, prefer, dryRun }) {
-      const { pulled, pushed, conflicts } = await post("sync", { id, direction: direction.value, prefer: prefer.value, dryRun: dryRun.checked });
+      const { pulled, pushed, conflicts, held } = await post("sync", { id, direction: direction.value, prefer: prefer.value, dryRun: dryRun.checked });
       const metrics = `${pulled.length} pulled, ${pushed.length} pushed, ${count(conflicts.length, "conflict")}.`;
       const steps = (action, paths) => paths.map((path) => [action, path]);
-      if (dryRun.checked) return showPlan(plan, metrics, [...steps("conflict", conflicts), ...steps("pull", pulled), ...steps("push", pushed)]);
-      return [`Synced ${id}: ${metrics}`, stepList(steps("other version", conflicts))];
+      const heldBack = steps("not checked out", held);
+      if (dryRun.checked) return showPlan(plan, metrics, [...steps("conflict", conflicts), ...heldBack, ...steps("pull", pulled), ...steps("push", pushed)]);
+      return [`Synced ${id}: ${metrics}`, stepList([...steps("other version", conflicts), ...heldBack])];
     },
   };
 }

@@ -7,6 +7,7 @@ import { paneBar, toNote } from "./frame.js";
 export function pane(vault, path, signal) {
   const note = vault.href("notes", toNote(path));
   const versions = feed(vault, signal, {
+    path,
     load: async (page) => (await vault.get("/history", { path, ...page })).versions,
     nothing: () => empty("activity", "No versions yet", "Verger has not written to this note. Each write that it makes is listed here."),
   });
