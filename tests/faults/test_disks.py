@@ -4,6 +4,7 @@ import errno
 import itertools
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -87,18 +88,28 @@ async def vault(server):
     return await server.create_vault("notes", FILES)
 
 
+async def answered(send):
+    """On a full state disk the index moves to memory, at a moment of its own."""
+
+    async def attempt():
+        reply = await send()
+        return reply.json.get("code") != "unavailable" and reply
+
+    return await eventually(attempt)
+
+
 def every_write(vault):
     return [
-        vault.tool("append_log", note="ada", entry="Called."),
-        vault.tool("propose", name="dee", type="person", content="New."),
-        vault.save("people/ada.md", "Saved."),
-        vault.post("/inbox/accept", files=["bea", "cai"]),
-        vault.post("/refile", path="people/ada.md", type="org"),
+        lambda: vault.tool("append_log", note="ada", entry="Called."),
+        lambda: vault.tool("propose", name="dee", type="person", content="New."),
+        lambda: vault.save("people/ada.md", "Saved."),
+        lambda: vault.post("/inbox/accept", files=["bea", "cai"]),
+        lambda: vault.post("/refile", path="people/ada.md", type="org"),
     ]
 
 
 async def assert_writes_work(vault):
-    assert [(await write).status for write in every_write(vault)] == [200] * 5
+    assert [(await answered(write)).status for write in every_write(vault)] == [200] * 5
     await eventually(lambda: is_settled(vault))
     assert_tidy(vault)
 
@@ -106,10 +117,11 @@ async def assert_writes_work(vault):
 async def assert_only_reads_work(vault, cause):
     before, entries = vault.snapshot(), await ledger(vault)
     for write in every_write(vault):
-        assert cause in (await write).refused(503, "storage_failed")
+        assert cause in (await answered(write)).refused(503, "storage_failed")
     assert (vault.snapshot(), await ledger(vault)) == (before, entries)
-    assert await vault.search("ada") == ["people/ada.md"]
-    assert (await vault.get("/note", path="people/ada.md"))["content"] == NOTE
+    found = await answered(lambda: vault.get("/search", q="ada"))
+    assert [hit["path"] for hit in found["hits"]] == ["people/ada.md"]
+    assert (await answered(lambda: vault.get("/note", path="people/ada.md")))["content"] == NOTE
 
 
 async def test_a_full_vault_disk_refuses_writes_until_there_is_room(vault, drive):
@@ -139,15 +151,16 @@ async def test_wherever_room_runs_out_a_gesture_is_whole_or_absent(vault, tmp_pa
         for name in names:
             vault.write(f"inbox/{name}.md", NOTE + name)
         key, commits = {"Idempotency-Key": names[0]}, vault.git("rev-list", "--count", "HEAD")
+        accept = partial(vault.post, "/inbox/accept", key, files=names)
         with full(tmp_path / filled, but=pages * PAGE):
-            reply = await vault.post("/inbox/accept", key, files=names)
+            reply = await answered(accept)
             folder = "people" if reply.status == 200 else "inbox"
             found = {path: text for path, text in vault.snapshot().items() if "/" in path}
             own = {path: text for path, text in found.items() if path.split("/")[1][:-3] in names}
             assert own == {f"{folder}/{name}.md": (NOTE + name).encode() for name in names}
         outcomes.append(reply.json.get("code") or reply["committed"])
         await eventually(vault.server.is_ready)
-        assert (await vault.post("/inbox/accept", key, files=names)).status == 200
+        assert (await answered(accept)).status == 200
         await eventually(lambda: is_settled(vault))
         assert int(vault.git("rev-list", "--count", "HEAD")) == int(commits) + 1
         assert vault.git("status", "--short") == ""
@@ -174,7 +187,7 @@ async def test_a_mount_that_vanishes_is_an_outage_and_deletes_nothing(server, un
     unplug()
     await eventually(is_out)
     for write in every_write(vault):
-        assert "mounted" in (await write).refused(503, "unavailable")
+        assert "mounted" in (await write()).refused(503, "unavailable")
     (await server.get("/readyz")).refused(503)
     assert not vault.root.exists()
     plug()

@@ -2,10 +2,17 @@
 
 import asyncio
 import inspect
+import os
+import random
 import socket
 import time
+from contextlib import suppress
 
 PATIENCE = 60
+
+# Below the ports that the system hands out, and apart from those of the other pytest workers.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_PORTS = range(10_000 + _WORKER, 32_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
 
 
 async def eventually(check):
@@ -30,6 +37,7 @@ def wait_until(check):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    while True:
+        with suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", port := random.SystemRandom().choice(_PORTS)))
+            return port

@@ -41,8 +41,7 @@ class Intake:
 
     async def load(self, cache: Path | None) -> None:
         """Start from what the cache holds, if anything."""
-        batches = await self.text.open(cache)
-        while batch := await asyncio.to_thread(next, batches, None):
+        async for batch in self.text.open(cache):
             for entry in batch:
                 self.catalog.put(entry.path, entry)
             set_aside()

@@ -6,7 +6,7 @@ A commit takes longer than a write may, so a changed note is scored here until t
 import asyncio
 import math
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
@@ -49,18 +49,13 @@ class Text:
         self._batches_written = self._batches_committed = 0
         self._changed = asyncio.Event()
 
-    async def open(self, folder: Path | None) -> Iterator[list[Entry]]:
-        """Returns the cached entries in batches. Taking a batch blocks."""
+    async def open(self, folder: Path | None) -> AsyncIterator[list[Entry]]:
+        """Yields the cached entries in batches."""
         store = self._store = await self._run(Store, folder)
-        self._searcher = store.searcher()
-        entries = store.entries()
-
-        def take() -> list[Entry]:
-            batch = list(islice(entries, 1000))
-            self._paths.update((id, entry.path) for id, entry in batch)
-            return [entry for _, entry in batch]
-
-        return iter(take, [])
+        self._searcher, entries = store.searcher(), store.entries()
+        while batch := await self._run(lambda: dict(islice(entries, 1000))):
+            self._paths.update((id, entry.path) for id, entry in batch.items())
+            yield list(batch.values())
 
     async def put(self, documents: list[Document]) -> None:
         """A small batch is searchable at once, and a large one after `catch_up`."""
@@ -97,13 +92,15 @@ class Text:
             await self._commit()
 
     async def close(self) -> None:
-        if self._store:
+        # SQLite crashes if one thread closes a connection while another reads from it.
+        store, self._store = self._store, None
+        if store:
             # What the cache misses, the next start reads from the vault.
             with suppress(ValueError, sqlite3.Error):
-                await self._run(self._store.write, list(self._overlay.values()))
+                await self._run(store.write, list(self._overlay.values()))
             with suppress(ValueError):
-                await self._run(self._store.rest)
-            await self._run(self._store.bodies.close)
+                await self._run(store.rest)
+            await self._run(store.bodies.close)
         self._thread.shutdown(wait=False)
 
     def best(self, terms: Terms, named: Named | None, scope: Scope, limit: int) -> list[Scored]:
