@@ -1,10 +1,10 @@
 """Searches from many connections at once, while appends stream in."""
 
 import asyncio
+import re
 import time
 from itertools import cycle
-
-import aiohttp
+from urllib.parse import quote
 
 from benchmarks.agent import marker
 from benchmarks.deployment import VAULT, Deployment
@@ -14,28 +14,31 @@ CONNECTIONS = 32
 SECONDS = 5
 APPENDS_A_SECOND = 20
 
+_SUCCESS = re.compile(rb"HTTP/1.1 200 .*\nContent-Length: (\d+)", re.DOTALL)
+
 
 async def search_under_load(server: Deployment, work: Workload) -> list[float]:
-    """The time of each search that was answered."""
+    """The time of each search. An HTTP library would take half as much CPU as the server does."""
     times: list[float] = []
-    queries, notes = cycle(work.queries), cycle(work.sample)
+    head = f"HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {server.token}\r\n\r\n"
+    requests = cycle(f"GET {VAULT}/search?q={quote(q)} {head}".encode() for q in work.queries)
     end = time.perf_counter() + SECONDS
 
-    async def search(http: aiohttp.ClientSession) -> None:
+    async def search() -> None:
+        reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
         while (start := time.perf_counter()) < end:
-            async with http.get(f"{VAULT}/search", params={"q": next(queries)}) as reply:
-                await reply.read()
+            writer.write(next(requests))
+            success = _SUCCESS.match(reply := await reader.readuntil(b"\r\n\r\n"))
+            assert success, reply
+            await reader.readexactly(int(success[1]))
             times.append(time.perf_counter() - start)
+        writer.close()
 
-    async def append(http: aiohttp.ClientSession) -> None:
-        while time.perf_counter() < end:
-            call = {"command": "append_log", "note": next(notes), "entry": marker()}
-            pause = asyncio.create_task(asyncio.sleep(1 / APPENDS_A_SECOND))
-            async with http.post(f"{VAULT}/tool", json=call):
-                await pause
+    def append() -> None:
+        http, notes = server.http(), cycle(work.sample)
+        while (start := time.perf_counter()) < end:
+            http.post(f"{VAULT}/tool", command="append_log", note=next(notes), entry=marker())
+            time.sleep(max(0, start + 1 / APPENDS_A_SECOND - time.perf_counter()))
 
-    async with aiohttp.ClientSession(
-        server.env["VERGER_URL"], headers=server.http().headers, raise_for_status=True
-    ) as http:
-        await asyncio.gather(append(http), *(search(http) for _ in range(CONNECTIONS)))
+    await asyncio.gather(asyncio.to_thread(append), *(search() for _ in range(CONNECTIONS)))
     return times
