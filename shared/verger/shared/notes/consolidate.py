@@ -19,7 +19,7 @@ _TIMES = ("updated", "lastseen")
 
 def counters(block: frontmatter.Frontmatter) -> dict[str, int]:
     """The counts that a merge adds up. A trap that gives no `occurrences` was met once."""
-    counts = {"occurrences": 1} if _is_trap(block) else {}
+    counts = {"occurrences": 1} if block.type == TRAP else {}
     for name in _COUNTERS:
         if (value := block.text(name) or "").isdecimal() and len(value) < 19:
             counts[name] = int(value)
@@ -29,7 +29,7 @@ def counters(block: frontmatter.Frontmatter) -> dict[str, int]:
 def takes_body(ours: str, theirs: str) -> bool:
     """Whether their body replaces ours: if it is newer, and never in a trap."""
     mine, other = frontmatter.read(ours), frontmatter.read(theirs)
-    return not _is_trap(mine) and _time(other, "updated") > _time(mine, "updated")
+    return mine.type != TRAP and _time(other, "updated") > _time(mine, "updated")
 
 
 def consolidate(
@@ -66,10 +66,6 @@ def consolidate(
     text = _with_counts(frontmatter.edit(text, values), counters(other), counted)
     require_size(text)
     return text
-
-
-def _is_trap(block: frontmatter.Frontmatter) -> bool:
-    return (block.text("type") or block.text("kind")) == TRAP
 
 
 def _with_body(text: str, donor: str) -> str:

@@ -121,7 +121,7 @@ def _agreed_type(schema: Schema, given: str | None, block: frontmatter.Frontmatt
             f"The type is given as '{given}', but the frontmatter says '{declared[:80]}': "
             "make them agree.",
         )
-    if chosen := given or declared or block.text("kind"):
+    if chosen := given or block.type:
         return chosen
     raise VergerError(Code.INVALID, f"Give the note a type: one of {', '.join(schema.types)}.")
 

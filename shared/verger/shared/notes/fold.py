@@ -75,7 +75,7 @@ def _take_fields(
 ) -> tuple[str, list[str]]:
     """Copy what fits into the frontmatter, and return the rest as bullets."""
     block = frontmatter.read(text)
-    kind = schema.types.get(block.text("type") or block.text("kind") or "")
+    kind = schema.types.get(block.type or "")
     ours = {field.key.lower(): field for field in block.fields}
     absent, differing = [], []
     for field in other.fields:

@@ -65,6 +65,11 @@ class Frontmatter(msgspec.Struct):
     def present(self) -> bool:
         return self.end > 0
 
+    @property
+    def type(self) -> str | None:
+        """`kind` is read as `type` where that is absent."""
+        return self.text("type") or self.text("kind")
+
     def spelling(self, key: str) -> str:
         """The key as this block spells it."""
         if key not in self.values:

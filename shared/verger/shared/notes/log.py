@@ -12,6 +12,8 @@ from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import require_size
 from verger.shared.notes.markdown import (
     BARE_CR,
+    BOM,
+    COMMENT,
     Block,
     has_bare_cr_lines,
     line_at,
@@ -24,7 +26,6 @@ from verger.shared.notes.names import key
 
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _OPENS_MARKUP = re.compile(r"\\[^%]|(<(?!https?://[^\s<>]*>)(?=[A-Za-z/!?])|(?<=%)%)")
-_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 
 
 class Appended(msgspec.Struct, frozen=True):
@@ -141,7 +142,7 @@ def find_section(text: str, section: str) -> Section | None:
 
 def paragraph_break(text: str) -> str:
     """The `\\n`s that must follow this text for a new block to start after a blank line."""
-    tail = text[-4:].replace("\r", "").lstrip("\ufeff")
+    tail = text[-4:].replace("\r", "").lstrip(BOM)
     return "" if not tail or tail.endswith("\n\n") else "\n" if tail.endswith("\n") else "\n\n"
 
 
@@ -163,7 +164,7 @@ def _blocks(text: str) -> Iterator[Block]:
     offset = frontmatter.read(text).body
     body = prose = text[offset:]
     if "%%" in body:
-        prose = _COMMENT.sub(lambda found: "%" * len(found[0]), mask_code(body))
+        prose = COMMENT.sub(lambda found: "%" * len(found[0]), mask_code(body))
     for kind, first, last in outline(body):
         if kind in ("H1", "H2", "Item") and not prose.startswith("%%", first):
             start = text.rfind("\n", offset, offset + first + 1) + 1 or offset

@@ -12,6 +12,8 @@ import pyromark
 BOM = "\ufeff"
 BARE_CR = "The note's lines end in a bare carriage return: save it with LF or CRLF endings."
 
+COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
+
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 )

@@ -68,7 +68,7 @@ def parse_note(path: str, text: str) -> Parsed:
     return Parsed(
         name=name,
         title=_one_line(block.text("title") or _heading(body, masked) or name, _TITLE_CHARS),
-        type=block.text("type") or block.text("kind"),
+        type=block.type,
         status=block.text("status"),
         aliases=tuple(dict.fromkeys(block.items("aliases") + block.items("alias"))),
         tags=tuple(dict.fromkeys(declared_tags(block) + _inline_tags(masked))),

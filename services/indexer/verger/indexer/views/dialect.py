@@ -10,10 +10,9 @@ from urllib.parse import quote
 from verger.shared.html import unsafe_html
 from verger.shared.notes import frontmatter
 from verger.shared.notes.links import links_in
-from verger.shared.notes.markdown import Block, mask_code, outline, splice
+from verger.shared.notes.markdown import COMMENT, Block, mask_code, outline, splice
 from verger.shared.notes.names import key
 
-_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 _OWN_LINK = re.compile(r"!?\[\[(?<!\\\[\[)#([^\[\]\n|]++)(?:\|([^\[\]\n]*+))?\]\]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _CALLOUT = re.compile(r"<blockquote>\n<p>\[!([\w-]++)(?:\|[^\]\n]*+)?\][+-]?[ \t]*+(.*+)")
@@ -41,7 +40,7 @@ def html_of(text: str, part: str = "", serial: int = 0) -> str | None:
     keeps the footnotes of notes on one page apart.
     """
     body = text[frontmatter.read(text).body :].replace("\r\n", "\n")
-    body = splice(body, ((*found.span(), "") for found in _COMMENT.finditer(mask_code(body))))
+    body = splice(body, ((*found.span(), "") for found in COMMENT.finditer(mask_code(body))))
     shown = _part(body, part) if part else body
     if shown is None:
         return None

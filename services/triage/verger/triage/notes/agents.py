@@ -62,8 +62,7 @@ def _appendable(desk: Desk, guard: Guard, path: str, asked: str) -> str:
     if is_conflict_copy(path):
         raise VergerError(Code.CONFLICT, f"{path} is a conflict copy. Append to the original.")
     text = desk.text(path)
-    block = frontmatter.read(text)
-    if guard.is_immutable(type := block.text("type") or block.text("kind")):
+    if guard.is_immutable(type := frontmatter.read(text).type):
         raise VergerError(
             Code.IMMUTABLE,
             f"{path} is a {type}, which is immutable. Propose a new note that links to it.",

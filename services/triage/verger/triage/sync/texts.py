@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from verger.shared.errors import VergerError
 from verger.shared.notes import frontmatter, log
-from verger.shared.notes.markdown import splice
+from verger.shared.notes.markdown import decode_note, splice
 from verger.triage.git.program import Git, GitError
 
 _UPDATED = "updated"
@@ -23,11 +23,8 @@ def merge_note(
 
     If the edits clash: the winner with the bullets that the loser appended, and False.
     """
-    try:
-        texts = [content.decode() for content in (base, winner, loser)]
-    except UnicodeDecodeError:
-        return winner, False
-    if any("\0" in text for text in texts):
+    texts = [text for text in map(decode_note, (base, winner, loser)) if text is not None]
+    if len(texts) < 3:
         return winner, False
     with suppress(VergerError):
         if (merged := _merge(git, section, *_dated_alike(*texts))) is not None:

@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import file_digest
@@ -14,6 +13,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.notes.claims import Claims
 from verger.shared.notes.consolidate import counters
 from verger.shared.notes.frontmatter import Frontmatter
+from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.paths import (
@@ -116,9 +116,9 @@ class Shelf:
             raise VergerError(Code.TOO_LARGE, f"It is over {size} MB: copy it by hand.")
         mode = stat.S_IMODE(status.st_mode)
         if is_markdown(path) and status.st_size <= limits.NOTE_BYTES:
-            with suppress(UnicodeDecodeError):
-                if "\0" not in (text := origin.read_bytes().decode()):
-                    return File(path, origin, mode=mode).saying(text)
+            text = decode_note(origin.read_bytes())
+            if text is not None:
+                return File(path, origin, mode=mode).saying(text)
         with origin.open("rb") as stream:
             return File(path, origin, file_digest(stream, "sha256").digest(), mode)
 
