@@ -2,6 +2,8 @@
 
 import os
 import re
+import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 from verger.shared import limits
@@ -28,6 +30,22 @@ def is_markdown(path: str) -> bool:
     return path[-3:].lower() == ".md"
 
 
+def is_misnamed(path: str) -> bool:
+    """Whether it holds a control character, or bytes that are not UTF-8."""
+    return _UNWRITABLE.search(path) is not None
+
+
+def caseless(path: str) -> str:
+    """On some disks, paths that differ only in case or in Unicode form are one file."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """`a/b/c.md` gives `a/b`, then `a`."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
 def is_conflict_copy(path: str) -> bool:
     """Whether a sync tool made this file to hold the losing side of a conflict."""
     name = path.rpartition("/")[2].lower()
@@ -45,7 +63,7 @@ def clean_path(text: str) -> str:
     Raises OUTSIDE_VAULT for an absolute path, `..` or a hidden part, and INVALID for a path
     that is empty, too long or holds a control character.
     """
-    if _UNWRITABLE.search(text):
+    if is_misnamed(text):
         raise VergerError(Code.INVALID, "The path holds a control character or broken Unicode.")
     parts = [part for part in text.split("/") if part not in ("", ".")]
     too_long = any(len(part.encode()) > _FILE_NAME_BYTES for part in parts)

@@ -1,7 +1,6 @@
 """The names that files claim, and which file a link means."""
 
 import posixpath
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Protocol
@@ -10,7 +9,7 @@ from verger.shared.notes import names
 from verger.shared.notes.links import is_attachment
 from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.parse import Parsed
-from verger.shared.paths import is_conflict_copy, is_markdown
+from verger.shared.paths import caseless, is_conflict_copy, is_markdown
 
 Allowed = Callable[[str], bool]
 
@@ -96,7 +95,7 @@ class Claims:
         """The shortest target that means this note from anywhere in the vault."""
         name = names.name_of(path)
         rivals = filter(allowed, self.names.get(key(name), ()))
-        return name if _ending_in(list(rivals), f"{name}.md", _fold) == [path] else path[:-3]
+        return name if _ending_in(list(rivals), f"{name}.md", caseless) == [path] else path[:-3]
 
     def _tiers(self, target: str, source: str, notes: list[str]) -> Iterator[Sequence[str]]:
         file = target if is_markdown(target) else f"{target}.md"
@@ -107,7 +106,7 @@ class Claims:
             yield _ending_in(notes, file, _keyed)
             # `TCP/IP` may be a name that holds a slash, and no path at all.
             yield from self._claimants(key(target))
-            yield _ending_in(notes, last, str) or _ending_in(notes, last, _fold)
+            yield _ending_in(notes, last, str) or _ending_in(notes, last, caseless)
         yield from self._claimants(key(last))
 
     def _claimants(self, name: str) -> Iterator[Sequence[str]]:
@@ -116,7 +115,7 @@ class Claims:
 
 def is_spelled(target: str, path: str) -> bool:
     """Whether a target gives a file's own name, as every editor would follow it."""
-    return _fold(names.name_of(target)) == _fold(names.name_of(path))
+    return caseless(names.name_of(target)) == caseless(names.name_of(path))
 
 
 def _spelled(paths: list[str], file: str, source: str, *, nearby_first: bool = False) -> list[str]:
@@ -127,16 +126,12 @@ def _spelled(paths: list[str], file: str, source: str, *, nearby_first: bool = F
     for exact in (nearby, rooted) if nearby_first or file[0] == "." else (rooted, nearby):
         if exact in paths:
             return [exact]
-    return _ending_in(paths, rooted, str) or _ending_in(paths, rooted, _fold)
+    return _ending_in(paths, rooted, str) or _ending_in(paths, rooted, caseless)
 
 
 def _ending_in(paths: list[str], tail: str, spell: Callable[[str], str]) -> list[str]:
     tail = f"/{spell(tail)}"
     return [path for path in paths if f"/{spell(path)}".endswith(tail)]
-
-
-def _fold(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _keyed(path: str) -> str:

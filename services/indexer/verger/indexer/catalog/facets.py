@@ -1,11 +1,11 @@
 """Notes by the values of their properties."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
 from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.parse import Parsed
+from verger.shared.paths import caseless, folders_above
 
 BUILT_IN = ("type", "status", "tag", "tags", "folder")
 
@@ -15,7 +15,7 @@ def fold_value(text: str) -> str:
     text = text.strip()
     if text.startswith("[[") and text.endswith("]]"):
         text = text[2:-2].partition("|")[0]
-    return unicodedata.normalize("NFC", text).casefold()
+    return caseless(text)
 
 
 class Facets:
@@ -52,16 +52,11 @@ def _values(name: str, path: str, note: Parsed | None) -> set[str]:
     if name in ("type", "status"):
         values = [getattr(note, name) or ""]
     elif name == "folder":
-        values = _with_parents(path.rpartition("/")[0])
+        values = list(folders_above(path)) or [""]
     elif name in ("tag", "tags"):
-        values = [each for tag in note.tags for each in _with_parents(tag)]
+        values = [each for tag in note.tags for each in (tag, *folders_above(tag))]
     else:
         for written, value in note.frontmatter.items():
             if written.lower() == name:
                 values += [value] if isinstance(value, str) else value or [""]
     return set(map(fold_value, values))
-
-
-def _with_parents(nested: str) -> list[str]:
-    parts = nested.split("/")
-    return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]

@@ -1,20 +1,18 @@
 """Listing a vault's files, each with a stamp that moves when the file does."""
 
 import os
-import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verger.shared.paths import is_hidden, is_markdown, printable
+from verger.shared.paths import is_hidden, is_markdown, is_misnamed, printable
 
 UNSURE = 0
 """The stamp of a file that every rescan must read again."""
 PRESENT = 1
 """The stamp of an attachment, of which only the name matters."""
 
-_UNUSABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _SECOND = 10**9
 
 
@@ -37,10 +35,6 @@ class Listing:
             for path, stamp in self.stamps.items()
             if stamp == UNSURE or stamp != known.get(path)
         ]
-
-
-def is_misnamed(name: str) -> bool:
-    return _UNUSABLE.search(name) is not None
 
 
 def is_indexable(path: str) -> bool:

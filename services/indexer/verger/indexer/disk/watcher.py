@@ -9,8 +9,7 @@ from pathlib import Path
 
 import watchfiles
 
-from verger.indexer.disk.walk import is_misnamed
-from verger.shared.paths import is_hidden
+from verger.shared.paths import is_hidden, is_misnamed
 
 # On Linux a recursive watch would walk .git and follow symlinks out of the vault, so each folder
 # is named instead. Elsewhere one watch covers a whole tree.

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from dulwich.repo import Repo
 
+from verger.shared.paths import folders_above
 from verger.triage.git.program import Git, joined, split
 
 GITIGNORE = ".gitignore"
@@ -47,7 +48,7 @@ def kept_out(root: Path, files: Collection[str]) -> set[str]:
 def would_keep_out(root: Path, paths: Collection[str]) -> set[str]:
     """The same, for paths at which files are about to be written."""
     # Git gives up at a path that passes through a symlink.
-    paths = [p for p in paths if not any((root / up).is_symlink() for up in _parents(p))]
+    paths = [p for p in paths if not any((root / up).is_symlink() for up in folders_above(p))]
     if not (paths and root.is_dir()):
         return set()
     with _git_of(root) as git:
@@ -71,10 +72,6 @@ def _git_of(root: Path) -> Iterator[Git]:
     with TemporaryDirectory(prefix="verger-ignoring-") as folder:
         Repo.init(folder).close()
         yield Git(root, Path(folder, ".git"))
-
-
-def _parents(path: str) -> list[PurePosixPath]:
-    return list(PurePosixPath(path).parents)[:-1]
 
 
 def _nfc(path: str) -> str:

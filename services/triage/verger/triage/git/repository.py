@@ -1,14 +1,13 @@
 """Committing some paths of a vault, and leaving all else in its repository as it is."""
 
 import os
-import posixpath
 import re
 import shutil
 import stat
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from dulwich.errors import FileFormatException, NotGitRepository, NotTreeError
 from dulwich.file import FileLocked
@@ -17,7 +16,7 @@ from dulwich.objects import Commit, ObjectID, Tree
 from dulwich.refs import HEADREF
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
-from verger.shared.paths import is_hidden
+from verger.shared.paths import folders_above, is_hidden
 from verger.shared.stored import sync_folder
 from verger.triage.git import locks
 from verger.triage.git.ignoring import ignored_and_held, ignored_by_held_rules, rule_files
@@ -190,8 +189,7 @@ class Repository:
 
     def _reachable(self, paths: Sequence[str]) -> list[str]:
         """Where a file has replaced a folder, staging the file removes all that was under it."""
-        folders = {posixpath.dirname(path) for path in paths}
-        above = {str(up) for folder in folders for up in PurePosixPath(folder, "_").parents}
+        above = {folder for path in paths for folder in folders_above(path)}
         replaced = tuple(
             f"{path}/"
             for path in above.intersection(paths)

@@ -91,7 +91,7 @@ class Move:
 
     def _spelling(self, link: Link, source: str, contested: bool) -> str | None:
         if not link.wiki:
-            return _relative(self.new, source)
+            return relative(self.new, source)
         if contested or ("/" in link.target and can_point_at(link, self.new)):
             return self.new[: -len(".md")]
         still_named = "/" not in link.target and name_of(self.old) == name_of(self.new)
@@ -104,7 +104,7 @@ class Move:
         meant = _followed(link.target, self.old)
         if meant == _followed(link.target, self.new):
             return None
-        target = _relative(meant, self.new)
+        target = relative(meant, self.new)
         return f"./{target}" if link.wiki and not target.startswith("../") else target
 
 
@@ -115,7 +115,7 @@ def broken_by(desk: Desk, moves: Mapping[str, str], texts: Mapping[str, str]) ->
         for link in find_links(texts[old]):
             meant = _file_meant(desk, link, old)
             if meant and (file := moves.get(meant, meant)) not in _files(link, new):
-                broken[f"{link.target} in {new} (write {_relative(file, new)})"] = None
+                broken[f"{link.target} in {new} (write {relative(file, new)})"] = None
     return _sentences({"Relative links no longer lead to their files": list(broken)})
 
 
@@ -142,7 +142,8 @@ def _followed(target: str, source: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
 
 
-def _relative(path: str, source: str) -> str:
+def relative(path: str, source: str) -> str:
+    """How a relative link in the note at `source` spells a path."""
     return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
 
 

@@ -9,7 +9,7 @@ from dulwich.objects import ObjectID
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.sync import Side
-from verger.shared.paths import VAULT_JSON, clean_path, is_markdown
+from verger.shared.paths import VAULT_JSON, clean_path, folders_above, is_markdown
 from verger.shared.schema import Guard
 from verger.triage.core.desk import Desk
 from verger.triage.git.repository import Repository, is_plain_file
@@ -125,7 +125,7 @@ class Merge:
     def _make_room(self) -> None:
         """A file cannot land on a folder or a link, nor below a file or a link."""
         parents = {path.rpartition("/")[0] for path in self._files}
-        folders = parents.union(*map(_folders, parents))
+        folders = parents.union(*map(folders_above, parents))
         for path, file in changed(self.before, self._files).items():
             if file is None or path in self.copies:
                 continue
@@ -137,13 +137,15 @@ class Merge:
             self._put(path, self.before.get(path))
 
     def _is_below_a_committed_file(self, path: str) -> bool:
-        return any(folder in self.before and folder in self._files for folder in _folders(path))
+        return any(
+            folder in self.before and folder in self._files for folder in folders_above(path)
+        )
 
     def _is_obstructed(self, path: str) -> bool:
         root = self._desk.vault.root
         if os.path.lexists(root / path) and not is_plain_file(root / path):
             return True
-        above = (root / folder for folder in _folders(path))
+        above = (root / folder for folder in folders_above(path))
         return any(folder.is_symlink() or folder.is_file() for folder in above)
 
     def _keep_copy(self, path: str, file: File) -> None:
@@ -210,11 +212,6 @@ def _follow_moves(
                 continue
             if source == new or new not in other:
                 base[new], other[new] = base.pop(old), other.pop(source)
-
-
-def _folders(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
 
 
 def _cut(text: str, size: int) -> str:

@@ -1,14 +1,12 @@
 """Finding a path in the target for a file that is copied."""
 
 import posixpath
-import unicodedata
 from itertools import count
-from pathlib import PurePosixPath
 
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes.names import kebab, key
-from verger.shared.paths import GLOSSARY, is_markdown
+from verger.shared.paths import GLOSSARY, caseless, folders_above, is_markdown
 from verger.triage.git.ignoring import kept_out, would_keep_out
 from verger.triage.manage.merge.shelf import File, Shelf
 
@@ -17,8 +15,8 @@ class Placer:
     def __init__(self, target: Shelf, source: Shelf) -> None:
         self._target, self._source = target, source
         self._claims = target.claims()
-        self._files = {_folded(path) for path in target.files}
-        self._folders = {above for path in self._files for above in _above(path)}
+        self._files = {caseless(path) for path in target.files}
+        self._folders = {above for path in self._files for above in folders_above(path)}
         readable = [path for path, file in source.files.items() if not file.skipped]
         self._private = kept_out(source.root, readable)
         self._homes = {self.home(source.files[path]) for path in self._private}
@@ -55,7 +53,7 @@ class Placer:
         Where the name is taken it gets another, or the target's own links might come to mean it.
         """
         folder, name = posixpath.split(home)
-        is_blocked = not self._files.isdisjoint(_above(_folded(home)))
+        is_blocked = not self._files.isdisjoint(folders_above(caseless(home)))
         if is_blocked or (is_markdown(home) and not self._source.hides(file.path)):
             folder = self._target.schema.inbox_dir
         stem, suffix = posixpath.splitext(name)
@@ -92,8 +90,8 @@ class Placer:
                 path=file.path,
             )
         self._target.files[path] = file.at(path)
-        self._files.add(_folded(path))
-        self._folders.update(_above(_folded(path)))
+        self._files.add(caseless(path))
+        self._folders.update(folders_above(caseless(path)))
 
     def _rivals(self, file: File) -> list[str]:
         """A clash that the source already lives with is none of the merge's making."""
@@ -114,17 +112,7 @@ class Placer:
         return [path for table in tables for path in table.get(key(name), ())]
 
     def _is_taken(self, path: str) -> bool:
-        return _folded(path) in self._files or _folded(path) in self._folders
+        return caseless(path) in self._files or caseless(path) in self._folders
 
     def _is_free(self, path: str) -> bool:
-        return not self._is_taken(path) and self._files.isdisjoint(_above(_folded(path)))
-
-
-def _folded(path: str) -> str:
-    """On some disks, paths that differ only in case or in Unicode form are one file."""
-    return unicodedata.normalize("NFC", path).casefold()
-
-
-def _above(path: str) -> list[str]:
-    parts = PurePosixPath(path).parts
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+        return not self._is_taken(path) and self._files.isdisjoint(folders_above(caseless(path)))

@@ -8,6 +8,7 @@ from verger.shared.notes.claims import Claims
 from verger.shared.notes.links import Link, rewrite_links
 from verger.shared.paths import is_markdown
 from verger.triage.manage.merge.shelf import File
+from verger.triage.notes.relinking import relative
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Relinker:
             if meant is None:
                 return None
             if not link.wiki:
-                return posixpath.relpath(f"/{meant}", f"/{posixpath.dirname(new)}")
+                return relative(meant, new)
             return self.after.link_to(meant) if is_markdown(meant) else meant
 
         return file.saying(rewrite_links(file.text, retarget, keep_words=True)) if astray else file
