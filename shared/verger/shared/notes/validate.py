@@ -1,42 +1,48 @@
 """How a note departs from its vault's schema."""
 
+from typing import Literal
+
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes.names import is_kebab, kebab, read_date, split_date
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.paths import CONVENTIONS, GLOSSARY
 from verger.shared.schema import NoteType, Schema
 
+Rule = Literal["keys", "type", "value", "spelling", "prefix", "folder"]
+Departure = tuple[Rule, str]
+"""The rule that a note breaks, and a sentence that says how."""
+
 
 def warnings(schema: Schema, parsed: Parsed, path: str) -> list[str]:
-    """One sentence for each departure: unreadable frontmatter, missing keys, type, status, date,
-    file name and folder. The vault's own two guides need no frontmatter.
-    """
+    """A sentence for unreadable frontmatter, and for each departure."""
+    return [*parsed.problems, *(sentence for _, sentence in departures(schema, parsed, path))]
+
+
+def departures(schema: Schema, parsed: Parsed, path: str) -> list[Departure]:
+    """The vault's own two guides need no frontmatter."""
     if path in (CONVENTIONS, GLOSSARY):
-        return list(parsed.problems)
-    found = [*parsed.problems, *_violations(schema, parsed)]
+        return []
+    found = _violations(schema, parsed)
     if not is_kebab(parsed.name) and (suggestion := kebab(parsed.name)):
-        found.append(f"The file name is not kebab-case: '{suggestion}' would be.")
+        found.append(("spelling", f"The file name is not kebab-case: '{suggestion}' would be."))
     if kind := schema.types.get(parsed.type or ""):
         if kind.date_prefixed and split_date(parsed.name)[0] is None:
-            found.append(f"The file name of a {parsed.type} starts with its date, as YYYY-MM-DD-.")
-        if is_misfiled(schema, parsed, path):
-            found.append(f"A note of type {parsed.type} belongs in {kind.folder}/.")
+            found.append(
+                (
+                    "prefix",
+                    f"The file name of a {parsed.type} starts with its date, as YYYY-MM-DD-.",
+                )
+            )
+        if kind.folder and not (path.startswith(f"{kind.folder}/") or schema.in_inbox(path)):
+            found.append(("folder", f"A note of type {parsed.type} belongs in {kind.folder}/."))
     return found
-
-
-def is_misfiled(schema: Schema, parsed: Parsed, path: str) -> bool:
-    """Whether a note lies outside both the inbox and the folder that its type has."""
-    kind = schema.types.get(parsed.type or "")
-    if kind is None or kind.folder is None:
-        return False
-    return not (path.startswith(f"{kind.folder}/") or schema.in_inbox(path))
 
 
 def require_valid(schema: Schema, path: str, text: str) -> Parsed:
     """Parse a new or refiled note. Raises INVALID if its frontmatter breaks the schema."""
     parsed = parse_note(path, text)
     if found := _violations(schema, parsed):
-        raise VergerError(Code.INVALID, " ".join(found))
+        raise VergerError(Code.INVALID, " ".join(sentence for _, sentence in found))
     return parsed
 
 
@@ -45,22 +51,29 @@ def required_keys(schema: Schema, kind: NoteType | None) -> list[str]:
     return list(dict.fromkeys(schema.required_frontmatter + extra))
 
 
-def _violations(schema: Schema, parsed: Parsed) -> list[str]:
-    found = []
+def _violations(schema: Schema, parsed: Parsed) -> list[Departure]:
+    found: list[Departure] = []
     kind = schema.types.get(parsed.type or "")
     given = {key.lower(): value for key, value in parsed.frontmatter.items() if value}
     if parsed.type:
         given["type"] = parsed.type
     if missing := [key for key in required_keys(schema, kind) if key.lower() not in given]:
-        found.append(f"The frontmatter lacks {', '.join(missing)}.")
+        found.append(("keys", f"The frontmatter lacks {', '.join(missing)}."))
     if kind is None:
         if parsed.type:
-            found.append(schema.unknown_type(parsed.type))
+            found.append(("type", schema.unknown_type(parsed.type)))
         return found
     if parsed.status and not kind.status:
-        found.append(f"A note of type {parsed.type} has no status: remove it.")
+        found.append(("value", f"A note of type {parsed.type} has no status: remove it."))
     elif parsed.status and kind.status and parsed.status not in kind.status:
-        found.append(f"Unknown status '{parsed.status[:80]}': use one of {', '.join(kind.status)}.")
+        found.append(
+            (
+                "value",
+                f"Unknown status '{parsed.status[:80]}': use one of {', '.join(kind.status)}.",
+            )
+        )
     if kind.date_prefixed and "date" in given and not read_date(str(given["date"])):
-        found.append(f"The date '{str(given['date'])[:80]}' is not a day written as YYYY-MM-DD.")
+        found.append(
+            ("value", f"The date '{str(given['date'])[:80]}' is not a day written as YYYY-MM-DD.")
+        )
     return found

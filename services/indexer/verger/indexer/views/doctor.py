@@ -24,13 +24,14 @@ from verger.shared.schema import Rules, Schema, load_rules
 
 _EXAMPLES = 2
 _RIVALS = 5
-# How each of the validator's sentences starts, and the cause if the sentence is one note's own.
-_DEPARTURES = (
-    ("The frontmatter lacks", diagnoses.MISSING_KEYS, None),
-    ("Unknown type", diagnoses.UNKNOWN_TYPES, None),
-    ("The file name is not", diagnoses.FILE_NAMES, "Not in lower case with dashes."),
-    ("The file name of", diagnoses.FILE_NAMES, None),
-)
+_DIAGNOSES: dict[validate.Rule, Diagnosis] = {
+    "keys": diagnoses.MISSING_KEYS,
+    "type": diagnoses.UNKNOWN_TYPES,
+    "value": diagnoses.VALUES,
+    "spelling": diagnoses.FILE_NAMES,
+    "prefix": diagnoses.FILE_NAMES,
+    "folder": diagnoses.MISFILED,
+}
 
 
 async def examine_notes(indexer: Indexer, request: ExamineNotes, call: Call) -> Report:
@@ -166,8 +167,8 @@ async def _departures(catalog: Catalog) -> list[Finding]:
     async for paths in in_turns(catalog.notes, 200):
         for path in paths:
             if (note := catalog.notes.get(path)) and not is_conflict_copy(path):
-                sentences = validate.warnings(catalog.rules.schema, note, path)
-                for diagnosis, cause in dict(map(_cause, sentences[len(note.problems) :])).items():
+                found = validate.departures(catalog.rules.schema, note, path)
+                for diagnosis, cause in dict(map(_cause, found)).items():
                     causes[diagnosis][cause].append(path)
     findings = []
     for diagnosis in sorted(causes):
@@ -176,12 +177,10 @@ async def _departures(catalog: Catalog) -> list[Finding]:
     return findings
 
 
-def _cause(sentence: str) -> tuple[Diagnosis, str]:
-    for start, diagnosis, cause in _DEPARTURES:
-        if sentence.startswith(start):
-            return diagnosis, cause or sentence
-    is_misfiled = sentence.startswith("A note of type") and sentence.endswith("/.")
-    return diagnoses.MISFILED if is_misfiled else diagnoses.VALUES, sentence
+def _cause(departure: validate.Departure) -> tuple[Diagnosis, str]:
+    """The sentence on spelling names the note, so no two notes would share it."""
+    rule, sentence = departure
+    return _DIAGNOSES[rule], "Not in lower case with dashes." if rule == "spelling" else sentence
 
 
 def _alike(cause: str, paths: list[str]) -> Case:
