@@ -103,14 +103,5 @@ def section(title: str, items: Sequence[str]) -> list[str]:
     return [f"{title}:", *(f"  {one_line(item)}" for item in items)] if items else []
 
 
-def first_few(items: Sequence[str]) -> str:
-    more = f" and {len(items) - 2:,} more" if len(items) > 2 else ""
-    return ", ".join(items[:2]) + more
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def clock_time(timestamp: str) -> str:
     return timestamp[:19].replace("T", " ")

@@ -4,7 +4,7 @@ import click
 
 from verger.cli.arguments import limit_option, text_from, vault_option
 from verger.cli.client import ask
-from verger.cli.output import Command, Group, count, section, show, show_file, table, warn
+from verger.cli.output import Command, Group, section, show, show_file, table, warn
 from verger.shared.ids import vault_id
 from verger.shared.messages.runs import (
     Capture,
@@ -16,6 +16,7 @@ from verger.shared.messages.runs import (
     RetryRun,
     Run,
 )
+from verger.shared.wording import count
 
 
 @click.command(cls=Command)

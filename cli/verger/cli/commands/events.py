@@ -9,18 +9,10 @@ from typing import Any
 import click
 
 from verger.cli.client import Client
-from verger.cli.output import (
-    Command,
-    as_json,
-    clock_time,
-    first_few,
-    inert,
-    one_line,
-    wants_json,
-    warn,
-)
+from verger.cli.output import Command, as_json, clock_time, inert, one_line, wants_json, warn
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
+from verger.shared.wording import first_few
 
 # The server sends a heartbeat well within this time.
 SILENCE_SECONDS = 60

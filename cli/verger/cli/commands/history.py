@@ -8,17 +8,7 @@ import click
 from verger.cli.arguments import Moment, limit_option, note_path, vault_option
 from verger.cli.client import ask
 from verger.cli.gestures import show_gesture
-from verger.cli.output import (
-    Command,
-    Group,
-    clock_time,
-    count,
-    first_few,
-    section,
-    show,
-    table,
-    warn,
-)
+from verger.cli.output import Command, Group, clock_time, section, show, table, warn
 from verger.shared.messages.history import (
     Entry,
     GetActivity,
@@ -28,6 +18,7 @@ from verger.shared.messages.history import (
     PruneLedger,
     Undo,
 )
+from verger.shared.wording import count, first_few
 
 _TIME = "ISO 8601, or an age such as 30m, 2h or 7d."
 _before = click.option("--before", type=int, metavar="ID", help="Only entries older than this one.")

@@ -4,7 +4,7 @@ import click
 
 from verger.cli.arguments import one_of
 from verger.cli.client import ask
-from verger.cli.output import Command, count, show, table, warn
+from verger.cli.output import Command, show, table, warn
 from verger.shared.messages.manage import (
     AddRedirect,
     Merged,
@@ -12,6 +12,7 @@ from verger.shared.messages.manage import (
     RemoveRedirect,
     RenameVault,
 )
+from verger.shared.wording import count
 
 _old = click.argument("old", metavar="[FROM]", required=False)
 _new = click.argument("new", metavar="[TO]", required=False)

@@ -10,13 +10,14 @@ import click
 from verger.cli.arguments import VAULT_HELP, choose_vault, one_of, server_path
 from verger.cli.client import ask
 from verger.cli.commands import channels, redirects
-from verger.cli.output import Group, clock_time, count, show, table, warn
+from verger.cli.output import Group, clock_time, show, table, warn
 from verger.cli.progress import indexing_progress
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.manage import DeleteVault, ListTrash, RestoreVault, UpdateVault
 from verger.shared.messages.vaults import CreateVault, ListVaults, VaultInfo
 from verger.shared.messages.writes import Commit
+from verger.shared.wording import count
 
 
 @click.group(cls=Group, commands=[*redirects.COMMANDS, channels.update, channels.sync])

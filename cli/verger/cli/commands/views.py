@@ -13,9 +13,10 @@ from verger.cli.arguments import (
     vault_option,
 )
 from verger.cli.client import ask
-from verger.cli.output import Command, count, first_few, one_line, show, show_file, table, warn
+from verger.cli.output import Command, one_line, show, show_file, table, warn
 from verger.shared.messages.doctor import CASES, Examine, ExamineFolder, Finding, Report
 from verger.shared.messages.views import GetGraph, GetOverview
+from verger.shared.wording import count, first_few
 
 PROBLEMS_FOUND = 8
 

@@ -9,6 +9,7 @@ from verger.shared.notes.links import links_in
 from verger.shared.notes.markdown import mask_code
 from verger.shared.notes.names import name_of
 from verger.shared.notes.values import Value
+from verger.shared.wording import excerpt
 
 # Raise this when the same text would parse differently, so that cached results are dropped.
 PARSER_VERSION = 3
@@ -67,7 +68,7 @@ def parse_note(path: str, text: str) -> Parsed:
     name = name_of(path)
     return Parsed(
         name=name,
-        title=_one_line(block.text("title") or _heading(body, masked) or name, _TITLE_CHARS),
+        title=excerpt(block.text("title") or _heading(body, masked) or name, _TITLE_CHARS),
         type=block.type,
         status=block.text("status"),
         aliases=tuple(dict.fromkeys(block.items("aliases") + block.items("alias"))),
@@ -104,12 +105,12 @@ def _heading(body: str, masked: str) -> str | None:
 
 def _summary(declared: str | None, body: str, masked: str) -> str:
     if declared:
-        return _one_line(_plain(declared[:_LINE_CHARS]), _SUMMARY_CHARS)
+        return excerpt(_plain(declared[:_LINE_CHARS]), _SUMMARY_CHARS)
     for found in _PROSE.finditer(masked):
         if found[1] and _LETTER.search(found[1]):
             line = _plain(_LIST_MARKER.sub("", _line(body, *found.span()), count=1))
             if _LETTER.search(line):
-                return _one_line(line, _SUMMARY_CHARS)
+                return excerpt(line, _SUMMARY_CHARS)
     return ""
 
 
@@ -119,8 +120,3 @@ def _line(body: str, start: int, end: int) -> str:
 
 def _plain(line: str) -> str:
     return _MARKUP.sub(lambda found: found[found.lastindex] if found.lastindex else "", line)
-
-
-def _one_line(text: str, limit: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[: limit - 1].rstrip()}…"

@@ -2,9 +2,9 @@
 
 from itertools import chain, filterfalse
 
-from verger.indexer.agents.replies import one_line
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.roster import roster_of, unfiled
+from verger.shared.wording import excerpt
 
 _RULES = """\
 You share the knowledge vault "{name}" with people, through the `vault` tool.
@@ -28,7 +28,7 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     if others := counts.total() - sum(counts[name] for name in schema.types):
         tally.append(f"other {others}")
     lines = [
-        _RULES.format(name=one_line(schema.name, 80), log=schema.append_section),
+        _RULES.format(name=excerpt(schema.name, 80), log=schema.append_section),
         f"Notes by type: {', '.join(tally)}. In the inbox: {len(inbox)}.",
     ]
     room = max_bytes - len("\n".join([*lines, _TRUNCATED.format(count=total)]).encode())
@@ -48,5 +48,5 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
 def _line(catalog: Catalog, path: str) -> str:
     note = catalog.notes[path]
     marks = ", ".join(filter(None, (note.type, "inbox" if path in catalog.inbox else None)))
-    label = f"{note.name} ({one_line(marks, 40)})" if marks else note.name
-    return f"- {label}: {one_line(note.summary, 100)}" if note.summary else f"- {label}"
+    label = f"{note.name} ({excerpt(marks, 40)})" if marks else note.name
+    return f"- {label}: {excerpt(note.summary, 100)}" if note.summary else f"- {label}"

@@ -7,15 +7,11 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.reads import Hit
 from verger.shared.notes.links import is_attachment
 from verger.shared.paths import is_markdown
+from verger.shared.wording import excerpt
 
 PAGE_CHARS = 12_000
 _LISTED = 50
 _LINE_CHARS = 400
-
-
-def one_line(text: str, limit: int = _LINE_CHARS) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
 
 def hits_text(hits: list[Hit]) -> str:
@@ -26,8 +22,8 @@ def hits_text(hits: list[Hit]) -> str:
     room = PAGE_CHARS
     for hit in hits:
         about = hit.snippet if hit.snippet == hit.title else f"{hit.title} — {hit.snippet}"
-        kind = f" ({one_line(hit.type, 40)})" if hit.type else ""
-        line = f"- {hit.path}{kind}: {one_line(about)}"
+        kind = f" ({excerpt(hit.type, 40)})" if hit.type else ""
+        line = f"- {hit.path}{kind}: {excerpt(about, _LINE_CHARS)}"
         if (room := room - len(line) - 1) < 0:
             lines.append(f"…and {len(hits) - len(lines)} more. Narrow the search to see them.")
             break
@@ -66,7 +62,7 @@ def links_text(catalog: Catalog, path: str) -> str:
 
 
 def _section(heading: str, items: list[str]) -> str:
-    lines = [f"- {one_line(item)}" for item in items[:_LISTED]]
+    lines = [f"- {excerpt(item, _LINE_CHARS)}" for item in items[:_LISTED]]
     if len(items) > _LISTED:
         lines.append(f"…and {len(items) - _LISTED} more.")
     return "\n".join([f"{heading}:", *lines]) if lines else f"{heading}: none"

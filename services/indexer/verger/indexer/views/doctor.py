@@ -21,6 +21,7 @@ from verger.shared.notes import validate
 from verger.shared.notes.links import is_attachment
 from verger.shared.paths import GLOSSARY, VAULT_JSON, is_conflict_copy
 from verger.shared.schema import Rules, Schema, load_rules
+from verger.shared.wording import count
 
 _EXAMPLES = 2
 _RIVALS = 5
@@ -119,8 +120,8 @@ async def _rivals(catalog: Catalog, claimed: dict[str, list[str]]) -> list[Case]
         doubtful |= {key: _doubtful_linkers(catalog, key, claimed[key]) for key in keys}
     cases = []
     for key in await highest(claimed, doubtful.__getitem__, CASES):
-        links = f"Links in {_notes(doubtful[key])} are" if doubtful[key] else "No link is"
-        detail = f"'{key}' names {_notes(len(claimed[key]))}. {links} ambiguous."
+        links = f"Links in {count(doubtful[key], 'note')} are" if doubtful[key] else "No link is"
+        detail = f"'{key}' names {count(len(claimed[key]), 'note')}. {links} ambiguous."
         cases.append(Case(heapq.nsmallest(_RIVALS, claimed[key]), detail))
     return cases
 
@@ -154,7 +155,7 @@ async def _wanted(diagnosis: Diagnosis, ghosts: dict[str, Ghost]) -> list[Findin
     cases = [
         Case(
             heapq.nsmallest(_EXAMPLES, sources),
-            f"'{target}' is linked from {_notes(len(sources))}.",
+            f"'{target}' is linked from {count(len(sources), 'note')}.",
         )
         for target, sources in await most_wanted(ghosts, CASES)
     ]
@@ -184,9 +185,5 @@ def _cause(departure: validate.Departure) -> tuple[Diagnosis, str]:
 
 
 def _alike(cause: str, paths: list[str]) -> Case:
-    detail = cause if len(paths) <= _EXAMPLES else f"{_notes(len(paths))}: {cause}"
+    detail = cause if len(paths) <= _EXAMPLES else f"{count(len(paths), 'note')}: {cause}"
     return Case(heapq.nsmallest(_EXAMPLES, paths), detail, len(paths))
-
-
-def _notes(count: int) -> str:
-    return "1 note" if count == 1 else f"{count:,} notes"

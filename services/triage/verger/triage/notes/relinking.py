@@ -11,6 +11,7 @@ from verger.shared.notes.names import key, name_of
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import fenced
 from verger.shared.schema import Guard
+from verger.shared.wording import first_few
 from verger.triage.core.desk import Desk
 from verger.triage.core.plans import Change
 
@@ -148,9 +149,6 @@ def relative(path: str, source: str) -> str:
 
 
 def _sentences(problems: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
-    return tuple(f"{what}: {_first(cases)}." for what, cases in problems.items() if cases)
-
-
-def _first(items: Sequence[str]) -> str:
-    more = f" and {len(items) - _NAMED} more" if len(items) > _NAMED else ""
-    return ", ".join(items[:_NAMED]) + more
+    return tuple(
+        f"{what}: {first_few(cases, _NAMED)}." for what, cases in problems.items() if cases
+    )
