@@ -51,7 +51,7 @@ class Verger(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = import_module(f"verger.cli.commands.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from verger.shared.secrets import redact
+
 
 class Code(StrEnum):
     """The stable word that programs match on."""
@@ -72,7 +74,7 @@ class VergerError(Exception):
         return STATUS[self.code]
 
     def body(self) -> dict[str, Any]:
-        return {"error": self.message, "code": self.code, **self.details}
+        return {"error": redact(self.message), "code": self.code, **self.details}
 
     @classmethod
     def from_body(cls, body: dict[str, Any]) -> "VergerError":

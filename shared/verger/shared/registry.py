@@ -57,6 +57,10 @@ class Registry(Message):
     def knows(self, id: str) -> bool:
         return id in self.mounts or id in self.redirects
 
+    def with_deleted(self) -> list[Mount]:
+        """Every vault that is mounted or in the trash."""
+        return [*self.mounts.values(), *(deleted.mount for deleted in self.trash)]
+
     def leading_to(self, id: str) -> list[str]:
         """The ids that redirect straight to this one."""
         return sorted(source for source, target in self.redirects.items() if target == id)

@@ -15,9 +15,8 @@ from verger.shared.settings import Settings
 
 NAMES = (".verger.json", ".spec-memo.json")
 FILE_BYTES = 64 * limits.KB
-LARGEST_PROMPT = 64 * limits.KB
 
-_PromptSize = Annotated[int, msgspec.Meta(ge=0, le=LARGEST_PROMPT)]
+_PromptSize = Annotated[int, msgspec.Meta(ge=0, le=limits.LARGEST_PROMPT_BYTES)]
 _DEFAULTS: dict[str, Any] = {"bootstrap": {"maxBytes": limits.PROMPT_BYTES}}
 _OVERRIDABLE = ("bootstrap", "ports", "vaultGit", "telemetry", "ttl", "sync")
 _SECRET_KEY = re.compile(
@@ -89,7 +88,8 @@ def read_binding(path: Path) -> BindingFile:
         binding.warnings.append(error.message)
     if binding.max_bytes is None:
         binding.warnings.append(
-            f"bootstrap.maxBytes is ignored: it must be a whole number up to {LARGEST_PROMPT}."
+            "bootstrap.maxBytes is ignored: "
+            f"it must be a whole number up to {limits.LARGEST_PROMPT_BYTES}."
         )
     binding.warnings = [f"{path}: {warning}" for warning in binding.warnings]
     return binding

@@ -14,7 +14,7 @@ from verger.capture.trail import Trail
 from verger.shared import limits
 from verger.shared.bus import Bus
 from verger.shared.clock import now
-from verger.shared.errors import Code, VergerError
+from verger.shared.errors import Code, VergerError, reused_key
 from verger.shared.messages.base import Call, Service
 from verger.shared.messages.events import CaptureFinished
 from verger.shared.messages.runs import Capture, Cleaned, CleanRuns
@@ -80,9 +80,7 @@ class Captures:
     def _keep(self, request: Capture, key: str | None) -> Record:
         if key and (earlier := self.store.find(key)):
             if earlier.request != request:
-                raise VergerError(
-                    Code.CONFLICT, "This Idempotency-Key came with another capture. Use a new one."
-                )
+                raise reused_key()
             return earlier
         try:
             record = self.store.create(request, key)

@@ -5,7 +5,6 @@ from aiohttp import web
 
 from verger.gateway.route import JSON
 from verger.shared.errors import VergerError
-from verger.shared.secrets import redact
 
 
 class _Tagged(msgspec.Struct):
@@ -38,4 +37,4 @@ def versioned_response(body: bytes | memoryview | None, etag: str, media: str) -
 
 
 def error_response(error: VergerError) -> web.Response:
-    return json_response(error.body() | {"error": redact(error.message)}, error.status)
+    return json_response(error.body(), error.status)

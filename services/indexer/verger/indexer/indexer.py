@@ -16,7 +16,7 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.events import AnyEvent
 from verger.shared.registry import VERSION, Mount, Registry
 from verger.shared.settings import Settings
-from verger.shared.tasks import Tasks
+from verger.shared.tasks import Tasks, wait_at_most
 
 log = structlog.get_logger()
 
@@ -118,9 +118,7 @@ class Indexer:
 
     async def _keep_reloading(self) -> None:
         while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self.settings.rescan_seconds):
-                    await self._outdated.wait()
+            await wait_at_most(self.settings.rescan_seconds, self._outdated)
             self._outdated.clear()
             await asyncio.to_thread(release_memory)
             try:

@@ -25,6 +25,7 @@ from verger.shared.messages.vaults import Progress
 from verger.shared.notes.claims import Allowed, anything
 from verger.shared.paths import VAULT_JSON
 from verger.shared.registry import Mount
+from verger.shared.tasks import wait_at_most
 
 _OUTAGE_RETRY_SECONDS = 0.5
 _FAULT_RETRY_SECONDS = 30
@@ -188,9 +189,7 @@ class Vault:
             if distrusts == self._distrusts:
                 self._scanned.set()
             await self.intake.settle(self._doubted.is_set)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self._pause()):
-                    await self._doubted.wait()
+            await wait_at_most(self._pause(), self._doubted)
 
     def _pause(self) -> float:
         if self._outage:

@@ -19,6 +19,7 @@ from verger.shared.messages.doctor import (
 )
 from verger.shared.messages.peer import ExamineNotes
 from verger.shared.paths import VAULT_JSON, is_hidden, printable
+from verger.triage.core.commits import OWED
 from verger.triage.core.state import Triage
 from verger.triage.core.vault import Vault
 from verger.triage.git.program import GitError
@@ -73,10 +74,6 @@ _UNCOMMITTED = Diagnosis(
     "Changes that are not committed",
     "Run `verger vault commit`, or set a timer with `verger vault update --commit-every SECONDS`.",
 )
-_OWED = """
-    SELECT message FROM owed_commits CROSS JOIN entries ON id = entry
-    WHERE vault = ? AND state = 'done' ORDER BY entry
-"""
 _UNSURE = """
     SELECT actor, operation, path FROM entries CROSS JOIN changes AS cut ON cut.entry = id
     WHERE vault = :vault AND state = 'unsure' AND NOT pruned AND NOT EXISTS (
@@ -133,7 +130,7 @@ def _mounted(triage: Triage, vault: Vault) -> list[Finding]:
     refusal = _UNWRITABLE.found([Case([], vault.trouble)] if vault.trouble else [])
     blocked = _GIT_BLOCKED.found([Case([], vault.uncommitted)] if vault.uncommitted else [])
     failure = vault.mount.sync_failure
-    owed = [Case([], row["message"]) for row in triage.ledger.query(_OWED, (vault.uid,))]
+    owed = [Case([], row["message"]) for row in triage.ledger.query(OWED, (vault.uid,))]
     unsure = [
         Case([row["path"]], f"The write was '{row['operation']}', by {row['actor']}.")
         for row in triage.ledger.query(_UNSURE, {"vault": vault.uid})

@@ -15,6 +15,7 @@ from nats.aio.msg import Msg
 
 from verger.shared.bus.transport import UnreachableError
 from verger.shared.errors import Code, VergerError
+from verger.shared.tasks import wait_at_most
 
 FAULTS = (OSError, nats.errors.Error)
 Receiver = Callable[[Msg], Awaitable[None]]
@@ -72,9 +73,7 @@ class Link:
     async def lasts(self, seconds: float) -> bool:
         """Wait that long, or until the connection is lost."""
         # The client cannot finish closing, and so tell us, while a frozen server owes it a read.
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._closed.wait()
+        await wait_at_most(seconds, self._closed)
         return self.is_up
 
     async def close(self) -> None:

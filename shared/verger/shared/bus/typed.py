@@ -17,7 +17,6 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.ids import is_vault_id, unknown_vault
 from verger.shared.messages.base import Call, R, Request, VaultRequest, reply_type
 from verger.shared.messages.events import AnyEvent, Event
-from verger.shared.secrets import redact
 
 S = TypeVar("S")
 
@@ -128,7 +127,7 @@ async def _answer(table: dict[str, _Bound], subject: str, payload: bytes) -> byt
     except Exception:
         log.exception("a handler failed")
         failure = VergerError(Code.INTERNAL, "Verger hit a fault of its own. Its log has more.")
-    return _ERROR + _encode(failure.body() | {"error": redact(failure.message)})
+    return _ERROR + _encode(failure.body())
 
 
 def _unpack(

@@ -57,7 +57,7 @@ class Prompt(Message):
 class GetPrompt(AgentRead[Prompt]):
     """Get an agent's instructions: the four rules, and as much of the index as fits."""
 
-    max_bytes: Annotated[int, Meta(ge=0, le=64 * limits.KB)] = limits.PROMPT_BYTES
+    max_bytes: Annotated[int, Meta(ge=0, le=limits.LARGEST_PROMPT_BYTES)] = limits.PROMPT_BYTES
 
 
 class Mention(Message):

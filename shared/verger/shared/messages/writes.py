@@ -11,6 +11,7 @@ Files = Annotated[list[Text], Meta(min_length=1, max_length=limits.BULK_FILES)]
 
 NOTHING_CHANGED = "Nothing has changed."
 """The `reason` for making no commit when all is well."""
+DRY_RUN = "This is a dry run."
 
 
 class Saved(Message):

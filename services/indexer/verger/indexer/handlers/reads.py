@@ -1,12 +1,12 @@
 """What people ask."""
 
-import asyncio
 import posixpath
 
 import msgspec
 from msgspec import Raw
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.turns import in_turns
 from verger.indexer.indexer import Indexer
 from verger.shared.etags import etag, etag_matches
 from verger.shared.messages.base import Call, Tagged
@@ -23,6 +23,7 @@ from verger.shared.messages.reads import (
     ReadNote,
     Search,
 )
+from verger.shared.notes.frontmatter import Frontmatter
 from verger.shared.paths import note_path
 from verger.shared.schema import Schema
 
@@ -38,13 +39,11 @@ async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[I
     tag = etag(_encode((catalog.version, vault.mount.id, vault.warnings)))
     if etag_matches(request.if_none_match or "", tag):
         return Tagged(tag)
-    paths = sorted(catalog.notes)
-    slices = []
-    for start in range(0, len(paths), _NOTES_A_TURN):
-        present = (path for path in paths[start : start + _NOTES_A_TURN] if path in catalog.notes)
-        if notes := list(map(catalog.describe, present)):
-            slices.append(Raw(memoryview(_encode(notes))[1:-1]))
-        await asyncio.sleep(0)
+    slices = [
+        Raw(memoryview(_encode(notes))[1:-1])
+        async for paths in in_turns(sorted(catalog.notes), _NOTES_A_TURN)
+        if (notes := [catalog.describe(path) for path in paths if path in catalog.notes])
+    ]
     index = Index(vault.mount.id, catalog.rules.schema, [], catalog.skipped(), vault.warnings)
     return Tagged(tag, msgspec.structs.replace(index, notes=slices))
 
@@ -69,23 +68,20 @@ async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
 async def list_inbox(indexer: Indexer, request: ListInbox, call: Call) -> Inbox:
     catalog = indexer.vault(request.vault, call).catalog
     proposals = []
-    for path in sorted(catalog.inbox):
-        if path in catalog.inbox:
-            proposals.append(_proposal(catalog, path))
-        await asyncio.sleep(0)
+    async for paths in in_turns(sorted(catalog.inbox), 1):
+        proposals += [_proposal(catalog, path) for path in paths if path in catalog.inbox]
     return Inbox(proposals)
 
 
 def _proposal(catalog: Catalog, path: str) -> Proposal:
     note = catalog.notes[path]
     kind = catalog.rules.schema.types.get(note.type or "")
-    source = next((value for key, value in note.frontmatter.items() if key.lower() == "source"), "")
     duplicates = [clash.path for clash in catalog.clashes(path, note.aliases) if clash.path != path]
     return Proposal(
         path=path,
         name=note.name,
         type=note.type,
-        source=(source if isinstance(source, str) else ", ".join(source)) or None,
+        source=Frontmatter(note.frontmatter).text("source"),
         target=f"{kind.folder}/{posixpath.basename(path)}" if kind and kind.folder else None,
         duplicates=duplicates,
         similar=catalog.similar(

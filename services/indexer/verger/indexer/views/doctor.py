@@ -9,10 +9,10 @@ from pathlib import Path
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.roster import unfiled
+from verger.indexer.catalog.turns import in_turns
 from verger.indexer.indexer import Indexer
 from verger.indexer.views import diagnoses
 from verger.indexer.views.ranks import Ghost, ghost_key, ghosts_of, highest, most_wanted
-from verger.indexer.views.turns import in_turns
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.doctor import CASES, Case, Diagnosis, Finding, Report

@@ -4,9 +4,9 @@ import heapq
 from collections.abc import Iterator
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.turns import in_turns
 from verger.indexer.indexer import Indexer
 from verger.indexer.views.ranks import ghost_key, ghosts_of, highest, most_wanted
-from verger.indexer.views.turns import in_turns
 from verger.shared.messages.base import Call
 from verger.shared.messages.views import GetGraph, Graph, Node
 from verger.shared.notes.names import name_of

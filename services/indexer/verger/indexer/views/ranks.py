@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.views.turns import in_turns
+from verger.indexer.catalog.turns import in_turns
 from verger.shared.notes.claims import key
 from verger.shared.paths import CONVENTIONS
 

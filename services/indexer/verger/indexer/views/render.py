@@ -8,10 +8,10 @@ from html import escape, unescape
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from verger.indexer.catalog.turns import in_turns
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import Vault
 from verger.indexer.views.dialect import html_of
-from verger.indexer.views.turns import in_turns
 from verger.shared import limits
 from verger.shared.errors import VergerError
 from verger.shared.html import TAG, clean

@@ -12,7 +12,7 @@ from verger.triage.git.repository import NeverCommitsError, open_repository, rel
 
 PENDING_MESSAGE = "vault: commit pending changes"
 
-_OWED = """
+OWED = """
     SELECT entry, message, everything, time FROM owed_commits CROSS JOIN entries ON id = entry
     WHERE vault = ? AND state = 'done' ORDER BY entry
 """
@@ -25,7 +25,7 @@ def settle(desk: Desk) -> Committed:
     if resuming:
         release_own_locks(vault.root)
     outcome = Committed(False, reason="The commit follows once the ledger can be written.")
-    for owed in desk.ledger.query(_OWED, (vault.uid,)):
+    for owed in desk.ledger.query(OWED, (vault.uid,)):
         try:
             outcome = Committed(True, _commit(desk, owed, resuming))
         except NeverCommitsError as error:

@@ -63,8 +63,7 @@ def _take_back(note_file: Path, registry: Registry) -> None:
     move = load_json(note_file, _Move, VERSION)
     if move is None:
         return
-    mounts = (*registry.mounts.values(), *(deleted.mount for deleted in registry.trash))
-    unsaved = any(mount.path == move.source for mount in mounts)
+    unsaved = any(mount.path == move.source for mount in registry.with_deleted())
     with storage_errors():
         if unsaved and os.path.isdir(move.target) and not os.path.lexists(move.source):
             _rename(Path(move.target), Path(move.source))

@@ -3,7 +3,7 @@
 from verger.shared import clock
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import NoteRefiled
-from verger.shared.messages.writes import NOTHING_CHANGED, Refile, Refiled
+from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED, Refile, Refiled
 from verger.shared.notes.names import name_of
 from verger.shared.notes.refile import refile as refiled
 from verger.shared.paths import note_path
@@ -42,7 +42,7 @@ def _plan(desk: Desk, request: Refile) -> Plan[Refiled]:
         status_dropped=note.status_dropped,
     )
     if request.dry_run or (note.path, text) == (old, before):
-        reply.reason = "This is a dry run." if request.dry_run else NOTHING_CHANGED
+        reply.reason = DRY_RUN if request.dry_run else NOTHING_CHANGED
         return Plan(reply)
     names = dict.fromkeys((name_of(old), name_of(note.path)))
     return Plan(

@@ -55,8 +55,7 @@ def update_channels(
         channels[HYBRID] = _hybrid_channel(hybrid)
     opened = {name: channel for name in (VAULT_GIT, HYBRID) if (channel := channels.get(name))}
     try:
-        if vault_git or hybrid:
-            save_json(_file(triage, uid), _Stored(VERSION, opened))
+        save_json(_file(triage, uid), _Stored(VERSION, opened))
     except OSError as error:
         raise VergerError(
             Code.STORAGE_FAILED,

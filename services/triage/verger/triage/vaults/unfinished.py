@@ -42,9 +42,8 @@ def forget(triage: Triage, folder: str) -> None:
 
 def _load(triage: Triage) -> dict[str, Begun]:
     """A crash may also come just after the registry was saved, and leave a note that is stale."""
-    note, registry = load_json(_file(triage), _Note, VERSION), triage.registry
-    mounts = (*registry.mounts.values(), *(deleted.mount for deleted in registry.trash))
-    finished = {mount.uid for mount in mounts}
+    note = load_json(_file(triage), _Note, VERSION)
+    finished = {mount.uid for mount in triage.registry.with_deleted()}
     folders = note.folders if note else {}
     return {path: begun for path, begun in folders.items() if begun.uid not in finished}
 

@@ -19,7 +19,7 @@ from verger.shared.ids import vault_id
 from verger.shared.messages.base import Call
 from verger.shared.messages.manage import MergeAction, Merged, MergeStep, MergeVaults
 from verger.shared.messages.vaults import CreateVault
-from verger.shared.messages.writes import NOTHING_CHANGED
+from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED
 from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Registry
 from verger.shared.schema import Rules, Schema, load_rules
@@ -160,7 +160,7 @@ def _reply(request: MergeVaults, steps: list[MergeStep], set_aside: int) -> Merg
     copied = sum(notes[action] for action in COPYING)
     return Merged(
         False,
-        reason="This is a dry run." if request.dry_run else NOTHING_CHANGED,
+        reason=DRY_RUN if request.dry_run else NOTHING_CHANGED,
         ok=True,
         target=request.target,
         sources=request.sources,
