@@ -53,14 +53,14 @@ async def test_a_runaway_agent_on_a_stuck_disk_holds_up_no_other_vault_and_no_re
     server, vault, monkeypatch
 ):
     other, agent = await server.create_vault("other"), await vault.as_role("agent")
-    path, sync, unstuck = await vault.file("ada"), disk.sync, threading.Event()
+    path, sync, unstuck = await vault.file("ada"), disk.fsync_all, threading.Event()
 
     def stick(paths):
         if any(path.is_relative_to(vault.root) for path in paths):
             unstuck.wait()
         sync(paths)
 
-    monkeypatch.setattr(disk, "sync", stick)
+    monkeypatch.setattr(disk, "fsync_all", stick)
     flood = [
         asyncio.create_task(agent.tool("append_log", note="ada", entry=f"entry-{number}"))
         for number in range(limits.REQUESTS_PER_AGENT + 20)

@@ -38,13 +38,13 @@ async def test_a_key_covers_creating_a_vault(server):
 
 async def test_an_edit_is_redone_when_an_outside_editor_gets_there_first(vault, monkeypatch):
     path = await vault.file("ada")
-    sync = disk.sync
+    sync = disk.fsync_all
 
     def edit_once(paths):
-        monkeypatch.setattr(disk, "sync", sync)
+        monkeypatch.setattr(disk, "fsync_all", sync)
         vault.write(path, "Typed by hand.\n")
 
-    monkeypatch.setattr(disk, "sync", edit_once)
+    monkeypatch.setattr(disk, "fsync_all", edit_once)
     assert (await vault.tool("append_log", note="ada", entry="called")).status == 200
     assert vault.read(path).startswith("Typed by hand.\n")
     assert vault.read(path).count("called") == 1

@@ -17,7 +17,7 @@ import msgspec
 from verger.shared.errors import Code, VergerError
 from verger.shared.registry import Registry
 from verger.shared.settings import Settings
-from verger.shared.stored import check_version, save_json, sync_folder
+from verger.shared.stored import check_version, fsync_path, save_json
 
 VERSION = 1
 
@@ -159,4 +159,4 @@ def _swap_in(staged: Path, aside: Path) -> None:
         old.rename(aside / old.name)
     for new in list(filter(_is_state, staged.iterdir())):
         new.rename(folder / new.name)
-    sync_folder(folder)
+    fsync_path(folder)

@@ -96,7 +96,7 @@ def default_vault(reachable: dict[str, str]) -> str:
     )
 
 
-def note_path(vault: str, text: str, besides: Container[str] = ()) -> str:
+def find_note(vault: str, text: str, besides: Container[str] = ()) -> str:
     """The path of the note that a path, name, alias or title means. A near match is not taken."""
     if "/" in text:
         return text if text.lower().endswith(".md") else f"{text}.md"

@@ -22,7 +22,7 @@ def release_memory() -> None:
         _libc.malloc_trim(0)
 
 
-def set_aside() -> None:
+def freeze_heap() -> None:
     """Hide what is now alive from the cycle collector, which would pause for a second over
     100,000 notes. Objects are still freed when nothing refers to them.
     """

@@ -55,12 +55,12 @@ def save_bytes(file: Path, data: bytes) -> None:
     except OSError:
         os.unlink(temporary)
         raise
-    sync_folder(file.parent)
+    fsync_path(file.parent)
 
 
-def sync_folder(folder: Path) -> None:
-    """Make the renames and deletions in a folder survive a power cut."""
-    descriptor = os.open(folder, os.O_RDONLY)
+def fsync_path(path: Path) -> None:
+    """Make a file's content, or the renames and deletions in a folder, survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from verger.cli.arguments import Moment, limit_option, note_path, vault_option
+from verger.cli.arguments import Moment, find_note, limit_option, vault_option
 from verger.cli.client import ask
 from verger.cli.gestures import show_gesture
 from verger.cli.output import Command, Group, clock_time, section, show, table, warn
@@ -31,7 +31,7 @@ _before = click.option("--before", type=int, metavar="ID", help="Only entries ol
 @vault_option
 def history(note: str, limit: int, before: int | None, vault: str) -> None:
     """List a note's versions, newest first."""
-    request = GetHistory(vault, note_path(vault, note), before, limit)
+    request = GetHistory(vault, find_note(vault, note), before, limit)
     found = ask("GET /api/vaults/{vault}/history", request)
     show(found, _entries(found.versions, f"Verger has never written {request.path}."))
     _tell_of_older(found.versions, limit)
@@ -43,7 +43,7 @@ def history(note: str, limit: int, before: int | None, vault: str) -> None:
 @vault_option
 def diff(id: int, note: str | None, vault: str) -> None:
     """Show what one entry of the history changed: in its first 100 notes, or in NOTE."""
-    found = ask("GET /api/vaults/{vault}/diff", GetDiff(vault, id, note and note_path(vault, note)))
+    found = ask("GET /api/vaults/{vault}/diff", GetDiff(vault, id, note and find_note(vault, note)))
     diffs = (file.diff.removesuffix("\n") for file in found.files)
     show(found, "\n\n".join([_entries([found.entry], ""), *diffs]))
 
@@ -79,7 +79,7 @@ def undo(vault: str, **which: Any) -> None:
 @vault_option
 def activity(note: str | None, vault: str, **filters: Any) -> None:
     """List recent writes, newest first."""
-    request = GetActivity(vault, path=note and note_path(vault, note), **filters)
+    request = GetActivity(vault, path=note and find_note(vault, note), **filters)
     found = ask("GET /api/vaults/{vault}/activity", request)
     show(found, _entries(found.entries, "No writes."))
     _tell_of_older(found.entries, request.limit)

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 import click
 
-from verger.cli.arguments import note_path, vault_option
+from verger.cli.arguments import find_note, vault_option
 from verger.cli.client import ask
 from verger.cli.gestures import show_gesture
 from verger.cli.output import Group, show, table
@@ -69,7 +69,7 @@ def merge(proposal: str, note: str, vault: str) -> None:
     """Fold a proposal into a note. Its name becomes an alias."""
     # A duplicate has the very name of the note that it is merged into.
     waiting = {each.path for each in _waiting(vault).proposals}
-    request = MergeProposal(vault, proposal, note_path(vault, note, besides=waiting))
+    request = MergeProposal(vault, proposal, find_note(vault, note, besides=waiting))
     done = ask("POST /api/vaults/{vault}/inbox/merge", request)
     show_gesture(done, vault, f"Merged {proposal} into {done.path}")
 

@@ -2,7 +2,7 @@
 
 import click
 
-from verger.cli.arguments import limit_option, note_path, text_from, vault_option
+from verger.cli.arguments import find_note, limit_option, text_from, vault_option
 from verger.cli.client import Client, ask
 from verger.cli.gestures import show_gesture
 from verger.cli.output import Group, section, show, show_file, table, warn
@@ -99,7 +99,7 @@ def append(name: str, entry: tuple[str, ...], vault: str) -> None:
 @vault_option
 def refile(name: str, type_: str | None, new_name: str | None, vault: str, **flags: bool) -> None:
     """Give a note a new type, a new name, or both."""
-    request = Refile(vault, note_path(vault, name), type_, new_name, **flags)
+    request = Refile(vault, find_note(vault, name), type_, new_name, **flags)
     done = ask("POST /api/vaults/{vault}/refile", request)
     lines = [f"{'Would refile' if request.dry_run else 'Refiled'} {request.path} as {done.path}"]
     if done.alias_added:
@@ -119,7 +119,7 @@ def refile(name: str, type_: str | None, new_name: str | None, vault: str, **fla
 @vault_option
 def merge(name: str, into: str, rewrite_links: bool, vault: str) -> None:
     """Fold NOTE into another note. Its name becomes an alias."""
-    request = MergeNotes(vault, note_path(vault, name), note_path(vault, into), rewrite_links)
+    request = MergeNotes(vault, find_note(vault, name), find_note(vault, into), rewrite_links)
     done = ask("POST /api/vaults/{vault}/notes/merge", request)
     show_gesture(done, vault, f"Merged {request.path} into {done.path}")
 
@@ -129,11 +129,11 @@ def merge(name: str, into: str, rewrite_links: bool, vault: str) -> None:
 @vault_option
 def delete(name: str, vault: str) -> None:
     """Delete a note. `verger undo` brings it back."""
-    request = DeleteNote(vault, note_path(vault, name))
+    request = DeleteNote(vault, find_note(vault, name))
     done = ask("DELETE /api/vaults/{vault}/note?path={path}", request)
     show_gesture(done, vault, f"Deleted {done.path}")
 
 
 def _read(vault: str, name: str) -> NoteText:
-    fields = {"vault": vault, "path": note_path(vault, name)}
+    fields = {"vault": vault, "path": find_note(vault, name)}
     return Client.from_env().call("GET /api/vaults/{vault}/note", NoteText, fields)

@@ -7,8 +7,8 @@ import click
 from verger.cli.arguments import (
     VAULT_HELP,
     choose_vault,
+    find_note,
     limit_option,
-    note_path,
     server_path,
     vault_option,
 )
@@ -28,7 +28,7 @@ PROBLEMS_FOUND = 8
 @vault_option
 def graph(note: str | None, depth: int, limit: int, vault: str) -> None:
     """Show the links around a note, or among the best-linked."""
-    request = GetGraph(vault, note and note_path(vault, note), depth, limit)
+    request = GetGraph(vault, note and find_note(vault, note), depth, limit)
     found = ask("GET /api/vaults/{vault}/graph", request)
     inward = Counter(target for _, target in found.edges)
     linked = defaultdict(list)

@@ -16,7 +16,7 @@ from verger.capture.runvault import RunVault
 from verger.shared.clock import timestamp
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.runs import Capture
-from verger.shared.stored import load_json, save_bytes, save_json, sync_folder
+from verger.shared.stored import fsync_path, load_json, save_bytes, save_json
 
 log = structlog.get_logger()
 
@@ -29,7 +29,7 @@ class RunStore:
         """Once this returns, the text survives a power cut."""
         for folder in (self._runs.parent, self._runs, self._records):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        sync_folder(self._runs.parent)
+        fsync_path(self._runs.parent)
         vault = RunVault(self._runs)
         id = Path(vault.create_run_dir(request.text)).name
         record = Record(id=id, time=timestamp(), request=request, vault=request.vault, key=key)

@@ -10,7 +10,7 @@ from verger.indexer.disk.walk import Listing, walk
 from verger.indexer.search.documents import Document
 from verger.indexer.search.text import Text
 from verger.shared import limits
-from verger.shared.memory import set_aside
+from verger.shared.memory import freeze_heap
 from verger.shared.messages.events import Change
 from verger.shared.messages.vaults import Progress
 from verger.shared.paths import VAULT_JSON, is_markdown
@@ -44,7 +44,7 @@ class Intake:
         async for batch in self.text.open(cache):
             for entry in batch:
                 self.catalog.put(entry.path, entry)
-            set_aside()
+            freeze_heap()
 
     async def rescan(self) -> Listing:
         await self.take([VAULT_JSON])
@@ -97,7 +97,7 @@ class Intake:
 
     def _built_more(self) -> None:
         if self._is_building:
-            set_aside()
+            freeze_heap()
 
     def _survey(self) -> tuple[Listing, list[str]]:
         # Copied first and in one step, as the loop may change the catalog meanwhile.

@@ -14,8 +14,8 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.disk.entries import Content, no_such_note, read_content
 from verger.indexer.disk.walk import UNSURE, current_stamp
 from verger.indexer.disk.watcher import Watcher
-from verger.indexer.feed import Feed
 from verger.indexer.intake import Intake
+from verger.indexer.outbox import Outbox
 from verger.indexer.search.ranking import search
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
@@ -40,7 +40,7 @@ class Vault:
         self.root = Path(mount.path)
         self.intake = Intake(mount, self._report)
         self._rescan_seconds = rescan_seconds
-        self._feed = Feed(bus)
+        self._outbox = Outbox(bus)
         self._watcher = Watcher(self.root, self._hint, self.ask_rescan)
         self._hints: set[str] = set()
         self._hinted = asyncio.Event()
@@ -134,7 +134,7 @@ class Vault:
 
     async def run(self, cache: Path) -> None:
         """Follow the folder until cancelled."""
-        publishing = asyncio.create_task(self._feed.keep_publishing())
+        publishing = asyncio.create_task(self._outbox.keep_publishing())
         try:
             while True:
                 # A cache that fails is built again; on a full disk the index lives in memory.
@@ -167,7 +167,7 @@ class Vault:
             self._scanned.clear()
             await self._watcher.close()
             await self.intake.text.close()
-            # This index was set aside as it was built, and holds cycles.
+            # This index was frozen as it was built, and holds cycles.
             gc.unfreeze()
 
     async def _keep_rescanning(self) -> None:
@@ -183,7 +183,7 @@ class Vault:
                 self._outage = None
                 if not self._has_resynced:
                     # Events that were waiting when the indexer last stopped are gone.
-                    self._feed.resync(self.mount.id)
+                    self._outbox.resync(self.mount.id)
                     self._has_resynced = True
                 await self._watcher.watch(listing.folders)
             if distrusts == self._distrusts:
@@ -212,4 +212,4 @@ class Vault:
     def _report(self, changes: list[Change]) -> None:
         # What a first scan finds is news only to the cache, which may be empty or far behind.
         if self._has_resynced:
-            self._feed.changed(self.mount.id, changes)
+            self._outbox.changed(self.mount.id, changes)

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from verger.shared.errors import Code, VergerError
-from verger.shared.stored import sync_folder
+from verger.shared.stored import fsync_path
 from verger.triage.core.linux import exchange, is_open_for_writing
 from verger.triage.core.plans import Change
 
@@ -123,7 +123,7 @@ def _carry_out(
             if change.after is not None:
                 make_folder(temporaries[change.path].parent, made)
                 _stage(root, change, change.after, temporaries[change.path])
-        sync([temporaries[change.path] for change in changes if change.after is not None])
+        fsync_all([temporaries[change.path] for change in changes if change.after is not None])
         for change in sorted(changes, key=lambda change: change.after is None):
             _swap(root / change.path, change, temporaries[change.path])
             swapped.append(change)
@@ -131,7 +131,7 @@ def _carry_out(
         for temporary in temporaries.values():
             with suppress(OSError):
                 temporary.unlink()
-    sync(list({file.parent for file in (*made, *temporaries.values())}))
+    fsync_all(list({file.parent for file in (*made, *temporaries.values())}))
 
 
 def _stage(root: Path, change: Change, content: bytes, temporary: Path) -> None:
@@ -222,11 +222,11 @@ def _take_back(root: Path, entry: int, swapped: list[Change]) -> None:
             raise HalfDoneError(error.strerror) from error
 
 
-def sync(paths: list[Path]) -> None:
+def fsync_all(paths: list[Path]) -> None:
     """A file system serves concurrent fsyncs with one flush."""
     if len(paths) < _FSYNCS_AT_ONCE:
         for path in paths:
-            sync_folder(path)
+            fsync_path(path)
     else:
         with ThreadPoolExecutor(_FSYNCS_AT_ONCE) as pool:
-            list(pool.map(sync_folder, paths))
+            list(pool.map(fsync_path, paths))

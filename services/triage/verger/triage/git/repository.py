@@ -17,7 +17,7 @@ from dulwich.refs import HEADREF
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
 from verger.shared.paths import folders_above, is_hidden
-from verger.shared.stored import sync_folder
+from verger.shared.stored import fsync_path
 from verger.triage.git import locks
 from verger.triage.git.ignoring import ignored_and_held, ignored_by_held_rules, rule_files
 from verger.triage.git.packs import pack_files
@@ -161,7 +161,7 @@ class Repository:
                 shutil.copy2(index, draft)
             yield {"GIT_INDEX_FILE": str(draft)}
             if keep and draft.exists():
-                sync_folder(draft)
+                fsync_path(draft)
                 draft.replace(index)
         finally:
             draft.unlink(missing_ok=True)
@@ -184,7 +184,7 @@ class Repository:
             moved = refs.add_if_new(self.branch, commit, committer=who, message=why)
         if not moved:
             raise GitError("Another git command moved the branch at the same moment.")
-        sync_folder(self._branch_file().parent)
+        fsync_path(self._branch_file().parent)
         self.head = commit
 
     def _reachable(self, paths: Sequence[str]) -> list[str]:

@@ -74,7 +74,7 @@ def _rename(source: Path, target: Path) -> None:
     made: list[Path] = []
     disk.make_folder(target.parent, made)
     source.rename(target)
-    disk.sync([path.parent for path in (*made, source, target)])
+    disk.fsync_all([path.parent for path in (*made, source, target)])
 
 
 def _note_file(triage: Triage) -> Path:

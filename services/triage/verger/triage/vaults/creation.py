@@ -134,7 +134,7 @@ def _furnish(triage: Triage, desk: Desk, schema: Schema, git: bool, earlier: Beg
             on_failure.callback(shutil.rmtree, root / ".git")
         enter(desk, Plan(None, SETUP, new, message=message, commit_all=starts))
         on_failure.pop_all()
-    disk.sync([folder.parent for folder in made])
+    disk.fsync_all([folder.parent for folder in made])
     return begun
 
 

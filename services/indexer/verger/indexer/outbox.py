@@ -12,7 +12,7 @@ _WAITING_EVENTS = 200
 _RETRY_SECONDS = 0.5
 
 
-class Feed:
+class Outbox:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._waiting: deque[Event] = deque()
