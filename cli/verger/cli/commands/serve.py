@@ -6,9 +6,9 @@ import click
 import uvloop
 
 from verger.cli import launch
+from verger.cli.logs import configure_logging
 from verger.cli.presence import sole_server
 from verger.shared.errors import Code, VergerError
-from verger.shared.logs import configure_logging
 from verger.shared.memory import share_one_heap
 from verger.shared.messages.base import Service
 from verger.shared.settings import Settings
