@@ -6,9 +6,10 @@ import signal
 import subprocess
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import IO
 
 from verger.shared.secrets import redact
 
@@ -112,10 +113,7 @@ async def running(
 
     Its own session has no terminal for ssh to ask on, and takes its transports down with it.
     """
-    # With a pipe for input, uvloop raises if git has already ended when it is written to.
-    with TemporaryFile() as stdin:
-        stdin.write(input)
-        stdin.seek(0)
+    with await asyncio.to_thread(_as_file, input) as stdin:
         try:
             process = await asyncio.create_subprocess_exec(
                 "git",
@@ -135,6 +133,16 @@ async def running(
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGTERM)
         await process.communicate()
+
+
+def _as_file(data: bytes) -> IO[bytes]:
+    """With a pipe for input, uvloop raises if git has already ended when it is written to."""
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(TemporaryFile())
+        file.write(data)
+        file.seek(0)
+        on_failure.pop_all()
+    return file
 
 
 def split(output: bytes) -> list[str]:

@@ -137,9 +137,12 @@ class Remote:
 
 @asynccontextmanager
 async def open_remote(name: str, channel: Channel, local: Local) -> AsyncIterator[Remote]:
-    with TemporaryDirectory(prefix="verger-sync-") as folder:
-        await asyncio.to_thread(_furnish, Path(folder), local)
-        yield Remote(name, channel, local, Path(folder))
+    scratch = await asyncio.to_thread(TemporaryDirectory[str], prefix="verger-sync-")
+    try:
+        await asyncio.to_thread(_furnish, Path(scratch.name), local)
+        yield Remote(name, channel, local, Path(scratch.name))
+    finally:
+        await asyncio.to_thread(scratch.cleanup)
 
 
 def _furnish(scratch: Path, local: Local) -> None:
