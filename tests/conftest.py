@@ -1,7 +1,8 @@
 import os
 
+import hypothesis
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck
 
 from tests.support.nats import nats_server
 from tests.support.server import in_process, make_settings
@@ -9,7 +10,7 @@ from tests.support.server import in_process, make_settings
 pytest.register_assert_rewrite("tests.faults.audit")
 pytest_plugins = ["tests.support.no_skips"]
 
-settings.register_profile(
+hypothesis.settings.register_profile(
     "quick",
     derandomize=True,
     deadline=None,
@@ -17,7 +18,7 @@ settings.register_profile(
     max_examples=60,
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
-settings.load_profile("quick")
+hypothesis.settings.load_profile("quick")
 
 # The developer's own git and Verger settings must not reach the servers under test.
 os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull}
@@ -27,9 +28,15 @@ for name in [name for name in os.environ if name.startswith("VERGER_")]:
 
 
 @pytest.fixture
-async def server(tmp_path):
+def settings(tmp_path):
+    """Override it to change what `server` runs with."""
+    return make_settings(tmp_path)
+
+
+@pytest.fixture
+async def server(settings):
     """All four services in this process, on the in-memory bus."""
-    async with in_process(make_settings(tmp_path)) as server:
+    async with in_process(settings) as server:
         yield server
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.support.server import in_process, make_settings
+from tests.support.server import in_process
 
 
 @pytest.fixture
-async def gateway(tmp_path):
+async def gateway(settings):
     """The gateway with no other service on its bus."""
-    async with in_process(make_settings(tmp_path), ["gateway"]) as server:
+    async with in_process(settings, ["gateway"]) as server:
         yield server

@@ -9,10 +9,9 @@ from tests.support.waiting import eventually
 
 
 @pytest.fixture
-async def server(tmp_path):
+def settings(tmp_path):
     """With no timed rescan to cover for the watcher."""
-    async with in_process(make_settings(tmp_path, rescan_seconds=3600)) as server:
-        yield server
+    return make_settings(tmp_path, rescan_seconds=3600)
 
 
 def changes(server):

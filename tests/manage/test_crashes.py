@@ -1,78 +1,48 @@
-"""A copy of the folders, taken between two steps of a request, is what a crash there leaves."""
+"""Recovery from a crash at each step of a management request."""
 
 import os
-import shutil
-import threading
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import pytest
 
 from tests.manage.vaults import note
 from tests.support.client import git, snapshot, write_files
-from tests.support.waiting import eventually
-from verger.cli.launch import running
-from verger.shared.messages.base import Call, Service
-from verger.shared.messages.health import CheckTriage
+from tests.support.crashes import CrashStates, hold_events, lone_triage
+from verger.shared.messages.base import Call
 from verger.shared.messages.manage import DeleteVault, MergeVaults, RenameVault, RestoreVault
 from verger.shared.messages.vaults import CreateVault
 from verger.shared.registry import Registry
 from verger.triage.core.ledger import Ledger
-from verger.triage.core.outbox import Outbox
 
 
 @asynccontextmanager
 async def triage(settings):
-    async with running(settings, [Service.TRIAGE]) as bus:
-
-        async def is_ready():
-            return not (await bus.ask(CheckTriage(), Call())).missing
-
-        await eventually(is_ready)
+    async with lone_triage(settings) as (bus, _):
         yield lambda request: bus.ask(request, Call())
 
 
-def bring_back(state, folders):
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)
-        with suppress(FileNotFoundError):
-            (state / folder.name).rename(folder)
+def outside_git(path, *_):
+    """Crashes inside a commit have their own tests."""
+    return ".git/" not in str(path)
 
 
 @pytest.fixture
 def crashes(settings, tmp_path, monkeypatch):
     """Calls `check` with a restarted triage in each state that the last request's crash leaves."""
-    folders = (settings.home, settings.vaults)
-    copies, copying = [], threading.Lock()
-
-    def after_a_copy(step):
-        def copy_then_step(*arguments, **options):
-            # Crashes inside a commit have their own tests.
-            if ".git/" not in str(arguments[0]) and copying.acquire(blocking=False):
-                copies.append(tmp_path / f"crash-{len(copies)}")
-                for folder in filter(os.path.exists, folders):
-                    ignore = shutil.ignore_patterns("*-shm")
-                    shutil.copytree(folder, copies[-1] / folder.name, ignore=ignore)
-                copying.release()
-            return step(*arguments, **options)
-
-        return copy_then_step
-
-    async def no_events(self):
-        pass
 
     async def lay_out(check, *requests):
+        states = CrashStates(settings, tmp_path)
         with monkeypatch.context() as patch:
-            patch.setattr(Outbox, "flush", no_events)
+            hold_events(patch)
             async with triage(settings) as ask:
                 for request in requests[:-1]:
                     await ask(request)
-                for name in ("link", "unlink", "replace", "rename"):
-                    patch.setattr(os, name, after_a_copy(getattr(os, name)))
-                patch.setattr(Ledger, "record", after_a_copy(Ledger.record))
+                steps = ("link", "unlink", "replace", "rename")
+                states.copy_before(patch, os, *steps, when=outside_git)
+                states.copy_before(patch, Ledger, "record")
                 await ask(requests[-1])
-        assert len(copies) > 2
-        for state in copies:
-            bring_back(state, folders)
+        assert len(states) > 2
+        for _ in states:
             async with triage(settings) as ask:
                 await check(ask)
 

@@ -1,76 +1,46 @@
-"""A copy of the folders, taken between two steps of a write, is what a crash there would leave."""
+"""Recovery from a crash at each step of a write, and from a ledger that fails."""
 
 import os
-import shutil
 import sqlite3
 import threading
-from contextlib import asynccontextmanager, closing
+from contextlib import closing
 
 import pytest
 from structlog.testing import capture_logs
 
 from tests.support.client import git, snapshot, write_files
+from tests.support.crashes import CrashStates, hold_events, lone_triage
 from tests.support.waiting import eventually
-from verger.cli.launch import running
 from verger.shared.errors import VergerError
-from verger.shared.messages.base import Call, Service
-from verger.shared.messages.health import CheckTriage
+from verger.shared.messages.base import Call
 from verger.shared.messages.vaults import CreateVault
 from verger.shared.messages.writes import Accept, SaveNote
-from verger.triage.core.outbox import Outbox
 
 PROPOSAL = b"---\ntype: person\n---\n"
 ACCEPT = Accept("v", files=["ada", "bea"], force=True)
 
 
-@asynccontextmanager
-async def triage(settings):
-    async with running(settings, [Service.TRIAGE]) as bus:
-        events = []
-        await bus.subscribe(events.append)
-
-        async def is_ready():
-            return not (await bus.ask(CheckTriage(), Call())).missing
-
-        await eventually(is_ready)
-        yield bus, events
+def on_a_vaults_thread(*_):
+    return threading.current_thread().name.startswith("triage")
 
 
 @pytest.fixture
 def crashes(settings, tmp_path, monkeypatch):
     """Yields after laying out each state that a crash during a request could leave."""
-    folders = (settings.home, settings.vaults)
-    copies, copying = [], threading.Lock()
-
-    def copy():
-        if threading.current_thread().name.startswith("triage") and not copying.locked():
-            with copying:
-                copies.append(tmp_path / f"crash-{len(copies)}")
-                for folder in folders:
-                    ignore = shutil.ignore_patterns("*-shm")
-                    shutil.copytree(folder, copies[-1] / folder.name, ignore=ignore)
-
-    def after_a_copy(step):
-        return lambda *arguments, **options: copy() or step(*arguments, **options)
-
-    async def no_events(self):
-        pass
 
     async def lay_out(request):
-        root = settings.vaults / "v"
+        root, states = settings.vaults / "v", CrashStates(settings, tmp_path)
         write_files(root, {"inbox/ada.md": PROPOSAL, "inbox/bea.md": PROPOSAL})
-        async with triage(settings) as (bus, _):
+        async with lone_triage(settings) as (bus, _):
             await bus.ask(CreateVault("v"), Call())
         with monkeypatch.context() as patch:
-            patch.setattr(Outbox, "flush", no_events)
-            async with triage(settings) as (bus, _):
-                for name in ("link", "unlink", "replace", "chown"):
-                    patch.setattr(os, name, after_a_copy(getattr(os, name)))
+            hold_events(patch)
+            async with lone_triage(settings) as (bus, _):
+                steps = ("link", "unlink", "replace", "chown")
+                states.copy_before(patch, os, *steps, when=on_a_vaults_thread)
                 await bus.ask(request, Call(key="k"))
-        for state in copies:
-            for folder in folders:
-                shutil.rmtree(folder)
-                (state / folder.name).rename(folder)
+        assert len(states) > 1
+        for _ in states:
             yield root
 
     return lay_out
@@ -79,7 +49,7 @@ def crashes(settings, tmp_path, monkeypatch):
 async def test_after_a_crash_at_any_step_a_gesture_is_whole_or_absent(settings, crashes):
     outcomes = set()
     async for root in crashes(ACCEPT):
-        async with triage(settings) as (bus, events):
+        async with lone_triage(settings) as (bus, events):
             files = snapshot(root).keys() - {"vault.json", "vault-conventions.md"}
             [folder] = {path.partition("/")[0] for path in files}
             assert files == {f"{folder}/ada.md", f"{folder}/bea.md"}
@@ -105,7 +75,7 @@ async def test_a_file_edited_since_the_crash_is_left_and_the_entry_keeps_its_con
 ):
     async for root in crashes(SaveNote("v", "inbox/ada.md", "Saved")):
         write_files(root, {"inbox/ada.md": "By hand"})
-        async with triage(settings):
+        async with lone_triage(settings):
             assert (root / "inbox/ada.md").read_text() == "By hand"
     with closing(sqlite3.connect(settings.state("triage") / "ledger.sqlite")) as db:
         saves = db.execute("SELECT state FROM entries WHERE operation = 'save'").fetchall()
@@ -117,7 +87,7 @@ async def test_a_half_made_move_keeps_its_source_if_the_target_was_taken(setting
     async for root in crashes(ACCEPT):
         if (root / "people/ada.md").exists() and not (root / "people/bea.md").exists():
             write_files(root, {"people/bea.md": "Another Bea"})
-            async with triage(settings):
+            async with lone_triage(settings):
                 assert (root / "inbox/bea.md").read_bytes() == PROPOSAL
                 assert (root / "people/bea.md").read_text() == "Another Bea"
             checked = True
@@ -125,10 +95,10 @@ async def test_a_half_made_move_keeps_its_source_if_the_target_was_taken(setting
 
 
 async def test_a_lock_of_someone_elses_survives_a_restart(settings):
-    async with triage(settings) as (bus, _):
+    async with lone_triage(settings) as (bus, _):
         await bus.ask(CreateVault("v"), Call())
     write_files(settings.vaults, {"v/.git/index.lock": "DIRC"})
-    async with triage(settings):
+    async with lone_triage(settings):
         assert (settings.vaults / "v/.git/index.lock").exists()
 
 
@@ -137,14 +107,14 @@ async def test_a_ledger_from_a_newer_verger_is_refused(settings):
     with closing(sqlite3.connect(settings.state("triage") / "ledger.sqlite")) as db:
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(VergerError, match="Upgrade Verger"):
-        async with triage(settings):
+        async with lone_triage(settings):
             pass
 
 
 async def test_a_second_triage_cannot_share_the_first_ones_state(settings):
-    async with triage(settings):
+    async with lone_triage(settings):
         with pytest.raises(VergerError, match="Another Verger"):
-            async with triage(settings):
+            async with lone_triage(settings):
                 pass
 
 
