@@ -75,7 +75,7 @@ class Clone:
         return told
 
     async def commit(self, files=None):
-        write_files(self.root, files or {})
+        await asyncio.to_thread(write_files, self.root, files or {})
         await self.git("add", "--all", "--force")
         await self.git("commit", "--message", "edit")
 

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 from itertools import count, islice
 
@@ -112,13 +113,13 @@ async def test_the_timer_commits_what_is_pending(settings):
 async def test_loose_objects_are_packed_once_there_are_too_many(vault):
     await accept(vault)
     packs = vault.root / ".git/objects/pack"
-    repack(vault.root)
+    await asyncio.to_thread(repack, vault.root)
     assert not list(packs.glob("*.pack"))
     blobs = (Blob.from_string(b"%d" % number) for number in count())
     for blob in islice((blob for blob in blobs if blob.id.startswith(b"17")), 27):
         vault.write(f"{blob.id.decode()}.txt", blob.data)
     await vault.post("/commit")
-    repack(vault.root)
+    await asyncio.to_thread(repack, vault.root)
     assert vault.git("count-objects").split()[0] in ("0", "1")
     assert (await accept(vault, "bea"))["committed"]
     assert vault.git("fsck", "--no-dangling") == ""

@@ -17,6 +17,7 @@ from verger.shared.messages.base import Call, Service
 from verger.shared.messages.writes import CreateNote
 from verger.shared.registry import Mount
 from verger.triage.core import disk
+from verger.triage.core.state import Triage
 from verger.triage.core.vault import Vault, holding
 
 
@@ -146,3 +147,9 @@ async def test_metrics_count_the_queue_and_commits(server, vault):
     metrics = (await server.get("/metrics")).body.decode()
     assert 'verger_commits_total{vault="notes"} 1' in metrics
     assert 'verger_queue_depth{vault="notes"}' in metrics
+
+
+async def test_a_handler_that_blocks_the_loop_is_caught(vault, monkeypatch, blocking_calls):
+    monkeypatch.setattr(Triage, "resolve", lambda *_: time.sleep(0.001))
+    (await vault.post("/commit")).refused(500)
+    assert "time.sleep" in blocking_calls.pop()
