@@ -1,6 +1,7 @@
 """Every route. Validation, errors, access and the OpenAPI document all follow from this table."""
 
 import asyncio
+from functools import cache
 from typing import Any
 
 from verger.gateway import agents, files, git, health, openapi
@@ -19,7 +20,13 @@ class DescribeApi(Request[dict[str, Any]]):
 
 
 async def describe_api(exchange: Exchange, request: DescribeApi) -> dict[str, Any]:
-    return await asyncio.to_thread(openapi.describe, ROUTES)
+    return await asyncio.to_thread(_description)
+
+
+@cache
+def _description() -> dict[str, Any]:
+    """Made once, since anyone may ask for it."""
+    return openapi.describe(ROUTES)
 
 
 V = "/api/vaults/{vault}"
