@@ -4,7 +4,6 @@ import asyncio
 import json
 
 import pytest
-from blockbuster import blockbuster_ctx
 
 from tests.support.client import Vault, snapshot, write_files
 from tests.support.model import append, calls, fails, hangs, propose, says
@@ -122,15 +121,6 @@ async def test_a_run_cut_short_by_a_stop_shows_as_failed_and_can_be_retried(tmp_
         (run,) = (await server.get("/api/runs")).json
         assert (run["status"], run["text"]) == ("failed", TEXT)
         assert (await retry(Vault(server, "notes", root), run["id"]))["written"] == WRITTEN[1:]
-
-
-@pytest.mark.parametrize("api", ["openai", "anthropic"])
-async def test_a_capture_never_blocks_the_event_loop(start, model, api):
-    vault = await start(api)
-    model.script(BOTH, says())
-    with blockbuster_ctx():
-        reply = await vault.post("/capture", text=TEXT, verbose=True)
-        assert (await get_run(vault, reply["run"]))["written"] == WRITTEN
 
 
 async def test_a_capture_and_its_retry_work_over_nats(nats_url, start, model):

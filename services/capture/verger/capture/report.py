@@ -3,6 +3,7 @@
 from verger.capture.record import Record, Step
 from verger.shared.notes import frontmatter
 from verger.shared.secrets import redact
+from verger.shared.wording import excerpt
 
 _VERBS = {"append_log": ("append to", "Appended to"), "propose": ("propose", "Proposed")}
 
@@ -48,5 +49,4 @@ def outcome(step: Step, *, dry_run: bool) -> str:
 
 
 def one_line(value: object, chars: int = 300) -> str:
-    text = " ".join(redact(str(value)).split())
-    return text if len(text) <= chars else f"{text[:chars]}…"
+    return excerpt(redact(str(value)), chars)

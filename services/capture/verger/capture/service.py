@@ -65,7 +65,7 @@ async def get_run(captures: Captures, request: GetRun, call: Call) -> Run:
 
 async def read_file(captures: Captures, request: ReadRunFile, call: Call) -> RunFile:
     content = await asyncio.to_thread(captures.store.read, request.run, request.path)
-    return RunFile(path=request.path, content=content, html=to_html(content))
+    return RunFile(request.path, content, await asyncio.to_thread(to_html, content))
 
 
 async def clean(captures: Captures, request: CleanRuns, call: Call) -> Cleaned:
