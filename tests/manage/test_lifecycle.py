@@ -7,6 +7,9 @@ import pytest
 from tests.manage.vaults import alias, delete, listed, notes, rename
 from tests.support.client import Vault, write_files
 from tests.support.server import in_process, make_settings
+from tests.support.waiting import eventually
+from verger.indexer.search.text import Text
+from verger.indexer.vault import Vault as IndexedVault
 from verger.shared.registry import Registry
 
 
@@ -163,3 +166,29 @@ async def test_a_managed_vault_is_restored_even_if_its_folder_is_under_no_root(t
         await server.create_vault("v")
         await delete(server, "v")
         assert (await restore(server, "v"))["ok"]
+
+
+async def test_a_rename_is_answered_though_another_overtakes_its_indexing(server, monkeypatch):
+    await (await server.create_vault("one")).file("ada")
+    close, until_scanned = Text.close, IndexedVault.until_scanned
+    may_close, awaited = asyncio.Event(), asyncio.Event()
+
+    async def close_late(text):
+        await may_close.wait()
+        await close(text)
+
+    async def tell_and_wait(vault):
+        awaited.set()
+        await until_scanned(vault)
+
+    monkeypatch.setattr(Text, "close", close_late)
+    monkeypatch.setattr(IndexedVault, "until_scanned", tell_and_wait)
+    first = asyncio.create_task(rename(server, "one", "two"))
+    await awaited.wait()
+    second = asyncio.create_task(rename(server, "two", "three"))
+    try:
+        await eventually(first.done)
+    finally:
+        may_close.set()
+    assert [(await reply)["to"] for reply in (first, second)] == ["two", "three"]
+    assert (await server.get("/api/vaults/three/search", q="ada"))["hits"]

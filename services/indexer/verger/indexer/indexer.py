@@ -107,9 +107,15 @@ class Indexer:
 
     async def _run(self, vault: Vault, earlier: asyncio.Task[None] | None) -> None:
         """Only one run at a time may have a vault's cache open."""
-        if earlier:
-            await asyncio.wait([earlier])
-        await vault.run(self._caches / vault.mount.uid)
+        try:
+            if earlier:
+                await asyncio.wait([earlier])
+            await vault.run(self._caches / vault.mount.uid)
+        finally:
+            # It may be cancelled before its turn, and the next run waits only for this one.
+            vault.retire()
+            if earlier:
+                await asyncio.wait([earlier])
 
     async def _forget(self, uid: str, run: asyncio.Task[None]) -> None:
         """The cache holds the notes' text, which must not outlast the vault."""

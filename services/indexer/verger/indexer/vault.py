@@ -147,8 +147,11 @@ class Vault:
                 await asyncio.sleep(_FAULT_RETRY_SECONDS)
         finally:
             publishing.cancel()
-            self._outage = f"Vault '{self.mount.id}' is closing. Try again soon."
-            self._scanned.set()
+
+    def retire(self) -> None:
+        """Release all who wait for a scan: none will come."""
+        self._outage = f"Vault '{self.mount.id}' is closing. Try again soon."
+        self._scanned.set()
 
     async def _follow(self, cache: Path | None) -> None:
         """Returns only after a fault."""
