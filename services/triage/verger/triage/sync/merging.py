@@ -14,8 +14,8 @@ from verger.shared.schema import Guard
 from verger.triage.core.desk import Desk
 from verger.triage.git.repository import Repository, is_plain_file
 from verger.triage.git.trees import File, Files, Trees, changed
-from verger.triage.sync.settings import Settings, stand_in_base
 from verger.triage.sync.texts import merge_note
+from verger.triage.sync.vault_json import VaultJson, stand_in_base
 
 MESSAGE = "vault: merge incoming changes"
 
@@ -36,7 +36,7 @@ class Merge:
     ) -> None:
         self._desk, self._repository, self._prefer = desk, repository, prefer
         self._trees = trees = Trees(repository)
-        self._settings = Settings(trees)
+        self._vault_json = VaultJson(trees)
         self.ours, self.commit = ours, ours
         self.before: Files = {}
         self.changes: dict[str, File | None] = {}
@@ -69,7 +69,7 @@ class Merge:
                 (theirs, self._trees.moves(ancestor, commit)),
             ]
             _follow_moves(base, sides if self._prefer == "local" else sides[::-1], self._is_fenced)
-        kept = [self._settings.fences_to_keep(base, side) for side in (files, theirs)]
+        kept = [self._vault_json.fences_to_keep(base, side) for side in (files, theirs)]
         if not ancestor:
             base = stand_in_base(files, theirs)
         if not is_content(VAULT_JSON, theirs.get(VAULT_JSON)):
@@ -83,7 +83,7 @@ class Merge:
             elif local != incoming:
                 self._put(path, self._resolve(path, was, local, incoming))
         if VAULT_JSON in files:
-            files[VAULT_JSON] = self._settings.fenced(files[VAULT_JSON], [*kept[0], *kept[1]])
+            files[VAULT_JSON] = self._vault_json.fenced(files[VAULT_JSON], [*kept[0], *kept[1]])
 
     def _resolve(
         self, path: str, base: File | None, local: File | None, incoming: File | None
@@ -97,9 +97,9 @@ class Merge:
         if winner and winner.blob == loser.blob:
             return local
         if winner and path == VAULT_JSON:
-            if self._settings.agree(winner, loser):
+            if self._vault_json.agree(winner, loser):
                 return incoming
-            if not self._settings.schema(winner):
+            if not self._vault_json.schema(winner):
                 winner, loser = loser, winner
         if winner and is_markdown(path):
             read, section = self._trees.read, self._desk.schema.append_section
@@ -168,7 +168,7 @@ class Merge:
 
     def _guards_of(self, incoming: Files) -> Iterator[Guard | None]:
         yield self._desk.vault.rules.guard
-        if schema := self._settings.schema(incoming.get(VAULT_JSON)):
+        if schema := self._vault_json.schema(incoming.get(VAULT_JSON)):
             yield Guard.of(schema)
 
     def _refuse_bulk(self, incoming: Files) -> None:

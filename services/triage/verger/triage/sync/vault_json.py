@@ -15,7 +15,7 @@ _SETUP = (VAULT_JSON, CONVENTIONS)
 _STANDARD = Schema("")
 
 
-class Settings:
+class VaultJson:
     def __init__(self, trees: Trees) -> None:
         self._trees = trees
 
