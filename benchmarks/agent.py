@@ -15,6 +15,8 @@ class Agent:
     read: Callable[[str], object]
     backlinks: Callable[[str], object]
     append: Callable[[str, str], object]
+    settle: Callable[[], None]
+    """Waits out the server's background work, so that none of it counts against the next figure."""
 
     def finds(self, word: str) -> bool:
         """Whether a search for a marker has a hit."""
@@ -24,6 +26,14 @@ class Agent:
 def marker() -> str:
     """A word that no note holds."""
     return "zq" + uuid4().hex.translate(str.maketrans("0123456789", "ghijklmnop"))[:14]
+
+
+def scatter(work: Workload) -> list[str]:
+    """Mark notes all over a vault, since one could be found while an index is half built."""
+    words = [marker() for _ in range(30)]
+    for path, word in zip(work.paths[-len(words) :], words, strict=True):
+        work.edit(path, word)
+    return words
 
 
 def time_agent(table: Table, interface: str, agent: Agent, work: Workload) -> None:
@@ -38,6 +48,7 @@ def time_agent(table: Table, interface: str, agent: Agent, work: Workload) -> No
         agent.append(path, word := marker())
         until(lambda: agent.finds(word))
 
+    agent.settle()
     table.median(f"Append, then find it, {interface}", each(append_and_find, usable[60:100]))
 
 
@@ -46,4 +57,5 @@ def time_outside_edit(table: Table, agent: Agent, work: Workload) -> None:
         work.edit(path, word := marker())
         until(lambda: agent.finds(word))
 
+    agent.settle()
     table.median("Outside edit until searchable", each(edit_and_find, work.paths[-20:]))

@@ -4,14 +4,15 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import uvloop
 
 from benchmarks import load
-from benchmarks.agent import Agent, marker, time_agent, time_outside_edit
+from benchmarks.agent import Agent, marker, scatter, time_agent, time_outside_edit
 from benchmarks.clients import Http, Mcp, answers
 from benchmarks.deployment import VAULT, VERGER, Deployment
-from benchmarks.processes import cpu_share, resident_memory, started
+from benchmarks.processes import Process, cpu_share, resident_memory, settle, started
 from benchmarks.timing import Table, duration, each, elapsed, p99, until
 from benchmarks.workload import Workload
 
@@ -20,18 +21,19 @@ _CHECKOUT_FILES = 5000
 
 def time_verger(table: Table, server: Deployment, work: Workload, idle_seconds: float) -> None:
     http = server.http()
-    rest = _agent(lambda **call: str(http.post(f"{VAULT}/tool", **call)["text"]))
     with server.running() as processes:
+        agent = partial(_agent, processes)
+        rest = agent(lambda **call: str(http.post(f"{VAULT}/tool", **call)["text"]))
         until(lambda: answers(lambda: http.get("/readyz")))
         http.post("/api/vaults", name="other")
         _mount(table, server, rest, work)
-        until(lambda: cpu_share(processes, 0.5) < 0.1)
+        settle(processes)
         _reads(table, http, work)
         mcp = Mcp.over_http(server.http(), f"{VAULT}/mcp")
-        time_agent(table, "MCP", _agent(lambda **call: mcp.call("vault", **call)), work)
+        time_agent(table, "MCP", agent(lambda **call: mcp.call("vault", **call)), work)
         with started([VERGER, "mcp", "-v", "bench"], server.env, server.log, piped=True) as bridge:
             mcp = Mcp.over_stdio(bridge)
-            time_agent(table, "MCP on stdio", _agent(lambda **c: mcp.call("vault", **c)), work)
+            time_agent(table, "MCP on stdio", agent(lambda **c: mcp.call("vault", **c)), work)
         time_agent(table, "REST tool", rest, work)
         time_outside_edit(table, rest, work)
         table.put("Resident memory", resident_memory(processes))
@@ -42,7 +44,7 @@ def time_verger(table: Table, server: Deployment, work: Workload, idle_seconds: 
         rate = f"{len(times) / load.SECONDS:.0f} a second, p99 {duration(p99(times))}"
         table.put("Searches at 32 connections, beside appends", rate)
         _checkout(table, http, work)
-        until(lambda: cpu_share(processes, 1) < 0.1)
+        settle(processes)
         table.put("Resident memory after all of these", resident_memory(processes))
         if idle_seconds:
             table.put("Idle, of one core", f"{cpu_share(processes, idle_seconds):.1%}")
@@ -54,12 +56,13 @@ def time_verger(table: Table, server: Deployment, work: Workload, idle_seconds: 
         table.put("Restart until an up-to-date search", duration(time.perf_counter() - start))
 
 
-def _agent(tool: Callable[..., str]) -> Agent:
+def _agent(processes: list[Process], tool: Callable[..., str]) -> Agent:
     return Agent(
         search=lambda query: tool(command="search", query=query),
         read=lambda path: tool(command="read", note=path),
         backlinks=lambda path: tool(command="links", note=path),
         append=lambda path, entry: tool(command="append_log", note=path, entry=entry),
+        settle=lambda: settle(processes),
     )
 
 
@@ -84,11 +87,11 @@ def _neighbour(table: Table, server: Deployment, during: str) -> Iterator[None]:
 
 
 def _mount(table: Table, server: Deployment, agent: Agent, work: Workload) -> None:
-    work.edit(work.paths[-1], word := marker())
+    words = scatter(work)
     with _neighbour(table, server, "the mount"), ThreadPoolExecutor() as pool:
         start = time.perf_counter()
         made = pool.submit(server.http().post, "/api/vaults", name="bench", path=str(work.root))
-        until(lambda: agent.finds(word) or (made.done() and made.exception()))
+        until(lambda: all(map(agent.finds, words)) or (made.done() and made.exception()))
         table.put("Mount until searchable", duration(time.perf_counter() - start))
         made.result()
         table.put("Mount until the first commit too", duration(time.perf_counter() - start))

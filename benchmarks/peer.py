@@ -3,9 +3,9 @@
 import time
 from pathlib import Path
 
-from benchmarks.agent import Agent, marker, time_agent, time_outside_edit
+from benchmarks.agent import Agent, marker, scatter, time_agent, time_outside_edit
 from benchmarks.clients import Http, Mcp, answers
-from benchmarks.processes import Process, cpu_share, free_port, resident_memory, started
+from benchmarks.processes import Process, free_port, resident_memory, settle, started
 from benchmarks.timing import Table, duration, until
 from benchmarks.workload import Workload
 
@@ -20,42 +20,38 @@ def time_peer(table: Table, program: str, work: Workload, scratch: Path) -> None
     port, log = free_port(), scratch / "log"
     over_http = [program, "serve", "--transport", "http", "--port", str(port)]
 
-    def connect() -> Agent:
+    def connect(process: Process) -> Agent:
         until(lambda: answers(lambda: Mcp.over_http(Http(port), "/mcp")))
-        return _agent(Mcp.over_http(Http(port), "/mcp"))
+        return _agent(Mcp.over_http(Http(port), "/mcp"), process)
 
-    work.edit(work.paths[-1], word := marker())
+    words = scatter(work)
     with started(over_http, env, log) as process:
-        agent, start = connect(), time.perf_counter()
-        until(lambda: agent.finds(word))
+        agent, start = connect(process), time.perf_counter()
+        until(lambda: all(map(agent.finds, words)))
         table.put("Mount until searchable", duration(time.perf_counter() - start))
-        _settle(process)
+        agent.settle()
         time_agent(table, "MCP", agent, work)
         time_outside_edit(table, agent, work)
         table.put("Resident memory", resident_memory([process]))
 
     work.edit(work.paths[-1], word := marker())
     start = time.perf_counter()
-    with started(over_http, env, log):
-        agent = connect()
+    with started(over_http, env, log) as process:
+        agent = connect(process)
         until(lambda: agent.finds(word))
         table.put("Restart until an up-to-date search", duration(time.perf_counter() - start))
 
     with started([program, "serve"], env, log, piped=True) as process:
-        agent = _agent(Mcp.over_stdio(process))
-        _settle(process)
+        agent = _agent(Mcp.over_stdio(process), process)
+        agent.settle()
         time_agent(table, "MCP on stdio", agent, work)
 
 
-def _settle(process: Process) -> None:
-    """Let its background work end, so that none of it counts against it."""
-    until(lambda: cpu_share([process], 1) < 0.1)
-
-
-def _agent(mcp: Mcp) -> Agent:
+def _agent(mcp: Mcp, process: Process) -> Agent:
     return Agent(
         search=lambda query: mcp.call("search", query=query, limit=20, mode="keyword"),
         read=lambda path: mcp.call("read", path=path),
         backlinks=lambda path: mcp.call("get_backlinks", path=path),
         append=lambda path, entry: mcp.call("append", path=path, content=f"- {entry}"),
+        settle=lambda: settle([process]),
     )

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.timing import until
+
 Process = subprocess.Popen[bytes]
 
 
@@ -56,3 +58,7 @@ def cpu_share(processes: Sequence[Process], seconds: float) -> float:
     before = ticks()
     time.sleep(seconds)
     return (ticks() - before) / os.sysconf("SC_CLK_TCK") / seconds
+
+
+def settle(processes: Sequence[Process]) -> None:
+    until(lambda: cpu_share(processes, 1) < 0.1)
