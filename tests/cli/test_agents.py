@@ -4,9 +4,13 @@ import json
 import shlex
 import sys
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 from mcp import Client, StdioServerParameters
+
+from tests.cli.shell import Shell, serving
+from tests.support.server import make_env, verger
 
 
 def test_a_new_token_comes_with_the_lines_that_connect_an_agent(bound):
@@ -73,6 +77,23 @@ async def test_an_mcp_client_reaches_the_bound_vault_over_stdio(bound, mode):
         assert refused.is_error
         assert "append_log" in refused.content[0].text
     assert "took the 渡し船 (scout)" in (bound.root / "people/ada.md").read_text()
+
+
+def test_the_stdio_bridge_follows_a_server_that_restarts_on_another_port(tmp_path):
+    def reads():
+        arguments = {"command": "read", "note": "ada"}
+        call = {"method": "tools/call", "params": {"name": "vault", "arguments": arguments}}
+        print(json.dumps({"jsonrpc": "2.0", "id": 1} | call), file=bridge.stdin, flush=True)
+        return not json.loads(bridge.stdout.readline())["result"]["isError"]
+
+    env = make_env(tmp_path, url="")
+    with verger(env, "mcp", "-v", "notes", stdin=PIPE, stdout=PIPE, text=True) as bridge:
+        with serving(env):
+            Shell(env).ok("vault create notes")
+            Shell(env).ok("note create ada -t person")
+            assert [reads(), reads()] == [True, True]
+        with serving(make_env(tmp_path, url="")):
+            assert reads()
 
 
 def test_the_binding_sets_the_size_of_an_agents_index(bound):

@@ -1,11 +1,13 @@
 """The HTTP client. It is the standard library's, which starts fast and follows no redirect."""
 
 import os
+import select
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 from urllib.parse import SplitResult, quote, urlencode, urlsplit
 
 import msgspec
@@ -21,23 +23,13 @@ LOOPBACK = ("127.0.0.1", "::1", "localhost")
 CONNECT_SECONDS = 5
 # Longer than the server's own deadline, so that its explanation arrives first.
 GRACE_SECONDS = 15
+# A router or a laptop's sleep can end an idle connection without a word.
+KEPT_SECONDS = 15
 
 
 def ask(route: str, request: Request[T], **more: str) -> T:
     """Send a request by a route such as `GET /api/vaults/{vault}/search`."""
-    headers = {"Idempotency-Key": os.urandom(16).hex()} if request.writes else {}
-    fields = msgspec.to_builtins(request) | more
-    reply: type[T] = reply_type(type(request))
-    send = partial(Client.from_env().call, route, reply, fields, headers, request.timeout)
-    try:
-        return send()
-    except VergerError as doubt:
-        if doubt.code is not Code.OUTCOME_UNKNOWN or not isinstance(request, Write):
-            raise
-        # The ledger knows the key, so a write that did happen is not made twice.
-        with suppress(VergerError):
-            return send()
-        raise
+    return Client.from_env().ask(route, request, **more)
 
 
 class Client:
@@ -49,7 +41,7 @@ class Client:
             raise VergerError(Code.INVALID, "VERGER_TOKEN holds stray characters. Copy it again.")
 
     @classmethod
-    def from_env(cls) -> "Client":
+    def from_env(cls) -> Self:
         settings = Settings.from_env()
         own = own_server(settings)
         url = settings.url.strip().rstrip("/")
@@ -61,6 +53,21 @@ class Client:
     @property
     def is_local(self) -> bool:
         return self._address.hostname in LOOPBACK
+
+    def ask(self, route: str, request: Request[T], **more: str) -> T:
+        headers = {"Idempotency-Key": os.urandom(16).hex()} if request.writes else {}
+        fields = msgspec.to_builtins(request) | more
+        reply: type[T] = reply_type(type(request))
+        send = partial(self.call, route, reply, fields, headers, request.timeout)
+        try:
+            return send()
+        except VergerError as doubt:
+            if doubt.code is not Code.OUTCOME_UNKNOWN or not isinstance(request, Write):
+                raise
+            # The ledger knows the key, so a write that did happen is not made twice.
+            with suppress(VergerError):
+                return send()
+            raise
 
     def call(
         self,
@@ -85,7 +92,7 @@ class Client:
         sent = {"Content-Type": "application/json", **headers}
         if self._token:
             sent["Authorization"] = f"Bearer {self._token}"
-        with closing(self._connect()) as connection:
+        with self._connection() as connection:
             connection.sock.settimeout(timeout + GRACE_SECONDS)
             try:
                 connection.request(method, self._address.path + target, body, sent)
@@ -100,6 +107,9 @@ class Client:
                 raise VergerError(
                     Code.OUTCOME_UNKNOWN, f"{lost} Check whether the change was made."
                 ) from error
+
+    def _connection(self) -> AbstractContextManager[HTTPConnection]:
+        return closing(self._connect())
 
     def _connect(self) -> HTTPConnection:
         kind = HTTPSConnection if self._address.scheme == "https" else HTTPConnection
@@ -131,6 +141,31 @@ class Client:
             Code.UNAVAILABLE,
             f"The reply from {self.url} is not Verger's ({detail}). Check VERGER_URL.",
         )
+
+
+class KeptClient(Client):
+    """Uses a connection again, which spares a remote server's handshakes."""
+
+    _kept: HTTPConnection | None = None
+    _kept_at = 0.0
+
+    @property
+    def is_connected(self) -> bool:
+        sock = self._kept and self._kept.sock
+        # With no request under way, only the end of the connection can arrive.
+        is_open = sock and not select.select([sock], [], [], 0)[0]
+        return bool(is_open) and time.time() - self._kept_at < KEPT_SECONDS
+
+    @contextmanager
+    def _connection(self) -> Iterator[HTTPConnection]:
+        if not (self._kept and self.is_connected):
+            self._kept = self._connect()
+        try:
+            yield self._kept
+        except BaseException:
+            self._kept.close()
+            raise
+        self._kept_at = time.time()
 
 
 def _parse(url: str) -> SplitResult:

@@ -2,13 +2,14 @@
 
 import asyncio
 import sys
+from contextlib import closing
 from typing import Any
 
 import click
 
 from verger.cli.arguments import vault_option
 from verger.cli.binding.file import BindingFile, find_binding
-from verger.cli.client import ask
+from verger.cli.client import KeptClient
 from verger.shared.mcp import McpServer
 from verger.shared.messages.agents import GetPrompt
 from verger.shared.tool import tool_request
@@ -21,17 +22,25 @@ def mcp(vault: str) -> None:
     size = (find_binding() or BindingFile()).max_bytes
     prompt = GetPrompt(vault) if size is None else GetPrompt(vault, size)
 
+    kept = KeptClient.from_env()
+
+    def client() -> KeptClient:
+        """A server that has restarted may have another port or token."""
+        nonlocal kept
+        kept = kept if kept.is_connected else KeptClient.from_env()
+        return kept
+
     async def call_tool(arguments: dict[str, Any]) -> str:
         request = tool_request(vault, arguments)
         route = "POST /api/vaults/{vault}/tool"
-        return (await asyncio.to_thread(ask, route, request, command=arguments["command"])).text
+        return client().ask(route, request, command=arguments["command"]).text
 
     async def get_prompt() -> str:
-        return (await asyncio.to_thread(ask, "GET /api/vaults/{vault}/prompt", prompt)).prompt
+        return client().ask("GET /api/vaults/{vault}/prompt", prompt).prompt
 
     server = McpServer(call_tool, get_prompt)
-    # Calls are answered in the order sent, so a search sees the write before it.
-    with asyncio.Runner() as runner:
+    # One call at a time, so a search sees the write before it, and blocking holds nothing up.
+    with closing(asyncio.new_event_loop()) as loop:
         for line in filter(bytes.strip, sys.stdin.buffer):
-            if body := runner.run(server.answer(line)).body:
+            if body := loop.run_until_complete(server.answer(line)).body:
                 click.echo(body)
