@@ -78,12 +78,6 @@ def settings(tmp_path, drive):
 
 
 @pytest.fixture
-async def server(settings):
-    async with in_process(settings) as server:
-        yield server
-
-
-@pytest.fixture
 async def vault(server):
     return await server.create_vault("notes", FILES)
 

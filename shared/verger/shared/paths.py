@@ -103,10 +103,10 @@ def real_path(root: Path, path: str) -> str:
     out of the vault, to a hidden place, or from a note to a file of another kind.
     """
     path = clean_path(path)
+    if not any(os.path.islink(f"{root}/{part}") for part in (*folders_above(path), path)):
+        return path
     top = os.path.join(os.path.realpath(root), "")
     real = os.path.realpath(top + path)
-    if real == top + path:
-        return path
     inside = real.removeprefix(top)
     if (
         not real.startswith(top)

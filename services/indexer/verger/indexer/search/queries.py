@@ -8,6 +8,9 @@ from tantivy import Occur, Query
 from verger.indexer.search.documents import SCHEMA, Document, id_of
 from verger.shared.notes.claims import Allowed
 
+INSIDE_CHARS = range(3, 40)
+"""The lengths of word that are looked for inside others."""
+
 _FEW = 500
 """Up to so many paths are named in a query; more are sifted from its hits."""
 

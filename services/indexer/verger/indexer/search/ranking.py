@@ -5,7 +5,7 @@ from typing import Literal
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.filters import apply_filters
-from verger.indexer.search.queries import Named, Scope, Terms
+from verger.indexer.search.queries import INSIDE_CHARS, Named, Scope, Terms
 from verger.indexer.search.snippets import Snipper
 from verger.indexer.search.text import Text
 from verger.indexer.search.words import query_words, stems, telling
@@ -15,7 +15,6 @@ from verger.shared.notes.claims import Allowed, anything, is_spelled, key
 Match = Literal["name", "partial", "title", "body"]
 
 _TIER: dict[Match, int] = {"name": 3, "partial": 2, "title": 1, "body": 0}
-_INSIDE_CHARS = range(3, 40)
 
 
 def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: int) -> list[Hit]:
@@ -42,7 +41,7 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
         found = text.best(terms, None, scope, limit - len(hits))
         for (path, score, _), body in zip(found, text.bodies(found), strict=True):
             hits[path] = _hit(catalog, path, "body", score, snipper.cut(body))
-    if not hits and len(words) == 1 and len(words[0]) in _INSIDE_CHARS:
+    if not hits and len(words) == 1 and len(words[0]) in INSIDE_CHARS:
         take_named("partial", Named("names", words, "inside"))
     return list(hits.values())
 

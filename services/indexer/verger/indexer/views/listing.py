@@ -6,7 +6,7 @@ from itertools import filterfalse, islice
 from verger.indexer.catalog.roster import newest_filed, roster_of, unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.search.filters import apply_filters
-from verger.indexer.search.queries import Named, Scope
+from verger.indexer.search.queries import INSIDE_CHARS, Named, Scope
 from verger.indexer.search.words import query_words, stems
 from verger.indexer.vault import Vault
 from verger.shared.errors import Code, VergerError
@@ -22,7 +22,6 @@ from verger.shared.notes.claims import key
 from verger.shared.paths import is_conflict_copy
 
 _CANDIDATES = 100
-_INSIDE_CHARS = range(3, 40)
 
 
 async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePage:
@@ -81,7 +80,7 @@ def _completions(vault: Vault, folder: str, name: str, limit: int) -> list[str]:
     for table in (catalog.claims.names, catalog.claims.aliases):
         found |= dict.fromkeys(sorted(filter(scope.holds, table.get(start, ())), key=closeness))
     demands = [Named("names", words, "start"), Named("title", words, "start")] if words else []
-    if words and len(words[-1]) in _INSIDE_CHARS:
+    if words and len(words[-1]) in INSIDE_CHARS:
         demands.append(Named("names", words, "inside"))
     for named in demands:
         if len(found) < limit:
