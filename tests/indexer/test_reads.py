@@ -65,3 +65,10 @@ async def test_a_first_build_is_announced_as_a_resync(server):
     await eventually(lambda: "resync" in [event.type for event in server.events])
     assert "fs.changed" not in [event.type for event in server.events]
     assert b'verger_notes{vault="notes"} 1' in (await server.get("/metrics")).body
+
+
+async def test_an_index_that_is_sent_in_pieces_arrives_whole(server, monkeypatch):
+    vault = await server.create_vault("many", {f"{n}.md": "Größe" for n in range(50)}, git=False)
+    whole = await vault.get("/index")
+    monkeypatch.setattr("verger.gateway.replies._PIECE_BYTES", 999)
+    assert (await vault.get("/index")).body == whole.body

@@ -1,10 +1,16 @@
 """From replies and errors to HTTP responses."""
 
+import asyncio
+from collections.abc import AsyncIterator
+
 import msgspec
 from aiohttp import web
 
 from verger.gateway.route import JSON
 from verger.shared.errors import VergerError
+from verger.shared.limits import MB
+
+_PIECE_BYTES = MB
 
 
 class _Tagged(msgspec.Struct):
@@ -33,7 +39,15 @@ def versioned_response(body: bytes | memoryview | None, etag: str, media: str) -
     headers = {"ETag": etag, "Cache-Control": "private, no-cache"}
     if body is None:
         return web.Response(status=304, headers=headers)
-    return web.Response(body=body, headers=headers | {"Content-Type": media})
+    headers |= {"Content-Type": media, "Content-Length": str(len(body))}
+    return web.Response(body=body if len(body) <= _PIECE_BYTES else _pieces(body), headers=headers)
+
+
+async def _pieces(body: bytes | memoryview) -> AsyncIterator[bytes]:
+    """Given a large vault's index whole, aiohttp would copy it while every other request waits."""
+    for start in range(0, len(body), _PIECE_BYTES):
+        yield bytes(body[start : start + _PIECE_BYTES])
+        await asyncio.sleep(0)
 
 
 def error_response(error: VergerError) -> web.Response:

@@ -23,7 +23,8 @@ STOP_WORDS = frozenset(
     "they this to was we were what when where which who whom why will with would you your".split()
 )
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# With a plain first character, the engine skips ahead to it.
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 # Thai, Lao, Burmese and Khmer spell a word with more characters than Chinese, Japanese or Korean.
 _UNSPACED = re.compile(
     "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3]+)"

@@ -37,7 +37,8 @@ def _contents(files: Iterable[Path]) -> Iterator[bytes]:
         with suppress(OSError):  # Staging will name a file that cannot be read.
             found = file.lstat()
             if stat.S_ISREG(found.st_mode) and found.st_size <= _LARGEST_PACKED:
-                yield file.read_bytes()
+                with file.open("rb", buffering=0) as stream:
+                    yield stream.read(found.st_size)
 
 
 def _import(git: Git, batch: bytearray) -> None:

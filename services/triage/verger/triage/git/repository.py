@@ -5,6 +5,7 @@ import re
 import shutil
 import stat
 import time
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,6 +58,7 @@ class Repository:
         self._root, self.repo, self.git = root, repo, Git(root)
         self._control = Path(repo.controldir())
         repo.object_store.fsync_object_files = True
+        repo.object_store.loose_compression_level = zlib.Z_BEST_SPEED  # as git's own default
         names, self.head = repo.refs.follow(HEADREF)
         self.branch = names[-1]
 
