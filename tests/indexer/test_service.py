@@ -1,8 +1,12 @@
+import weakref
+
 import pytest
 
 from tests.support.client import write_files
 from tests.support.server import make_settings
 from tests.support.waiting import eventually
+from verger.indexer import intake
+from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.service import serve
 from verger.shared.bus import Bus
 from verger.shared.bus.memory import MemoryTransport
@@ -68,6 +72,33 @@ async def test_an_unmounted_vault_leaves_no_cache(alone):
     await alone.ask(ReloadRegistry())
     assert await alone.ask(ListVaults()) == []
     await eventually(lambda: not list(caches.iterdir()))
+
+
+@pytest.fixture
+def catalogs(monkeypatch):
+    """Those that are still in memory."""
+    alive = weakref.WeakSet()
+
+    def make(rules):
+        alive.add(catalog := Catalog(rules))
+        return catalog
+
+    monkeypatch.setattr(intake, "Catalog", make)
+    return alive
+
+
+async def test_a_vault_that_is_renamed_or_unmounted_frees_its_index(catalogs, alone):
+    def filled():
+        return sum(bool(catalog.notes) for catalog in catalogs)
+
+    for old, new in (("one", "two"), ("two", "three")):
+        (alone.folder / old).rename(alone.folder / new)
+        alone.register(new, new)
+        await alone.ask(AwaitIndexed(new))
+        await eventually(lambda: filled() == 1)
+    alone.register(None, None)
+    await alone.ask(ReloadRegistry())
+    await eventually(lambda: filled() == 0)
 
 
 async def test_a_damaged_registry_unmounts_nothing(alone):

@@ -1,6 +1,7 @@
 """The mounted vaults, as the registry lists them."""
 
 import asyncio
+import gc
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -91,6 +92,7 @@ class Indexer:
 
     async def aclose(self) -> None:
         await self._tasks.close()
+        gc.unfreeze()
 
     def _follow(self, mount: Mount) -> None:
         vault = self.vaults.get(mount.uid)

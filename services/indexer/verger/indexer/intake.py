@@ -30,8 +30,9 @@ class Intake:
     def __init__(self, mount: Mount, report: Callable[[list[Change]], None]) -> None:
         self.mount = mount
         self.root = Path(mount.path)
-        self.catalog = Catalog(Rules(Schema(mount.id), None))
-        self.text = Text(lambda: max(self.catalog.note_bytes, 1) / max(len(self.catalog.notes), 1))
+        catalog = self.catalog = Catalog(Rules(Schema(mount.id), None))
+        # Through `self`, this would be a cycle, and a frozen cycle is never freed.
+        self.text = Text(lambda: max(catalog.note_bytes, 1) / max(len(catalog.notes), 1))
         self.progress = Progress(0, 0)
         self._report = report
         self._turn = asyncio.Lock()

@@ -1,7 +1,6 @@
 """One mounted vault: keeping its index current, and knowing when it can be trusted."""
 
 import asyncio
-import gc
 import shutil
 import time
 from collections.abc import Iterable
@@ -51,7 +50,7 @@ class Vault:
         self._distrusts = 0
         self._outage: str | None = None
         self._rules_stamp = UNSURE
-        self._has_resynced = False
+        self._has_resynced = self._is_retired = False
 
     @property
     def mount(self) -> Mount:
@@ -101,12 +100,14 @@ class Vault:
         return search(self.catalog, self.intake.text, query, allowed, limit)
 
     async def refresh(self, paths: Iterable[str]) -> None:
+        self._refuse_if_retired()
         try:
             await self.intake.take(paths)
         except VergerError as error:
             self._outage = error.message
             self.ask_rescan()
             raise
+        self._refuse_if_retired()
 
     async def confirm_rules(self) -> None:
         """What the owner has just forbidden must not wait for the watcher, or for a rescan."""
@@ -149,9 +150,17 @@ class Vault:
             publishing.cancel()
 
     def retire(self) -> None:
-        """Release all who wait for a scan: none will come."""
+        """Let go of the index, and release all who wait for a scan: none will come."""
         self._outage = f"Vault '{self.mount.id}' is closing. Try again soon."
         self._scanned.set()
+        self._is_retired = True
+        # The collector cannot see a frozen index, so no cycle through this vault may keep it.
+        self.intake = Intake(self.mount, self._report)
+
+    def _refuse_if_retired(self) -> None:
+        """A request that was under way must not take the empty catalog for the vault's."""
+        if self._is_retired:
+            self.require_ready()
 
     async def _follow(self, cache: Path | None) -> None:
         """Returns only after a fault."""
@@ -170,8 +179,6 @@ class Vault:
             self._scanned.clear()
             await self._watcher.close()
             await self.intake.text.close()
-            # This index was frozen as it was built, and holds cycles.
-            gc.unfreeze()
 
     async def _keep_rescanning(self) -> None:
         while True:
