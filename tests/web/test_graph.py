@@ -65,6 +65,10 @@ async def test_the_scope_is_a_neighbourhood_provenance_or_another_vault(app, ser
     await app.link("2 steps").click()
     await settled(app, "Graph of 3 nodes and 2 links")
 
+    for scope in ("Whole vault", "Best-linked notes"):
+        await app.choose("Scope", scope)
+        await expect(app.page.get_by_role("button", name=f"Scope: {scope}")).to_be_visible()
+
     await app.choose("Scope", "Provenance")
     await agent.tool("append_log", note="jane-smith", entry="bought a crane")
     await expect(app.field("Legend")).to_contain_text("actor")

@@ -56,7 +56,8 @@ function load(vault, { name, note, depth }) {
 
 function scopePicker(vault, { name, note }) {
   const provenance = name === "provenance";
-  const label = provenance ? "Provenance" : note ? `Around ${nameOf(note)}` : "Whole vault";
+  const whole = name === "all";
+  const label = provenance ? "Provenance" : note ? `Around ${nameOf(note)}` : whole ? "Whole vault" : "Best-linked notes";
   async function around() {
     const picked = await pickNote(vault, "Show the notes around…");
     if (picked) vault.go("graph", { note: picked });
@@ -64,7 +65,8 @@ function scopePicker(vault, { name, note }) {
   const opener = button(label, { icon: "graph", "aria-label": `Scope: ${label}` });
   opener.append(icon("down"));
   return withMenu(opener, () => [
-    { label: "Whole vault", href: vault.href("graph"), current: !provenance && !note },
+    { label: "Best-linked notes", href: vault.href("graph"), current: !provenance && !note && !whole },
+    { label: "Whole vault", href: vault.href("graph", { scope: "all" }), current: !note && whole },
     { label: "Around one note…", run: around, current: !provenance && Boolean(note) },
     { label: "Provenance: who wrote what", href: vault.href("graph", { scope: "provenance" }), current: provenance },
     "-",
