@@ -1,7 +1,9 @@
 import re
 import sys
 
+import aiohttp
 import pytest
+from msgspec.structs import replace
 
 from tests.gateway.callers import bare, following, holder, sign_in
 from tests.support.server import in_process, make_settings
@@ -25,12 +27,30 @@ async def test_the_cookie_is_out_of_reach_of_scripts_and_other_sites(gateway, he
 
 
 async def test_a_session_outlives_a_restart_but_not_a_change_of_token(tmp_path):
-    async with in_process(make_settings(tmp_path), ["gateway"]) as server:
+    settings = make_settings(tmp_path)
+    async with in_process(settings, ["gateway"]) as server:
         browser = await sign_in(server, token=server.token)
-    async with in_process(make_settings(tmp_path), ["gateway"]) as server:
+    async with in_process(settings, ["gateway"]) as server:
         assert (await who(server, browser))["role"] == "owner"
-    async with in_process(make_settings(tmp_path, token="another-token"), ["gateway"]) as server:
+    async with in_process(replace(settings, token="another-token"), ["gateway"]) as server:
         assert (await who(server, browser))["role"] is None
+
+
+async def test_two_servers_on_one_host_keep_their_sessions_apart(gateway, tmp_path):
+    async with (
+        in_process(make_settings(tmp_path / "other"), ["gateway"]) as other,
+        aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser,
+    ):
+
+        async def role(server, method="GET", body=None):
+            async with browser.request(method, f"{server.url}/api/session", json=body) as reply:
+                return (await reply.json()).get("role")
+
+        for server in (gateway, other):
+            await role(server, "POST", {"token": server.token})
+        assert [await role(gateway), await role(other)] == ["owner", "owner"]
+        await role(other, "DELETE")
+        assert [await role(gateway), await role(other)] == ["owner", None]
 
 
 async def test_signing_out_ends_that_session_and_its_stream_alone(gateway):

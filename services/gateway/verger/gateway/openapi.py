@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from verger.gateway.access.sessions import COOKIE
+from verger.gateway.access.checks import COOKIE
 from verger.gateway.route import JSON, PUBLIC, Route
 from verger.shared.errors import Code
 from verger.shared.messages.base import Message
@@ -50,7 +50,12 @@ def describe(routes: Sequence[Route]) -> _Json:
             "schemas": {name: schema for name, schema in components.items() if name not in names},
             "securitySchemes": {
                 "token": {"type": "http", "scheme": "bearer"},
-                "session": {"type": "apiKey", "in": "cookie", "name": COOKIE},
+                "session": {
+                    "type": "apiKey",
+                    "in": "cookie",
+                    "name": COOKIE,
+                    "description": f"At an address with a port, it is named `{COOKIE}_PORT`.",
+                },
             },
         },
     }

@@ -1,14 +1,17 @@
 """From a request's credentials to its token, or to a refusal."""
 
+import re
 from base64 import b64decode
 
 from aiohttp import web
 
-from verger.gateway.access.sessions import COOKIE
 from verger.gateway.access.tokens import Role, Token, digest
 from verger.gateway.state import Gateway
 from verger.shared.errors import Code, VergerError
 
+COOKIE = "verger_session"
+
+_PORT = re.compile(r":([0-9]{1,5})$")
 _MAY_ONLY = {
     Role.READER: "A reader's token may only read notes and events. Use an owner's token.",
     Role.AGENT: "An agent's token may only use its vault's tool, prompt and mcp routes.",
@@ -24,10 +27,16 @@ def identify(gateway: Gateway, http: web.Request, *, basic: bool = False) -> Tok
         case "basic" if basic:
             refuse_other_sites(http)
             return gateway.tokens.by_hash(digest(_password(credentials)))
-    if cookie := http.cookies.get(COOKIE):
+    if cookie := http.cookies.get(cookie_name(http)):
         refuse_other_sites(http)
         return gateway.sessions.token_of(cookie)
     return None
+
+
+def cookie_name(http: web.Request) -> str:
+    """A host's ports share their cookies, so it has the port that the browser asked for."""
+    host = http.headers.get("X-Forwarded-Host") or http.headers.get("Host", "")
+    return f"{COOKIE}_{port[1]}" if (port := _PORT.search(host)) else COOKIE
 
 
 def admit(token: Token | None, roles: frozenset[Role]) -> Token:

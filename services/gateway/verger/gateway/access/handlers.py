@@ -6,8 +6,8 @@ from typing import Annotated
 from aiohttp import web
 from msgspec import Meta
 
-from verger.gateway.access.checks import admit, identify, refuse_other_sites
-from verger.gateway.access.sessions import COOKIE, SESSION_SECONDS
+from verger.gateway.access.checks import admit, cookie_name, identify, refuse_other_sites
+from verger.gateway.access.sessions import SESSION_SECONDS
 from verger.gateway.access.tokens import OWNER, Role, Token, digest
 from verger.gateway.replies import json_response
 from verger.gateway.route import READERS
@@ -120,7 +120,7 @@ async def sign_in(exchange: Exchange, request: SignIn) -> web.Response:
     token = admit(_presented(exchange, request), READERS)
     response = json_response(_identity(token))
     response.set_cookie(
-        COOKIE,
+        cookie_name(http),
         await sessions.start(token),
         max_age=SESSION_SECONDS,
         httponly=True,
@@ -139,10 +139,11 @@ async def get_session(exchange: Exchange, request: GetSession) -> Identity:
 
 async def sign_out(exchange: Exchange, request: SignOut) -> web.Response:
     refuse_other_sites(exchange.http)
-    await exchange.gateway.sessions.end(exchange.http.cookies.get(COOKIE, ""))
+    name = cookie_name(exchange.http)
+    await exchange.gateway.sessions.end(exchange.http.cookies.get(name, ""))
     exchange.gateway.streams.recheck()
     response = json_response(Ok(True))
-    response.del_cookie(COOKIE)
+    response.del_cookie(name)
     return response
 
 

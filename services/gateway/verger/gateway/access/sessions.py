@@ -13,7 +13,6 @@ from verger.shared.messages.base import Message
 from verger.shared.stored import load_json, save_json
 
 VERSION = 1
-COOKIE = "verger_session"
 SESSION_SECONDS = 30 * 24 * 3600
 CODE_SECONDS = 10 * 60
 GRANTS_PER_TOKEN = 100
