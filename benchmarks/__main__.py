@@ -1,7 +1,6 @@
 """Time every operation on copies of vaults, and print a markdown table for each vault."""
 
 import argparse
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from benchmarks.generate import generate
 from benchmarks.operations import time_verger
 from benchmarks.peer import time_peer
 from benchmarks.timing import Table
-from benchmarks.workload import Workload
+from benchmarks.workload import Workload, copy_notes
 
 
 def main() -> None:
@@ -40,9 +39,7 @@ def _measure(vault: str, scratch: Path, options: argparse.Namespace) -> Table:
 
     def fresh_copy(name: str) -> Workload:
         table.column = name
-        root = scratch / name / "vault"
-        shutil.copytree(source, root, ignore=shutil.ignore_patterns(".*", "vault.json"))
-        return Workload.of(root, options.seed)
+        return Workload.of(copy_notes(source, scratch / name / "vault"), options.seed)
 
     for transport in options.transport or ["memory", "nats"]:
         work = fresh_copy(transport)

@@ -2,6 +2,7 @@
 
 import http.client
 import subprocess
+import time
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
@@ -11,6 +12,8 @@ import msgspec
 Json = dict[str, Any]
 
 _PROTOCOL = "2025-06-18"
+_IDLE_SECONDS = 4
+"""The peer closes a connection after five."""
 
 
 class RefusedError(Exception):
@@ -22,10 +25,14 @@ class Http:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=1200)
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.reply_headers = http.client.HTTPMessage()
+        self._last_used = 0.0
 
     def send(self, method: str, path: str, body: Json | None = None, **headers: str) -> bytes:
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         data = None if body is None else msgspec.json.encode(body)
+        if time.monotonic() - self._last_used > _IDLE_SECONDS:
+            self._connection.close()
+        self._last_used = time.monotonic()
         try:
             self._connection.request(
                 method, path, data, {"Content-Type": "application/json", **self.headers, **headers}

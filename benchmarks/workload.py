@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +37,10 @@ class Workload:
     def edit(self, path: str, marker: str) -> None:
         with (self.root / path).open("a") as note:
             note.write(f"\n{marker}\n")
+
+
+def copy_notes(source: Path, root: Path) -> Path:
+    return shutil.copytree(source, root, ignore=shutil.ignore_patterns(".*", "vault.json"))
 
 
 def note_paths(root: Path) -> list[str]:
