@@ -1,4 +1,4 @@
-"""Check the note format against a real vault, in memory: `python benchmarks/fidelity.py VAULT`.
+"""Check the note format against a real vault, in memory: `python -m benchmarks.fidelity VAULT`.
 
 Appends to every note and compares the bytes, and compares every note's links with what
 markdown-it-py finds. Exits with 1 if an append changed other bytes or any links differ.

@@ -6,7 +6,6 @@ third of its words are dropped, some are inflected, and question words are put a
 
 import random
 import re
-import shutil
 import statistics
 import sys
 import tempfile
@@ -19,7 +18,7 @@ import tantivy
 from benchmarks.clients import answers
 from benchmarks.deployment import VAULT, deployed
 from benchmarks.timing import until
-from benchmarks.workload import note_paths
+from benchmarks.workload import copy_notes, note_paths
 
 _QUESTIONS = 500
 _DEPTH = 20
@@ -80,7 +79,7 @@ def main(source: Path, seed: int) -> None:
         deployed("memory", Path(scratch)) as server,
         server.running(),
     ):
-        root = shutil.copytree(source, Path(scratch) / "vault")
+        root = copy_notes(source, Path(scratch) / "vault")
         http = server.http()
         until(lambda: answers(lambda: http.get("/readyz")))
         http.post("/api/vaults", name="bench", path=str(root), git=False)
