@@ -1,4 +1,4 @@
-"""`vault-conventions.md`: a schema written out for the people and models who read the folder."""
+"""`vault-conventions.md`: the schema as prose, for anyone who has only the folder."""
 
 from verger.shared.notes.validate import required_keys
 from verger.shared.schema import NoteType, Schema
