@@ -7,6 +7,7 @@ from tests.support.server import make_settings
 from tests.support.waiting import eventually
 from verger.indexer import intake
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.search import text
 from verger.indexer.service import serve
 from verger.shared.bus import Bus
 from verger.shared.bus.memory import MemoryTransport
@@ -84,6 +85,8 @@ def catalogs(monkeypatch):
         return catalog
 
     monkeypatch.setattr(intake, "Catalog", make)
+    monkeypatch.setattr(text, "_REST_SECONDS", 0)
+    monkeypatch.setattr(text, "_COMMIT_SECONDS", 0)
     return alive
 
 

@@ -21,6 +21,7 @@ from verger.indexer.search.queries import Named, Scope, Terms, query_for
 from verger.indexer.search.store import Store
 from verger.shared.memory import release_memory
 from verger.shared.notes.claims import Allowed
+from verger.shared.tasks import wait_at_most
 
 T = TypeVar("T")
 
@@ -80,10 +81,9 @@ class Text:
     async def keep_committing(self) -> None:
         assert self._store
         while True:
-            try:
-                async with asyncio.timeout(_REST_SECONDS):
-                    await self._changed.wait()
-            except TimeoutError:
+            # Cancelled inside an `except TimeoutError`, the task would keep the index in a cycle.
+            await wait_at_most(_REST_SECONDS, self._changed)
+            if not self._changed.is_set():
                 await self._run(self._store.rest)
                 await self._run(release_memory)
                 await self._changed.wait()
