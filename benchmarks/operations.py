@@ -167,8 +167,11 @@ def _checkout(table: Table, http: Http, work: Workload) -> None:
     start = time.perf_counter()
     for path in paths:
         work.edit(path, f"#{word}")
+    # The listing shows a file before its text can be searched.
+    work.edit(paths[-1], last := marker())
     expected = f'"total":{len(paths)}'.encode()
     until(lambda: expected in http.get(f"{VAULT}/notes", q=f"tag:{word}", limit=1))
+    until(lambda: b".md" in http.get(f"{VAULT}/search", q=last))
     table.put(
-        f"{len(paths):,} files changed, until absorbed", duration(time.perf_counter() - start)
+        f"{len(paths):,} files changed, until searchable", duration(time.perf_counter() - start)
     )
