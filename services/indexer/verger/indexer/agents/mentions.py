@@ -27,11 +27,12 @@ def find_mentions(catalog: Catalog, text: Text, said: str) -> list[Mention]:
         for table in (claims.names, claims.aliases, claims.titles):
             for path in filter(scope.holds, table.get(phrase, ())):
                 weights[path] = max(weights[path], 100 + len(phrase))
+    unranked = text.weigh([])
     for word, weight in _parts(said).items():
         holders = {
             hit.path
             for named in (Named("names", [word], "whole"), Named("title", [word], "whole"))
-            for hit in text.best(text.weigh([]), named, scope, _DISTINCTIVE + 1)
+            for hit in text.best(unranked, named, scope, _DISTINCTIVE + 1)
         }
         for path in holders if len(holders) <= _DISTINCTIVE else ():
             weights[path] += weight / len(holders)
