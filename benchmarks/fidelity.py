@@ -22,7 +22,7 @@ from verger.shared.notes import frontmatter
 from verger.shared.notes.links import find_links, is_attachment
 from verger.shared.notes.log import append_entry
 from verger.shared.notes.parse import parse_note
-from verger.shared.paths import is_hidden, is_markdown
+from verger.shared.paths import is_excluded, is_markdown
 
 TODAY = date(2031, 2, 3)
 BULLET = f"- {TODAY} — checked (fidelity)"
@@ -34,7 +34,7 @@ def read_notes(vault: Path) -> dict[str, str]:
     return {
         str(path): (vault / path).read_bytes().decode(errors="replace")
         for path in paths
-        if (vault / path).is_file() and not any(map(is_hidden, path.parts))
+        if (vault / path).is_file() and not any(map(is_excluded, path.parts))
     }
 
 

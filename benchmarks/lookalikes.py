@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.timing import duration, each, p99
 from benchmarks.workload import note_paths
-from verger.indexer.lookalikes import LookAlikes
+from verger.indexer.catalog.lookalikes import LookAlikes
 from verger.shared.notes.names import kebab
 from verger.shared.notes.parse import parse_note
 

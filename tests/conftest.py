@@ -7,7 +7,7 @@ from hypothesis import HealthCheck
 from tests.support.nats import nats_server
 from tests.support.server import in_process, make_settings
 
-pytest.register_assert_rewrite("tests.faults.audit")
+pytest.register_assert_rewrite("tests.system.faults.audit")
 pytest_plugins = ["tests.support.no_blocking", "tests.support.no_skips"]
 
 hypothesis.settings.register_profile(

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from verger.capture import runvault
-from verger.capture.runvault import RunVault, fenced
+from verger.capture.runvault import RunVault, code_block
 
 SECRET = "sk-" + "a1" * 12
 
@@ -105,7 +105,7 @@ def test_other_content_is_fenced_as_json_or_else_as_text(runs):
 
 @given(st.text("`~\n a#"))
 def test_a_fence_survives_content_that_holds_fences(text):
-    assert code_blocks(f"{fenced(text)}\n# After\n") == [f"{text}\n"]
+    assert code_blocks(f"{code_block(text)}\n# After\n") == [f"{text}\n"]
 
 
 def test_transcripts_are_numbered_and_hold_the_whole_exchange(runs):

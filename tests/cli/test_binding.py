@@ -12,7 +12,7 @@ from tests.support.client import git, snapshot
 from verger.cli.binding.file import read_binding
 from verger.cli.binding.identity import normalize_remote
 from verger.shared.registry import VERSION, Registry
-from verger.shared.stored import save_json
+from verger.shared.state_files import save_json
 
 
 def bind(folder=".", name=".verger.json", **content):

@@ -5,9 +5,9 @@ import pytest
 from tests.support.client import write_files
 from tests.support.server import make_settings
 from tests.support.waiting import eventually
-from verger.indexer import intake
+from verger.indexer import updater
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.search import text
+from verger.indexer.search import full_text
 from verger.indexer.service import serve
 from verger.shared.bus import Bus
 from verger.shared.bus.memory import MemoryTransport
@@ -18,7 +18,7 @@ from verger.shared.messages.peer import AwaitIndexed, FindInbound, ReloadRegistr
 from verger.shared.messages.reads import Search
 from verger.shared.messages.vaults import ListVaults, ResolveVault
 from verger.shared.registry import VERSION, Mount, Registry
-from verger.shared.stored import save_json
+from verger.shared.state_files import save_json
 
 
 class Alone(MemoryTransport):
@@ -84,9 +84,9 @@ def catalogs(monkeypatch):
         alive.add(catalog := Catalog(rules))
         return catalog
 
-    monkeypatch.setattr(intake, "Catalog", make)
-    monkeypatch.setattr(text, "_REST_SECONDS", 0)
-    monkeypatch.setattr(text, "_COMMIT_SECONDS", 0)
+    monkeypatch.setattr(updater, "Catalog", make)
+    monkeypatch.setattr(full_text, "_REST_SECONDS", 0)
+    monkeypatch.setattr(full_text, "_COMMIT_SECONDS", 0)
     return alive
 
 

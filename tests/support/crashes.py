@@ -9,7 +9,7 @@ from tests.support.waiting import eventually
 from verger.cli.launch import running
 from verger.shared.messages.base import Call, Service
 from verger.shared.messages.health import CheckTriage
-from verger.triage.core.outbox import Outbox
+from verger.triage.writing.outbox import Outbox
 
 
 @asynccontextmanager

@@ -17,7 +17,7 @@ import msgspec
 from verger.shared.errors import Code, VergerError
 from verger.shared.registry import Registry
 from verger.shared.settings import Settings
-from verger.shared.stored import check_version, fsync_path, save_json
+from verger.shared.state_files import check_version, fsync_path, save_json
 
 VERSION = 1
 

@@ -12,7 +12,7 @@ from urllib.parse import SplitResult, quote, urlencode, urlsplit
 
 import msgspec
 
-from verger.cli.presence import own_server, owner_token
+from verger.cli.local_server import own_server, owner_token
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Request, Write, reply_type
 from verger.shared.settings import Settings

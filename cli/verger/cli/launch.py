@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from importlib import import_module
 
-from verger.cli.presence import announced
+from verger.cli.local_server import announced
 from verger.shared.bus import Bus
 from verger.shared.bus.memory import MemoryTransport
 from verger.shared.bus.transport import Transport

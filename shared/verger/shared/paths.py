@@ -21,7 +21,7 @@ _CONFLICT_COPY = re.compile(
 )
 
 
-def is_hidden(name: str) -> bool:
+def is_excluded(name: str) -> bool:
     """Whether a file or folder of this name is left out of a vault, with all that is under it."""
     return name.startswith(".") or name == "node_modules"
 
@@ -80,7 +80,7 @@ def clean_path(text: str) -> str:
         )
     if not parts:
         raise VergerError(Code.INVALID, "The path is empty: name a file or folder in the vault.")
-    if hidden := next(filter(is_hidden, parts), None):
+    if hidden := next(filter(is_excluded, parts), None):
         raise VergerError(
             Code.OUTSIDE_VAULT,
             f"'{hidden}' is not part of the vault: dot-names and node_modules are left out.",
@@ -112,7 +112,7 @@ def real_path(root: Path, path: str) -> str:
         not real.startswith(top)
         # At a symlink loop realpath gives up, and leaves the rest of the path unresolved.
         or os.path.realpath(real) != real
-        or any(map(is_hidden, inside.split("/")))
+        or any(map(is_excluded, inside.split("/")))
         or (is_markdown(path) and not is_markdown(inside))
     ):
         raise VergerError(
@@ -121,6 +121,6 @@ def real_path(root: Path, path: str) -> str:
     return inside
 
 
-def fenced(root: Path, path: str) -> Path:
+def path_on_disk(root: Path, path: str) -> Path:
     """The file to open for a vault-relative path: `root / real_path(root, path)`."""
     return root / real_path(root, path)

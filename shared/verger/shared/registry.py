@@ -6,7 +6,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.ids import unknown_vault
 from verger.shared.messages.base import Call, Message
 from verger.shared.schema import Guard
-from verger.shared.stored import load_json
+from verger.shared.state_files import load_json
 
 VERSION = 1
 

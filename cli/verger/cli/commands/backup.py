@@ -8,8 +8,8 @@ from typing import IO
 import click
 
 from verger.cli.archive import restore_backup, write_backup
+from verger.cli.local_server import own_server
 from verger.cli.output import Command, show
-from verger.cli.presence import own_server
 from verger.shared.errors import Code, VergerError
 from verger.shared.settings import Settings
 

@@ -7,8 +7,8 @@ import click
 
 from verger.cli.arguments import Moment, find_note, limit_option, vault_option
 from verger.cli.client import ask
-from verger.cli.gestures import show_gesture
 from verger.cli.output import Command, Group, clock_time, section, show, table, warn
+from verger.cli.write_results import show_write_result
 from verger.shared.messages.history import (
     Entry,
     GetActivity,
@@ -62,7 +62,7 @@ def undo(vault: str, **which: Any) -> None:
         raise click.UsageError("Give an ID from `verger activity`, --run, or --actor and --since.")
     done = ask("POST /api/vaults/{vault}/undo", Undo(vault, **which))
     head = f"Took back {count(len(done.undone), 'write')}"
-    show_gesture(done, vault, *section(head, done.paths) or [f"{head}."])
+    show_write_result(done, vault, *section(head, done.paths) or [f"{head}."])
     if done.kept:
         warn(f"Later work stands on these entries, so they stay: {', '.join(map(str, done.kept))}")
 

@@ -6,8 +6,8 @@ import click
 
 from verger.cli.arguments import find_note, vault_option
 from verger.cli.client import ask
-from verger.cli.gestures import show_gesture
 from verger.cli.output import Group, show, table
+from verger.cli.write_results import show_write_result
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.reads import Inbox, ListInbox, Proposal
 from verger.shared.messages.writes import Accept, MergeProposal, Reject
@@ -46,7 +46,7 @@ def accept(
     """File proposals, all of them or none, and commit."""
     request = Accept(vault, files=_chosen(vault, proposals, everything), folder=folder, force=force)
     done = ask("POST /api/vaults/{vault}/inbox/accept", request)
-    show_gesture(done, vault, *(f"Accepted {path}" for path in done.paths or [done.path]))
+    show_write_result(done, vault, *(f"Accepted {path}" for path in done.paths or [done.path]))
 
 
 @inbox.command()
@@ -58,7 +58,7 @@ def reject(proposals: tuple[str, ...], everything: bool, reason: str | None, vau
     """Delete proposals, and commit."""
     request = Reject(vault, files=_chosen(vault, proposals, everything), reason=reason)
     done = ask("POST /api/vaults/{vault}/inbox/reject", request)
-    show_gesture(done, vault, *(f"Rejected {path}" for path in done.paths or [done.path]))
+    show_write_result(done, vault, *(f"Rejected {path}" for path in done.paths or [done.path]))
 
 
 @inbox.command()
@@ -71,7 +71,7 @@ def merge(proposal: str, note: str, vault: str) -> None:
     waiting = {each.path for each in _waiting(vault).proposals}
     request = MergeProposal(vault, proposal, find_note(vault, note, besides=waiting))
     done = ask("POST /api/vaults/{vault}/inbox/merge", request)
-    show_gesture(done, vault, f"Merged {proposal} into {done.path}")
+    show_write_result(done, vault, f"Merged {proposal} into {done.path}")
 
 
 def _waiting(vault: str) -> Inbox:

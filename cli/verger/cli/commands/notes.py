@@ -4,8 +4,8 @@ import click
 
 from verger.cli.arguments import find_note, limit_option, text_from, vault_option
 from verger.cli.client import Client, ask
-from verger.cli.gestures import show_gesture
 from verger.cli.output import Group, section, show, show_file, table, warn
+from verger.cli.write_results import show_write_result
 from verger.shared.messages.agents import AppendLog
 from verger.shared.messages.reads import NoteText
 from verger.shared.messages.views import ListNotes
@@ -109,7 +109,7 @@ def refile(name: str, type_: str | None, new_name: str | None, vault: str, **fla
     lines += [f"  links updated in {path}" for path in (done.paths or [])[1:]]
     if done.reason == NOTHING_CHANGED and done.id is None:
         lines = [f"{done.path} is already filed so."]
-    show_gesture(done, vault, *lines)
+    show_write_result(done, vault, *lines)
 
 
 @note.command()
@@ -121,7 +121,7 @@ def merge(name: str, into: str, rewrite_links: bool, vault: str) -> None:
     """Fold NOTE into another note. Its name becomes an alias."""
     request = MergeNotes(vault, find_note(vault, name), find_note(vault, into), rewrite_links)
     done = ask("POST /api/vaults/{vault}/notes/merge", request)
-    show_gesture(done, vault, f"Merged {request.path} into {done.path}")
+    show_write_result(done, vault, f"Merged {request.path} into {done.path}")
 
 
 @note.command()
@@ -131,7 +131,7 @@ def delete(name: str, vault: str) -> None:
     """Delete a note. `verger undo` brings it back."""
     request = DeleteNote(vault, find_note(vault, name))
     done = ask("DELETE /api/vaults/{vault}/note?path={path}", request)
-    show_gesture(done, vault, f"Deleted {done.path}")
+    show_write_result(done, vault, f"Deleted {done.path}")
 
 
 def _read(vault: str, name: str) -> NoteText:

@@ -6,10 +6,10 @@ import click
 import uvloop
 
 from verger.cli import launch
+from verger.cli.local_server import sole_server
 from verger.cli.logs import configure_logging
-from verger.cli.presence import sole_server
 from verger.shared.errors import Code, VergerError
-from verger.shared.memory import share_one_heap
+from verger.shared.heap import share_one_heap
 from verger.shared.messages.base import Service
 from verger.shared.settings import Settings
 

@@ -7,8 +7,8 @@ import click
 
 from verger.cli.arguments import choose_vault
 from verger.cli.client import LOOPBACK, Client
+from verger.cli.local_server import owner_token
 from verger.cli.output import Command, Group, as_json, clock_time, show, table, warn
-from verger.cli.presence import owner_token
 from verger.shared.errors import Code, VergerError
 from verger.shared.settings import Settings
 

@@ -53,7 +53,7 @@ class RunVault:
         names = _numbered(name)
         if name not in _FIXED_NAMES and not any(folder.glob("*.md")):
             names = itertools.chain([folder.name], names)
-        return _create(folder, names, content if isinstance(content, str) else fenced(content))
+        return _create(folder, names, content if isinstance(content, str) else code_block(content))
 
     def save_llm_transcript(
         self,
@@ -71,7 +71,7 @@ class RunVault:
             "Error" if isinstance(response, BaseException) else "Response": response,
         }
         name = _file_name(operation_name)
-        body = "\n".join(f"## {title}\n\n{fenced(part)}" for title, part in sections.items())
+        body = "\n".join(f"## {title}\n\n{code_block(part)}" for title, part in sections.items())
         names = (f"{name}_{number}" for number in itertools.count(1))
         return _create(self._folder("llm_transcripts"), names, f"# {name}\n\n{body}")
 
@@ -83,7 +83,7 @@ class RunVault:
         return folder
 
 
-def fenced(content: Any) -> str:
+def code_block(content: Any) -> str:
     """A code block, of JSON where the content allows, whose fence outruns any fence inside it."""
     language, text = _serialised(content)
     longest = max(map(len, re.findall("`+", text)), default=0)

@@ -16,7 +16,7 @@ from verger.capture.runvault import RunVault
 from verger.shared.clock import timestamp
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.runs import Capture
-from verger.shared.stored import fsync_path, load_json, save_bytes, save_json
+from verger.shared.state_files import fsync_path, load_json, save_bytes, save_json
 
 log = structlog.get_logger()
 

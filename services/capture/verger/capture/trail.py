@@ -6,7 +6,7 @@ from verger.capture.agents import Agent
 from verger.capture.model.api import Question
 from verger.capture.record import Record, Turn
 from verger.capture.report import one_line, outcome, report
-from verger.capture.runvault import RunVault, fenced
+from verger.capture.runvault import RunVault, code_block
 from verger.shared.errors import VergerError
 from verger.shared.messages.agents import Mentions
 
@@ -20,19 +20,19 @@ class Trail:
     def text(self) -> None:
         record = self._record
         heading = f"# Captured text\n\nReceived {record.time} for the vault `{record.vault}`."
-        self._save("00_planning", "task_list", heading, fenced(record.request.text))
+        self._save("00_planning", "task_list", heading, code_block(record.request.text))
 
     def mentions(self, agent: Agent, mentions: Mentions) -> None:
         notes = "\n".join(f"{note.path}: {note.title}" for note in mentions.notes) or "None."
         heading = f"# Notes matched beforehand\n\nGiven to the agent `{agent.name}`."
-        self._save("00_planning", "matched-notes", heading, fenced(notes))
+        self._save("00_planning", "matched-notes", heading, code_block(notes))
 
     def turn(self, number: int, turn: Turn) -> None:
         parts = [f"# Turn {number}"]
         if turn.text.strip():
-            parts += ["## The model said", fenced(turn.text)]
+            parts += ["## The model said", code_block(turn.text)]
         for step in turn.steps:
-            parts += ["## Call", fenced(step.arguments), "### Result", fenced(step.result)]
+            parts += ["## Call", code_block(step.arguments), "### Result", code_block(step.result)]
         command = turn.steps[0].fields.get("command", "call") if turn.steps else "answer"
         self._save(f"{number:02}_{one_line(command, 20).replace('/', '-')}", "turn", *parts)
 
@@ -50,13 +50,14 @@ class Trail:
         record, dry_run = self._record, self._record.request.dry_run
         ending = f"Failed: {record.failure.message}" if record.failure else "Done."
         hops = [_hop(number, turn) for number, turn in enumerate(record.turns, 1)]
-        self._save("00_plan-trace", "trace", "# Trace", *hops, "## End", fenced(ending))
+        self._save("00_plan-trace", "trace", "# Trace", *hops, "## End", code_block(ending))
         writes = [
-            fenced(f"{outcome(step, dry_run=dry_run)}\n\n{step.payload}") for step in record.writes
+            code_block(f"{outcome(step, dry_run=dry_run)}\n\n{step.payload}")
+            for step in record.writes
         ]
         name = "delivery_record_dryrun" if dry_run else "delivery_record"
         self._save("98_dispatch", name, "# Writes", *(writes or ["None."]))
-        summary = fenced(f"{report(record)}\n\n{ending}")
+        summary = code_block(f"{report(record)}\n\n{ending}")
         self._save("99_summary", "final_answer", "# Summary", summary)
 
     def _save(self, step: str, name: str, *parts: str) -> None:
@@ -69,4 +70,4 @@ def _hop(number: int, turn: Turn) -> str:
     for step in turn.steps:
         result = "no reply" if step.is_pending else one_line(step.result)
         lines += [f"{one_line(step.tool)} {one_line(step.arguments)}", f"  → {result}"]
-    return f"## Turn {number}\n\n" + fenced("\n".join(lines))
+    return f"## Turn {number}\n\n" + code_block("\n".join(lines))

@@ -8,7 +8,7 @@ from verger.gateway.access.checks import refuse_other_sites
 from verger.gateway.inputs import read_object, read_text
 from verger.gateway.replies import json_response
 from verger.gateway.route import JSON
-from verger.gateway.state import Exchange
+from verger.gateway.state import RequestContext
 from verger.shared.mcp import McpServer
 from verger.shared.messages.agents import GetPrompt, ToolReply
 from verger.shared.messages.base import VaultRequest
@@ -32,23 +32,23 @@ class SpeakMcp(VaultRequest[Any]):
     """Send one MCP message, over streamable HTTP."""
 
 
-async def use_tool(exchange: Exchange, request: UseTool) -> bytes:
-    command = tool_request(request.vault, await read_object(exchange.http))
-    return await exchange.gateway.bus.ask_json(command, exchange.call)
+async def use_tool(context: RequestContext, request: UseTool) -> bytes:
+    command = tool_request(request.vault, await read_object(context.http))
+    return await context.gateway.bus.ask_json(command, context.call)
 
 
-async def speak_mcp(exchange: Exchange, request: SpeakMcp) -> web.Response:
+async def speak_mcp(context: RequestContext, request: SpeakMcp) -> web.Response:
     async def call_tool(arguments: dict[str, Any]) -> str:
-        return (await exchange.ask(tool_request(request.vault, arguments))).text
+        return (await context.ask(tool_request(request.vault, arguments))).text
 
     async def get_prompt() -> str:
-        return (await exchange.ask(GetPrompt(request.vault))).prompt
+        return (await context.ask(GetPrompt(request.vault))).prompt
 
-    refuse_other_sites(exchange.http)
-    token = exchange.token
+    refuse_other_sites(context.http)
+    token = context.token
     if token and token.vault not in (None, request.vault):
         # The services would refuse too, but inside a JSON-RPC answer rather than with a 403.
-        await exchange.ask(ResolveVault(request.vault))
-    server = McpServer(call_tool, get_prompt, exchange.http.headers)
-    answer = await server.answer(await read_text(exchange.http))
+        await context.ask(ResolveVault(request.vault))
+    server = McpServer(call_tool, get_prompt, context.http.headers)
+    answer = await server.answer(await read_text(context.http))
     return json_response(answer.body, answer.status) if answer.body else web.Response(status=202)

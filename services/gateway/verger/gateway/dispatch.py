@@ -14,7 +14,7 @@ from verger.gateway.inputs import idempotency_key, read_request
 from verger.gateway.replies import error_response, json_response, tagged_response
 from verger.gateway.route import PUBLIC, Route
 from verger.gateway.routes import ROUTES
-from verger.gateway.state import Exchange, Gateway
+from verger.gateway.state import Gateway, RequestContext
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
@@ -76,7 +76,7 @@ async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.Stre
         if route.handler is None:
             passed = await gateway.bus.ask_json(request, call)
             return tagged_response(passed) if route.tagged else json_response(passed, route.status)
-        reply = await route.handler(Exchange(gateway, http, token, call), request)
+        reply = await route.handler(RequestContext(gateway, http, token, call), request)
     return reply if isinstance(reply, web.StreamResponse) else json_response(reply, route.status)
 
 

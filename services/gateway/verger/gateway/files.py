@@ -6,7 +6,7 @@ from urllib.parse import quote
 from aiohttp import web
 
 from verger.gateway.replies import versioned_response
-from verger.gateway.state import Exchange
+from verger.gateway.state import RequestContext
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag, etag_matches
 from verger.shared.messages.base import Request
@@ -55,25 +55,25 @@ def load_web_files() -> dict[str, bytes]:
     return {file.relative_to(_WEB).as_posix(): file.read_bytes() for file in files}
 
 
-async def page(exchange: Exchange, request: GetPage) -> web.Response:
-    return await web_file(exchange, GetWebFile("index.html"))
+async def page(context: RequestContext, request: GetPage) -> web.Response:
+    return await web_file(context, GetWebFile("index.html"))
 
 
-async def web_file(exchange: Exchange, request: GetWebFile) -> web.Response:
-    data = exchange.gateway.web_files.get(request.file)
+async def web_file(context: RequestContext, request: GetWebFile) -> web.Response:
+    data = context.gateway.web_files.get(request.file)
     if data is None:
         raise VergerError(Code.NOT_FOUND, "The web app has no such file. Reload the page.")
     media = _WEB_TYPES.get(PurePosixPath(request.file).suffix, _BYTES)
-    response = _file_response(exchange.http, data, media, _WEB_POLICY)
+    response = _file_response(context.http, data, media, _WEB_POLICY)
     response.headers["Referrer-Policy"] = "same-origin"
     return response
 
 
-async def attachment(exchange: Exchange, request: ReadAttachment) -> web.Response:
-    found = await exchange.ask(request)
+async def attachment(context: RequestContext, request: ReadAttachment) -> web.Response:
+    found = await context.ask(request)
     path = PurePosixPath(found.path)
     media = _SHOWN.get(path.suffix.lower(), _BYTES)
-    response = _file_response(exchange.http, found.data, media, _ATTACHMENT_POLICY)
+    response = _file_response(context.http, found.data, media, _ATTACHMENT_POLICY)
     disposition = "attachment" if media == _BYTES else "inline"
     response.headers["Content-Disposition"] = f"{disposition}; filename*=UTF-8''{quote(path.name)}"
     return response

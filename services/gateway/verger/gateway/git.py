@@ -10,7 +10,7 @@ from verger.gateway.access.checks import admit
 from verger.gateway.access.tokens import Role
 from verger.gateway.inputs import read_bytes
 from verger.gateway.route import OWNERS, Handler, Route
-from verger.gateway.state import Exchange
+from verger.gateway.state import RequestContext
 from verger.shared import limits
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Request, VaultRequest
@@ -44,12 +44,12 @@ class Push(VaultRequest[bytes]):
 def route(
     method: str, path: str, request: type[Request[Any]], roles: frozenset[Role], handler: Handler
 ) -> Route:
-    async def in_words(exchange: Exchange, request: Request[bytes]) -> object:
+    async def in_words(context: RequestContext, request: Request[bytes]) -> object:
         """Git shows its user the body of an error only if that is plain text."""
         try:
-            return await handler(exchange, request)
+            return await handler(context, request)
         except VergerError as error:
-            if not exchange.http.headers.get("User-Agent", "").startswith("git/"):
+            if not context.http.headers.get("User-Agent", "").startswith("git/"):
                 raise
             return web.Response(status=error.status, text=f"{error.message}\n")
 
@@ -57,32 +57,32 @@ def route(
     return Route(method, path, request, roles, in_words, own_body=body, media="*/*", basic=True)
 
 
-async def discover_refs(exchange: Exchange, request: DiscoverRefs) -> web.Response:
+async def discover_refs(context: RequestContext, request: DiscoverRefs) -> web.Response:
     pushing = request.wanted == RECEIVE_PACK
     if pushing:
-        admit(exchange.token, OWNERS)
-    is_owner = exchange.token is not None and exchange.token.role in OWNERS
+        admit(context.token, OWNERS)
+    is_owner = context.token is not None and context.token.role in OWNERS
     # A commit made for a pusher would only put the vault ahead of them, and so refuse their push.
-    refs = await exchange.ask(ListRefs(request.vault, pushing, is_owner and not pushing))
+    refs = await context.ask(ListRefs(request.vault, pushing, is_owner and not pushing))
     media = f"application/x-{request.wanted}-advertisement"
     return web.Response(body=refs.data, content_type=media)
 
 
-async def fetch(exchange: Exchange, request: Fetch) -> web.StreamResponse:
-    body = await read_bytes(exchange.http, limits.BODY_BYTES, limits.BODY_SECONDS)
-    part = await exchange.ask(StartFetch(request.vault, body))
+async def fetch(context: RequestContext, request: Fetch) -> web.StreamResponse:
+    body = await read_bytes(context.http, limits.BODY_BYTES, limits.BODY_SECONDS)
+    part = await context.ask(StartFetch(request.vault, body))
     response = web.StreamResponse(headers={"Content-Type": f"application/x-{UPLOAD_PACK}-result"})
     # Once the reply has begun it can only break off, which git notices.
     with suppress(VergerError, ConnectionError):
-        await response.prepare(exchange.http)
+        await response.prepare(context.http)
         await response.write(part.data)
         while part.more:
-            part = await exchange.ask(ContinueFetch(request.vault, part.more))
+            part = await context.ask(ContinueFetch(request.vault, part.more))
             await response.write(part.data)
     return response
 
 
-async def push(exchange: Exchange, request: Push) -> web.Response:
-    body = await read_bytes(exchange.http, limits.PUSH_BYTES, ReceivePack.timeout)
-    report = await exchange.ask(ReceivePack(request.vault, body))
+async def push(context: RequestContext, request: Push) -> web.Response:
+    body = await read_bytes(context.http, limits.PUSH_BYTES, ReceivePack.timeout)
+    report = await context.ask(ReceivePack(request.vault, body))
     return web.Response(body=report.data, content_type=f"application/x-{RECEIVE_PACK}-result")

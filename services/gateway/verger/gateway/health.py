@@ -7,7 +7,7 @@ from aiohttp import web
 from verger.gateway.access.checks import identify
 from verger.gateway.metrics import Samples
 from verger.gateway.route import READERS
-from verger.gateway.state import Exchange
+from verger.gateway.state import RequestContext
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Ok, Request
 from verger.shared.messages.health import CheckCapture, CheckIndexer, CheckTriage, Health, Sample
@@ -30,17 +30,17 @@ class GetMetrics(Request[bytes]):
     """Get figures in Prometheus's text format."""
 
 
-async def check_alive(exchange: Exchange, request: CheckAlive) -> Ok:
+async def check_alive(context: RequestContext, request: CheckAlive) -> Ok:
     return Ok(True)
 
 
-async def check_ready(exchange: Exchange, request: CheckReady) -> Ok:
+async def check_ready(context: RequestContext, request: CheckReady) -> Ok:
     # The services' own sentences name vaults, which is not for everyone to read.
-    token = identify(exchange.gateway, exchange.http)
+    token = identify(context.gateway, context.http)
     trusted = token and token.role in READERS and not token.vault_uid
     missing = [
         sentence
-        for service, health in (await _survey(exchange)).items()
+        for service, health in (await _survey(context)).items()
         if health.missing
         for sentence in (health.missing if trusted else [f"The {service} service is not ready."])
     ]
@@ -49,11 +49,11 @@ async def check_ready(exchange: Exchange, request: CheckReady) -> Ok:
     return Ok(True)
 
 
-async def get_metrics(exchange: Exchange, request: GetMetrics) -> web.Response:
-    gateway, survey = exchange.gateway, await _survey(exchange)
+async def get_metrics(context: RequestContext, request: GetMetrics) -> web.Response:
+    gateway, survey = context.gateway, await _survey(context)
     samples = [sample for health in survey.values() for sample in health.samples]
-    if exchange.call.vault_uid:
-        own = {vault.id for vault in await exchange.ask(ListVaults())}
+    if context.call.vault_uid:
+        own = {vault.id for vault in await context.ask(ListVaults())}
         text = Samples(sample for sample in samples if sample.labels.get("vault") in own).text()
     else:
         samples += [
@@ -66,10 +66,10 @@ async def get_metrics(exchange: Exchange, request: GetMetrics) -> web.Response:
     return web.Response(body=text, headers={"Content-Type": PROMETHEUS})
 
 
-async def _survey(exchange: Exchange) -> dict[str, Health]:
+async def _survey(context: RequestContext) -> dict[str, Health]:
     async def check(request: Request[Health]) -> tuple[str, Health]:
         try:
-            return request.service, await exchange.ask(request)
+            return request.service, await context.ask(request)
         except VergerError as error:
             return request.service, Health([error.message], [])
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, get_args, get_origin
 
 from verger.gateway.access.tokens import Role
-from verger.gateway.state import Exchange
+from verger.gateway.state import RequestContext
 from verger.shared.messages.base import Request, Tagged, reply_type
 
 PUBLIC = None
@@ -17,7 +17,7 @@ AGENTS = OWNERS | {Role.AGENT}
 JSON = "application/json"
 HEADER_FIELDS = {"ifMatch": "If-Match", "ifNoneMatch": "If-None-Match"}
 
-Handler = Callable[[Exchange, Any], Awaitable[object]]
+Handler = Callable[[RequestContext, Any], Awaitable[object]]
 """Returns the request's reply, or a whole response."""
 
 

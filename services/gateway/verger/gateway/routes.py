@@ -8,7 +8,7 @@ from verger.gateway import agents, files, git, health, openapi
 from verger.gateway.access import handlers as access
 from verger.gateway.events.sse import EVENT_STREAM, FollowEvents, follow_events
 from verger.gateway.route import AGENTS, OWNERS, PUBLIC, READERS, Route
-from verger.gateway.state import Exchange
+from verger.gateway.state import RequestContext
 from verger.shared.messages import doctor, history, manage, reads, runs, sync, vaults, views, writes
 from verger.shared.messages.agents import GetPrompt
 from verger.shared.messages.base import Request
@@ -19,7 +19,7 @@ class DescribeApi(Request[dict[str, Any]]):
     """Get this document."""
 
 
-async def describe_api(exchange: Exchange, request: DescribeApi) -> dict[str, Any]:
+async def describe_api(context: RequestContext, request: DescribeApi) -> dict[str, Any]:
     return await asyncio.to_thread(_description)
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from verger.gateway.access.allowances import Allowances
-from verger.gateway.access.replays import Replays
+from verger.gateway.access.allowances import ConcurrencyLimiter
+from verger.gateway.access.replays import IdempotencyCache
 from verger.gateway.access.sessions import Sessions
 from verger.gateway.access.tokens import Token, Tokens
 from verger.gateway.events.feed import Feed
@@ -24,12 +24,12 @@ class Gateway:
     streams: Streams
     metrics: RequestMetrics
     web_files: dict[str, bytes]
-    allowances: Allowances = field(default_factory=Allowances)
-    replays: Replays = field(default_factory=Replays)
+    allowances: ConcurrencyLimiter = field(default_factory=ConcurrencyLimiter)
+    replays: IdempotencyCache = field(default_factory=IdempotencyCache)
 
 
 @dataclass(slots=True)
-class Exchange:
+class RequestContext:
     """One HTTP request that has been let in."""
 
     gateway: Gateway

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import structlog
 
-from verger.indexer.vault import Vault
+from verger.indexer.vault import IndexedVault
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
+from verger.shared.heap import release_memory
 from verger.shared.ids import unknown_vault
-from verger.shared.memory import release_memory
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import AnyEvent
 from verger.shared.registry import VERSION, Mount, Registry
@@ -28,7 +28,7 @@ class Indexer:
         self.registry = Registry(VERSION, {}, {})
         self.problem: str | None = None
         """Why the registry could not be read the last time."""
-        self.vaults: dict[str, Vault] = {}
+        self.vaults: dict[str, IndexedVault] = {}
         """By uid."""
         self._bus = bus
         self._caches = settings.state("indexer") / "vaults"
@@ -42,13 +42,13 @@ class Indexer:
             raise VergerError(Code.UNAVAILABLE, self.problem)
         return self.registry.resolve(id, call)
 
-    def vault(self, id: str, call: Call) -> Vault:
+    def vault(self, id: str, call: Call) -> IndexedVault:
         """The vault that a request means, if the caller may reach it and it can answer."""
         vault = self.vaults[self.resolve(id, call).uid]
         vault.require_ready()
         return vault
 
-    async def mounted(self, id: str) -> Vault:
+    async def mounted(self, id: str) -> IndexedVault:
         """The vault with this very id, which triage may have mounted a moment ago."""
         if id not in self.registry.mounts:
             await self.reload()
@@ -82,7 +82,7 @@ class Indexer:
     def reconnected(self) -> None:
         self._outdated.set()
         for vault in self.vaults.values():
-            vault.distrust()
+            vault.invalidate()
 
     async def start(self) -> None:
         with suppress(VergerError):
@@ -99,15 +99,17 @@ class Indexer:
         if vault and vault.mount.path == mount.path:
             if (vault.mount.id, vault.mount.guard) != (mount.id, mount.guard):
                 vault.ask_rescan()
-            vault.intake.mount = mount
+            vault.updater.mount = mount
             return
         earlier = self._runs.get(mount.uid)
         if vault and earlier:
             earlier.cancel()
-        vault = self.vaults[mount.uid] = Vault(mount, self._bus, self.settings.rescan_seconds)
+        vault = self.vaults[mount.uid] = IndexedVault(
+            mount, self._bus, self.settings.rescan_seconds
+        )
         self._runs[mount.uid] = self._tasks.spawn(self._run(vault, earlier))
 
-    async def _run(self, vault: Vault, earlier: asyncio.Task[None] | None) -> None:
+    async def _run(self, vault: IndexedVault, earlier: asyncio.Task[None] | None) -> None:
         """Only one run at a time may have a vault's cache open."""
         try:
             if earlier:

@@ -13,15 +13,15 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.disk.entries import Content, no_such_note, read_content
 from verger.indexer.disk.walk import UNSURE, current_stamp
 from verger.indexer.disk.watcher import Watcher
-from verger.indexer.intake import Intake
 from verger.indexer.outbox import Outbox
 from verger.indexer.search.ranking import search
+from verger.indexer.updater import IndexUpdater
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.events import Change
 from verger.shared.messages.reads import Hit
 from verger.shared.messages.vaults import Progress
-from verger.shared.notes.claims import Allowed, anything
+from verger.shared.notes.name_index import Allowed, anything
 from verger.shared.paths import VAULT_JSON
 from verger.shared.registry import Mount
 from verger.shared.tasks import wait_at_most
@@ -34,10 +34,10 @@ _FILES_A_PAUSE = 50_000
 log = structlog.get_logger()
 
 
-class Vault:
+class IndexedVault:
     def __init__(self, mount: Mount, bus: Bus, rescan_seconds: float) -> None:
         self.root = Path(mount.path)
-        self.intake = Intake(mount, self._report)
+        self.updater = IndexUpdater(mount, self._report)
         self._rescan_seconds = rescan_seconds
         self._outbox = Outbox(bus)
         self._watcher = Watcher(self.root, self._hint, self.ask_rescan)
@@ -54,15 +54,15 @@ class Vault:
 
     @property
     def mount(self) -> Mount:
-        return self.intake.mount
+        return self.updater.mount
 
     @property
     def catalog(self) -> Catalog:
-        return self.intake.catalog
+        return self.updater.catalog
 
     @property
     def progress(self) -> Progress | None:
-        return None if self._scanned.is_set() else self.intake.progress
+        return None if self._scanned.is_set() else self.updater.progress
 
     @property
     def problem(self) -> str | None:
@@ -90,19 +90,19 @@ class Vault:
     def ask_rescan(self) -> None:
         self._doubted.set()
 
-    def distrust(self) -> None:
+    def invalidate(self) -> None:
         """Refuse to answer until a rescan that starts after now has ended."""
         self._distrusts += 1
         self._scanned.clear()
         self._doubted.set()
 
     def search(self, query: str, limit: int, allowed: Allowed = anything) -> list[Hit]:
-        return search(self.catalog, self.intake.text, query, allowed, limit)
+        return search(self.catalog, self.updater.text, query, allowed, limit)
 
     async def refresh(self, paths: Iterable[str]) -> None:
         self._refuse_if_retired()
         try:
-            await self.intake.take(paths)
+            await self.updater.take(paths)
         except VergerError as error:
             self._outage = error.message
             self.ask_rescan()
@@ -142,7 +142,7 @@ class Vault:
                 for place in (cache, cache, None):
                     await self._follow(place)
                     await asyncio.to_thread(shutil.rmtree, cache, ignore_errors=True)
-                    self.intake = Intake(self.mount, self._report)
+                    self.updater = IndexUpdater(self.mount, self._report)
                 self._outage = f"Vault '{self.mount.id}' cannot be indexed. The log says why."
                 self._scanned.set()
                 await asyncio.sleep(_FAULT_RETRY_SECONDS)
@@ -155,7 +155,7 @@ class Vault:
         self._scanned.set()
         self._is_retired = True
         # The collector cannot see a frozen index, so no cycle through this vault may keep it.
-        self.intake = Intake(self.mount, self._report)
+        self.updater = IndexUpdater(self.mount, self._report)
 
     def _refuse_if_retired(self) -> None:
         """A request that was under way must not take the empty catalog for the vault's."""
@@ -167,25 +167,25 @@ class Vault:
         self._scanned.clear()
         self._has_resynced = False
         try:
-            await self.intake.load(cache)
+            await self.updater.load(cache)
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._keep_rescanning())
                 await self._scanned.wait()
                 group.create_task(self._keep_taking_hints())
-                group.create_task(self.intake.text.keep_committing())
+                group.create_task(self.updater.text.keep_committing())
         except Exception:
             log.exception("indexing failed", vault=self.mount.id, cached=cache is not None)
         finally:
             self._scanned.clear()
             await self._watcher.close()
-            await self.intake.text.close()
+            await self.updater.text.close()
 
     async def _keep_rescanning(self) -> None:
         while True:
             self._doubted.clear()
             distrusts = self._distrusts
             try:
-                listing = await self.intake.rescan()
+                listing = await self.updater.rescan()
             except VergerError as error:
                 self._outage = error.message
                 await self._watcher.close()
@@ -198,7 +198,7 @@ class Vault:
                 await self._watcher.watch(listing.folders)
             if distrusts == self._distrusts:
                 self._scanned.set()
-            await self.intake.settle(self._doubted.is_set)
+            await self.updater.settle(self._doubted.is_set)
             await wait_at_most(self._pause(), self._doubted)
 
     def _pause(self) -> float:

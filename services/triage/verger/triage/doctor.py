@@ -18,10 +18,7 @@ from verger.shared.messages.doctor import (
     Severity,
 )
 from verger.shared.messages.peer import ExamineNotes
-from verger.shared.paths import VAULT_JSON, is_hidden, printable
-from verger.triage.core.commits import OWED
-from verger.triage.core.state import Triage
-from verger.triage.core.vault import Vault
+from verger.shared.paths import VAULT_JSON, is_excluded, printable
 from verger.triage.git.program import GitError
 from verger.triage.git.repository import (
     NeverCommitsError,
@@ -30,6 +27,9 @@ from verger.triage.git.repository import (
     open_repository,
 )
 from verger.triage.vaults import places
+from verger.triage.writing.commits import OWED
+from verger.triage.writing.state import Triage
+from verger.triage.writing.vault import WritableVault
 
 _UNWRITABLE = Diagnosis(
     "unwritable",
@@ -95,7 +95,7 @@ async def examine_folder(triage: Triage, request: ExamineFolder, call: Call) -> 
     return await _with_notes(triage, root, findings, call)
 
 
-async def _examine_vault(triage: Triage, vault: Vault, call: Call) -> Report:
+async def _examine_vault(triage: Triage, vault: WritableVault, call: Call) -> Report:
     if not await asyncio.to_thread(os.path.exists, vault.root / VAULT_JSON):
         # The indexer reports the outage. Git would report every note as deleted.
         return await _with_notes(triage, vault.root, [], call)
@@ -126,8 +126,10 @@ def _unmounted(triage: Triage, root: Path) -> list[Finding]:
     return _read_only(root) + ((_git_trouble(root) or _uncommitted(root)) if has_git else [])
 
 
-def _mounted(triage: Triage, vault: Vault) -> list[Finding]:
-    refusal = _UNWRITABLE.found([Case([], vault.trouble)] if vault.trouble else [])
+def _mounted(triage: Triage, vault: WritableVault) -> list[Finding]:
+    refusal = _UNWRITABLE.found(
+        [Case([], vault.unavailable_reason)] if vault.unavailable_reason else []
+    )
     blocked = _GIT_BLOCKED.found([Case([], vault.uncommitted)] if vault.uncommitted else [])
     failure = vault.mount.sync_failure
     owed = [Case([], row["message"]) for row in triage.ledger.query(OWED, (vault.uid,))]
@@ -148,7 +150,7 @@ def _read_only(root: Path) -> list[Finding]:
     if not os.access(root, os.W_OK):
         return _UNWRITABLE.found([Case([], f"{root} is read-only.")])
     folders = (
-        each for each in sorted(root.iterdir()) if not is_hidden(each.name) and each.is_dir()
+        each for each in sorted(root.iterdir()) if not is_excluded(each.name) and each.is_dir()
     )
     closed = (folder for folder in folders if not os.access(folder, os.W_OK))
     return _UNWRITABLE.found([Case([f"{each.name}/"], "It is read-only.") for each in closed])

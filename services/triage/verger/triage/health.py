@@ -2,19 +2,19 @@
 
 from verger.shared.messages.base import Call
 from verger.shared.messages.health import CheckTriage, Health, Sample
-from verger.triage.core.state import Triage
-from verger.triage.core.vault import Vault
+from verger.triage.writing.state import Triage
+from verger.triage.writing.vault import WritableVault
 
 
 async def check_triage(triage: Triage, request: CheckTriage, call: Call) -> Health:
     vaults = triage.vaults.values()
     return Health(
-        missing=[vault.trouble for vault in vaults if vault.trouble],
+        missing=[vault.unavailable_reason for vault in vaults if vault.unavailable_reason],
         samples=[sample for vault in vaults for sample in _samples(vault)],
     )
 
 
-def _samples(vault: Vault) -> list[Sample]:
+def _samples(vault: WritableVault) -> list[Sample]:
     labels, counts, blocked = {"vault": vault.id}, vault.counts, int(bool(vault.uncommitted))
     failing = int(bool(vault.mount.sync_failure))
     return [

@@ -9,16 +9,15 @@ from verger.shared.errors import VergerError
 from verger.shared.registry import Registry
 from verger.shared.settings import Settings
 from verger.triage import doctor, health
-from verger.triage.core.idempotency import idempotent
-from verger.triage.core.ledger import Ledger
-from verger.triage.core.state import Triage
-from verger.triage.core.upkeep import Upkeep
 from verger.triage.history import pruning, reading, undo
-from verger.triage.manage import folders, redirects, renaming, trash, updating
-from verger.triage.manage.merge.handler import merge_vaults
+from verger.triage.ledger.ledger import Ledger
 from verger.triage.notes import agents, editing, inbox, merging, refiling
 from verger.triage.sync import receiving, serving, syncing
-from verger.triage.vaults import creation, places
+from verger.triage.vault_merge.handler import merge_vaults
+from verger.triage.vaults import creation, folders, places, redirects, renaming, trash, updating
+from verger.triage.writing.idempotency import idempotent
+from verger.triage.writing.maintenance import Maintenance
+from verger.triage.writing.state import Triage
 
 _LAST_EVENTS_SECONDS = 2
 
@@ -67,13 +66,13 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
     triage = Triage(settings, bus, ledger, registry)
     try:
         await folders.take_back_unsaved_move(triage)
-        upkeep = Upkeep(triage)
-        await bus.subscribe(upkeep.hear)
+        maintenance = Maintenance(triage)
+        await bus.subscribe(maintenance.hear)
         fetches = serving.Fetches()
         await bus.serve(triage, map(idempotent, [*HANDLERS, fetches.start, fetches.go_on]))
         triage.tasks.spawn(triage.outbox.deliver())
-        triage.tasks.spawn(upkeep.run())
-        triage.tasks.spawn(upkeep.keep_packed())
+        triage.tasks.spawn(maintenance.run())
+        triage.tasks.spawn(maintenance.keep_packed())
         triage.tasks.spawn(syncing.keep_synced(triage))
         yield triage
     finally:

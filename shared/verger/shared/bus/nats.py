@@ -12,8 +12,8 @@ from urllib.parse import unquote, urlsplit
 import structlog
 from nats.aio.msg import Msg
 
-from verger.shared.bus.conversation import IN_HAND, LOST, PROBE, Conversation, Headers, opens
-from verger.shared.bus.link import FAULTS, Link
+from verger.shared.bus.chunking import IN_HAND, LOST, PROBE, ChunkedRequest, Headers, opens
+from verger.shared.bus.connection import FAULTS, NatsConnection
 from verger.shared.bus.stream import ensure_stream, event_receiver, store_event
 from verger.shared.bus.transport import EVENTS, Responder, UnreachableError
 from verger.shared.errors import Code, VergerError
@@ -36,10 +36,10 @@ log = structlog.get_logger()
 class NatsTransport:
     def __init__(self, url: str, user: str | None, password: str | None) -> None:
         inbox = f"{REPLIES}.{user or 'anonymous'}"
-        self._link = Link(url, user, password, inbox)
+        self._link = NatsConnection(url, user, password, inbox)
         self._inbox = f"{inbox}.{secrets.token_hex(8)}"
-        self._asking: dict[str, Conversation] = {}
-        self._answering: dict[str, Conversation] = {}
+        self._asking: dict[str, ChunkedRequest] = {}
+        self._answering: dict[str, ChunkedRequest] = {}
         self._frozen_until: dict[str, float] = {}
         self._on_reconnect: list[Callable[[], None]] = []
         self._tasks = Tasks()
@@ -67,7 +67,7 @@ class NatsTransport:
             raise UnreachableError(subject)
         # Whoever may answer this caller must not be able to guess where its other replies go.
         reply = f"{self._inbox}.{secrets.token_hex(12)}"
-        conversation = Conversation(subject, partial(self._post, subject, reply))
+        conversation = ChunkedRequest(subject, partial(self._post, subject, reply))
         self._asking[reply] = conversation
         try:
             async with asyncio.timeout(timeout):
@@ -119,7 +119,7 @@ class NatsTransport:
             return
         conversation = self._answering.get(message.reply)
         if conversation is None:
-            conversation = Conversation(message.subject, partial(self._post, message.reply, ""))
+            conversation = ChunkedRequest(message.subject, partial(self._post, message.reply, ""))
             if not opens(message):
                 await conversation.post(b"", LOST)
                 return
@@ -129,7 +129,7 @@ class NatsTransport:
         if message.headers == PROBE:
             await conversation.post(b"", IN_HAND)
 
-    async def _answer(self, responder: Responder, reply: str, conversation: Conversation) -> None:
+    async def _answer(self, responder: Responder, reply: str, conversation: ChunkedRequest) -> None:
         try:
             with suppress(TimeoutError):
                 payload = await conversation.receive()

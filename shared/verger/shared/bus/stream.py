@@ -7,8 +7,8 @@ import structlog
 from nats.aio.msg import Msg
 from nats.js.errors import NotFoundError, ServiceUnavailableError
 
-from verger.shared.bus.conversation import extend, opens, split
-from verger.shared.bus.link import FAULTS, Link, Receiver
+from verger.shared.bus.chunking import extend, opens, split
+from verger.shared.bus.connection import FAULTS, NatsConnection, Receiver
 from verger.shared.bus.transport import EVENTS, UnreachableError
 from verger.shared.errors import Code, VergerError
 
@@ -21,7 +21,7 @@ _TIMEOUT_SECONDS = 3
 log = structlog.get_logger()
 
 
-async def ensure_stream(link: Link, *, required: bool = False) -> None:
+async def ensure_stream(link: NatsConnection, *, required: bool = False) -> None:
     """Make the stream if it is missing. One that exists stays as its owner has tuned it.
 
     Requests work without the stream, so only a server that lacks JetStream is ever refused.
@@ -42,7 +42,7 @@ async def ensure_stream(link: Link, *, required: bool = False) -> None:
         log.warning("the event stream is not ready", reason=str(error))
 
 
-async def store_event(link: Link, subject: str, payload: bytes, id: str) -> None:
+async def store_event(link: NatsConnection, subject: str, payload: bytes, id: str) -> None:
     """NATS drops a message whose id it stored in the last two minutes."""
     try:
         for number, (part, headers) in enumerate(split(payload)):

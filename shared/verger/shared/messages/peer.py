@@ -36,13 +36,13 @@ class Clash(Message):
     """The name or alias that both claim."""
 
 
-class Sweep(Message):
+class NameClashes(Message):
     clashes: list[Clash]
     similar: list[LookAlike]
     inbox_count: int
 
 
-class SweepNames(PeerRead[Sweep]):
+class FindNameClashes(PeerRead[NameClashes]):
     """Find the notes, the inbox included, whose file name or aliases a note at `path` would share.
 
     A date prefix is part of a name. With `as_agent`, forbidden notes are left out and look-alikes

@@ -53,7 +53,7 @@ class Commit(Write[Committed]):
     timeout = 300
 
 
-class Gesture(Committed, kw_only=True):
+class WriteResult(Committed, kw_only=True):
     path: str
     id: int | None = None
     """The ledger entry, for undo."""
@@ -63,7 +63,7 @@ class Gesture(Committed, kw_only=True):
     """What a move does besides: links left behind, or a forbidden note shown to agents."""
 
 
-class Accept(Write[Gesture]):
+class Accept(Write[WriteResult]):
     """File a proposal, or all of `files` or none, in its type's folder or the one given."""
 
     file: Text | None = None
@@ -72,7 +72,7 @@ class Accept(Write[Gesture]):
     force: bool = False
 
 
-class Reject(Write[Gesture]):
+class Reject(Write[WriteResult]):
     """Delete a proposal, or all of `files`. An agent that proposes it again hears the reason."""
 
     file: Text | None = None
@@ -80,14 +80,14 @@ class Reject(Write[Gesture]):
     reason: Text | None = None
 
 
-class MergeProposal(Write[Gesture]):
+class MergeProposal(Write[WriteResult]):
     """Fold a proposal into an existing note: its content is kept, and its name becomes an alias."""
 
     file: Text
     into: Text
 
 
-class MergeNotes(Write[Gesture]):
+class MergeNotes(Write[WriteResult]):
     """Fold one filed note into another."""
 
     path: Text
@@ -95,7 +95,7 @@ class MergeNotes(Write[Gesture]):
     rewrite_links: bool = False
 
 
-class Refiled(Gesture, kw_only=True):
+class Refiled(WriteResult, kw_only=True):
     alias_added: str | None
     status_dropped: str | None
 
@@ -111,7 +111,7 @@ class Refile(Write[Refiled]):
     force: bool = False
 
 
-class DeleteNote(Write[Gesture]):
+class DeleteNote(Write[WriteResult]):
     """Delete a note. Undo brings it back."""
 
     path: Text

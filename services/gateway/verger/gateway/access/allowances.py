@@ -9,7 +9,7 @@ from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 
 
-class Allowances:
+class ConcurrencyLimiter:
     def __init__(self) -> None:
         self._in_hand: Counter[str] = Counter()
 

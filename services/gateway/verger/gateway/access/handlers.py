@@ -11,7 +11,7 @@ from verger.gateway.access.sessions import SESSION_SECONDS
 from verger.gateway.access.tokens import OWNER, Role, Token, digest
 from verger.gateway.replies import json_response
 from verger.gateway.route import READERS
-from verger.gateway.state import Exchange
+from verger.gateway.state import RequestContext
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.base import Call, Message, Ok, Request, Text
@@ -77,30 +77,30 @@ class CreateSignInCode(Request[SignInCode]):
     """Make a code that signs a browser in, once and within ten minutes, at `/#code=CODE`."""
 
 
-async def create_token(exchange: Exchange, request: CreateToken) -> NewToken:
+async def create_token(context: RequestContext, request: CreateToken) -> NewToken:
     name = _author(request.name, request.role)
     if request.role is Role.AGENT and not request.vault:
         raise VergerError(Code.INVALID, "An agent's token works in one vault. Name the `vault`.")
     if request.role is Role.OWNER and request.vault:
         raise VergerError(Code.INVALID, "An owner's token reaches every vault. Leave `vault` out.")
-    vault = await exchange.ask(ResolveVault(vault_id(request.vault))) if request.vault else None
+    vault = await context.ask(ResolveVault(vault_id(request.vault))) if request.vault else None
 
     async def issue() -> NewToken:
-        token, secret = await exchange.gateway.tokens.issue(name, request.role, vault)
+        token, secret = await context.gateway.tokens.issue(name, request.role, vault)
         return NewToken(token.id, token.name, token.role, token.vault, token.created, secret)
 
-    return await exchange.gateway.replays.once(exchange.call.key, request, issue)
+    return await context.gateway.replays.once(context.call.key, request, issue)
 
 
-async def list_tokens(exchange: Exchange, request: ListTokens) -> list[TokenInfo]:
+async def list_tokens(context: RequestContext, request: ListTokens) -> list[TokenInfo]:
     return [
         TokenInfo(token.id, token.name, token.role, token.vault, token.created)
-        for token in exchange.gateway.tokens.issued()
+        for token in context.gateway.tokens.issued()
     ]
 
 
-async def revoke_token(exchange: Exchange, request: RevokeToken) -> Ok:
-    gateway, id = exchange.gateway, request.id
+async def revoke_token(context: RequestContext, request: RevokeToken) -> Ok:
+    gateway, id = context.gateway, request.id
 
     async def revoke() -> Ok:
         if all(token.id != id for token in gateway.tokens.issued()):
@@ -111,13 +111,13 @@ async def revoke_token(exchange: Exchange, request: RevokeToken) -> Ok:
         gateway.streams.recheck()
         return Ok(True)
 
-    return await gateway.replays.once(exchange.call.key, request, revoke)
+    return await gateway.replays.once(context.call.key, request, revoke)
 
 
-async def sign_in(exchange: Exchange, request: SignIn) -> web.Response:
-    http, sessions = exchange.http, exchange.gateway.sessions
+async def sign_in(context: RequestContext, request: SignIn) -> web.Response:
+    http, sessions = context.http, context.gateway.sessions
     refuse_other_sites(http)
-    token = admit(_presented(exchange, request), READERS)
+    token = admit(_presented(context, request), READERS)
     response = json_response(_identity(token))
     response.set_cookie(
         cookie_name(http),
@@ -130,25 +130,25 @@ async def sign_in(exchange: Exchange, request: SignIn) -> web.Response:
     return response
 
 
-async def get_session(exchange: Exchange, request: GetSession) -> Identity:
-    token = identify(exchange.gateway, exchange.http)
-    if token is None and "Authorization" not in exchange.http.headers:
+async def get_session(context: RequestContext, request: GetSession) -> Identity:
+    token = identify(context.gateway, context.http)
+    if token is None and "Authorization" not in context.http.headers:
         return Identity(None, None, None)
     return _identity(admit(token, READERS))
 
 
-async def sign_out(exchange: Exchange, request: SignOut) -> web.Response:
-    refuse_other_sites(exchange.http)
-    name = cookie_name(exchange.http)
-    await exchange.gateway.sessions.end(exchange.http.cookies.get(name, ""))
-    exchange.gateway.streams.recheck()
+async def sign_out(context: RequestContext, request: SignOut) -> web.Response:
+    refuse_other_sites(context.http)
+    name = cookie_name(context.http)
+    await context.gateway.sessions.end(context.http.cookies.get(name, ""))
+    context.gateway.streams.recheck()
     response = json_response(Ok(True))
     response.del_cookie(name)
     return response
 
 
-async def create_sign_in_code(exchange: Exchange, request: CreateSignInCode) -> SignInCode:
-    return SignInCode(exchange.gateway.sessions.make_code(admit(exchange.token, READERS)))
+async def create_sign_in_code(context: RequestContext, request: CreateSignInCode) -> SignInCode:
+    return SignInCode(context.gateway.sessions.make_code(admit(context.token, READERS)))
 
 
 def _author(text: str, role: Role) -> str:
@@ -166,12 +166,12 @@ def _author(text: str, role: Role) -> str:
     return name
 
 
-def _presented(exchange: Exchange, request: SignIn) -> Token:
+def _presented(context: RequestContext, request: SignIn) -> Token:
     if request.token and not request.code:
-        token = exchange.gateway.tokens.by_hash(digest(request.token.strip()))
+        token = context.gateway.tokens.by_hash(digest(request.token.strip()))
         problem = "That token is wrong or revoked. `verger token show` prints the owner's."
     elif request.code and not request.token:
-        token = exchange.gateway.sessions.redeem(request.code)
+        token = context.gateway.sessions.redeem(request.code)
         problem = "That sign-in link was already used or has expired. `verger open` makes another."
     else:
         raise VergerError(Code.INVALID, "Send either `token` or `code`.")

@@ -9,7 +9,7 @@ from verger.shared.errors import reused_key
 from verger.shared.messages.base import R, Request
 
 
-class Replays:
+class IdempotencyCache:
     def __init__(self) -> None:
         self._done: dict[str, tuple[Request[Any], Any]] = {}
         self._turn = asyncio.Lock()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from verger.gateway.access.tokens import Token, Tokens, digest
 from verger.shared.messages.base import Message
-from verger.shared.stored import load_json, save_json
+from verger.shared.state_files import load_json, save_json
 
 VERSION = 1
 SESSION_SECONDS = 30 * 24 * 3600

@@ -11,7 +11,7 @@ from verger.shared.messages.base import Message
 from verger.shared.messages.vaults import VaultIdentity
 from verger.shared.secrets import TOKEN_PREFIX, keep_secret
 from verger.shared.settings import Settings
-from verger.shared.stored import load_json, save_bytes, save_json
+from verger.shared.state_files import load_json, save_bytes, save_json
 
 VERSION = 1
 OWNER = "owner"

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from verger.gateway.access.checks import identify
 from verger.gateway.events.feed import EVERY_VAULT, Item, frame
-from verger.gateway.state import Exchange
+from verger.gateway.state import RequestContext
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Request, Text
 from verger.shared.messages.events import Resync, VaultMounted, VaultUnmounted, VaultUpdated
@@ -27,13 +27,13 @@ class FollowEvents(Request[bytes]):
     vault: Text | None = None
 
 
-async def follow_events(exchange: Exchange, request: FollowEvents) -> web.StreamResponse:
-    gateway, http = exchange.gateway, exchange.http
+async def follow_events(context: RequestContext, request: FollowEvents) -> web.StreamResponse:
+    gateway, http = context.gateway, context.http
 
     def may_go_on() -> bool:
         return http.transport is not None and identify(gateway, http) is not None
 
-    cursor = _Cursor(exchange, request.vault)
+    cursor = _Cursor(context, request.vault)
     response = web.StreamResponse(headers={"Content-Type": EVENT_STREAM, "X-Accel-Buffering": "no"})
     with suppress(TimeoutError, ConnectionError):
         async with gateway.streams.hold(may_go_on):
@@ -53,11 +53,11 @@ async def follow_events(exchange: Exchange, request: FollowEvents) -> web.Stream
 class _Cursor:
     """A place in the feed, and the vault whose events pass."""
 
-    def __init__(self, exchange: Exchange, asked: str | None) -> None:
-        self._exchange = exchange
-        self._feed = exchange.gateway.feed
+    def __init__(self, context: RequestContext, asked: str | None) -> None:
+        self._exchange = context
+        self._feed = context.gateway.feed
         self._asked = asked
-        self._bound = exchange.call.vault_uid is not None
+        self._bound = context.call.vault_uid is not None
         self._vault = EVERY_VAULT
         self._position = self._feed.end
         self._opening = f"id: {self._feed.newest_id}\n\n".encode()

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.queries import Named, Scope
-from verger.indexer.search.text import Text
 from verger.indexer.search.words import STOP_WORDS, query_words
 from verger.shared.messages.agents import Mention
 from verger.shared.notes.names import key
@@ -17,14 +17,14 @@ _DISTINCTIVE = 3
 """A word in more names than this points to none of them."""
 
 
-def find_mentions(catalog: Catalog, text: Text, said: str) -> list[Mention]:
+def find_mentions(catalog: Catalog, text: FullTextIndex, said: str) -> list[Mention]:
     """Whole names come first, the longer the sooner; then distinctive parts of names."""
-    sees = catalog.sight.of_agent()
+    sees = catalog.hidden_files.of_agent()
     scope = Scope(lambda path: path in catalog.notes and path != CONVENTIONS and sees(path))
     weights: defaultdict[str, float] = defaultdict(float)
-    claims = catalog.claims
+    name_index = catalog.name_index
     for phrase in _phrases(said):
-        for table in (claims.names, claims.aliases, claims.titles):
+        for table in (name_index.names, name_index.aliases, name_index.titles):
             for path in filter(scope.holds, table.get(phrase, ())):
                 weights[path] = max(weights[path], 100 + len(phrase))
     unranked = text.weigh([])
@@ -65,7 +65,7 @@ def _parts(said: str) -> dict[str, int]:
 
 
 def _mention(catalog: Catalog, path: str) -> Mention:
-    note, guard = catalog.notes[path], catalog.sight.guard
+    note, guard = catalog.notes[path], catalog.hidden_files.guard
     appendable = not (guard.fences(path) or guard.is_immutable(note.type))
     return Mention(
         path, note.name, note.title, note.type, list(note.aliases), note.summary, appendable

@@ -14,13 +14,13 @@ _LISTED = 20
 
 def find_note(catalog: Catalog, given: str) -> str:
     """By name, alias, title or path. A forbidden note is refused exactly as an absent one is."""
-    sees = catalog.sight.of_agent()
+    sees = catalog.hidden_files.of_agent()
     name = link[1].strip() if (link := _WIKILINK.fullmatch(given.strip())) else given.strip()
     if _PATH_OUT.search(name):
         clean_path(name)
     # A link may fall back on a namesake in another folder, but a write to `daily/x` must not.
-    is_fenced = "/" in name and catalog.sight.guard.hides(name)
-    tied = [] if is_fenced or not name else catalog.claims.candidates(name, "", sees)
+    is_fenced = "/" in name and catalog.hidden_files.guard.hides(name)
+    tied = [] if is_fenced or not name else catalog.name_index.candidates(name, "", sees)
     paths = sorted(filter(is_markdown, tied))
     if not paths:
         raise unknown_note(catalog, name)
@@ -36,7 +36,9 @@ def find_note(catalog: Catalog, given: str) -> str:
 
 def unknown_note(catalog: Catalog, name: str) -> VergerError:
     """It does not repeat the name, which may be a forbidden note's."""
-    similar = [each.path for each in catalog.similar(f"{name_of(name)}.md", (), catalog.sight.sees)]
+    similar = [
+        each.path for each in catalog.similar(f"{name_of(name)}.md", (), catalog.hidden_files.sees)
+    ]
     hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
     return VergerError(
         Code.NOT_FOUND,

@@ -3,7 +3,7 @@
 from itertools import chain, filterfalse
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.roster import roster_of, unfiled
+from verger.indexer.catalog.sorted_notes import sorted_notes_of, unfiled
 from verger.shared.wording import excerpt
 
 _RULES = """\
@@ -18,10 +18,10 @@ _TRUNCATED = "…and {count} more: use vault search to find them."
 
 async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     """The whole fits in `max_bytes`, unless the rules and the counts alone do not."""
-    roster = await roster_of(catalog)
-    schema, sees = catalog.rules.schema, catalog.sight.of_agent()
-    left_out = unfiled(catalog) | (catalog.notes.keys() & catalog.sight.hidden())
-    counts = roster.tally(left_out).types
+    sorted_notes = await sorted_notes_of(catalog)
+    schema, sees = catalog.rules.schema, catalog.hidden_files.of_agent()
+    left_out = unfiled(catalog) | (catalog.notes.keys() & catalog.hidden_files.hidden())
+    counts = sorted_notes.tally(left_out).types
     inbox = sorted(filter(sees, catalog.inbox))
     total = counts.total() + len(inbox)
     tally = [f"{name} {counts[name]}" for name in schema.types]
@@ -34,7 +34,7 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     room = max_bytes - len("\n".join([*lines, _TRUNCATED.format(count=total)]).encode())
     shown = 0
     # By date and not by backlinks, whose number would tell of forbidden notes.
-    for path in chain(filterfalse(left_out.__contains__, reversed(roster.by_age)), inbox):
+    for path in chain(filterfalse(left_out.__contains__, reversed(sorted_notes.by_age)), inbox):
         line = _line(catalog, path)
         if (room := room - len(line.encode()) - 1) < 0:
             break

@@ -43,19 +43,21 @@ def page_text(text: str, page: int) -> str:
 
 
 def links_text(catalog: Catalog, path: str) -> str:
-    sight, claims = catalog.sight, catalog.claims
+    hidden_files, name_index = catalog.hidden_files, catalog.name_index
     note = catalog.notes.get(path)
     outbound: dict[str, None] = {}
     wanted = []
     for target in note.links if note else ():
-        if meant := claims.resolve(target, path, sight.sees):
+        if meant := name_index.resolve(target, path, hidden_files.sees):
             if meant != path and is_markdown(meant):
                 outbound[meant] = None
-        elif not (is_attachment(target) or claims.resolve(target, path)) and sight.sees(target):
+        elif not (is_attachment(target) or name_index.resolve(target, path)) and hidden_files.sees(
+            target
+        ):
             wanted.append(target)
     sections = {
         "Links to": list(outbound),
-        "Backlinks": sorted(filter(sight.sees, catalog.links.inbound.get(path, ()))),
+        "Backlinks": sorted(filter(hidden_files.sees, catalog.links.inbound.get(path, ()))),
         "Unresolved links (notes worth writing)": wanted,
     }
     return "\n".join([path, *(_section(heading, items) for heading, items in sections.items())])

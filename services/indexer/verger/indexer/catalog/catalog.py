@@ -7,16 +7,16 @@ from typing import Self
 from uuid import uuid4
 
 from verger.indexer.catalog.facets import Facets
+from verger.indexer.catalog.hidden_files import HiddenFiles
 from verger.indexer.catalog.links import Links
-from verger.indexer.catalog.sight import Sight
+from verger.indexer.catalog.lookalikes import LookAlikes
 from verger.indexer.disk.entries import Entry, read_entries
 from verger.indexer.disk.walk import Listing, walk
-from verger.indexer.lookalikes import LookAlikes
 from verger.shared import limits
 from verger.shared.messages.peer import Clash
 from verger.shared.messages.reads import LookAlike, Note, Skipped
 from verger.shared.notes import validate
-from verger.shared.notes.claims import Allowed, Claims, anything, key
+from verger.shared.notes.name_index import Allowed, NameIndex, anything, key
 from verger.shared.notes.names import name_of, split_date
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
@@ -38,10 +38,10 @@ class Catalog:
         self.notes: dict[str, Parsed] = {}
         self.inbox: set[str] = set()
         self.note_bytes = 0
-        self.claims = Claims()
-        self.links = Links(self.claims, self.notes)
+        self.name_index = NameIndex()
+        self.links = Links(self.name_index, self.notes)
         self.facets = Facets(self.notes)
-        self.sight = Sight(self.entries, rules.guard)
+        self.hidden_files = HiddenFiles(self.entries, rules.guard)
         self.lookalikes = LookAlikes()
         self.version = uuid4().hex
         """Another after every change."""
@@ -76,10 +76,10 @@ class Catalog:
             self.notes[path] = after
             if self.rules.schema.in_inbox(path):
                 self.inbox.add(path)
-        self.links.reconsider(self.claims.replace(path, old, entry))
+        self.links.reconsider(self.name_index.replace(path, old, entry))
         self.links.replace(path, before, after)
         self.facets.replace(path, before, after)
-        self.sight.replace(path, entry)
+        self.hidden_files.replace(path, entry)
         if after and not is_conflict_copy(path):
             self.lookalikes.add(path, _names(path, (*after.aliases, after.title)))
         else:
@@ -92,7 +92,7 @@ class Catalog:
     def take_rules(self, rules: Rules) -> None:
         if rules != self.rules:
             self.rules = rules
-            self.sight.obey(rules.guard)
+            self.hidden_files.set_policy(rules.guard)
             self.inbox = set(filter(rules.schema.in_inbox, self.notes))
             self._warnings.clear()
             self.touch()
@@ -137,7 +137,7 @@ class Catalog:
             if is_conflict_copy(path):
                 found = ["A sync tool made this conflict copy: merge it into the original."]
             self._warnings[path] = list(map(sys.intern, found))
-        rivals = self.claims.names.get(key(self.notes[path].name), ())
+        rivals = self.name_index.names.get(key(self.notes[path].name), ())
         if len(rivals) < 2 or path not in rivals:
             return self._warnings[path]
         other = min(rival for rival in rivals if rival != path)
@@ -149,7 +149,7 @@ class Catalog:
         """The notes whose file name or aliases a note at `path` shares, itself among them."""
         found: dict[str, Clash] = {}
         for name in (name_of(path), *aliases):
-            for table in (self.claims.names, self.claims.aliases):
+            for table in (self.name_index.names, self.name_index.aliases):
                 for other in sorted(filter(allowed, table.get(key(name), ()))):
                     if split_date(name)[0] or not _are_days_apart(path, other):
                         found.setdefault(other, Clash(other, name))

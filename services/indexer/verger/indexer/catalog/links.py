@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from verger.indexer.catalog.backlog import Backlog
-from verger.shared.notes.claims import Claims, keys_of_target
+from verger.indexer.catalog.dirty_set import DirtySet
 from verger.shared.notes.links import is_attachment
 from verger.shared.notes.multimap import Multimap
+from verger.shared.notes.name_index import NameIndex, keys_of_target
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import is_markdown
 
@@ -13,15 +13,15 @@ from verger.shared.paths import is_markdown
 class Links:
     """The tables leave out a note that has nothing in them."""
 
-    def __init__(self, claims: Claims, notes: Mapping[str, Parsed]) -> None:
+    def __init__(self, name_index: NameIndex, notes: Mapping[str, Parsed]) -> None:
         self.outbound: dict[str, list[str]] = {}
         self.unresolved: dict[str, list[str]] = {}
         self.inbound = Multimap()
         """In no order."""
-        self._claims = claims
+        self._name_index = name_index
         self._notes = notes
         self._dependants = Multimap()
-        self._stale = Backlog()
+        self._stale = DirtySet()
 
     def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
         before, after = old.links if old else (), new.links if new else ()
@@ -44,7 +44,7 @@ class Links:
         missing = []
         note = self._notes.get(path)
         for target in note.links if note else ():
-            meant = self._claims.resolve(target, path)
+            meant = self._name_index.resolve(target, path)
             if meant is None:
                 if not is_attachment(target):
                     missing.append(target)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verger.shared.paths import is_hidden, is_markdown, is_misnamed, printable
+from verger.shared.paths import is_excluded, is_markdown, is_misnamed, printable
 
 UNSURE = 0
 """The stamp of a file that every rescan must read again."""
@@ -39,7 +39,7 @@ class Listing:
 
 def is_indexable(path: str) -> bool:
     """Whether a walk could list this path."""
-    return not is_misnamed(path) and all(part and not is_hidden(part) for part in path.split("/"))
+    return not is_misnamed(path) and all(part and not is_excluded(part) for part in path.split("/"))
 
 
 def stamp_of(status: os.stat_result) -> int:
@@ -68,7 +68,7 @@ def walk(root: Path) -> Listing:
         try:
             with os.scandir(f"{root}/{folder}") as found:
                 for item in found:
-                    if not is_hidden(item.name):
+                    if not is_excluded(item.name):
                         _list(listing, folder + item.name, item, waiting)
             listing.folders.add(folder)
         except (FileNotFoundError, NotADirectoryError):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import watchfiles
 
-from verger.shared.paths import is_hidden, is_misnamed
+from verger.shared.paths import is_excluded, is_misnamed
 
 # On Linux a recursive watch would walk .git and follow symlinks out of the vault, so each folder
 # is named instead. Elsewhere one watch covers a whole tree.
@@ -85,7 +85,7 @@ class Watcher:
         paths = []
         for file in files:
             path = file[len(top) + 1 :]
-            if any(map(is_hidden, path.split("/"))):
+            if any(map(is_excluded, path.split("/"))):
                 continue
             if not path or f"{path}/" in self._folders or is_misnamed(path) or _is_folder(file):
                 # A folder that was replaced has its old name but no watch.

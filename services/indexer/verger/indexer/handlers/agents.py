@@ -5,7 +5,7 @@ from verger.indexer.agents.naming import find_note, unknown_note
 from verger.indexer.agents.prompt import prompt_text
 from verger.indexer.agents.replies import hits_text, links_text, page_text
 from verger.indexer.indexer import Indexer
-from verger.indexer.vault import Vault
+from verger.indexer.vault import IndexedVault
 from verger.shared.messages.agents import (
     FindMentions,
     GetPrompt,
@@ -21,7 +21,7 @@ from verger.shared.messages.base import Call
 
 async def search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply:
     vault = await _vault(indexer, request.vault, call)
-    sees = vault.catalog.sight.of_agent()
+    sees = vault.catalog.hidden_files.of_agent()
     return ToolReply(hits_text(vault.search(request.query, request.limit, sees)))
 
 
@@ -29,7 +29,7 @@ async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
     vault = await _vault(indexer, request.vault, call)
     path, content = await vault.read(find_note(vault.catalog, request.note))
     # The file may have become a symlink since it was indexed.
-    if not vault.catalog.sight.sees(content.real):
+    if not vault.catalog.hidden_files.sees(content.real):
         raise unknown_note(vault.catalog, request.note)
     return ToolReply(page_text(content.text, request.page), path)
 
@@ -47,11 +47,11 @@ async def get_prompt(indexer: Indexer, request: GetPrompt, call: Call) -> Prompt
 
 async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Mentions:
     vault = await _vault(indexer, request.vault, call)
-    notes = find_mentions(vault.catalog, vault.intake.text, request.text)
+    notes = find_mentions(vault.catalog, vault.updater.text, request.text)
     return Mentions(vault.mount.id, notes, list(vault.catalog.rules.schema.types))
 
 
-async def _vault(indexer: Indexer, id: str, call: Call) -> Vault:
+async def _vault(indexer: Indexer, id: str, call: Call) -> IndexedVault:
     await indexer.vault(id, call).confirm_rules()
     # The vault may have been closed meanwhile.
     return indexer.vault(id, call)

@@ -6,22 +6,22 @@ from verger.indexer.agents.naming import find_note
 from verger.indexer.disk.walk import is_indexable
 from verger.indexer.handlers.status import info
 from verger.indexer.indexer import Indexer
-from verger.indexer.vault import Vault
+from verger.indexer.vault import IndexedVault
 from verger.shared.messages.base import Call, Ok
 from verger.shared.messages.peer import (
     AwaitIndexed,
     FindInbound,
+    FindNameClashes,
     Inbound,
     Locate,
     Located,
+    NameClashes,
     PeerRead,
     Refresh,
     ReloadRegistry,
-    Sweep,
-    SweepNames,
 )
 from verger.shared.messages.vaults import VaultInfo
-from verger.shared.notes.claims import anything, is_spelled
+from verger.shared.notes.name_index import anything, is_spelled
 from verger.shared.paths import is_markdown
 
 
@@ -35,7 +35,7 @@ async def await_indexed(indexer: Indexer, request: AwaitIndexed, call: Call) -> 
     vault = await indexer.mounted(request.vault)
     if vault.progress is None and vault.problem:
         # Triage may just have ended the outage, by putting the folder back.
-        vault.distrust()
+        vault.invalidate()
     await vault.until_scanned()
     return info(indexer.registry, await _refreshed(indexer, request))
 
@@ -45,9 +45,9 @@ async def refresh(indexer: Indexer, request: Refresh, call: Call) -> Ok:
     return Ok(True)
 
 
-async def sweep_names(indexer: Indexer, request: SweepNames, call: Call) -> Sweep:
+async def sweep_names(indexer: Indexer, request: FindNameClashes, call: Call) -> NameClashes:
     catalog = (await _refreshed(indexer, request, for_agent=request.as_agent)).catalog
-    sees = catalog.sight.of_agent() if request.as_agent else anything
+    sees = catalog.hidden_files.of_agent() if request.as_agent else anything
     passed = set(request.ignore)
 
     def counts(path: str) -> bool:
@@ -56,18 +56,18 @@ async def sweep_names(indexer: Indexer, request: SweepNames, call: Call) -> Swee
     clashes = catalog.clashes(request.path, request.aliases, counts)
     passed.update(clash.path for clash in clashes)
     similar = catalog.similar(request.path, request.aliases, counts) if request.as_agent else []
-    return Sweep(clashes, similar, len(catalog.inbox))
+    return NameClashes(clashes, similar, len(catalog.inbox))
 
 
 async def locate(indexer: Indexer, request: Locate, call: Call) -> Located:
     catalog = (await _refreshed(indexer, request, for_agent=True)).catalog
-    sees = catalog.sight.of_agent()
+    sees = catalog.hidden_files.of_agent()
     path = None if request.note is None else find_note(catalog, request.note)
     targets = {}
     for target in request.targets:
-        meant = catalog.claims.resolve(target, path or "", sees)
+        meant = catalog.name_index.resolve(target, path or "", sees)
         if meant and is_markdown(meant) and not is_spelled(target, meant):
-            targets[target] = catalog.claims.link_to(meant, sees)
+            targets[target] = catalog.name_index.link_to(meant, sees)
     return Located(path, targets)
 
 
@@ -77,13 +77,15 @@ async def find_inbound(indexer: Indexer, request: FindInbound, call: Call) -> In
     for source in sorted({request.path, *catalog.links.inbound.get(request.path, ())}):
         links = catalog.notes[source].links if source in catalog.notes else ()
         if found := [
-            each for each in links if catalog.claims.resolve(each, source) == request.path
+            each for each in links if catalog.name_index.resolve(each, source) == request.path
         ]:
             targets[source] = found
     return Inbound(targets)
 
 
-async def _refreshed(indexer: Indexer, request: PeerRead[Any], *, for_agent: bool = False) -> Vault:
+async def _refreshed(
+    indexer: Indexer, request: PeerRead[Any], *, for_agent: bool = False
+) -> IndexedVault:
     vault = await indexer.mounted(request.vault)
     vault.require_ready()
     if for_agent:

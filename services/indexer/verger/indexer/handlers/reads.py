@@ -5,8 +5,8 @@ import posixpath
 import msgspec
 from msgspec import Raw
 
+from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.turns import in_turns
 from verger.indexer.indexer import Indexer
 from verger.shared.etags import etag, etag_matches
 from verger.shared.messages.base import Call, Tagged
@@ -41,7 +41,7 @@ async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[I
         return Tagged(tag)
     slices = [
         Raw(memoryview(_encode(notes))[1:-1])
-        async for paths in in_turns(sorted(catalog.notes), _NOTES_A_TURN)
+        async for paths in yielding_batches(sorted(catalog.notes), _NOTES_A_TURN)
         if (notes := [catalog.describe(path) for path in paths if path in catalog.notes])
     ]
     index = Index(vault.mount.id, catalog.rules.schema, [], catalog.skipped(), vault.warnings)
@@ -68,7 +68,7 @@ async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
 async def list_inbox(indexer: Indexer, request: ListInbox, call: Call) -> Inbox:
     catalog = indexer.vault(request.vault, call).catalog
     proposals = []
-    async for paths in in_turns(sorted(catalog.inbox), 1):
+    async for paths in yielding_batches(sorted(catalog.inbox), 1):
         proposals += [_proposal(catalog, path) for path in paths if path in catalog.inbox]
     return Inbox(proposals)
 

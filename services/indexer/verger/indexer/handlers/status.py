@@ -1,7 +1,7 @@
 """Which vaults there are, and how each is doing."""
 
 from verger.indexer.indexer import Indexer
-from verger.indexer.vault import Vault
+from verger.indexer.vault import IndexedVault
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.health import CheckIndexer, Health, Sample
@@ -35,7 +35,7 @@ async def check(indexer: Indexer, request: CheckIndexer, call: Call) -> Health:
     return Health(list(filter(None, problems)), samples)
 
 
-def info(registry: Registry, vault: Vault) -> VaultInfo:
+def info(registry: Registry, vault: IndexedVault) -> VaultInfo:
     mount, catalog = vault.mount, vault.catalog
     unsynced = [f"The timed sync fails. {mount.sync_failure}"] if mount.sync_failure else []
     return VaultInfo(

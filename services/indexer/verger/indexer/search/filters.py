@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.facets import BUILT_IN, fold_value
-from verger.shared.notes.claims import Allowed, anything
+from verger.shared.notes.name_index import Allowed, anything
 
 _FILTER = re.compile(
     r'(?<!\S)(?:"([^"]+)"|([^\s:"]+)):(?!//)([<>]=?)?(?:["“]([^"“”]*)(?:["”]|$)|(\S+))'

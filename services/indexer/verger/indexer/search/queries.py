@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from tantivy import Occur, Query
 
 from verger.indexer.search.documents import SCHEMA, Document, id_of
-from verger.shared.notes.claims import Allowed
+from verger.shared.notes.name_index import Allowed
 
 INSIDE_CHARS = range(3, 40)
 """The lengths of word that are looked for inside others."""

@@ -5,19 +5,21 @@ from typing import Literal
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.filters import apply_filters
+from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.queries import INSIDE_CHARS, Named, Scope, Terms
 from verger.indexer.search.snippets import Snipper
-from verger.indexer.search.text import Text
 from verger.indexer.search.words import query_words, stems, telling
 from verger.shared.messages.reads import Hit
-from verger.shared.notes.claims import Allowed, anything, is_spelled, key
+from verger.shared.notes.name_index import Allowed, anything, is_spelled, key
 
 Match = Literal["name", "partial", "title", "body"]
 
 _TIER: dict[Match, int] = {"name": 3, "partial": 2, "title": 1, "body": 0}
 
 
-def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: int) -> list[Hit]:
+def search(
+    catalog: Catalog, text: FullTextIndex, query: str, allowed: Allowed, limit: int
+) -> list[Hit]:
     among, rest = apply_filters(catalog, query, allowed)
     if not rest:
         listed = heapq.nsmallest(limit, filter(allowed, among or ()))
@@ -46,16 +48,16 @@ def search(catalog: Catalog, text: Text, query: str, allowed: Allowed, limit: in
     return list(hits.values())
 
 
-def _weighed(catalog: Catalog, text: Text, terms: list[str], allowed: Allowed) -> Terms:
-    hidden = () if allowed is anything else catalog.sight.hidden()
+def _weighed(catalog: Catalog, text: FullTextIndex, terms: list[str], allowed: Allowed) -> Terms:
+    hidden = () if allowed is anything else catalog.hidden_files.hidden()
     if not any(path in catalog.notes for path in hidden):
         return text.weigh(terms)
     return text.weigh_among(terms, allowed, len(catalog.entries) - len(hidden))
 
 
 def _exactly_named(catalog: Catalog, name: str, scope: Scope) -> list[str]:
-    files = filter(scope.holds, catalog.claims.names.get(key(name), ()))
-    aliased = filter(scope.holds, catalog.claims.aliases.get(key(name), ()))
+    files = filter(scope.holds, catalog.name_index.names.get(key(name), ()))
+    aliased = filter(scope.holds, catalog.name_index.aliases.get(key(name), ()))
     ranked = sorted(files, key=lambda path: (not is_spelled(name, path), len(path), path))
     return ranked + sorted(aliased)
 

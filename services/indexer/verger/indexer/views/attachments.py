@@ -10,7 +10,7 @@ from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.views import Attachment, ReadAttachment
-from verger.shared.paths import clean_path, fenced, is_markdown
+from verger.shared.paths import clean_path, is_markdown, path_on_disk
 
 
 async def read_attachment(indexer: Indexer, request: ReadAttachment, call: Call) -> Attachment:
@@ -28,7 +28,7 @@ async def read_attachment(indexer: Indexer, request: ReadAttachment, call: Call)
 
 
 def _read(root: Path, path: str) -> bytes:
-    with open(fenced(root, path), "rb", opener=_open_plainly) as file:
+    with open(path_on_disk(root, path), "rb", opener=_open_plainly) as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise VergerError(Code.INVALID, f"'{path}' is not a regular file.")

@@ -7,9 +7,9 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
+from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.roster import unfiled
-from verger.indexer.catalog.turns import in_turns
+from verger.indexer.catalog.sorted_notes import unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.views import diagnoses
 from verger.indexer.views.ranks import Ghost, ghost_key, ghosts_of, highest, most_wanted
@@ -84,7 +84,7 @@ async def _lone_faults(catalog: Catalog) -> tuple[list[Case], list[Case], list[C
     """Conflict copies, unreadable frontmatter and orphans."""
     copies, unreadable, orphans = [], [], []
     links, may_stand_alone = catalog.links, unfiled(catalog) | {GLOSSARY}
-    async for paths in in_turns(catalog.notes):
+    async for paths in yielding_batches(catalog.notes):
         for path in filter(catalog.notes.__contains__, paths):
             if is_conflict_copy(path):
                 copies.append(Case([path], ""))
@@ -98,14 +98,16 @@ async def _lone_faults(catalog: Catalog) -> tuple[list[Case], list[Case], list[C
 
 async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]:
     """The file names, then the aliases, that several notes claim."""
-    claims = catalog.claims
+    name_index = catalog.name_index
     names: dict[str, list[str]] = {}
     aliases: dict[str, list[str]] = {}
-    async for keys in in_turns(claims.names):
-        names |= {key: list(paths) for key in keys if len(paths := claims.names.get(key, ())) > 1}
-    async for keys in in_turns(claims.aliases):
-        for key in filter(claims.aliases.__contains__, keys):
-            if len(paths := claims.names.get(key, []) + claims.aliases[key]) > 1:
+    async for keys in yielding_batches(name_index.names):
+        names |= {
+            key: list(paths) for key in keys if len(paths := name_index.names.get(key, ())) > 1
+        }
+    async for keys in yielding_batches(name_index.aliases):
+        for key in filter(name_index.aliases.__contains__, keys):
+            if len(paths := name_index.names.get(key, []) + name_index.aliases[key]) > 1:
                 aliases[key] = paths
     return (
         diagnoses.DUPLICATES.found(await _rivals(catalog, names), len(names)),
@@ -116,7 +118,7 @@ async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]
 async def _rivals(catalog: Catalog, claimed: dict[str, list[str]]) -> list[Case]:
     """Worst where most notes have a link that fits several of them equally well."""
     doubtful: dict[str, int] = {}
-    async for keys in in_turns(claimed, 50):
+    async for keys in yielding_batches(claimed, 50):
         doubtful |= {key: _doubtful_linkers(catalog, key, claimed[key]) for key in keys}
     cases = []
     for key in await highest(claimed, doubtful.__getitem__, CASES):
@@ -130,7 +132,7 @@ def _doubtful_linkers(catalog: Catalog, key: str, rivals: list[str]) -> int:
     sources = {source for path in rivals for source in catalog.links.inbound.get(path, ())}
     return sum(
         any(
-            ghost_key(target) == key and len(catalog.claims.candidates(target, source)) > 1
+            ghost_key(target) == key and len(catalog.name_index.candidates(target, source)) > 1
             for target in catalog.notes[source].links
         )
         for source in filter(catalog.notes.__contains__, sources)
@@ -143,10 +145,10 @@ async def _unresolved(catalog: Catalog) -> list[Finding]:
 
 async def _missing_attachments(catalog: Catalog) -> list[Finding]:
     missing: dict[str, Ghost] = {}
-    async for paths in in_turns(catalog.notes):
+    async for paths in yielding_batches(catalog.notes):
         for path in filter(catalog.notes.__contains__, paths):
             for target in filter(is_attachment, catalog.notes[path].links):
-                if catalog.claims.resolve(target, path) is None:
+                if catalog.name_index.resolve(target, path) is None:
                     missing.setdefault(target, Ghost(target, [])).sources.append(path)
     return await _wanted(diagnoses.ATTACHMENTS, missing)
 
@@ -165,7 +167,7 @@ async def _wanted(diagnosis: Diagnosis, ghosts: dict[str, Ghost]) -> list[Findin
 async def _departures(catalog: Catalog) -> list[Finding]:
     """Notes that depart from the schema in one way make one case, however many they are."""
     causes: dict[Diagnosis, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    async for paths in in_turns(catalog.notes, 200):
+    async for paths in yielding_batches(catalog.notes, 200):
         for path in paths:
             if (note := catalog.notes.get(path)) and not is_conflict_copy(path):
                 found = validate.departures(catalog.rules.schema, note, path)

@@ -3,8 +3,8 @@
 import heapq
 from collections.abc import Iterator
 
+from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.turns import in_turns
 from verger.indexer.indexer import Indexer
 from verger.indexer.views.ranks import ghost_key, ghosts_of, highest, most_wanted
 from verger.shared.messages.base import Call
@@ -48,7 +48,7 @@ async def _around(catalog: Catalog, centre: str, depth: int, limit: int) -> list
     rim = [centre]
     for _ in range(depth):
         inner, rim = rim, []
-        async for paths in in_turns(inner, 100):
+        async for paths in yielding_batches(inner, 100):
             for place in (place for path in paths for place in _neighbours(catalog, path, limit)):
                 if _identity(place) not in found:
                     found[_identity(place)] = place
@@ -76,7 +76,7 @@ def _identity(place: Place) -> Place:
 async def _draw(catalog: Catalog, places: list[Place], *, truncated: bool) -> Graph:
     graph = Graph([], [], truncated)
     positions = {_identity(place): at for at, place in enumerate(places)}
-    async for batch in in_turns(enumerate(places), 200):
+    async for batch in yielding_batches(enumerate(places), 200):
         for at, (id, is_ghost) in batch:
             # A link may also lead to a file that was skipped.
             note = None if is_ghost else catalog.notes.get(id)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 
-from verger.indexer.catalog.roster import newest_filed, roster_of, unfiled
+from verger.indexer.catalog.sorted_notes import newest_filed, sorted_notes_of, unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.queries import INSIDE_CHARS, Named, Scope
 from verger.indexer.search.words import query_words, stems
-from verger.indexer.vault import Vault
+from verger.indexer.vault import IndexedVault
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.views import (
@@ -18,7 +18,7 @@ from verger.shared.messages.views import (
     Suggestions,
     SuggestNotes,
 )
-from verger.shared.notes.claims import key
+from verger.shared.notes.name_index import key
 from verger.shared.paths import is_conflict_copy
 
 _CANDIDATES = 100
@@ -26,7 +26,7 @@ _CANDIDATES = 100
 
 async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePage:
     catalog = indexer.vault(request.vault, call).catalog
-    roster = await roster_of(catalog)
+    sorted_notes = await sorted_notes_of(catalog)
     among, words = apply_filters(catalog, request.q)
     if words:
         raise VergerError(
@@ -35,12 +35,12 @@ async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePa
             "List with filters such as type:project, and search for words.",
         )
     left_out = unfiled(catalog)
-    paths: Iterator[str] = filterfalse(left_out.__contains__, roster.by_path)
-    total = len(roster.by_path) - len(left_out)
+    paths: Iterator[str] = filterfalse(left_out.__contains__, sorted_notes.by_path)
+    total = len(sorted_notes.by_path) - len(left_out)
     if among is not None:
         paths, total = filter(among.__contains__, paths), len(among) - len(among & left_out)
     page = islice(paths, min(request.offset, total), min(request.offset + request.limit, total))
-    types, folders = roster.tally(left_out)
+    types, folders = sorted_notes.tally(left_out)
     notes = list(map(catalog.describe, page))
     return NotePage(notes, total, dict(types.most_common()), dict(sorted(folders.items())))
 
@@ -52,19 +52,19 @@ async def suggest_notes(indexer: Indexer, request: SuggestNotes, call: Call) -> 
     if name:
         paths = _completions(vault, folder, name, request.limit)
     else:
-        roster = await roster_of(catalog)
-        offered = roster.within(folder) if folder else newest_filed(catalog, roster)
+        sorted_notes = await sorted_notes_of(catalog)
+        offered = sorted_notes.within(folder) if folder else newest_filed(catalog, sorted_notes)
         paths = list(islice(offered, request.limit))
     notes = ((path, catalog.notes[path]) for path in paths)
     return Suggestions(
         [
-            Suggestion(path, note.title, note.type, catalog.claims.link_to(path))
+            Suggestion(path, note.title, note.type, catalog.name_index.link_to(path))
             for path, note in notes
         ]
     )
 
 
-def _completions(vault: Vault, folder: str, name: str, limit: int) -> list[str]:
+def _completions(vault: IndexedVault, folder: str, name: str, limit: int) -> list[str]:
     """Whole names, then names with words that start so, then titles, then the insides of words."""
     catalog = vault.catalog
     start, words = key(name), query_words(name.removesuffix(".md"))
@@ -77,14 +77,14 @@ def _completions(vault: Vault, folder: str, name: str, limit: int) -> list[str]:
         own = key(catalog.notes[path].name)
         return folder.casefold() not in path.casefold(), not own.startswith(start), len(own), path
 
-    for table in (catalog.claims.names, catalog.claims.aliases):
+    for table in (catalog.name_index.names, catalog.name_index.aliases):
         found |= dict.fromkeys(sorted(filter(scope.holds, table.get(start, ())), key=closeness))
     demands = [Named("names", words, "start"), Named("title", words, "start")] if words else []
     if words and len(words[-1]) in INSIDE_CHARS:
         demands.append(Named("names", words, "inside"))
     for named in demands:
         if len(found) < limit:
-            text = vault.intake.text
+            text = vault.updater.text
             hits = text.best(text.weigh(stems(words)), named, scope, max(limit, _CANDIDATES))
             found |= dict.fromkeys(sorted((hit.path for hit in hits), key=closeness))
     return list(found)[:limit]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.roster import newest_filed, roster_of, unfiled
+from verger.indexer.catalog.sorted_notes import newest_filed, sorted_notes_of, unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.views.ranks import ghosts_of, highest, most_wanted
 from verger.shared.messages.base import Call
@@ -22,9 +22,9 @@ async def get_overview(indexer: Indexer, request: GetOverview, call: Call) -> Ov
     catalog, inbound = vault.catalog, vault.catalog.links.inbound
     wanted = await most_wanted(await ghosts_of(catalog), _ROWS)
     linked = await highest(inbound, lambda path: len(inbound.get(path, ())), _ROWS)
-    roster = await roster_of(catalog)
-    types = roster.tally(unfiled(catalog)).types.most_common(_TYPES)
-    newest = islice(newest_filed(catalog, roster), _ROWS)
+    sorted_notes = await sorted_notes_of(catalog)
+    types = sorted_notes.tally(unfiled(catalog)).types.most_common(_TYPES)
+    newest = islice(newest_filed(catalog, sorted_notes), _ROWS)
     parts = [
         f"# {_literal(vault.mount.display_name or catalog.rules.schema.name)}",
         f"Notes: {catalog.note_count:,}. Waiting in the inbox: {len(catalog.inbox):,}.",

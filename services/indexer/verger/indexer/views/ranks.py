@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.turns import in_turns
-from verger.shared.notes.claims import key
+from verger.shared.notes.name_index import key
 from verger.shared.paths import CONVENTIONS
 
 
@@ -24,7 +24,7 @@ def ghost_key(target: str) -> str:
 async def ghosts_of(catalog: Catalog) -> dict[str, Ghost]:
     """By `ghost_key`. The links in the vault's guide are only examples."""
     ghosts: dict[str, Ghost] = {}
-    async for paths in in_turns(catalog.links.unresolved, 500):
+    async for paths in yielding_batches(catalog.links.unresolved, 500):
         for path in paths:
             targets = catalog.links.unresolved.get(path, ()) if path != CONVENTIONS else ()
             for name, target in {ghost_key(target): target for target in targets}.items():
@@ -40,6 +40,6 @@ async def most_wanted(ghosts: dict[str, Ghost], limit: int) -> list[Ghost]:
 async def highest(names: Iterable[str], score: Callable[[str], int], limit: int) -> list[str]:
     """Best first, and equals in alphabetical order."""
     best: list[tuple[int, str]] = []
-    async for batch in in_turns(names, 2000):
+    async for batch in yielding_batches(names, 2000):
         best = sorted(best + [(-score(name), name) for name in batch])[:limit]
     return [name for _, name in best]

@@ -8,9 +8,9 @@ from html import escape, unescape
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from verger.indexer.catalog.turns import in_turns
+from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.indexer import Indexer
-from verger.indexer.vault import Vault
+from verger.indexer.vault import IndexedVault
 from verger.indexer.views.dialect import html_of
 from verger.shared import limits
 from verger.shared.errors import VergerError
@@ -55,7 +55,7 @@ async def render_note(indexer: Indexer, request: RenderNote, call: Call) -> Rend
 class _Page:
     """One note and all that it embeds. An embed past the limits, or in a cycle, is a link."""
 
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: IndexedVault) -> None:
         self._vault = vault
         self._embeds = 0
         self._embedded_bytes = 0
@@ -69,7 +69,7 @@ class _Page:
         places = await asyncio.to_thread(list, _references(html))
         made: dict[_Reference, str] = {}
         size = len(html)
-        async for batch in in_turns(places, 200):
+        async for batch in yielding_batches(places, 200):
             for _, _, reference in batch:
                 if reference not in made:
                     made[reference] = await self._resolve(reference, trail)
@@ -85,7 +85,7 @@ class _Page:
             return _linked(found, _attributes({"href": found.address}))
         target, _, part = map(unquote, found.address.partition("#"))
         target = target.strip()
-        path = self._vault.catalog.claims.resolve(target, source) if target else None
+        path = self._vault.catalog.name_index.resolve(target, source) if target else None
         if path is None:
             is_wanted = target in self._wanted(source)
             return _linked(found, _attributes({"data-unresolved": target if is_wanted else ""}))

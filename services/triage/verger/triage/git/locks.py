@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from verger.triage.core.disk import create, read
 from verger.triage.git.program import GitError
+from verger.triage.storage.disk import create, read
 
 SCRATCH = "verger-scratch-"
 """The prefix of Verger's temporary files in a git folder."""

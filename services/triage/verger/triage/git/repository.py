@@ -17,8 +17,8 @@ from dulwich.objects import Commit, ObjectID, Tree
 from dulwich.refs import HEADREF
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
-from verger.shared.paths import folders_above, is_hidden
-from verger.shared.stored import fsync_path
+from verger.shared.paths import folders_above, is_excluded
+from verger.shared.state_files import fsync_path
 from verger.triage.git import locks
 from verger.triage.git.ignoring import ignored_and_held, ignored_by_held_rules, rule_files
 from verger.triage.git.packs import pack_files
@@ -315,5 +315,5 @@ def is_plain_file(file: Path) -> bool:
 def _belongs(path: str) -> bool:
     """A repository inside the vault is listed as a folder, with a slash at its end."""
     *folders, name = path.split("/")
-    visible = name in _GIT_FILES or (name != "" and not is_hidden(name))
-    return visible and not any(map(is_hidden, folders))
+    visible = name in _GIT_FILES or (name != "" and not is_excluded(name))
+    return visible and not any(map(is_excluded, folders))

@@ -7,7 +7,7 @@ from typing import Any
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.history import Entry
-from verger.triage.core.ledger import Ledger
+from verger.triage.ledger.ledger import Ledger
 
 LISTED_PATHS = 100
 _NEWEST = 2**62

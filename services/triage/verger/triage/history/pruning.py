@@ -2,11 +2,11 @@
 
 from verger.shared.messages.base import Call
 from verger.shared.messages.history import Pruned, PruneLedger
-from verger.triage.core.desk import Desk
-from verger.triage.core.plans import Plan
-from verger.triage.core.state import Triage
-from verger.triage.core.writer import write
 from verger.triage.history.entries import unix_time
+from verger.triage.plans import Plan
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.writer import write
 
 _MARK = """
     UPDATE entries SET pruned = 1, detail = NULL
@@ -26,8 +26,8 @@ async def prune_ledger(triage: Triage, request: PruneLedger, call: Call) -> Prun
     return await write(triage, request, call, _prune)
 
 
-def _prune(desk: Desk, request: PruneLedger) -> Plan[Pruned]:
-    with desk.ledger.transaction() as db:
-        entries = db.execute(_MARK, (desk.vault.uid, unix_time(request.before))).rowcount
+def _prune(context: WriteContext, request: PruneLedger) -> Plan[Pruned]:
+    with context.ledger.transaction() as db:
+        entries = db.execute(_MARK, (context.vault.uid, unix_time(request.before))).rowcount
         db.execute(_FORGET)
     return Plan(Pruned(entries))

@@ -19,11 +19,11 @@ from verger.shared.messages.history import (
     Touch,
 )
 from verger.shared.paths import clean_path, is_markdown
-from verger.triage.core.plans import SETUP
-from verger.triage.core.state import Triage
 from verger.triage.history.entries import IS_UNDONE, LISTED_PATHS, Entries
 from verger.triage.history.undo import UNDO
 from verger.triage.notes.merging import MERGE, MERGED_INTO
+from verger.triage.plans import SETUP
+from verger.triage.writing.state import Triage
 
 _PROVENANCE_CHANGES = 50 * limits.PROVENANCE_NOTES
 _NO_FILE = "/dev/null"

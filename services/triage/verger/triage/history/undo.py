@@ -8,14 +8,14 @@ from verger.shared.messages.history import Undo, Undone
 from verger.shared.notes.log import remove_entry
 from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.names import name_of
-from verger.triage.core.desk import Desk
-from verger.triage.core.plans import SETUP, Change, Plan
-from verger.triage.core.state import Triage
-from verger.triage.core.writer import write
 from verger.triage.history.entries import LISTED_PATHS, Entries
 from verger.triage.notes.agents import APPEND
 from verger.triage.notes.editing import DELETE
 from verger.triage.notes.inbox import REJECT
+from verger.triage.plans import SETUP, Change, Plan
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.writer import write
 
 UNDO = "undo"
 _NAMED_OBSTACLES = 5
@@ -28,8 +28,8 @@ async def undo(triage: Triage, request: Undo, call: Call) -> Undone:
 class _Rewind:
     """The vault as it will be once the entries given so far, newest first, are taken back."""
 
-    def __init__(self, desk: Desk, entries: Entries) -> None:
-        self._desk, self._entries = desk, entries
+    def __init__(self, context: WriteContext, entries: Entries) -> None:
+        self._context, self._entries = context, entries
         self._changes: dict[str, Change] = {}
         self.undone: list[int] = []
         self.obstacles: dict[str, int] = {}
@@ -38,7 +38,7 @@ class _Rewind:
 
     def take_back(self, row: sqlite3.Row) -> None:
         Entries.require_content(row)
-        changes = self._desk.ledger.changes(row["id"])
+        changes = self._context.ledger.changes(row["id"])
         changed = [change.path for change in changes if self._read(change.path) != change.after]
         if not changed:
             self._restore(row["id"], changes)
@@ -55,10 +55,10 @@ class _Rewind:
         self.obstacles.update(dict.fromkeys(paths, id))
 
     def _read(self, path: str) -> bytes | None:
-        return self._changes[path].after if path in self._changes else self._desk.read(path)
+        return self._changes[path].after if path in self._changes else self._context.read(path)
 
     def _put(self, path: str, content: bytes | None, source: str | None, mode: int | None) -> None:
-        earlier = self._changes.get(path) or Change(path, self._desk.read(path), None)
+        earlier = self._changes.get(path) or Change(path, self._context.read(path), None)
         if source in self._changes:
             source = self._changes[source].moved_from or source
         if source in (None, path):
@@ -85,15 +85,15 @@ class _Rewind:
             if not self._is_discarded(path):
                 self._block(row["id"], [path])
         elif (
-            less := remove_entry(text, self._desk.schema.append_section, row["detail"])
+            less := remove_entry(text, self._context.schema.append_section, row["detail"])
         ) is not None:
             self._put(path, less.encode(), None, None)
             self.undone.append(row["id"])
 
 
-def _plan(desk: Desk, request: Undo) -> Plan[Undone]:
-    entries = Entries(desk.ledger, desk.vault.uid)
-    rewind = _Rewind(desk, entries)
+def _plan(context: WriteContext, request: Undo) -> Plan[Undone]:
+    entries = Entries(context.ledger, context.vault.uid)
+    rewind = _Rewind(context, entries)
     for row in (rows := _chosen(entries, request)):
         rewind.take_back(row)
     if rewind.blocked and not (request.skip_blocked and rewind.undone):

@@ -4,7 +4,7 @@ from verger.shared import clock, limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.agents import AppendLog, Propose, ToolReply
 from verger.shared.messages.base import Call
-from verger.shared.messages.peer import Locate, Sweep, SweepNames
+from verger.shared.messages.peer import FindNameClashes, Locate, NameClashes
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import draft, require_size
 from verger.shared.notes.links import find_links, rewrite_links
@@ -12,12 +12,12 @@ from verger.shared.notes.log import append_entry
 from verger.shared.notes.names import name_of
 from verger.shared.paths import VAULT_JSON, is_conflict_copy, real_path
 from verger.shared.schema import Guard
-from verger.triage.core.desk import Desk
-from verger.triage.core.plans import Change, Plan
-from verger.triage.core.state import Triage
-from verger.triage.core.writer import write
 from verger.triage.notes.duplicates import is_taken
 from verger.triage.notes.inbox import REJECT
+from verger.triage.plans import Change, Plan
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.writer import write
 
 APPEND = "append"
 
@@ -37,12 +37,12 @@ async def propose(triage: Triage, request: Propose, call: Call) -> ToolReply:
     return await write(triage, request, call, _plan_proposal)
 
 
-def _plan_append(desk: Desk, request: AppendLog) -> Plan[ToolReply]:
-    guard = _guard(desk)
-    path, entry = _locate(desk, request.note, " ".join(request.entry.split()))
-    before = _appendable(desk, guard, path, request.note)
-    section = desk.schema.append_section
-    appended = append_entry(before, section, entry, desk.call.actor, clock.today())
+def _plan_append(context: WriteContext, request: AppendLog) -> Plan[ToolReply]:
+    guard = _guard(context)
+    path, entry = _locate(context, request.note, " ".join(request.entry.split()))
+    before = _appendable(context, guard, path, request.note)
+    section = context.schema.append_section
+    appended = append_entry(before, section, entry, context.call.actor, clock.today())
     if appended is None:
         return Plan(ToolReply(f"The {section} of {path} already has that entry today.", path))
     if request.dry_run:
@@ -52,16 +52,16 @@ def _plan_append(desk: Desk, request: AppendLog) -> Plan[ToolReply]:
     return Plan(reply, APPEND, [change], detail=appended.bullet)
 
 
-def _appendable(desk: Desk, guard: Guard, path: str, asked: str) -> str:
+def _appendable(context: WriteContext, guard: Guard, path: str, asked: str) -> str:
     """The note's text. The rules are checked on the disk, which may be ahead of the index."""
-    paths = (path, real_path(desk.vault.root, path))
+    paths = (path, real_path(context.vault.root, path))
     if any(map(guard.hides, paths)):
         raise VergerError(Code.NOT_FOUND, f"No note is called '{asked}'. Search, or propose it.")
     if any(map(guard.fences, paths)):
         raise VergerError(Code.FORBIDDEN, f"Agents may not write to {path}. Choose another note.")
     if is_conflict_copy(path):
         raise VergerError(Code.CONFLICT, f"{path} is a conflict copy. Append to the original.")
-    text = desk.text(path)
+    text = context.text(path)
     if guard.is_immutable(type := frontmatter.read(text).type):
         raise VergerError(
             Code.IMMUTABLE,
@@ -71,28 +71,28 @@ def _appendable(desk: Desk, guard: Guard, path: str, asked: str) -> str:
     return text
 
 
-def _plan_proposal(desk: Desk, request: Propose) -> Plan[ToolReply]:
-    guard, schema, actor = _guard(desk), desk.schema, desk.call.actor
+def _plan_proposal(context: WriteContext, request: Propose) -> Plan[ToolReply]:
+    guard, schema, actor = _guard(context), context.schema, context.call.actor
     note = draft(
         schema, request.name, request.type, request.content, actor, clock.today(), strict=True
     )
     path = f"{schema.inbox_dir}/{note.file_name}"
-    if guard.fences(path) or guard.fences(real_path(desk.vault.root, path)):
+    if guard.fences(path) or guard.fences(real_path(context.vault.root, path)):
         raise VergerError(Code.FORBIDDEN, f"Agents may not write to {path}.")
-    sweep = desk.ask(SweepNames(desk.vault.id, path, list(note.aliases), as_agent=True))
-    _refuse_unwelcome(desk, path, sweep)
-    _, text = _locate(desk, None, note.text)
+    sweep = context.ask(FindNameClashes(context.vault.id, path, list(note.aliases), as_agent=True))
+    _refuse_unwelcome(context, path, sweep)
+    _, text = _locate(context, None, note.text)
     require_size(text)
-    advice = _advice(desk, path, sweep)
+    advice = _advice(context, path, sweep)
     if request.dry_run:
         return Plan(ToolReply(f"Would propose {path}.{advice}", path))
     reply = ToolReply(f"Proposed {path}. A person will review it.{advice}", path, wrote=True)
     return Plan(reply, "propose", [Change(path, None, text.encode())])
 
 
-def _refuse_unwelcome(desk: Desk, path: str, sweep: Sweep) -> None:
+def _refuse_unwelcome(context: WriteContext, path: str, sweep: NameClashes) -> None:
     clashes = [(clash.path, clash.name) for clash in sweep.clashes]
-    if clashes or is_taken(desk, path):
+    if clashes or is_taken(context, path):
         other, name = clashes[0] if clashes else (path, name_of(path))
         raise VergerError(
             Code.DUPLICATE,
@@ -107,8 +107,8 @@ def _refuse_unwelcome(desk: Desk, path: str, sweep: Sweep) -> None:
         )
 
 
-def _advice(desk: Desk, path: str, sweep: Sweep) -> str:
-    rejections = desk.ledger.query(_LAST_REJECTION, (path, desk.vault.uid, REJECT))
+def _advice(context: WriteContext, path: str, sweep: NameClashes) -> str:
+    rejections = context.ledger.query(_LAST_REJECTION, (path, context.vault.uid, REJECT))
     lines = [f"\nA person rejected this name before: {row['detail']}" for row in rejections]
     if sweep.similar:
         lines.append("\nIf one of these is the same thing, use append_log on it from now on:")
@@ -116,12 +116,12 @@ def _advice(desk: Desk, path: str, sweep: Sweep) -> str:
     return "".join(lines)
 
 
-def _locate(desk: Desk, note: str | None, text: str) -> tuple[str, str]:
+def _locate(context: WriteContext, note: str | None, text: str) -> tuple[str, str]:
     """The note's path, and the text with its links by alias or title made links by file name."""
     targets = list({link.target: None for link in find_links(text) if link.wiki})
     if note is None and not targets:
         return "", text
-    found = desk.ask(Locate(desk.vault.id, note, targets))
+    found = context.ask(Locate(context.vault.id, note, targets))
     if found.targets:
         text = rewrite_links(
             text, lambda link: found.targets.get(link.target) if link.wiki else None, True
@@ -129,9 +129,9 @@ def _locate(desk: Desk, note: str | None, text: str) -> tuple[str, str]:
     return found.path or "", text
 
 
-def _guard(desk: Desk) -> Guard:
-    if desk.vault.rules.guard is None:
+def _guard(context: WriteContext) -> Guard:
+    if context.vault.rules.guard is None:
         raise VergerError(
             Code.FORBIDDEN, f"Agents are refused until a person mends this vault's {VAULT_JSON}."
         )
-    return desk.vault.rules.guard
+    return context.vault.rules.guard

@@ -6,46 +6,46 @@ from verger.shared import clock
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import InboxAccepted, NoteRefiled
-from verger.shared.messages.peer import SweepNames
-from verger.shared.messages.writes import Gesture, MergeNotes, MergeProposal
-from verger.shared.notes.fold import fold
+from verger.shared.messages.peer import FindNameClashes
+from verger.shared.messages.writes import MergeNotes, MergeProposal, WriteResult
+from verger.shared.notes.merge import merge_into
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import is_markdown, note_path, real_path
-from verger.triage.core.desk import Desk
-from verger.triage.core.plans import Change, Plan
-from verger.triage.core.state import Triage
-from verger.triage.core.writer import write
 from verger.triage.notes.inbox import find_proposal
 from verger.triage.notes.relinking import Move
+from verger.triage.plans import Change, Plan
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.writer import write
 
 MERGE = "merge"
 MERGED_INTO = "into "
 """In a merge's detail, this precedes the path of the note that was kept."""
 
 
-async def merge_proposal(triage: Triage, request: MergeProposal, call: Call) -> Gesture:
+async def merge_proposal(triage: Triage, request: MergeProposal, call: Call) -> WriteResult:
     return await write(triage, request, call, _plan_proposal)
 
 
-async def merge_notes(triage: Triage, request: MergeNotes, call: Call) -> Gesture:
+async def merge_notes(triage: Triage, request: MergeNotes, call: Call) -> WriteResult:
     return await write(triage, request, call, _plan)
 
 
-def _plan_proposal(desk: Desk, request: MergeProposal) -> Plan[Gesture]:
-    source = find_proposal(desk, request.file)
-    plan = _plan(desk, MergeNotes(request.vault, source, request.into))
-    return replace(plan, events=[InboxAccepted(plan.reply.path, source, vault=desk.vault.id)])
+def _plan_proposal(context: WriteContext, request: MergeProposal) -> Plan[WriteResult]:
+    source = find_proposal(context, request.file)
+    plan = _plan(context, MergeNotes(request.vault, source, request.into))
+    return replace(plan, events=[InboxAccepted(plan.reply.path, source, vault=context.vault.id)])
 
 
-def _plan(desk: Desk, request: MergeNotes) -> Plan[Gesture]:
+def _plan(context: WriteContext, request: MergeNotes) -> Plan[WriteResult]:
     source = note_path(request.path)
-    into = _destination(desk, request.into, source)
-    texts = {path: desk.text(path) for path in (source, into)}
-    _refuse_unsafe(desk, source, into, texts)
-    moving = Move(desk, source, into, desk.guard)
-    text = fold(
-        desk.schema,
+    into = _destination(context, request.into, source)
+    texts = {path: context.text(path) for path in (source, into)}
+    _refuse_unsafe(context, source, into, texts)
+    moving = Move(context, source, into, context.guard)
+    text = merge_into(
+        context.schema,
         texts[into],
         moving.rebase(texts[source]),
         name_of(source),
@@ -60,16 +60,16 @@ def _plan(desk: Desk, request: MergeNotes) -> Plan[Gesture]:
         *moving.linkers,
     ]
     return Plan(
-        Gesture(False, path=into, paths=moving.paths, warnings=moving.warnings),
+        WriteResult(False, path=into, paths=moving.paths, warnings=moving.warnings),
         MERGE,
         changes,
         message=f"vault: merge {name_of(source)} into {name_of(into)}",
         detail=f"{MERGED_INTO}{into}",
-        events=[NoteRefiled(into, source, vault=desk.vault.id)],
+        events=[NoteRefiled(into, source, vault=context.vault.id)],
     )
 
 
-def _destination(desk: Desk, given: str, source: str) -> str:
+def _destination(context: WriteContext, given: str, source: str) -> str:
     """A path, with or without `.md`, or the name or alias of one note other than `source`."""
     if is_markdown(given):
         return note_path(given)
@@ -77,7 +77,8 @@ def _destination(desk: Desk, given: str, source: str) -> str:
     if "/" in file:
         return file
     paths = [
-        clash.path for clash in desk.ask(SweepNames(desk.vault.id, file, [], [source])).clashes
+        clash.path
+        for clash in context.ask(FindNameClashes(context.vault.id, file, [], [source])).clashes
     ]
     if not paths:
         raise VergerError(
@@ -92,14 +93,14 @@ def _destination(desk: Desk, given: str, source: str) -> str:
     return paths[0]
 
 
-def _refuse_unsafe(desk: Desk, source: str, into: str, texts: dict[str, str]) -> None:
-    real_source, real_into = (real_path(desk.vault.root, path) for path in (source, into))
-    if (desk.vault.root / real_source).samefile(desk.vault.root / real_into):
+def _refuse_unsafe(context: WriteContext, source: str, into: str, texts: dict[str, str]) -> None:
+    real_source, real_into = (real_path(context.vault.root, path) for path in (source, into))
+    if (context.vault.root / real_source).samefile(context.vault.root / real_into):
         raise VergerError(Code.INVALID, "A note cannot be merged into itself. Name another.")
-    guard = desk.guard
+    guard = context.guard
     for path, text in texts.items():
         type = parse_note(path, text).type
-        is_only_proposed = path == source and desk.schema.in_inbox(path)
+        is_only_proposed = path == source and context.schema.in_inbox(path)
         if guard.is_immutable(type) and not is_only_proposed:
             raise VergerError(
                 Code.IMMUTABLE,

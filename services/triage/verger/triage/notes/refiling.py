@@ -7,28 +7,34 @@ from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED, Refile, Refi
 from verger.shared.notes.names import name_of
 from verger.shared.notes.refile import refile as refiled
 from verger.shared.paths import note_path
-from verger.triage.core.desk import Desk
-from verger.triage.core.plans import Plan, move
-from verger.triage.core.state import Triage
-from verger.triage.core.writer import write
 from verger.triage.notes.duplicates import refuse_duplicate
 from verger.triage.notes.relinking import Move
+from verger.triage.plans import Plan, move
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.writer import write
 
 
 async def refile(triage: Triage, request: Refile, call: Call) -> Refiled:
     return await write(triage, request, call, _plan)
 
 
-def _plan(desk: Desk, request: Refile) -> Plan[Refiled]:
+def _plan(context: WriteContext, request: Refile) -> Plan[Refiled]:
     old = note_path(request.path)
-    before = desk.text(old)
+    before = context.text(old)
     note = refiled(
-        desk.schema, old, before, request.type, request.name, clock.today(), source=desk.call.actor
+        context.schema,
+        old,
+        before,
+        request.type,
+        request.name,
+        clock.today(),
+        source=context.call.actor,
     )
-    text, moving = note.text, Move(desk, old, note.path)
+    text, moving = note.text, Move(context, old, note.path)
     if note.path != old:
         # Only the new name is swept: a clash that the old one had is what a rename is for.
-        refuse_duplicate(desk, note.path, [], force=request.force, source=old)
+        refuse_duplicate(context, note.path, [], force=request.force, source=old)
         if request.rewrite_links:
             text = moving.relink(moving.rebase(text))
         else:
@@ -37,7 +43,7 @@ def _plan(desk: Desk, request: Refile) -> Plan[Refiled]:
         False,
         path=note.path,
         paths=moving.paths,
-        warnings=(*_exposure(desk, old, note.path), *moving.warnings),
+        warnings=(*_exposure(context, old, note.path), *moving.warnings),
         alias_added=note.alias_added,
         status_dropped=note.status_dropped,
     )
@@ -50,11 +56,11 @@ def _plan(desk: Desk, request: Refile) -> Plan[Refiled]:
         "refile",
         [*move(old, note.path, before.encode(), text.encode()), *moving.linkers],
         message=f"vault: refile {' as '.join(names)}",
-        events=[NoteRefiled(note.path, old, vault=desk.vault.id)],
+        events=[NoteRefiled(note.path, old, vault=context.vault.id)],
     )
 
 
-def _exposure(desk: Desk, old: str, new: str) -> list[str]:
-    if desk.guard.hides(old) and not desk.guard.hides(new):
+def _exposure(context: WriteContext, old: str, new: str) -> list[str]:
+    if context.guard.hides(old) and not context.guard.hides(new):
         return [f"Agents may not see '{old}', but can read it as '{new}': see agentForbidden."]
     return []

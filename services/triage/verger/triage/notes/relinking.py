@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from verger.shared.errors import VergerError
-from verger.shared.messages.peer import FindInbound, SweepNames
+from verger.shared.messages.peer import FindInbound, FindNameClashes
 from verger.shared.notes.links import Link, can_point_at, find_links, rewrite_links
 from verger.shared.notes.names import key, name_of
 from verger.shared.notes.parse import parse_note
-from verger.shared.paths import fenced
+from verger.shared.paths import path_on_disk
 from verger.shared.schema import Guard
 from verger.shared.wording import first_few
-from verger.triage.core.desk import Desk
-from verger.triage.core.plans import Change
+from verger.triage.plans import Change
+from verger.triage.writing.context import WriteContext
 
 _NAMED = 5
 
@@ -22,7 +22,7 @@ _NAMED = 5
 class Move:
     """A note's text on its way from `old` to `new`."""
 
-    desk: Desk
+    context: WriteContext
     old: str
     new: str
     guard: Guard = field(default_factory=Guard)
@@ -61,16 +61,18 @@ class Move:
 
     def relink(self, text: str) -> str:
         """Point the links that name the old file at the new one, in other notes and in `text`."""
-        desk, old, new = self.desk, self.old, self.new
-        inbound = desk.ask(FindInbound(desk.vault.id, old)).targets
-        contested = bool(desk.ask(SweepNames(desk.vault.id, new, [], [old, new])).clashes)
+        context, old, new = self.context, self.old, self.new
+        inbound = context.ask(FindInbound(context.vault.id, old)).targets
+        contested = bool(
+            context.ask(FindNameClashes(context.vault.id, new, [], [old, new])).clashes
+        )
         for source in sorted(inbound.keys() - {old, new}):
-            if desk.read(source) is not None:
+            if context.read(source) is not None:
                 self._relink_other(source, inbound[source], contested)
         return self._pointed(new, text, [*inbound.get(old, ()), *inbound.get(new, ())], contested)
 
     def _relink_other(self, source: str, targets: Sequence[str], contested: bool) -> None:
-        before = self.desk.text(source)
+        before = self.context.text(source)
         if (after := self._pointed(source, before, targets, contested)) == before:
             return
         if self.guard.is_immutable(parse_note(source, before).type):
@@ -100,7 +102,7 @@ class Move:
 
     def _hop(self, link: Link) -> str | None:
         """A relative link's new target, if it leads to another file and has to change."""
-        if _file_meant(self.desk, link, self.old) in (None, self.old):
+        if _file_meant(self.context, link, self.old) in (None, self.old):
             return None
         meant = _followed(link.target, self.old)
         if meant == _followed(link.target, self.new):
@@ -109,22 +111,24 @@ class Move:
         return f"./{target}" if link.wiki and not target.startswith("../") else target
 
 
-def broken_by(desk: Desk, moves: Mapping[str, str], texts: Mapping[str, str]) -> tuple[str, ...]:
+def broken_by(
+    context: WriteContext, moves: Mapping[str, str], texts: Mapping[str, str]
+) -> tuple[str, ...]:
     """Warn of the relative links that break when these notes move, all at once and unchanged."""
     broken: dict[str, None] = {}
     for old, new in moves.items():
         for link in find_links(texts[old]):
-            meant = _file_meant(desk, link, old)
+            meant = _file_meant(context, link, old)
             if meant and (file := moves.get(meant, meant)) not in _files(link, new):
                 broken[f"{link.target} in {new} (write {relative(file, new)})"] = None
     return _sentences({"Relative links no longer lead to their files": list(broken)})
 
 
-def _file_meant(desk: Desk, link: Link, source: str) -> str | None:
+def _file_meant(context: WriteContext, link: Link, source: str) -> str | None:
     """The file that a link leads to, if it is a relative one."""
     if link.target.startswith("/") or (link.wiki and not link.target.startswith(".")):
         return None
-    return next((path for path in _files(link, source) if _exists(desk, path)), None)
+    return next((path for path in _files(link, source) if _exists(context, path)), None)
 
 
 def _files(link: Link, source: str) -> tuple[str, str]:
@@ -132,9 +136,9 @@ def _files(link: Link, source: str) -> tuple[str, str]:
     return path, f"{path}.md"
 
 
-def _exists(desk: Desk, path: str) -> bool:
+def _exists(context: WriteContext, path: str) -> bool:
     try:
-        return fenced(desk.vault.root, path).is_file()
+        return path_on_disk(context.vault.root, path).is_file()
     except (VergerError, OSError):
         return False
 

@@ -10,8 +10,8 @@ from dulwich.refs import Ref, check_ref_format
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Message
 from verger.shared.messages.manage import GitChannel, HybridChannel
-from verger.shared.stored import load_json, save_json
-from verger.triage.core.state import Triage
+from verger.shared.state_files import load_json, save_json
+from verger.triage.writing.state import Triage
 
 VERSION = 1
 VAULT_GIT, HYBRID = "vaultGit", "hybrid"

@@ -20,17 +20,17 @@ from verger.shared.messages.events import VaultCommitted
 from verger.shared.messages.sync import Side
 from verger.shared.messages.writes import NOTHING_CHANGED
 from verger.shared.paths import VAULT_JSON
-from verger.triage.core.commits import commit_pending
-from verger.triage.core.desk import Desk
-from verger.triage.core.ledger import post
-from verger.triage.core.plans import Change, Plan
-from verger.triage.core.state import Triage
-from verger.triage.core.vault import Vault
-from verger.triage.core.writer import at_desk, perform
 from verger.triage.git.program import GitError
 from verger.triage.git.repository import Repository, open_repository
 from verger.triage.git.trees import File, Trees
+from verger.triage.ledger.ledger import post
+from verger.triage.plans import Change, Plan
 from verger.triage.sync.merging import MESSAGE, Merge, is_content
+from verger.triage.writing.commits import commit_pending
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.vault import WritableVault
+from verger.triage.writing.writer import execute_with_retry, run_in_vault
 
 T = TypeVar("T")
 
@@ -50,16 +50,18 @@ class Taken:
         return [path for path in self.held if self.merge.changes[path]]
 
 
-async def in_turn(triage: Triage, vault: Vault, call: Call, work: Callable[[Desk], T]) -> T:
+async def in_turn(
+    triage: Triage, vault: WritableVault, call: Call, work: Callable[[WriteContext], T]
+) -> T:
     try:
         async with vault.turn(call):
-            return await at_desk(triage, vault, call, work)
+            return await run_in_vault(triage, vault, call, work)
     finally:
         await vault.refresh(call)
 
 
 @contextmanager
-def repository_of(vault: Vault) -> Iterator[Repository]:
+def repository_of(vault: WritableVault) -> Iterator[Repository]:
     """Whatever stops git in the vault itself is a 409 with its reason."""
     try:
         with open_repository(vault.root) as repository:
@@ -68,10 +70,10 @@ def repository_of(vault: Vault) -> Iterator[Repository]:
         raise VergerError(Code.CONFLICT, str(error)) from error
 
 
-def commit_all(desk: Desk) -> ObjectID:
+def commit_all(context: WriteContext) -> ObjectID:
     """Commit what is pending, and return the last commit."""
-    outcome = commit_pending(desk)
-    with repository_of(desk.vault) as repository:
+    outcome = commit_pending(context)
+    with repository_of(context.vault) as repository:
         if not (outcome.committed or outcome.reason == NOTHING_CHANGED):
             raise GitError(outcome.reason)
         if repository.head is None:
@@ -79,33 +81,35 @@ def commit_all(desk: Desk) -> ObjectID:
         return repository.head
 
 
-def take_in(desk: Desk, theirs: ObjectID, prefer: Side, operation: str) -> Taken:
+def take_in(context: WriteContext, theirs: ObjectID, prefer: Side, operation: str) -> Taken:
     """Merge a commit that is in the vault's repository into its branch and its folder."""
 
     def plan() -> Plan[Taken]:
-        ours = commit_all(desk)
-        with repository_of(desk.vault) as repository:
-            checkout = Checkout(desk, repository, Merge(desk, repository, ours, theirs, prefer))
+        ours = commit_all(context)
+        with repository_of(context.vault) as repository:
+            checkout = Checkout(
+                context, repository, Merge(context, repository, ours, theirs, prefer)
+            )
             changes = checkout.changes()
         return Plan(checkout.taken, operation, changes, detail=theirs[:12].decode())
 
-    taken = perform(desk, plan)
+    taken = execute_with_retry(context, plan)
     merge = taken.merge
     if merge.commit != merge.ours:
-        with repository_of(desk.vault) as repository:
+        with repository_of(context.vault) as repository:
             if repository.head != merge.ours:
                 raise GitError("Someone committed in the vault at the same moment. Try again.")
             Trees(repository).advance(merge.commit, merge.changes, taken.not_checked_out, MESSAGE)
-        with suppress(VergerError), desk.ledger.transaction(durable=False) as db:
-            post(db, [VaultCommitted(merge.commit.decode(), MESSAGE, vault=desk.vault.id)])
+        with suppress(VergerError), context.ledger.transaction(durable=False) as db:
+            post(db, [VaultCommitted(merge.commit.decode(), MESSAGE, vault=context.vault.id)])
     return taken
 
 
 class Checkout:
     """What a merge means for the folder."""
 
-    def __init__(self, desk: Desk, repository: Repository, merge: Merge) -> None:
-        self._desk, self._repository, self._merge = desk, repository, merge
+    def __init__(self, context: WriteContext, repository: Repository, merge: Merge) -> None:
+        self._context, self._repository, self._merge = context, repository, merge
         self._trees = Trees(repository)
         self.taken = Taken(merge)
         private = self._private()
@@ -131,7 +135,11 @@ class Checkout:
         local, file = self._local(path), self._merge.changes[path]
         before = self._trees.read(local) if local else None
         # Git may convert line endings. Any other difference is an edit, for the writer to trip on.
-        if before and (found := self._desk.read(path)) and found.replace(b"\r\n", b"\n") == before:
+        if (
+            before
+            and (found := self._context.read(path))
+            and found.replace(b"\r\n", b"\n") == before
+        ):
             before = found
         if not (file and file.is_plain):
             return Change(path, before, None)
@@ -145,7 +153,7 @@ class Checkout:
 
     def _private(self) -> set[str]:
         """Where a file is that git ignores. It is neither replaced nor committed."""
-        root, paths = self._desk.vault.root, self._merge.changes
+        root, paths = self._context.vault.root, self._merge.changes
         there = {path for path in paths if not self._local(path) and os.path.lexists(root / path)}
         # Git is asked last, so that a file which was saved just now does not pass for ignored.
         return there and there.difference(self._repository.pending())

@@ -11,11 +11,11 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.sync import Side
 from verger.shared.paths import VAULT_JSON, clean_path, folders_above, is_markdown
 from verger.shared.schema import Guard
-from verger.triage.core.desk import Desk
 from verger.triage.git.repository import Repository, is_plain_file
 from verger.triage.git.trees import File, Files, Trees, changed
 from verger.triage.sync.texts import merge_note
 from verger.triage.sync.vault_json import VaultJson, stand_in_base
+from verger.triage.writing.context import WriteContext
 
 MESSAGE = "vault: merge incoming changes"
 
@@ -32,9 +32,14 @@ class Merge:
     """The commit that joins `theirs` to `ours`, with what it changes and where the losers went."""
 
     def __init__(
-        self, desk: Desk, repository: Repository, ours: ObjectID, theirs: ObjectID, prefer: Side
+        self,
+        context: WriteContext,
+        repository: Repository,
+        ours: ObjectID,
+        theirs: ObjectID,
+        prefer: Side,
     ) -> None:
-        self._desk, self._repository, self._prefer = desk, repository, prefer
+        self._context, self._repository, self._prefer = context, repository, prefer
         self._trees = trees = Trees(repository)
         self._vault_json = VaultJson(trees)
         self.ours, self.commit = ours, ours
@@ -83,7 +88,9 @@ class Merge:
             elif local != incoming:
                 self._put(path, self._resolve(path, was, local, incoming))
         if VAULT_JSON in files:
-            files[VAULT_JSON] = self._vault_json.fenced(files[VAULT_JSON], [*kept[0], *kept[1]])
+            files[VAULT_JSON] = self._vault_json.with_forbidden(
+                files[VAULT_JSON], [*kept[0], *kept[1]]
+            )
 
     def _resolve(
         self, path: str, base: File | None, local: File | None, incoming: File | None
@@ -102,7 +109,7 @@ class Merge:
             if not self._vault_json.schema(winner):
                 winner, loser = loser, winner
         if winner and is_markdown(path):
-            read, section = self._trees.read, self._desk.schema.append_section
+            read, section = self._trees.read, self._context.schema.append_section
             was = read(base) if base and base.is_plain else b""
             text, clean = merge_note(self._repository.git, section, was, read(winner), read(loser))
             winner = self._trees.add(text, winner.mode)
@@ -142,7 +149,7 @@ class Merge:
         )
 
     def _is_obstructed(self, path: str) -> bool:
-        root = self._desk.vault.root
+        root = self._context.vault.root
         if os.path.lexists(root / path) and not is_plain_file(root / path):
             return True
         above = (root / folder for folder in folders_above(path))
@@ -158,7 +165,7 @@ class Merge:
         has_room = not (self._is_below_a_committed_file(copy) or self._is_obstructed(copy))
         # The inbox lists only notes, and is no place for what agents are kept from.
         if not has_room or (is_markdown(path) and not self._is_fenced(path)):
-            copy = posixpath.join(self._desk.schema.inbox_dir, name)
+            copy = posixpath.join(self._context.schema.inbox_dir, name)
         self._files.setdefault(copy, file)
         self.copies.append(copy)
 
@@ -167,7 +174,7 @@ class Merge:
         return any(guard is None or guard.fences(path) for guard in self._guards)
 
     def _guards_of(self, incoming: Files) -> Iterator[Guard | None]:
-        yield self._desk.vault.rules.guard
+        yield self._context.vault.rules.guard
         if schema := self._vault_json.schema(incoming.get(VAULT_JSON)):
             yield Guard.of(schema)
 
@@ -183,7 +190,7 @@ class Merge:
             )
 
     def _inode(self, path: str) -> int:
-        file = self._desk.vault.root / path
+        file = self._context.vault.root / path
         is_there = is_content(path, self.before.get(path) or self._files[path]) and file.is_file()
         return file.lstat().st_ino if is_there else 0
 

@@ -18,13 +18,13 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import VaultSynced
 from verger.shared.messages.sync import GitBytes, ReceivePack
-from verger.triage.core.desk import Desk
-from verger.triage.core.state import Triage
-from verger.triage.core.vault import Vault
 from verger.triage.git.program import GitError
 from verger.triage.git.trees import Trees, legible
 from verger.triage.sync.incoming import PUSH, Taken, in_turn, repository_of, take_in
 from verger.triage.sync.serving import FLUSH
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.vault import WritableVault
 
 _UPDATE = re.compile(rb"([0-9a-f]{40}) ([0-9a-f]{40}) ([^\0\s]+)(?:\0(.*))?\n?")
 _LOOSE_OBJECTS = 100
@@ -77,7 +77,7 @@ def _parse(body: bytes) -> tuple[list[_Update], bool, bytes]:
     return updates, b"side-band-64k" in abilities.split(), stream.read()
 
 
-def _admit(vault: Vault, update: _Update, pack: bytes) -> None:
+def _admit(vault: WritableVault, update: _Update, pack: bytes) -> None:
     """Store the pack's objects, and check that they may be merged into the vault's branch."""
     with repository_of(vault) as repository:
         git, new = repository.git, update.new.decode()
@@ -101,11 +101,13 @@ def _admit(vault: Vault, update: _Update, pack: bytes) -> None:
             raise GitError("That history has nothing in common with this vault's. Clone it afresh.")
 
 
-async def _land(triage: Triage, vault: Vault, id: str, call: Call, commit: ObjectID) -> Taken:
-    def work(desk: Desk) -> Taken:
+async def _land(
+    triage: Triage, vault: WritableVault, id: str, call: Call, commit: ObjectID
+) -> Taken:
+    def work(context: WriteContext) -> Taken:
         if triage.resolve(id, call) is not vault:
             raise VergerError(Code.CONFLICT, "The vault has just been merged into another.")
-        return take_in(desk, commit, "remote", PUSH)
+        return take_in(context, commit, "remote", PUSH)
 
     taken = await in_turn(triage, vault, call, work)
     copies = taken.merge.copies

@@ -19,12 +19,12 @@ from verger.shared.messages.sync import (
     ListRefs,
     StartFetch,
 )
-from verger.triage.core.commits import commit_pending
-from verger.triage.core.state import Triage
-from verger.triage.core.vault import Vault
 from verger.triage.git.program import running
 from verger.triage.git.repository import Repository
 from verger.triage.sync.incoming import in_turn, repository_of
+from verger.triage.writing.commits import commit_pending
+from verger.triage.writing.state import Triage
+from verger.triage.writing.vault import WritableVault
 
 FLUSH = pkt_line(None)
 
@@ -90,7 +90,9 @@ class Fetches:
                 queue.put_nowait(b"")
 
 
-async def _upload(vault: Vault, env: dict[str, str], body: bytes) -> AsyncGenerator[bytes, None]:
+async def _upload(
+    vault: WritableVault, env: dict[str, str], body: bytes
+) -> AsyncGenerator[bytes, None]:
     """Git's reply in parts, of which the last is empty."""
     async with running((*_UPLOAD, str(vault.root)), env, body) as git:
         while git.stdout and (part := await git.stdout.read(_PART_BYTES)):
@@ -98,7 +100,7 @@ async def _upload(vault: Vault, env: dict[str, str], body: bytes) -> AsyncGenera
     yield b""
 
 
-def _advertise(vault: Vault, pushing: bool) -> bytes:
+def _advertise(vault: WritableVault, pushing: bool) -> bytes:
     with repository_of(vault) as repository:
         if pushing:
             head = repository.head
@@ -111,7 +113,7 @@ def _advertise(vault: Vault, pushing: bool) -> bytes:
     return pkt_line(f"# service={service}\n".encode()) + FLUSH + refs
 
 
-def _upload_environment(vault: Vault) -> dict[str, str]:
+def _upload_environment(vault: WritableVault) -> dict[str, str]:
     with repository_of(vault) as repository:
         return repository.git.environment(_offer(repository))
 

@@ -13,12 +13,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import VaultSynced
 from verger.shared.messages.sync import Synced, SyncVault
-from verger.triage.core.desk import Desk
-from verger.triage.core.state import Triage
-from verger.triage.core.vault import Vault
 from verger.triage.git.trees import Trees, changed, legible
-from verger.triage.manage.lookup import mounted
-from verger.triage.manage.redirects import announce
 from verger.triage.sync.channels import Channel, load_channels, local_remote
 from verger.triage.sync.incoming import (
     PULL,
@@ -31,6 +26,11 @@ from verger.triage.sync.incoming import (
 )
 from verger.triage.sync.merging import Merge
 from verger.triage.sync.remote import BehindError, Local, Remote, open_remote
+from verger.triage.vaults.lookup import mounted
+from verger.triage.vaults.redirects import announce
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.vault import WritableVault
 
 _ATTEMPTS = 3
 _ROUND_SECONDS = 1
@@ -52,7 +52,7 @@ async def keep_synced(triage: Triage) -> None:
     """Run each vault's timer, which counts from the end of its last run."""
     last: dict[str, float] = {}
 
-    async def on_time(vault: Vault) -> None:
+    async def on_time(vault: WritableVault) -> None:
         try:
             done = await _Sync(triage, SyncVault(vault.id, "both"), Call()).run()
             if done.pulled or done.pushed:
@@ -132,23 +132,23 @@ class _Sync:
                 await remote.push(head)
             self._pushed += paths
 
-    def _merge(self, remotes: list[Remote], desk: Desk) -> ObjectID:
+    def _merge(self, remotes: list[Remote], context: WriteContext) -> ObjectID:
         """Take the remotes' commits in, and return the commit to push."""
         request = self._request
         if request.dry_run:
             with repository_of(self.vault) as repository:
                 head = repository.foresee_pending()
         else:
-            head = commit_all(desk)
+            head = commit_all(context)
         for tip in (remote.tip for remote in remotes if request.direction != PUSH):
             if tip is None or tip == head:
                 continue
             if request.dry_run:
                 with repository_of(self.vault) as repository:
-                    merge = Merge(desk, repository, head, tip, request.prefer)
-                    taken = Checkout(desk, repository, merge).taken
+                    merge = Merge(context, repository, head, tip, request.prefer)
+                    taken = Checkout(context, repository, merge).taken
             else:
-                taken = take_in(desk, tip, request.prefer, PULL)
+                taken = take_in(context, tip, request.prefer, PULL)
             head = taken.merge.commit
             self._pulled += (path for path in taken.paths if path not in taken.merge.copies)
             self._conflicts += taken.merge.copies
@@ -168,7 +168,7 @@ async def _announce(triage: Triage, done: Synced) -> None:
     await triage.outbox.announce(VaultSynced(done.direction, *counts, vault=done.id))
 
 
-async def _report(triage: Triage, vault: Vault, failure: str | None) -> None:
+async def _report(triage: Triage, vault: WritableVault, failure: str | None) -> None:
     """Nobody waits for a timed sync, so its failure is kept where the list and doctor show it."""
     if failure == vault.mount.sync_failure:
         return

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from verger.shared.errors import VergerError
-from verger.shared.paths import CONVENTIONS, VAULT_JSON, is_hidden
+from verger.shared.paths import CONVENTIONS, VAULT_JSON, is_excluded
 from verger.shared.schema import Guard, Schema, parse_schema
 from verger.triage.git.trees import File, Files, Trees, changed
 
@@ -39,7 +39,7 @@ class VaultJson:
             or any(map(Guard.of(replace(schema, agent_forbidden=(entry,))).fences, written))
         ]
 
-    def fenced(self, file: File, entries: list[str]) -> File:
+    def with_forbidden(self, file: File, entries: list[str]) -> File:
         """The same settings, with these entries in `agentForbidden` too."""
         schema = self.schema(file)
         if not schema or set(entries) <= set(schema.agent_forbidden):
@@ -59,6 +59,6 @@ class VaultJson:
 def stand_in_base(*sides: Files) -> Files:
     """With no common history, a vault that holds nothing yet gives way to the other's settings."""
     for side in sides:
-        if all(path in _SETUP or is_hidden(path) for path in side):
+        if all(path in _SETUP or is_excluded(path) for path in side):
             return {path: side[path] for path in _SETUP if all(path in each for each in sides)}
     return {}

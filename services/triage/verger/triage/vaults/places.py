@@ -8,7 +8,7 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.vaults import GetPlaces, Places
 from verger.shared.registry import Registry
 from verger.shared.settings import Settings
-from verger.triage.core.state import Triage
+from verger.triage.writing.state import Triage
 
 
 async def get_places(triage: Triage, request: GetPlaces, call: Call) -> Places:

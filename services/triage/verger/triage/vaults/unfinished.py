@@ -7,8 +7,8 @@ be adopted as it is, with no first commit.
 from pathlib import Path
 
 from verger.shared.messages.base import Message
-from verger.shared.stored import load_json, save_json
-from verger.triage.core.state import Triage
+from verger.shared.state_files import load_json, save_json
+from verger.triage.writing.state import Triage
 
 VERSION = 1
 

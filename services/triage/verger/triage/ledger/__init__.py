@@ -1,0 +1,1 @@
+"""The ledger: a SQLite record of every write."""

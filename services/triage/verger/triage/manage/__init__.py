@@ -1,1 +1,0 @@
-"""Managing many vaults: redirects, renaming, the trash and merging."""

@@ -1,0 +1,232 @@
+"""Changing a set of files, all or none. Paths here have passed the fence."""
+
+import errno
+import fcntl
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.state_files import fsync_path
+from verger.triage.plans import Change
+from verger.triage.storage.linux import exchange, is_open_for_writing
+
+_FSYNCS_AT_ONCE = 16
+_NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
+
+
+class ConcurrentEditError(Exception):
+    """An outside editor changed the file after it was read."""
+
+
+class HalfDoneError(Exception):
+    """A write failed midway, and so did taking it back."""
+
+
+def read(file: Path) -> bytes | None:
+    """The file's bytes, or None if there is no such file."""
+    try:
+        # Without O_NONBLOCK, a named pipe called x.md would hold the vault's queue for ever.
+        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            raise VergerError(Code.CONFLICT, f"'{file.name}' is a folder or a device, not a file.")
+        with open(descriptor, "rb", buffering=0, closefd=False) as stream:
+            return stream.readall()
+    finally:
+        os.close(descriptor)
+
+
+def lock(folder: Path, name: str) -> int:
+    """Become a folder's one writer, until the descriptor is closed or the process ends."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        os.close(descriptor)
+        if not isinstance(error, BlockingIOError):
+            raise
+        raise VergerError(
+            Code.UNAVAILABLE, f"Another Verger is writing to {name}. Stop that one first."
+        ) from None
+    return descriptor
+
+
+def apply(
+    root: Path, entry: int, changes: Sequence[Change], require_root: Callable[[], None]
+) -> None:
+    """Make the changes durable. After OvertakenError or OSError, none of them has happened."""
+    made: list[Path] = []
+    swapped: list[Change] = []
+    require_root()
+    try:
+        _carry_out(root, entry, changes, made, swapped)
+    except (ConcurrentEditError, OSError):
+        require_root()
+        _take_back(root, entry, swapped)
+        remove_folders(made)
+        raise
+    finally:
+        require_root()
+
+
+def discard_temporaries(root: Path, entry: int, changes: Iterable[Change]) -> None:
+    for folder in {(root / change.path).parent for change in changes}:
+        for file in folder.glob(f".verger-{entry}-*.tmp"):
+            file.unlink()
+
+
+def make_folder(folder: Path, made: list[Path]) -> None:
+    """Make a folder and its missing parents, and add those to `made`."""
+    if not folder.is_dir():
+        make_folder(folder.parent, made)
+        folder.mkdir()
+        made.append(folder)
+        _inherit_owner(folder, folder.parent.stat())
+
+
+def remove_folders(made: list[Path]) -> None:
+    for folder in reversed(made):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def create(source: Path, target: Path) -> None:
+    """Rename, raising FileExistsError rather than replacing."""
+    try:
+        os.link(source, target)
+    except OSError as error:
+        if error.errno not in _NO_HARD_LINKS:
+            raise
+        if os.path.lexists(target):
+            raise FileExistsError(target) from None
+        source.rename(target)
+    else:
+        source.unlink()
+
+
+def _carry_out(
+    root: Path, entry: int, changes: Sequence[Change], made: list[Path], swapped: list[Change]
+) -> None:
+    """All that needs space comes first, and deletions last, so a moved file is never absent."""
+    temporaries = {
+        change.path: (root / change.path).with_name(f".verger-{entry}-{os.urandom(6).hex()}.tmp")
+        for change in changes
+    }
+    try:
+        for change in changes:
+            if change.after is not None:
+                make_folder(temporaries[change.path].parent, made)
+                _stage(root, change, change.after, temporaries[change.path])
+        fsync_all([temporaries[change.path] for change in changes if change.after is not None])
+        for change in sorted(changes, key=lambda change: change.after is None):
+            _swap(root / change.path, change, temporaries[change.path])
+            swapped.append(change)
+    finally:
+        for temporary in temporaries.values():
+            with suppress(OSError):
+                temporary.unlink()
+    fsync_all(list({file.parent for file in (*made, *temporaries.values())}))
+
+
+def _stage(root: Path, change: Change, content: bytes, temporary: Path) -> None:
+    mode = 0o666 if change.mode is None else change.mode
+    with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
+        stream.write(content)
+    try:
+        model = (root / (change.moved_from or change.path)).stat()
+    except FileNotFoundError:
+        model = temporary.parent.stat()
+    _inherit_owner(temporary, model)
+    if change.mode is not None:
+        # Some network and FAT mounts have one mode for all files, and refuse to set any.
+        with suppress(PermissionError):
+            temporary.chmod(change.mode)
+
+
+def _inherit_owner(path: Path, model: os.stat_result) -> None:
+    """Only root may give a file away, but anyone may give it a group of their own."""
+    with suppress(PermissionError):
+        os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
+
+
+def _swap(file: Path, change: Change, temporary: Path) -> None:
+    """Afterwards `temporary` is the name of whatever was displaced."""
+    try:
+        if change.before is None:
+            create(temporary, file)
+        elif read(file) != change.before:
+            raise ConcurrentEditError(change.path)
+        elif change.after is None:
+            _remove(file, change, temporary)
+        else:
+            _replace(file, change, temporary)
+    except (FileExistsError, FileNotFoundError):
+        raise ConcurrentEditError(change.path) from None
+
+
+def _remove(file: Path, change: Change, aside: Path) -> None:
+    """An editor may save between any check and the removal, so what was removed is checked."""
+    file.rename(aside)
+    with _midway():
+        if read(aside) != change.before:
+            create(aside, file)
+            raise ConcurrentEditError(change.path)
+
+
+def _replace(file: Path, change: Change, temporary: Path) -> None:
+    """Likewise, where the file system can exchange two files."""
+    if not exchange(temporary, file):
+        temporary.replace(file)
+        return
+    with _midway():
+        if _rests(temporary, change.before):
+            return
+        exchange(temporary, file)
+        # The editor may have saved yet again meanwhile. Its newest save must be the one that stays.
+        superseded = not _rests(temporary, change.after)
+        while superseded:
+            exchange(temporary, file)
+            superseded = temporary.stat().st_mtime_ns > file.stat().st_mtime_ns
+    raise ConcurrentEditError(change.path)
+
+
+@contextmanager
+def _midway() -> Iterator[None]:
+    """The file has changed, so a failing disk can no longer mean that nothing happened."""
+    try:
+        yield
+    except (FileExistsError, FileNotFoundError):
+        raise
+    except OSError as error:
+        raise HalfDoneError(error.strerror) from error
+
+
+def _rests(file: Path, content: bytes | None) -> bool:
+    """An editor that has emptied a file, and has yet to fill it, still has it open."""
+    return not is_open_for_writing(file) and read(file) == content
+
+
+def _take_back(root: Path, entry: int, swapped: list[Change]) -> None:
+    for change in reversed(swapped):
+        try:
+            _carry_out(root, entry, [change.reversed()], [], [])
+        except ConcurrentEditError:
+            continue  # What an editor has saved over it since is theirs.
+        except OSError as error:
+            raise HalfDoneError(error.strerror) from error
+
+
+def fsync_all(paths: list[Path]) -> None:
+    """A file system serves concurrent fsyncs with one flush."""
+    if len(paths) < _FSYNCS_AT_ONCE:
+        for path in paths:
+            fsync_path(path)
+    else:
+        with ThreadPoolExecutor(_FSYNCS_AT_ONCE) as pool:
+            list(pool.map(fsync_path, paths))

@@ -1,0 +1,196 @@
+"""Merging vaults: copy, then redirect, then delete.
+
+Each step is whole or absent after a crash, and does nothing the second time, so asking again
+finishes a merge that was cut short.
+"""
+
+import asyncio
+import os
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import vault_id
+from verger.shared.messages.base import Call
+from verger.shared.messages.manage import MergeAction, Merged, MergeStep, MergeVaults
+from verger.shared.messages.vaults import CreateVault
+from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED
+from verger.shared.paths import VAULT_JSON, is_markdown
+from verger.shared.registry import Registry
+from verger.shared.schema import Rules, Schema, load_rules
+from verger.triage.git.program import GitError
+from verger.triage.plans import Plan
+from verger.triage.vault_merge import copying, receipts
+from verger.triage.vault_merge.planning import COPYING, Merge
+from verger.triage.vault_merge.snapshot import VaultSnapshot
+from verger.triage.vaults import places
+from verger.triage.vaults.creation import establish
+from verger.triage.vaults.lookup import await_ready, mounted
+from verger.triage.vaults.redirects import announce, redirected, refuse_unknown
+from verger.triage.vaults.trash import discard
+from verger.triage.writing.context import WriteContext
+from verger.triage.writing.state import Triage
+from verger.triage.writing.vault import WritableVault, lock_all
+from verger.triage.writing.writer import execute_with_retry, run_in_vault, storage_errors
+
+_TO_REVIEW = (MergeAction.INBOX, MergeAction.RENAME, MergeAction.LEAVE)
+
+
+async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merged:
+    request = replace(
+        request, sources=list(dict.fromkeys(request.sources)), target=vault_id(request.target)
+    )
+    async with triage.managing:
+        _refuse_invalid(triage.registry, request)
+        mounts = triage.registry.mounts
+        sources = [mounted(triage, id) for id in request.sources if id in mounts]
+        existing = [mounted(triage, request.target)] if request.target in mounts else []
+        # With the sources' turns held, no write can reach them between the copy and the redirect.
+        async with lock_all([*sources, *existing], call):
+            shelves = [
+                await run_in_vault(triage, source, call, _read)
+                for source in (sources if request.copy_records else ())
+            ]
+            if existing:
+                target = existing[0]
+                reply = await _copy(triage, request, call, target, shelves)
+            else:
+                schema = _joint_schema(request.target, [vault.rules.schema for vault in sources])
+                # Planned first, so that a refusal leaves no empty vault behind.
+                reply = await asyncio.to_thread(_foresee, triage, request, schema, shelves)
+                if request.dry_run:
+                    return reply
+                new = CreateVault(request.target, schema=msgspec.json.decode(schema.to_json()))
+                target, _ = await establish(triage, new, call)
+                async with target.turn(call):
+                    reply = await _copy(triage, request, call, target, shelves)
+            if request.dry_run:
+                return reply
+            await _retire(triage, request, call, sources)
+    await await_ready(triage, target, call)
+    return reply
+
+
+def _refuse_invalid(registry: Registry, request: MergeVaults) -> None:
+    if request.target in request.sources:
+        raise VergerError(Code.INVALID, "The target cannot be one of the sources. Name another.")
+    if request.delete_sources and not request.copy_records:
+        raise VergerError(
+            Code.INVALID, "`deleteSources` needs `copyRecords`, or the notes would go with them."
+        )
+    refuse_unknown(registry, request.sources)
+    redirected(registry, request.sources, request.target)
+    if request.target not in registry.mounts:
+        places.refuse_used_id(registry, request.target)
+
+
+def _joint_schema(id: str, schemas: Sequence[Schema]) -> Schema:
+    """For a new target: the first source's schema, with every source's types and fences."""
+    if not schemas:
+        return Schema(id)
+    types = dict(schemas[0].types)
+    for schema in schemas[1:]:
+        types |= {name: kind for name, kind in schema.types.items() if name not in types}
+    forbidden = dict.fromkeys(entry for schema in schemas for entry in schema.agent_forbidden)
+    return replace(schemas[0], name=id, types=types, agent_forbidden=tuple(forbidden))
+
+
+def _read(context: WriteContext) -> VaultSnapshot:
+    return _shelf(context.vault.id, context.vault.uid, context.vault.root, context.vault.rules)
+
+
+def _shelf(id: str, uid: str, root: Path, rules: Rules) -> VaultSnapshot:
+    if rules.warning:
+        raise VergerError(
+            Code.CONFLICT, f"Nothing was merged. Mend the vault '{id}' first. {rules.warning}"
+        )
+    return VaultSnapshot(id, uid, root, rules.schema).read()
+
+
+def _foresee(
+    triage: Triage, request: MergeVaults, schema: Schema, sources: list[VaultSnapshot]
+) -> Merged:
+    """What a merge would do in the managed folder of a target that is not mounted yet."""
+    id = request.target
+    root = places.managed_folder(triage.settings, id)
+    rules = (
+        load_rules(root, id, None) if os.path.lexists(root / VAULT_JSON) else Rules(schema, None)
+    )
+    with storage_errors():
+        merge = Merge(_shelf(id, "", root, rules), request.dedup, {})
+    return _take_in(triage.registry, request, merge, sources)
+
+
+async def _copy(
+    triage: Triage,
+    request: MergeVaults,
+    call: Call,
+    target: WritableVault,
+    sources: list[VaultSnapshot],
+) -> Merged:
+    if not sources:
+        return _reply(request, [], 0)
+    planner = partial(_plan, triage.registry, request, sources)
+    return await run_in_vault(
+        triage, target, call, lambda context: execute_with_retry(context, partial(planner, context))
+    )
+
+
+def _plan(
+    registry: Registry, request: MergeVaults, sources: list[VaultSnapshot], context: WriteContext
+) -> Plan[Merged]:
+    merge = Merge(_read(context), request.dedup, receipts.load(context.ledger, context.vault.uid))
+    before = dict(merge.target.files)
+    reply = _take_in(registry, request, merge, sources)
+    return Plan(reply) if request.dry_run else copying.prepare(context, merge, before, reply)
+
+
+def _take_in(
+    registry: Registry, request: MergeVaults, merge: Merge, sources: list[VaultSnapshot]
+) -> Merged:
+    for source in sources:
+        try:
+            merge.take_in(source, {source.id, *registry.leading_to(source.id)})
+        except GitError as error:
+            raise VergerError(
+                Code.CONFLICT, f"Nothing was merged, as git cannot tell what it ignores. {error}"
+            ) from error
+    return _reply(request, merge.steps, len(merge.set_aside))
+
+
+def _reply(request: MergeVaults, steps: list[MergeStep], set_aside: int) -> Merged:
+    notes = Counter(step.action for step in steps if is_markdown(step.path))
+    copied = sum(notes[action] for action in COPYING)
+    return Merged(
+        False,
+        reason=DRY_RUN if request.dry_run else NOTHING_CHANGED,
+        ok=True,
+        target=request.target,
+        sources=request.sources,
+        copied=copied,
+        deduplicated=notes[MergeAction.DEDUPLICATE],
+        skipped=notes[MergeAction.SKIP] + notes[MergeAction.LEAVE],
+        attachments=sum(step.action in COPYING for step in steps) - copied,
+        set_aside=set_aside,
+        review=[step for step in steps if step.action in _TO_REVIEW],
+        plan=steps if request.dry_run else None,
+    )
+
+
+async def _retire(
+    triage: Triage, request: MergeVaults, call: Call, sources: list[WritableVault]
+) -> None:
+    redirects = redirected(triage.registry, request.sources, request.target)
+    # A target that still led elsewhere would hide the notes that it has just taken in.
+    redirects.pop(request.target, None)
+    if redirects != triage.registry.redirects:
+        async with triage.editing_registry(call) as registry:
+            registry.redirects = redirects
+        await announce(triage, *request.sources, request.target)
+    for source in sources if request.delete_sources else ():
+        await discard(triage, source, call, merged=True)

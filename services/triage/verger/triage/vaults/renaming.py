@@ -1,0 +1,43 @@
+"""Giving a vault a new id. It keeps its uid, and so its tokens and its history."""
+
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import vault_id
+from verger.shared.messages.base import Call
+from verger.shared.messages.manage import Moved, RenameVault
+from verger.shared.registry import Registry
+from verger.triage.vaults import places
+from verger.triage.vaults.folders import moving
+from verger.triage.vaults.lookup import await_ready, mounted
+from verger.triage.writing.state import Triage
+
+
+async def rename_vault(triage: Triage, request: RenameVault, call: Call) -> Moved:
+    old, new = vault_id(request.from_), vault_id(request.to)
+    if old == new:
+        raise VergerError(Code.INVALID, f"The vault is already called '{new}'. Name another id.")
+    async with triage.managing:
+        vault = mounted(triage, old)
+        is_renamed_back = triage.registry.redirects.get(new) == old
+        if new in triage.registry.mounts or not is_renamed_back:
+            places.refuse_used_id(triage.registry, new)
+        async with (
+            vault.turn(call),
+            moving(triage, vault.mount, vault.root.with_name(places.folder_name(new))) as path,
+            triage.editing_registry(call) as registry,
+        ):
+            _rename(registry, old, new, path)
+            # With no name of its own, it would go on showing the old id from its vault.json.
+            if (vault.mount.display_name or vault.rules.schema.name) == old:
+                registry.mounts[new].display_name = new
+    await await_ready(triage, vault, call)
+    return Moved(True, old, new)
+
+
+def _rename(registry: Registry, old: str, new: str, path: str) -> None:
+    """No cycle can come of it, since the new id takes the old one's place in every chain."""
+    mount = registry.mounts[new] = registry.mounts.pop(old)
+    mount.id, mount.path = new, path
+    registry.redirects.pop(new, None)
+    if old in registry.redirects:
+        registry.redirects[new] = registry.redirects[old]
+    registry.redirects |= dict.fromkeys([*registry.leading_to(old), old], new)

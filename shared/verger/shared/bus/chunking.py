@@ -1,0 +1,96 @@
+"""One request and its reply over NATS, however large either is.
+
+A payload that fits is one plain message. A larger one goes in parts, each sent when the other side
+asks for it: pushed all at once, they would hold up other traffic and could overflow the server's
+buffer for the receiver, which it answers by closing the connection.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+
+from nats.aio.msg import Msg
+
+Headers = dict[str, str] | None
+Post = Callable[[bytes, Headers], Awaitable[None]]
+
+PART_BYTES = 512 * 1024
+"""Half of what a NATS message may hold by default, headers included."""
+
+MORE = {"Verger-Signal": "more"}
+PROBE = {"Verger-Signal": "probe"}
+"""Asks after a slow request. The answer is that it is in hand, or that it is lost."""
+IN_HAND = {"Verger-Signal": "in-hand"}
+LOST = {"Verger-Signal": "lost"}
+
+_PART = "Verger-Part"
+_STALL_SECONDS = 30
+
+
+class ChunkedRequest:
+    """Either side. Once it is broken off, its calls raise TimeoutError: the outcome is unknown."""
+
+    def __init__(self, subject: str, post: Post) -> None:
+        self.subject, self.post = subject, post
+        self.silence = 0
+        """How many of the caller's heartbeats have passed since the other side last spoke."""
+        self.may_have_arrived = False
+        """Whether "no responder" could be the answer to something later than the request."""
+        self._heard: asyncio.Queue[Msg | Exception] = asyncio.Queue()
+
+    def hear(self, message: Msg | Exception) -> None:
+        self.silence, self.may_have_arrived = 0, True
+        if isinstance(message, Exception) or message.headers not in (PROBE, IN_HAND):
+            self._heard.put_nowait(message)
+
+    async def send(self, payload: bytes) -> None:
+        for number, (part, headers) in enumerate(split(payload)):
+            if number:
+                await self._next_soon()
+            await self.post(part, headers)
+
+    async def receive(self) -> bytes:
+        message = await self._next()
+        if not message.headers:
+            return message.data
+        whole = bytearray()
+        while not extend(whole, message):
+            await self.post(b"", MORE)
+            message = await self._next_soon()
+        return bytes(whole)
+
+    async def _next(self) -> Msg:
+        message = await self._heard.get()
+        if isinstance(message, Exception):
+            raise message
+        return message
+
+    async def _next_soon(self) -> Msg:
+        async with asyncio.timeout(_STALL_SECONDS):
+            return await self._next()
+
+
+def split(payload: bytes) -> Iterator[tuple[bytes, Headers]]:
+    if len(payload) <= PART_BYTES:
+        yield payload, None
+        return
+    for start in range(0, len(payload), PART_BYTES):
+        yield payload[start : start + PART_BYTES], {_PART: f"{start}/{len(payload)}"}
+
+
+def extend(whole: bytearray, message: Msg) -> bool:
+    """Add a message's part, and tell whether that was the last."""
+    start, total = _place(message)
+    if start != len(whole):
+        raise TimeoutError("a part of the payload went missing")
+    whole += message.data
+    return len(whole) >= total
+
+
+def opens(message: Msg) -> bool:
+    """Whether the message is a whole payload or its first part."""
+    return message.headers not in (MORE, PROBE) and _place(message)[0] == 0
+
+
+def _place(message: Msg) -> tuple[int, int]:
+    start, _, total = (message.headers or {}).get(_PART, "0/0").partition("/")
+    return int(start), int(total)

@@ -1,0 +1,151 @@
+"""The names that files claim, and which file a link means."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+from verger.shared.notes import names
+from verger.shared.notes.links import is_attachment
+from verger.shared.notes.multimap import Multimap
+from verger.shared.notes.parse import Parsed
+from verger.shared.paths import caseless, is_conflict_copy, is_markdown
+
+Allowed = Callable[[str], bool]
+
+key = lru_cache(maxsize=20_000)(names.key)
+
+
+def anything(_path: str) -> bool:
+    return True
+
+
+def keys_of_target(target: str) -> tuple[str, ...]:
+    """The keys whose claimants decide what a target means."""
+    if "/" in target:
+        return key(target.rpartition("/")[2]), key(target)
+    return (key(target),)
+
+
+class Entry(Protocol):
+    """A note, a skipped file or, with neither `note` nor `skipped`, an attachment."""
+
+    @property
+    def path(self) -> str: ...
+    @property
+    def note(self) -> Parsed | None: ...
+    @property
+    def skipped(self) -> str | None: ...
+
+
+class _Claimed(NamedTuple):
+    names: Sequence[str] = ()
+    aliases: Sequence[str] = ()
+    titles: Sequence[str] = ()
+    attachments: Sequence[str] = ()
+
+
+class NameIndex:
+    """Each table gives the paths that claim a key."""
+
+    def __init__(self) -> None:
+        self.names = Multimap()
+        self.aliases = Multimap()
+        self.titles = Multimap()
+        """A note's whole path claims at this tier too."""
+        self.attachments = Multimap()
+
+    def replace(self, path: str, old: Entry | None, new: Entry | None) -> list[str]:
+        """Returns the keys that may now mean something else."""
+        before, after = _claimed(old), _claimed(new)
+        touched: list[str] = []
+        tables = (self.names, self.aliases, self.titles, self.attachments)
+        for table, old_keys, new_keys in zip(tables, before, after, strict=True):
+            if old_keys != new_keys:
+                table.refile(path, old_keys, new_keys)
+                touched += (*old_keys, *new_keys)
+        return touched
+
+    def resolve(self, target: str, source: str = "", allowed: Allowed = anything) -> str | None:
+        """The note or attachment that a link in the note at `source` means."""
+        tied = self.candidates(target, source, allowed)
+        if len(tied) < 2:
+            return tied[0] if tied else None
+        folder = posixpath.dirname(source)
+        return min(tied, key=lambda path: (posixpath.dirname(path) != folder, len(path), path))
+
+    def candidates(self, target: str, source: str = "", allowed: Allowed = anything) -> list[str]:
+        """The files that match a target equally well. Those not allowed might as well not exist."""
+        last = target.rpartition("/")[2]
+        name = key(last)
+        notes = self.names.get(name, ())
+        if len(notes) == 1 and last == target and "." not in target and allowed(notes[0]):
+            return [notes[0]]
+        files = [path for path in self.attachments.get(name, ()) if allowed(path)]
+        files = _spelled(files, target, source) or _spelled(files, last, source)
+        if files and is_attachment(target):
+            return files
+        notes = [path for path in notes if allowed(path)]
+        for tier in self._tiers(target, source, notes):
+            if found := [path for path in tier if allowed(path)]:
+                return found
+        return files
+
+    def link_to(self, path: str, allowed: Allowed = anything) -> str:
+        """The shortest target that means this note from anywhere in the vault."""
+        name = names.name_of(path)
+        rivals = filter(allowed, self.names.get(key(name), ()))
+        return name if _ending_in(list(rivals), f"{name}.md", caseless) == [path] else path[:-3]
+
+    def _tiers(self, target: str, source: str, notes: list[str]) -> Iterator[Sequence[str]]:
+        file = target if is_markdown(target) else f"{target}.md"
+        last = file.rpartition("/")[2]
+        # A markdown link names the file, and means it from where the link stands.
+        yield _spelled(notes, file, source, nearby_first=file == target)
+        if "/" in target:
+            yield _ending_in(notes, file, _keyed)
+            # `TCP/IP` may be a name that holds a slash, and no path at all.
+            yield from self._claimants(key(target))
+            yield _ending_in(notes, last, str) or _ending_in(notes, last, caseless)
+        yield from self._claimants(key(last))
+
+    def _claimants(self, name: str) -> Iterator[Sequence[str]]:
+        return (table.get(name, ()) for table in (self.names, self.aliases, self.titles))
+
+
+def is_spelled(target: str, path: str) -> bool:
+    """Whether a target gives a file's own name, as every editor would follow it."""
+    return caseless(names.name_of(target)) == caseless(names.name_of(path))
+
+
+def _spelled(paths: list[str], file: str, source: str, *, nearby_first: bool = False) -> list[str]:
+    if not paths:
+        return []
+    nearby = posixpath.normpath(posixpath.join(posixpath.dirname(source), file))
+    rooted = posixpath.normpath(file).lstrip("/")
+    for exact in (nearby, rooted) if nearby_first or file[0] == "." else (rooted, nearby):
+        if exact in paths:
+            return [exact]
+    return _ending_in(paths, rooted, str) or _ending_in(paths, rooted, caseless)
+
+
+def _ending_in(paths: list[str], tail: str, spell: Callable[[str], str]) -> list[str]:
+    tail = f"/{spell(tail)}"
+    return [path for path in paths if f"/{spell(path)}".endswith(tail)]
+
+
+def _keyed(path: str) -> str:
+    return "/".join(key(part) for part in path.split("/") if part not in ("", ".", ".."))
+
+
+def _claimed(entry: Entry | None) -> _Claimed:
+    if entry is None or is_conflict_copy(entry.path):
+        return _Claimed()
+    name = key(entry.path.rpartition("/")[2])
+    if not is_markdown(entry.path):
+        return _Claimed(attachments=() if entry.skipped else (name,))
+    if entry.note is None:
+        return _Claimed((name,))
+    aliases = {key(alias) for alias in entry.note.aliases} - {name}
+    titles = {key(entry.note.title), names.key(entry.path)} - {name}
+    return _Claimed((name,), sorted(aliases), sorted(titles))

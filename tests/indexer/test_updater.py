@@ -1,0 +1,197 @@
+import asyncio
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.client import write_files
+from verger.indexer.search.ranking import search
+from verger.indexer.updater import IndexUpdater
+from verger.shared import limits
+from verger.shared.errors import VergerError
+from verger.shared.notes.name_index import anything
+from verger.shared.registry import Mount
+
+
+class Folder:
+    """An intake with no watcher, so that a test decides what it hears."""
+
+    def __init__(self, root, cache=None):
+        self.root, self.cache, self.changes = root, cache, []
+
+    async def __aenter__(self):
+        write_files(self.root, {"vault.json": "{}"})
+        self.updater = IndexUpdater(Mount("uid", "notes", str(self.root)), self.changes.extend)
+        self.catalog = self.updater.catalog
+        await self.updater.load(self.cache)
+        await self.updater.rescan()
+        return self
+
+    async def __aexit__(self, *_):
+        await self.updater.text.close()
+
+    def search(self, query):
+        hits = search(self.catalog, self.updater.text, query, anything, 200)
+        return {hit.path: hit.match for hit in hits}
+
+    def everything(self):
+        catalog = self.catalog
+        queries = [*NAMES, "gull", "type:org", "tag:sea gull", "folder:a", "aliases:pier"]
+        return (
+            {path: catalog.describe(path) for path in catalog.notes},
+            catalog.skipped(),
+            (catalog.note_count, catalog.inbox),
+            {path: catalog.hidden_files.sees(path) for path in catalog.entries},
+            [self.search(query) for query in queries],
+        )
+
+
+NAMES = ["pier", "Pier", "old-pier", "Old Pier", "dock", "a/dock", "../pier", "map.stl"]
+names = st.sampled_from(NAMES)
+folders = st.sampled_from(["a", "a/b", "inbox", "daily"])
+paths = st.builds(
+    "{}{}".format,
+    st.sampled_from(["", "a/", "a/b/", "inbox/", "daily/"]),
+    st.sampled_from(["pier.md", "old-pier.md", "Old Pier.md", "dock.md", "map.stl"]),
+)
+contents = st.just(b"\xff") | st.builds(
+    "---\ntype: {}\naliases: [{}]\n---\n# {}\n[[{}]] [[{}]] {}".format,
+    st.sampled_from(["org", "person"]),
+    *[names] * 4,
+    st.sampled_from(["", "gulls", "#sea gull"]),
+)
+edits = st.one_of(
+    st.tuples(st.just("write"), paths, contents),
+    st.tuples(st.just("write"), paths, contents),
+    st.tuples(st.sampled_from(["move", "link", "delete"]), st.integers(0, 9), paths),
+    st.tuples(st.just("move folder"), folders, folders),
+)
+
+
+def perform(root, verb, first, second):
+    """Returns the paths that a watcher would name, or None if it would ask for a rescan."""
+    if verb == "write":
+        (root / first).unlink(missing_ok=True)
+        write_files(root, {first: second})
+        return [first]
+    if verb == "move folder":
+        if (root / first).exists() and not (root / second).exists() and first not in second:
+            os.renames(root / first, root / second)
+        return None
+    files = sorted(file for file in root.rglob("*.*") if file.name != "vault.json")
+    if not files:
+        return []
+    old, new = files[first % len(files)], root / second
+    new.parent.mkdir(parents=True, exist_ok=True)
+    if verb == "delete":
+        old.unlink()
+    elif verb == "move":
+        old.rename(new)
+    elif not os.path.lexists(new):
+        new.symlink_to(old)
+    return [old.relative_to(root).as_posix(), second]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(edits, st.booleans()), min_size=4, max_size=20))
+def test_the_incremental_index_equals_a_fresh_one_and_a_restarted_one(steps):
+    async def check(root, cache):
+        async with Folder(root, cache) as folder:
+            folder.everything()
+            for edit, is_heard in steps:
+                hints = perform(root, *edit)
+                await (
+                    folder.updater.take(hints) if is_heard and hints else folder.updater.rescan()
+                )
+            incremental = folder.everything()
+        async with Folder(root) as fresh, Folder(root, cache) as restarted:
+            assert incremental == fresh.everything() == restarted.everything()
+
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(check(Path(scratch, "vault"), Path(scratch, "cache")))
+
+
+async def test_a_rescan_finds_a_change_that_keeps_size_and_mtime(tmp_path):
+    write_files(tmp_path, {"pier.md": "gulls"})
+    before = (tmp_path / "pier.md").stat()
+    await asyncio.sleep(0.05)
+    async with Folder(tmp_path) as folder:
+        write_files(tmp_path, {"pier.md": "terns"})
+        os.utime(tmp_path / "pier.md", ns=(before.st_atime_ns, before.st_mtime_ns))
+        await folder.updater.rescan()
+        assert (folder.search("terns"), folder.search("gulls")) == ({"pier.md": "body"}, {})
+
+
+async def test_a_vanished_folder_deletes_nothing(tmp_path):
+    write_files(tmp_path / "vault", {"pier.md": ""})
+    async with Folder(tmp_path / "vault") as folder:
+        folder.changes.clear()
+        shutil.rmtree(folder.root)
+        for attempt in (folder.updater.take(["pier.md"]), folder.updater.rescan()):
+            with pytest.raises(VergerError, match="unavailable"):
+                await attempt
+        assert (folder.changes, list(folder.catalog.notes)) == ([], ["pier.md"])
+
+
+async def test_nothing_is_read_through_a_symlink_that_leads_out(tmp_path):
+    write_files(tmp_path, {"outside/far.md": "gulls", "vault/.hidden/near.md": "gulls"})
+    root = tmp_path / "vault"
+    (root / "far.md").symlink_to(tmp_path / "outside/far.md")
+    (root / "near.md").symlink_to(".hidden/near.md")
+    (root / "out").symlink_to(tmp_path / "outside")
+    (root / "loop.md").symlink_to("loop.md")
+    os.mkfifo(root / "pipe.md")
+    async with Folder(root) as folder:
+        await folder.updater.take(["out/far.md"])
+        assert folder.catalog.notes == {}
+        skipped = [each.path for each in folder.catalog.skipped()]
+        assert skipped == ["far.md", "loop.md", "near.md", "out", "pipe.md"]
+
+
+async def test_notes_past_the_limit_are_skipped_until_there_is_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "NOTES_PER_VAULT", 2)
+    write_files(tmp_path, {"a.md": "", "b.md": "", "c.md": ""})
+    async with Folder(tmp_path) as folder:
+        assert (len(folder.catalog.notes), len(folder.catalog.skipped())) == (2, 1)
+        gone = next(iter(folder.catalog.notes))
+        (tmp_path / gone).unlink()
+        await folder.updater.take([gone])
+        await folder.updater.rescan()
+        assert (len(folder.catalog.notes), folder.catalog.skipped()) == (2, [])
+
+
+def flip_a_byte(cache):
+    file = next(cache.glob("*.idx"))
+    data = file.read_bytes()
+    file.write_bytes(data[:9] + bytes([data[9] ^ 255]) + data[10:])
+
+
+@pytest.mark.parametrize(
+    ("damage", "read_again"),
+    [
+        (lambda cache: None, 1),
+        (shutil.rmtree, 40),
+        (flip_a_byte, 40),
+        (lambda cache: next(cache.glob("*.store")).write_bytes(b""), 40),
+        (lambda cache: next(cache.glob("*.pos")).unlink(), 40),
+        (lambda cache: (cache / "meta.json").write_text("{"), 40),
+        (lambda cache: (cache / "format").write_text("999"), 40),
+    ],
+    ids=["sound", "deleted", "flipped", "emptied", "incomplete", "bad meta", "newer"],
+)
+async def test_a_restart_uses_the_cache_only_if_it_is_sound(tmp_path, damage, read_again):
+    root, cache = tmp_path / "vault", tmp_path / "cache"
+    write_files(root, {f"n{number}.md": "gulls" for number in range(40)})
+    async with Folder(root, cache):
+        pass
+    damage(cache)
+    write_files(root, {"n0.md": "terns"})
+    async with Folder(root, cache) as folder:
+        assert len(folder.changes) == read_again
+        assert (len(folder.search("gulls")), folder.search("terns")) == (39, {"n0.md": "body"})
+    async with Folder(root, cache) as folder:
+        assert folder.changes == []
