@@ -68,7 +68,7 @@ async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.Stre
             challenge.headers["WWW-Authenticate"] = 'Basic realm="Verger"'
             return challenge
         token = admit(token, route.roles)
-        call.actor, call.vault_uid = token.name, token.vault_uid
+        call = Call(call.id, token.principal)
         if key := idempotency_key(http):
             call.key = f"{token.id}:{key}"
     with gateway.allowances.spend(token):

@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, get_args, get_origin
 
-from verger.gateway.access.tokens import Role
 from verger.gateway.state import RequestContext
+from verger.shared.access import Role
 from verger.shared.messages.base import Request, Tagged, reply_type
 
 PUBLIC = None

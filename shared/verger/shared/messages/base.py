@@ -1,4 +1,4 @@
-"""What all messages are made of."""
+"""The base classes and field types of all messages."""
 
 from enum import StrEnum
 from functools import cache
@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
 from msgspec import Meta, Struct
 
 from verger.shared import limits
+from verger.shared.access import SERVER, Permission, Principal
 
 R = TypeVar("R")
 
@@ -41,6 +42,7 @@ class Call(Message):
 
     id: str = ""
     """The request id in every service's log."""
+    principal: Principal = SERVER
     actor: str = "verger"
     run: str | None = None
     vault_uid: str | None = None
@@ -50,12 +52,19 @@ class Call(Message):
     deadline: float = 0
     """The Unix time at which the caller stops waiting. The bus sets it."""
 
+    def __post_init__(self) -> None:
+        if self.principal != SERVER:
+            self.actor = self.principal.name
+            self.vault_uid = self.principal.vaults[0] if self.principal.vaults else None
+
 
 class Request(Message, Generic[R], forbid_unknown_fields=True):
     """An imperative with one handler, which replies with an `R`."""
 
     service: ClassVar[Service]
     audience: ClassVar[Audience] = Audience.OWNER
+    permission: ClassVar[Permission] = Permission.MANAGE
+    """What the caller's role must allow. The gateway checks it."""
     writes: ClassVar[bool] = False
     """Whether a time-out leaves the outcome unknown."""
     timeout: ClassVar[float] = 10
@@ -69,12 +78,14 @@ class Read(VaultRequest[R]):
     """A question about one vault, which the indexer answers."""
 
     service = Service.INDEXER
+    permission = Permission.READ
 
 
 class Write(VaultRequest[R]):
-    """A change to one vault, which waits its turn in triage."""
+    """A change to one vault, which triage queues and applies."""
 
     service = Service.TRIAGE
+    permission = Permission.WRITE
     writes = True
     timeout = 30
 

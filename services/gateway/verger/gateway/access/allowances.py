@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from verger.gateway.access.tokens import Role, Token
+from verger.gateway.access.tokens import Token
 from verger.shared import limits
+from verger.shared.access import Role
 from verger.shared.errors import Code, VergerError
 
 

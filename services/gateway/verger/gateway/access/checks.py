@@ -5,8 +5,9 @@ from base64 import b64decode
 
 from aiohttp import web
 
-from verger.gateway.access.tokens import Role, Token, digest
+from verger.gateway.access.tokens import Token, digest
 from verger.gateway.state import Gateway
+from verger.shared.access import Role
 from verger.shared.errors import Code, VergerError
 
 COOKIE = "verger_session"

@@ -8,10 +8,11 @@ from msgspec import Meta
 
 from verger.gateway.access.checks import admit, cookie_name, identify, refuse_other_sites
 from verger.gateway.access.sessions import SESSION_SECONDS
-from verger.gateway.access.tokens import OWNER, Role, Token, digest
+from verger.gateway.access.tokens import OWNER, Token, digest
 from verger.gateway.replies import json_response
 from verger.gateway.route import READERS
 from verger.gateway.state import RequestContext
+from verger.shared.access import Role
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.base import Call, Message, Ok, Request, Text

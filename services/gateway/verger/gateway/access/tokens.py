@@ -2,10 +2,10 @@
 
 import asyncio
 import secrets
-from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
 
+from verger.shared.access import Principal, Role
 from verger.shared.clock import timestamp
 from verger.shared.messages.base import Message
 from verger.shared.messages.vaults import VaultIdentity
@@ -18,12 +18,6 @@ OWNER = "owner"
 """The id and the name of the owner's own token."""
 
 
-class Role(StrEnum):
-    OWNER = "owner"
-    READER = "reader"
-    AGENT = "agent"
-
-
 class Token(Message):
     id: str
     name: str
@@ -33,6 +27,12 @@ class Token(Message):
     vault: str | None = None
     """The vault's id when the token was made. The uid decides what it reaches."""
     vault_uid: str | None = None
+
+    @property
+    def principal(self) -> Principal:
+        return Principal(
+            self.id, self.name, self.role, (self.vault_uid,) if self.vault_uid else None
+        )
 
 
 class _Stored(Message):
