@@ -10,7 +10,7 @@ TAG = (
     r"(?>(?:[ \t\n]++[A-Za-z0-9_:.-]++"
     r"""(?: *+= *+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'=<>`]++))?){0,30}))[ \t\n]*+/?>"""
 )
-"""A tag so regular that every HTML parser ends it at the same place."""
+"""Matches only tags plain enough that every HTML parser ends them at the same place."""
 
 _MARKDOWN = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES
@@ -32,18 +32,18 @@ def to_html(markdown: str) -> str:
 
 
 def unsafe_html(markdown: str) -> str:
-    """It holds whatever HTML the markdown did, so it must pass `clean` before a browser sees it."""
+    """Convert markdown, keeping its raw HTML. Pass the result to `clean` before showing it."""
     # The web app's content policy forbids the style attribute.
     return _ALIGNED.sub(r'<\1 align="\2">', _MARKDOWN.html(markdown))
 
 
 def clean(html: str) -> str:
-    """A picture or a recording keeps its source only if that is a vault's attachment route."""
+    """Sanitise HTML. Media keep their source only if it is a vault's attachment route."""
     return _CLEANER.clean(_well_nested(html))
 
 
 def _well_nested(html: str) -> str:
-    """The sanitiser's parser takes quadratic time over tags that nest deeply or never close."""
+    """Balance tags and cap their depth, since the sanitiser takes quadratic time otherwise."""
     opened: list[str] = []
 
     def close(depth: int) -> str:
@@ -65,7 +65,7 @@ def _well_nested(html: str) -> str:
     return _MARKUP.sub(nest, html)
 
 
-def _harmless(_tag: str, attribute: str, value: str) -> str | None:
+def _filter_attribute(_tag: str, attribute: str, value: str) -> str | None:
     if attribute == "src":
         return value if _ATTACHMENT.match(value) else None
     # Any other id could stand in for one of the page's own.
@@ -89,7 +89,7 @@ _CLEANER = nh3.Cleaner(
         "th": {"align", "colspan", "rowspan"},
         "video": {"src"},
     },
-    attribute_filter=_harmless,
+    attribute_filter=_filter_attribute,
     set_tag_attribute_values={
         "audio": {"controls": ""},
         "input": {"type": "checkbox", "disabled": ""},

@@ -1,15 +1,15 @@
-import { api, ApiError } from "./core/api.js";
-import { fill } from "./core/dom.js";
-import { session } from "./core/session.js";
+import { api, ApiError } from "./api/http.js";
+import { session } from "./api/session.js";
 import { startShell } from "./shell/shell.js";
 import { redeemLink, signIn } from "./shell/sign-in.js";
 import { applyTheme } from "./shell/theme.js";
+import { fill } from "./ui/dom.js";
 import { failure } from "./ui/region.js";
 import { toast } from "./ui/toast.js";
 
 const root = document.getElementById("app");
 
-// The one boundary for refusals that no form is there to show.
+// Show any API error that no form has caught.
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof ApiError)) return;
   event.preventDefault();

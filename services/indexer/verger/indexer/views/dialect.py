@@ -13,18 +13,18 @@ from verger.shared.notes.links import links_in
 from verger.shared.notes.markdown import COMMENT, Block, mask_code, outline, splice
 from verger.shared.notes.names import key
 
-_OWN_LINK = re.compile(r"!?\[\[(?<!\\\[\[)#([^\[\]\n|]++)(?:\|([^\[\]\n]*+))?\]\]")
+_HEADING_LINK = re.compile(r"!?\[\[(?<!\\\[\[)#([^\[\]\n|]++)(?:\|([^\[\]\n]*+))?\]\]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _CALLOUT = re.compile(r"<blockquote>\n<p>\[!([\w-]++)(?:\|[^\]\n]*+)?\][+-]?[ \t]*+(.*+)")
 _FOOTNOTE = re.compile(
     r'(?P<mark><sup class="footnote-reference"><a href="#)|<div class="footnote-definition" id="'
 )
-_OPAQUE = re.compile(
+_NOT_PROSE = re.compile(
     r"<(?:(?P<block>pre)|code|a)\b(?s:.*?)(?:</(?(block)pre|(?:code|a))>|\Z)"
     r"|(?P<edge></?(?:p|br|hr|[uod]l|li|d[dt]|div|h[1-6]|blockquote|t[a-z]++|details|summary|input)"
     r"\b[^<>]*+>)|<[^<>]*+>"
 )
-# These read HTML in which blocks' edges have become \0, and other tags, code and links \1.
+# These match masked HTML: block tags are replaced by \0, and other tags, code and links by \1.
 _HIGHLIGHT = re.compile(r"==(?<!===)(?![\s=])(?>(?:[^=\0]++|=(?!=))+)(?<!\s)==")
 _PROSE = re.compile(
     r"(?<![^\s\0])\^(?P<block>[A-Za-z0-9-]++)(?=[\n\0])"
@@ -34,24 +34,24 @@ _PROSE = re.compile(
 
 
 def html_of(text: str, part: str = "", serial: int = 0) -> str | None:
-    """A note's body or, given a heading or a `^block`, that part of it: None if it has none.
+    """Render a note's body, or only the heading or `^block` named by `part`; None if absent.
 
     The HTML is not sanitised. Wikilinks have become relative links and embeds images. `serial`
     keeps the footnotes of notes on one page apart.
     """
     body = text[frontmatter.read(text).body :].replace("\r\n", "\n")
     body = splice(body, ((*found.span(), "") for found in COMMENT.finditer(mask_code(body))))
-    shown = _part(body, part) if part else body
+    shown = _section_or_block(body, part) if part else body
     if shown is None:
         return None
-    html = unsafe_html(splice(shown, _apart(sorted(_wikilinks(shown)))))
+    html = unsafe_html(splice(shown, _without_overlaps(sorted(_wikilinks(shown)))))
     html = _FOOTNOTE.sub(
         lambda found: (found["mark"] or '<div data-footnote id="') + f"fn:{serial}n", html
     )
-    return _decorated(_CALLOUT.sub(_callout, html))
+    return _format_prose(_CALLOUT.sub(_callout, html))
 
 
-def _part(body: str, part: str) -> str | None:
+def _section_or_block(body: str, part: str) -> str | None:
     blocks = outline(body)
     if part.startswith("^"):
         return _block(body, blocks, part)
@@ -65,7 +65,7 @@ def _part(body: str, part: str) -> str | None:
 
 
 def _block(body: str, blocks: list[Block], id: str) -> str | None:
-    """An id ends its paragraph or list item, or stands alone after any other block."""
+    """Find the block with this id, which ends a paragraph or item, or follows another block."""
     found = re.search(rf"(?<!\S){re.escape(id)}[ \t]*+$", mask_code(body), re.MULTILINE)
     before = [block for block in blocks if found and block.start <= found.start()]
     if not found or not before:
@@ -87,13 +87,13 @@ def _wikilinks(body: str) -> Iterator[tuple[int, int, str]]:
             else:
                 tag = f'<a href="{address}">{_literal(link.display or name)}</a>'
             yield link.start, link.end, tag
-    for found in _OWN_LINK.finditer(masked):
+    for found in _HEADING_LINK.finditer(masked):
         heading = body[found.start(1) : found.end(1)].removesuffix("\\")
         words = body[found.start(2) : found.end(2)] or heading
         yield *found.span(), f'<a data-heading="{_literal(heading)}">{_literal(words)}</a>'
 
 
-def _apart(edits: list[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:
+def _without_overlaps(edits: list[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:
     end = 0
     for edit in edits:
         if edit[0] >= end:
@@ -102,7 +102,7 @@ def _apart(edits: list[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:
 
 
 def _literal(text: str) -> str:
-    """Text that neither markdown nor HTML reads anything into."""
+    """Escape text so that neither markdown nor HTML treats any of it as syntax."""
     return _PUNCTUATION.sub(lambda found: f"&#{ord(found[0])};", text)
 
 
@@ -114,8 +114,9 @@ def _callout(found: re.Match[str]) -> str:
     )
 
 
-def _decorated(html: str) -> str:
-    masked = _OPAQUE.sub(lambda tag: ("\0" if tag.lastgroup else "\1") * len(tag[0]), html)
+def _format_prose(html: str) -> str:
+    """Add highlights, block ids, bare URLs and line breaks, outside code and links."""
+    masked = _NOT_PROSE.sub(lambda tag: ("\0" if tag.lastgroup else "\1") * len(tag[0]), html)
     edits = []
     for found in _HIGHLIGHT.finditer(masked):
         start, end = found.span()
@@ -130,4 +131,4 @@ def _decorated(html: str) -> str:
                     f'<a href="{found[0]}">{found[0]}</a>' if found["url"] else "<br>\n",
                 )
             )
-    return splice(html, _apart(sorted(edits)))
+    return splice(html, _without_overlaps(sorted(edits)))

@@ -1,4 +1,4 @@
-"""The links around one note, or among the best-linked."""
+"""Builds the link graph around one note, or among the best-linked notes."""
 
 import heapq
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from verger.shared.messages.views import GetGraph, Graph, Node
 from verger.shared.notes.names import name_of
 from verger.shared.paths import CONVENTIONS, note_path
 
-Place = tuple[str, bool]
+NodeId = tuple[str, bool]
 """A path or an unresolved target, and whether it is the latter."""
 
 
@@ -21,14 +21,14 @@ async def get_graph(indexer: Indexer, request: GetGraph, call: Call) -> Graph:
     catalog = vault.catalog
     # One more than was asked for shows whether any were left out.
     if request.path is None:
-        places = await _best_linked(catalog, request.limit + 1)
+        nodes = await _best_linked(catalog, request.limit + 1)
     else:
         path, _ = await vault.read(note_path(request.path))
-        places = await _around(catalog, path, request.depth, request.limit + 1)
-    return await _draw(catalog, places[: request.limit], truncated=len(places) > request.limit)
+        nodes = await _around(catalog, path, request.depth, request.limit + 1)
+    return await _build_graph(catalog, nodes[: request.limit], truncated=len(nodes) > request.limit)
 
 
-async def _best_linked(catalog: Catalog, limit: int) -> list[Place]:
+async def _best_linked(catalog: Catalog, limit: int) -> list[NodeId]:
     def degree(path: str) -> int:
         tables = (catalog.links.inbound, catalog.links.outbound, catalog.links.unresolved)
         return sum([len(table.get(path, ())) for table in tables])
@@ -42,41 +42,41 @@ async def _best_linked(catalog: Catalog, limit: int) -> list[Place]:
     return [(id, is_ghost) for _, is_ghost, id in ranked][:limit]
 
 
-async def _around(catalog: Catalog, centre: str, depth: int, limit: int) -> list[Place]:
-    """Nearest first."""
+async def _around(catalog: Catalog, centre: str, depth: int, limit: int) -> list[NodeId]:
+    """List the nodes within `depth` links of a note, nearest first."""
     found = {(centre, False): (centre, False)}
-    rim = [centre]
+    frontier = [centre]
     for _ in range(depth):
-        inner, rim = rim, []
+        inner, frontier = frontier, []
         async for paths in yielding_batches(inner, 100):
-            for place in (place for path in paths for place in _neighbours(catalog, path, limit)):
-                if _identity(place) not in found:
-                    found[_identity(place)] = place
-                    rim += [] if place[1] else [place[0]]
+            for node in (node for path in paths for node in _neighbours(catalog, path, limit)):
+                if _identity(node) not in found:
+                    found[_identity(node)] = node
+                    frontier += [] if node[1] else [node[0]]
                 if len(found) == limit:
                     return list(found.values())
     return list(found.values())
 
 
-def _neighbours(catalog: Catalog, path: str, limit: int) -> Iterator[Place]:
+def _neighbours(catalog: Catalog, path: str, limit: int) -> Iterator[NodeId]:
     yield from _targets(catalog, path)
     for source in sorted(catalog.links.inbound.get(path, [])[:limit]):
         yield source, False
 
 
-def _targets(catalog: Catalog, path: str) -> Iterator[Place]:
+def _targets(catalog: Catalog, path: str) -> Iterator[NodeId]:
     yield from ((target, False) for target in catalog.links.outbound.get(path, ()))
     yield from ((target, True) for target in catalog.links.unresolved.get(path, ()))
 
 
-def _identity(place: Place) -> Place:
-    return (ghost_key(place[0]), True) if place[1] else place
+def _identity(node: NodeId) -> NodeId:
+    return (ghost_key(node[0]), True) if node[1] else node
 
 
-async def _draw(catalog: Catalog, places: list[Place], *, truncated: bool) -> Graph:
+async def _build_graph(catalog: Catalog, nodes: list[NodeId], *, truncated: bool) -> Graph:
     graph = Graph([], [], truncated)
-    positions = {_identity(place): at for at, place in enumerate(places)}
-    async for batch in yielding_batches(enumerate(places), 200):
+    positions = {_identity(node): at for at, node in enumerate(nodes)}
+    async for batch in yielding_batches(enumerate(nodes), 200):
         for at, (id, is_ghost) in batch:
             # A link may also lead to a file that was skipped.
             note = None if is_ghost else catalog.notes.get(id)

@@ -65,7 +65,7 @@ async def suggest_notes(indexer: Indexer, request: SuggestNotes, call: Call) -> 
 
 
 def _completions(vault: IndexedVault, folder: str, name: str, limit: int) -> list[str]:
-    """Whole names, then names with words that start so, then titles, then the insides of words."""
+    """Match a partial name: exact names, word prefixes in names, in titles, then substrings."""
     catalog = vault.catalog
     start, words = key(name), query_words(name.removesuffix(".md"))
     found: dict[str, None] = {}

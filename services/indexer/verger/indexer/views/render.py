@@ -1,4 +1,4 @@
-"""A note as HTML, with its links resolved and its embeds in place."""
+"""Renders a note as HTML, with its links resolved and its embeds in place."""
 
 import asyncio
 import re
@@ -29,7 +29,7 @@ _TAG = re.compile(rf"(?s:<!--.*?(?:-->|\Z))|(?=</?(?i:a|img)\b){TAG}")
 _ATTRIBUTE = re.compile(r"""([\w:.-]++)(?: *+= *+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*+:|//")
 _SIZE = re.compile(r"(?:^|\|) *+([0-9]{1,4})(?:x[0-9]{1,4})? *+$")
-_PLAYERS = {
+_MEDIA_TAGS = {
     **dict.fromkeys(("avif", "bmp", "gif", "jpeg", "jpg", "png", "svg", "webp"), "img"),
     **dict.fromkeys(("flac", "m4a", "mp3", "ogg", "wav"), "audio"),
     **dict.fromkeys(("mp4", "webm"), "video"),
@@ -53,61 +53,63 @@ async def render_note(indexer: Indexer, request: RenderNote, call: Call) -> Rend
 
 
 class _Page:
-    """One note and all that it embeds. An embed past the limits, or in a cycle, is a link."""
+    """Renders one note and its embeds. An embed past the limits, or in a cycle, becomes a link."""
 
     def __init__(self, vault: IndexedVault) -> None:
         self._vault = vault
         self._embeds = 0
         self._embedded_bytes = 0
-        self._wanted = cache(lambda path: set(vault.catalog.links.unresolved.get(path, ())))
+        self._unresolved_in = cache(lambda path: set(vault.catalog.links.unresolved.get(path, ())))
 
-    async def render(self, text: str, trail: list[tuple[str, str]]) -> str | None:
-        """`trail` holds each embedding note's path and part, and ends with this one's."""
-        html = await asyncio.to_thread(html_of, text, trail[-1][1], self._embeds)
+    async def render(self, text: str, ancestors: list[tuple[str, str]]) -> str | None:
+        """Render a note. `ancestors` lists the (path, part) of each embedding note, then this."""
+        html = await asyncio.to_thread(html_of, text, ancestors[-1][1], self._embeds)
         if html is None:
             return None
-        places = await asyncio.to_thread(list, _references(html))
-        made: dict[_Reference, str] = {}
+        references = await asyncio.to_thread(list, _references(html))
+        resolved: dict[_Reference, str] = {}
         size = len(html)
-        async for batch in yielding_batches(places, 200):
+        async for batch in yielding_batches(references, 200):
             for _, _, reference in batch:
-                if reference not in made:
-                    made[reference] = await self._resolve(reference, trail)
-                size += len(made[reference])
+                if reference not in resolved:
+                    resolved[reference] = await self._resolve(reference, ancestors)
+                size += len(resolved[reference])
         if size > _HTML_CHARS:
-            return f"<p>This note is too intricate to format.</p><pre>{escape(text)}</pre>"
-        edits = ((start, end, made[reference]) for start, end, reference in places)
+            return f"<p>This note is too large to format.</p><pre>{escape(text)}</pre>"
+        edits = ((start, end, resolved[reference]) for start, end, reference in references)
         return await asyncio.to_thread(lambda: clean(splice(html, edits)))
 
-    async def _resolve(self, found: _Reference, trail: list[tuple[str, str]]) -> str:
-        source = trail[-1][0]
+    async def _resolve(self, found: _Reference, ancestors: list[tuple[str, str]]) -> str:
+        source = ancestors[-1][0]
         if _REMOTE.match(found.address):
-            return _linked(found, _attributes({"href": found.address}))
+            return _as_link(found, _attributes({"href": found.address}))
         target, _, part = map(unquote, found.address.partition("#"))
         target = target.strip()
         path = self._vault.catalog.name_index.resolve(target, source) if target else None
         if path is None:
-            is_wanted = target in self._wanted(source)
-            return _linked(found, _attributes({"data-unresolved": target if is_wanted else ""}))
+            is_missing_note = target in self._unresolved_in(source)
+            return _as_link(
+                found, _attributes({"data-unresolved": target if is_missing_note else ""})
+            )
         if not is_markdown(path):
             return self._attachment(found, path)
-        if found.alt is not None and (html := await self._embed(path, part, trail)):
+        if found.alt is not None and (html := await self._embed(path, part, ancestors)):
             return f"<div{_attributes({'data-embed': path})}>{html}</div>"
-        return _linked(found, _attributes({"data-path": path, "data-heading": part}))
+        return _as_link(found, _attributes({"data-path": path, "data-heading": part}))
 
     def _attachment(self, found: _Reference, path: str) -> str:
         url = f"/api/vaults/{self._vault.mount.id}/attachment?path={quote(path)}"
-        player = _PLAYERS.get(path.rpartition(".")[2].lower())
-        if found.alt is None or player is None:
-            return _linked(found, _attributes({"href": url}))
+        tag = _MEDIA_TAGS.get(path.rpartition(".")[2].lower())
+        if found.alt is None or tag is None:
+            return _as_link(found, _attributes({"href": url}))
         shown = _attributes({"src": url, "alt": found.alt, "width": found.width})
-        return f"<{player}{shown}></{player}>"
+        return f"<{tag}{shown}></{tag}>"
 
-    async def _embed(self, path: str, part: str, trail: list[tuple[str, str]]) -> str | None:
+    async def _embed(self, path: str, part: str, ancestors: list[tuple[str, str]]) -> str | None:
         entry = self._vault.catalog.entries[path]
         if (
-            (path, part) in trail
-            or len(trail) > _EMBED_DEPTH
+            (path, part) in ancestors
+            or len(ancestors) > _EMBED_DEPTH
             or self._embeds >= _EMBEDS
             or self._embedded_bytes + entry.size > _EMBEDDED_BYTES
         ):
@@ -118,11 +120,11 @@ class _Page:
             _, content = await self._vault.read(path)
         except VergerError:
             return None
-        return await self.render(content.text, [*trail, (path, part)])
+        return await self.render(content.text, [*ancestors, (path, part)])
 
 
 def _references(html: str) -> Iterator[tuple[int, int, _Reference]]:
-    """Every image, and every link that may lead to a file of the vault."""
+    """Find every image, and every link that may lead to a file of the vault."""
     is_in_link = False
     for tag in _TAG.finditer(html):
         name = (tag["name"] or "").lower()
@@ -140,8 +142,8 @@ def _references(html: str) -> Iterator[tuple[int, int, _Reference]]:
             yield *tag.span(), _Reference(address, alt, width, is_in_link)
 
 
-def _linked(found: _Reference, attributes: str) -> str:
-    """What stands for a link's opening tag, or for an image that is not shown."""
+def _as_link(found: _Reference, attributes: str) -> str:
+    """Return a link's opening tag, or a whole link in place of an image that is not shown."""
     if found.alt is None:
         return f"<a{attributes}>"
     words = escape(found.alt or unquote(found.address[:200]).rstrip("#"))

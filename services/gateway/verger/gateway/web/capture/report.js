@@ -1,5 +1,5 @@
-import { h } from "../core/dom.js";
-import { withoutBrackets } from "../core/words.js";
+import { h } from "../ui/dom.js";
+import { withoutBrackets } from "../ui/format.js";
 
 /** A run's report, in which each note that was written is a link. */
 export function report(vault, { report: text, written, dryRun }) {

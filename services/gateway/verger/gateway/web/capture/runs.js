@@ -1,11 +1,11 @@
-import { api } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
-import { count, moment } from "../core/words.js";
-import { confirmUndo } from "../inbox/decisions.js";
-import { paneBar } from "../notes/frame.js";
+import { confirmUndo } from "../activity/undo.js";
+import { api } from "../api/http.js";
+import { paneBar } from "../notes/pane.js";
 import { prose } from "../notes/prose.js";
-import { banner, button, empty, field, input, once } from "../ui/controls.js";
+import { banner, button, empty, field, input, disableWhile } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { count, dayAndTime } from "../ui/format.js";
 import { region } from "../ui/region.js";
 import { toast } from "../ui/toast.js";
 import { report } from "./report.js";
@@ -22,7 +22,7 @@ function statusTag({ status, dryRun }) {
 export const runRow = (vault, run, current) =>
   h("a.row", { href: vault.href("runs", { run: run.id }), "aria-current": run.id === current || null },
     h("div.row-title", h("span", run.text.slice(0, 200)), statusTag(run)),
-    h("p", `${moment(run.time)} · ${count(run.written.length, "note")}`));
+    h("p", `${dayAndTime(run.time)} · ${count(run.written.length, "note")}`));
 
 export function mount(root, { vault, signal }) {
   const rows = h("div.rows");
@@ -77,7 +77,7 @@ function runPane(vault, run, refresh) {
   });
   const discard = () => formDialog({
     title: "Discard this run?",
-    lead: "Its text and its trail are removed for good. Notes that it wrote stay.",
+    lead: "Its text and its files are removed for good. Notes that it wrote stay.",
     action: "Discard",
     danger: true,
     async submit() {
@@ -87,9 +87,9 @@ function runPane(vault, run, refresh) {
   });
   const unprocessed = run.status === "failed" || (run.status === "done" && !run.dryRun && !run.written.length);
   return [
-    paneBar(vault.href("runs"), moment(run.time),
+    paneBar(vault.href("runs"), dayAndTime(run.time),
       run.status !== "running" && button("Discard…", { kind: "quiet", icon: "trash", onclick: discard }),
-      unprocessed && button("Retry", { kind: "primary", onclick: once(retry) }),
+      unprocessed && button("Retry", { kind: "primary", onclick: disableWhile(retry) }),
       !run.dryRun && run.written.length && button("Undo…", { kind: "quiet", icon: "undo", onclick: takeBack })),
     h("div.pane-body", h("div.column.stack",
       h("div.row-title", statusTag(run), h("span.path", { title: run.id }, run.id)),
@@ -97,7 +97,7 @@ function runPane(vault, run, refresh) {
       run.error && banner("error", run.error),
       h("h2.section-title", "Report"),
       report(vault, run),
-      h("h2.section-title", "Trail"),
+      h("h2.section-title", "Run files"),
       h("div.card", run.files.map((path) => runFile(vault, run, path))))),
   ];
 }

@@ -1,9 +1,9 @@
-import { api, explain } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
-import { draft } from "../core/drafts.js";
-import { onEvents } from "../core/live.js";
-import { findVault } from "../core/session.js";
-import { banner, button, choice, page, select, withCommands } from "../ui/controls.js";
+import { onEvents } from "../api/events.js";
+import { api, errorMessage } from "../api/http.js";
+import { findVault } from "../api/session.js";
+import { draft } from "../editor/drafts.js";
+import { banner, button, choice, page, select, withCodeSpans } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
 import { COMMAND, isCommand } from "../ui/keys.js";
 import { region } from "../ui/region.js";
 import { toast } from "../ui/toast.js";
@@ -51,8 +51,8 @@ export function mount(root, { vault, signal }) {
       const run = error.details?.run;
       // The run holds the text now, and retrying it there cannot double what was written.
       if (run && !dryRun) forget();
-      if (signal.aborted) toast(explain(error), { tone: "error", action: run && runLink(run) });
-      fill(outcome, banner("error", withCommands(explain(error)), run && runLink(run)));
+      if (signal.aborted) toast(errorMessage(error), { tone: "error", action: run && runLink(run) });
+      fill(outcome, banner("error", withCodeSpans(errorMessage(error)), run && runLink(run)));
     } finally {
       send.disabled = text.readOnly = false;
     }
@@ -65,12 +65,14 @@ export function mount(root, { vault, signal }) {
     (names) => names.length && select([["", "Default agent"], ...names], { name: "agent", "aria-label": "Agent" }),
     () => null)();
   const refreshModel = region(model, () => api.get("/api/model"),
-    ({ problem }) => problem && banner("warning", withCommands(`${problem} Until then, a text is only kept, to be retried from Runs.`)),
+    ({ problem }) => problem && banner("warning", withCodeSpans(`${problem} Until then, a text is only kept, to be retried from Runs.`)),
     () => null);
   refreshModel();
   refreshRecent();
   onEvents(signal, ({ type }) => type === "resync", refreshModel);
-  unsent.follow(signal, (elsewhere) => text.readOnly || (text.value = elsewhere ?? ""));
+  unsent.follow(signal, (elsewhere) => {
+    if (!text.readOnly) text.value = elsewhere ?? "";
+  });
   vault.onChange(signal, refreshRecent);
   fill(root, page("Capture", "The model adds to the notes that exist, and proposes the rest to your inbox.", null, model, form, outcome, recent));
   text.focus();

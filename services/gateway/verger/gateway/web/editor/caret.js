@@ -1,6 +1,6 @@
-import { h } from "../core/dom.js";
+import { h } from "../ui/dom.js";
 
-/** A textarea does not tell where its caret is, so lay out a copy of the text before it. */
+/** The caret's position in pixels. A textarea does not report it, so a hidden copy is measured. */
 export function caretBox(textarea) {
   const caret = h("span", "\u200b");
   const copy = h("div.source.mirror", { style: { width: `${textarea.clientWidth}px` } }, textarea.value.slice(0, textarea.selectionStart), caret);

@@ -1,16 +1,16 @@
-import { h } from "../core/dom.js";
 import { banner, button } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
 import { combine, hunks, linesOf } from "./lines.js";
 
-/** The version on disk, with what changed there marked, and the ways to settle the difference. */
-export function conflict({ base, theirs, mine, settle, discard }) {
-  const both = button("Keep both", { kind: "primary", onclick: () => settle(combine(base, mine(), theirs)) });
+/** The version on disk, with what changed there marked, and the ways to resolve the conflict. */
+export function conflict({ base, theirs, mine, resolve, discard }) {
+  const both = button("Keep both", { kind: "primary", onclick: () => resolve(combine(base, mine(), theirs)) });
   const update = () => (both.hidden = combine(base, mine(), theirs) === null);
   update();
   return {
     update,
     notice: banner("warning", "This note changed while you were editing. Nothing has been overwritten.",
-      h("div.actions", both, button("Keep mine", { onclick: () => settle(mine()) }), button("Take theirs", { onclick: discard }))),
+      h("div.actions", both, button("Keep mine", { onclick: () => resolve(mine()) }), button("Take theirs", { onclick: discard }))),
     version: h("section.version", { "aria-label": "Their version" },
       h("h2", "Their version, now on disk"),
       h("pre", { tabindex: 0 }, markedLines(base, theirs))),

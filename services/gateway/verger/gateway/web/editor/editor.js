@@ -1,16 +1,16 @@
-import { explain } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
-import { draft } from "../core/drafts.js";
+import { errorMessage } from "../api/http.js";
 import { proposalAt, triage } from "../inbox/triage.js";
-import { paneBar, toNote, wasDeleted } from "../notes/frame.js";
 import { missing } from "../notes/note.js";
+import { paneBar, toNote, wasDeleted } from "../notes/pane.js";
 import { banner, button } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
 import { COMMAND, isCommand } from "../ui/keys.js";
 import { failure } from "../ui/region.js";
 import { toast } from "../ui/toast.js";
 import { revealCaret } from "./caret.js";
 import { completion } from "./completion.js";
 import { conflict } from "./conflict.js";
+import { draft } from "./drafts.js";
 import { asStored, asTyped } from "./lines.js";
 
 const GONE = "This note was moved or deleted while you were editing. Your text is kept in this browser.";
@@ -24,18 +24,18 @@ export function pane(vault, path, signal) {
   return element;
 }
 
-/** Each keystroke is kept as a draft, and a save names the version that it was typed over. */
+/** Edits one note. Each keystroke is stored as a draft, and a save sends the ETag that it started from. */
 class Editor {
   #base;
   #conflict;
   #drafted = null;
-  #onlyHere = false;
+  #draftNotStored = false;
   #saving = false;
   #status = h("span.hint", { role: "status" });
   #notice = h("div.notices");
   #deciding = h("div.triage-slot");
   #theirs = h("div.theirs");
-  #textarea = h("textarea.source", { "aria-label": "Note text", dir: "auto", oninput: () => this.#keep() });
+  #textarea = h("textarea.source", { "aria-label": "Note text", dir: "auto", oninput: () => this.#storeDraft() });
   #discardButton = button("Discard", { kind: "quiet", onclick: () => this.#discard() });
   #saveButton = button("Save", { kind: "primary", title: `${COMMAND}S`, onclick: () => this.#save() });
 
@@ -45,7 +45,8 @@ class Editor {
 
   open(element, current) {
     const { vault, path, signal } = this;
-    const unsaved = (this.#drafted = this.draft.read());
+    const unsaved = this.draft.read();
+    this.#drafted = unsaved;
     const reading = vault.href("notes", toNote(path));
     fill(element,
       paneBar(reading, path, this.#status, this.#discardButton, button("Close", { kind: "quiet", href: reading, "data-desktop": true }), this.#saveButton),
@@ -58,8 +59,8 @@ class Editor {
     if (current.note.inInbox) this.#offerTriage();
 
     vault.onChange(signal, (events) => this.#onChange(events));
-    this.draft.follow(signal, (elsewhere) => this.#mirror(elsewhere));
-    addEventListener("beforeunload", (event) => this.#onlyHere && event.preventDefault(), { signal });
+    this.draft.follow(signal, (elsewhere) => this.#followOtherTab(elsewhere));
+    addEventListener("beforeunload", (event) => this.#draftNotStored && event.preventDefault(), { signal });
     addEventListener("keydown", (event) => {
       if (!isCommand(event, "s")) return;
       event.preventDefault();
@@ -79,21 +80,21 @@ class Editor {
     return this.#textarea.value !== asTyped(this.#base.content);
   }
 
-  #keep() {
+  #storeDraft() {
     const next = this.#dirty ? { text: this.#textarea.value, base: this.#base } : null;
     // Another tab shares the draft, so only a change made here may touch it.
     if (next?.text !== this.#drafted?.text || next?.base.etag !== this.#drafted?.base.etag) {
       this.#drafted = next;
       if (!next) this.draft.clear();
-      this.#onlyHere = Boolean(next) && !this.draft.write(next);
+      this.#draftNotStored = Boolean(next) && !this.draft.write(next);
     }
-    fill(this.#status, next && (this.#onlyHere ? "Too large to keep as a draft: save before you leave" : "Unsaved"));
+    fill(this.#status, next && (this.#draftNotStored ? "Too large to keep as a draft: save before you leave" : "Unsaved"));
     this.#showState();
   }
 
   /** Show what another tab has typed into this note. No draft means that it saved or discarded. */
-  #mirror(elsewhere) {
-    if (this.#onlyHere) return;
+  #followOtherTab(elsewhere) {
+    if (this.#draftNotStored) return;
     const outdated = !elsewhere || this.#conflict;
     this.#drafted = elsewhere;
     this.#rebase(elsewhere?.base ?? this.#base, elsewhere?.text ?? asTyped(this.#base.content));
@@ -115,7 +116,7 @@ class Editor {
     fill(this.#notice);
     fill(this.#theirs);
     if (this.#textarea.value !== text) this.#textarea.value = text;
-    this.#keep();
+    this.#storeDraft();
   }
 
   #compare(current) {
@@ -126,7 +127,7 @@ class Editor {
       base: this.#base.content,
       theirs,
       mine: () => this.#textarea.value,
-      settle: (text) => {
+      resolve: (text) => {
         this.#rebase(current, text);
         return this.#save();
       },
@@ -135,7 +136,7 @@ class Editor {
     fill(this.#notice, this.#conflict.notice);
     fill(this.#theirs, this.#conflict.version).querySelector("ins")?.scrollIntoView({ block: "center" });
     revealCaret(this.#textarea);
-    return this.#keep();
+    return this.#storeDraft();
   }
 
   async #onChange(events) {
@@ -150,12 +151,12 @@ class Editor {
       const current = await this.vault.read(this.path);
       if (base === this.#base && !this.signal.aborted) this.#compare(current);
     } catch (error) {
-      this.#refused(error);
+      this.#showError(error);
     }
   }
 
-  #refused(error) {
-    fill(this.#notice, banner("error", error.status === 404 ? GONE : explain(error)));
+  #showError(error) {
+    fill(this.#notice, banner("error", error.status === 404 ? GONE : errorMessage(error)));
   }
 
   #discard(current = this.#base) {
@@ -186,7 +187,7 @@ class Editor {
       return true;
     } catch (error) {
       if (error.status === 412) await this.#reload();
-      if (!this.#conflict) this.#refused(error);
+      if (!this.#conflict) this.#showError(error);
       return false;
     } finally {
       this.#saving = false;

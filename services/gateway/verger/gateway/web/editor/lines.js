@@ -1,5 +1,5 @@
-// Comparing two notes costs the product of their changed spans. Past this, the span is one hunk.
-const MOST_CELLS = 4_000_000;
+// The diff table has a cell for each pair of changed lines. Above this size, they become one hunk.
+const MAX_CELLS = 4_000_000;
 
 export const linesOf = (text) => text.replace(/^\ufeff/, "").split(/\r\n|\r|\n/);
 
@@ -13,7 +13,7 @@ export function hunks(before, after) {
   while (start < n && start < m && before[start] === after[start]) start++;
   while (n > start && m > start && before[n - 1] === after[m - 1]) [n, m] = [n - 1, m - 1];
   const [a, b] = [before.slice(start, n), after.slice(start, m)];
-  if (a.length * b.length > MOST_CELLS) return [{ from: start, to: n, lines: b }];
+  if (a.length * b.length > MAX_CELLS) return [{ from: start, to: n, lines: b }];
 
   const common = commonLengths(a, b);
   const found = [];
@@ -23,7 +23,10 @@ export function hunks(before, after) {
       [hunk, i, j] = [undefined, i + 1, j + 1];
       continue;
     }
-    if (!hunk) found.push((hunk = { from: start + i, to: start + i, lines: [] }));
+    if (!hunk) {
+      hunk = { from: start + i, to: start + i, lines: [] };
+      found.push(hunk);
+    }
     if (i === a.length || (j < b.length && common[i][j + 1] >= common[i + 1][j])) hunk.lines.push(b[j++]);
     else hunk.to = start + ++i;
   }

@@ -1,5 +1,5 @@
-const NEAREST = 8;
-const FARTHEST = 0.02;
+const MAX_SCALE = 8;
+const MIN_SCALE = 0.02;
 const TAP_PIXELS = 6;
 
 /** Where the scene lies on the canvas: a point is drawn at `x + scale × point`. */
@@ -14,7 +14,7 @@ export class Camera {
   }
 
   zoom(factor, x, y) {
-    const scale = Math.min(NEAREST, Math.max(FARTHEST, this.scale * factor));
+    const scale = Math.min(MAX_SCALE, Math.max(MIN_SCALE, this.scale * factor));
     this.x = x - ((x - this.x) * scale) / this.scale;
     this.y = y - ((y - this.y) * scale) / this.scale;
     this.scale = scale;
@@ -24,11 +24,11 @@ export class Camera {
     const [[left, right], [top, bottom]] = [0, 1].map((axis) => {
       const values = positions.filter((_, at) => at % 2 === axis).sort();
       // In a large graph, a few far-flung notes must not shrink all the rest.
-      const strays = Math.floor(values.length / 150);
-      return [values[strays] ?? 0, values.at(-1 - strays) ?? 0];
+      const outliers = Math.floor(values.length / 150);
+      return [values[outliers] ?? 0, values.at(-1 - outliers) ?? 0];
     });
     const fits = Math.min((width * 0.88 - 20) / (right - left + 1), (height - 180) / (bottom - top + 1));
-    this.scale = Math.max(FARTHEST, Math.min(2.2, fits));
+    this.scale = Math.max(MIN_SCALE, Math.min(2.2, fits));
     this.x = width / 2 - (this.scale * (left + right)) / 2;
     // The legend takes more room below than the scope picker does above.
     this.y = height / 2 - 20 - (this.scale * (top + bottom)) / 2;
@@ -36,7 +36,7 @@ export class Camera {
 }
 
 /** Drag to pan; wheel or pinch to zoom; arrows, plus and minus from the keyboard. */
-export function steer(canvas, { pan, zoom, hover, tap }) {
+export function bindPanAndZoom(canvas, { pan, zoom, hover, tap }) {
   const pointers = new Map();
   let travelled = 0;
 

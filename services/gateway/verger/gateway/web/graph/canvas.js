@@ -1,12 +1,12 @@
-import { debounce, h } from "../core/dom.js";
-import { Camera, steer } from "./camera.js";
+import { debounce, h } from "../ui/dom.js";
+import { Camera, bindPanAndZoom } from "./camera.js";
 import { paintEdges, paintLabels, paintLinksOf, paintNodes, radiusOf } from "./paint.js";
 import { makeScene } from "./scene.js";
 
 const REST_MS = 140;
-const REACH = 14;
+const HIT_RADIUS = 14;
 // Up to this many nodes and edges, a frame can afford to draw them all afresh.
-const LIGHT = 1500;
+const SMALL_GRAPH = 1500;
 
 /**
  * Draws a graph. Nodes and edges are painted to a backdrop, which a pan or a zoom only moves; it is
@@ -21,8 +21,8 @@ export class GraphCanvas {
   #worker;
   #hovered;
   #selected;
-  #steered = false;
-  #frameAsked = false;
+  #movedByUser = false;
+  #frameRequested = false;
   #repaintAtRest = debounce(() => this.#repaint(), REST_MS);
 
   constructor(signal, onSelect) {
@@ -34,14 +34,14 @@ export class GraphCanvas {
       resizes.disconnect();
       this.#worker?.terminate();
     });
-    steer(this.element, {
+    bindPanAndZoom(this.element, {
       pan: (dx, dy) => this.#move(() => this.#camera.pan(dx, dy)),
       zoom: (...how) => this.zoom(...how),
       hover: (x, y) => this.#hover(this.#nodeAt(x, y)),
       tap: (x, y) => {
         const node = this.#scene?.nodes[this.#nodeAt(x, y)];
         this.#selected = node?.key;
-        this.#ask();
+        this.#requestFrame();
         onSelect(node);
       },
     });
@@ -49,9 +49,10 @@ export class GraphCanvas {
 
   /** Show a graph. Unless it is `fresh`, it is an update that keeps the camera and the positions. */
   show(graph, fresh) {
-    const scene = (this.#scene = makeScene(graph, fresh ? undefined : this.#scene));
+    const scene = makeScene(graph, fresh ? undefined : this.#scene);
+    this.#scene = scene;
     this.#hovered = undefined;
-    if (fresh) [this.#steered, this.#selected] = [false, undefined];
+    if (fresh) [this.#movedByUser, this.#selected] = [false, undefined];
     this.element.ariaBusy = true;
     this.#worker?.terminate();
     this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
@@ -68,29 +69,29 @@ export class GraphCanvas {
   }
 
   fit() {
-    this.#steered = false;
+    this.#movedByUser = false;
     this.#repaint();
   }
 
   #move(change) {
     if (!this.#scene) return;
     change();
-    this.#steered = true;
-    if (this.#scene.nodes.length + this.#scene.edges.length / 2 <= LIGHT) this.#paintedAt = undefined;
+    this.#movedByUser = true;
+    if (this.#scene.nodes.length + this.#scene.edges.length / 2 <= SMALL_GRAPH) this.#paintedAt = undefined;
     else this.#repaintAtRest();
-    this.#ask();
+    this.#requestFrame();
   }
 
   #hover(node) {
     if (node === this.#hovered) return;
     this.#hovered = node;
     this.element.classList.toggle("pointing", node !== undefined);
-    this.#ask();
+    this.#requestFrame();
   }
 
   #nodeAt(x, y) {
     const { x: left, y: top, scale } = this.#camera;
-    let [nearest, least] = [undefined, REACH];
+    let [nearest, least] = [undefined, HIT_RADIUS];
     this.#scene?.nodes.forEach((_, node) => {
       const { positions } = this.#scene;
       const distance = Math.hypot(left + scale * positions[2 * node] - x, top + scale * positions[2 * node + 1] - y);
@@ -102,14 +103,14 @@ export class GraphCanvas {
 
   #repaint() {
     this.#paintedAt = undefined;
-    this.#ask();
+    this.#requestFrame();
   }
 
-  #ask() {
-    if (this.#frameAsked) return;
-    this.#frameAsked = true;
+  #requestFrame() {
+    if (this.#frameRequested) return;
+    this.#frameRequested = true;
     requestAnimationFrame(() => {
-      this.#frameAsked = false;
+      this.#frameRequested = false;
       if (this.#scene && this.element.clientWidth) this.#draw();
     });
   }
@@ -117,11 +118,11 @@ export class GraphCanvas {
   #draw() {
     const { clientWidth: width, clientHeight: height } = this.element;
     const [scene, camera] = [this.#scene, this.#camera];
-    const frame = { scene, camera, width, height, ink: inkOf(this.element) };
+    const frame = { scene, camera, width, height, theme: themeOf(this.element) };
     if (!this.#paintedAt) this.#paintBackdrop(frame);
 
     const focus = this.#hovered ?? scene.places.get(this.#selected);
-    const context = blank(this.element, frame);
+    const context = clearedContext(this.element, frame);
     const zoomed = camera.scale / this.#paintedAt.scale;
     context.globalAlpha = focus === undefined ? 1 : 0.25;
     context.drawImage(this.#backdrop, camera.x - this.#paintedAt.x * zoomed, camera.y - this.#paintedAt.y * zoomed, width * zoomed, height * zoomed);
@@ -135,21 +136,21 @@ export class GraphCanvas {
   }
 
   #paintBackdrop(frame) {
-    if (!this.#steered) frame.camera.fit(frame.scene.positions, frame.width, frame.height);
-    const context = blank(this.#backdrop, frame);
+    if (!this.#movedByUser) frame.camera.fit(frame.scene.positions, frame.width, frame.height);
+    const context = clearedContext(this.#backdrop, frame);
     paintEdges(context, frame);
     paintNodes(context, frame, frame.scene.ranked.toReversed());
     this.#paintedAt = { ...frame.camera };
   }
 }
 
-/** The stylesheet sets these properties on the canvas, so that the theme has one home. */
-function inkOf(canvas) {
+/** Read the colours and font from the canvas's CSS, so that the stylesheet alone defines the theme. */
+function themeOf(canvas) {
   const style = getComputedStyle(canvas);
   return { text: style.color, paper: style.backgroundColor, edge: style.stroke, accent: style.fill, font: `${style.fontSize} ${style.fontFamily}` };
 }
 
-function blank(canvas, { width, height }) {
+function clearedContext(canvas, { width, height }) {
   const ratio = Math.min(2, devicePixelRatio);
   const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
   if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);

@@ -4,11 +4,11 @@ const LINK_LENGTH = 60;
 const CROWD = 20;
 const GRAVITY = 0.045;
 // A note with no links has nothing else to hold it near the rest.
-const LONER_GRAVITY = 0.085;
+const UNLINKED_GRAVITY = 0.085;
 const FRICTION = 0.6;
 // A cell this small for its distance pushes as one body (Barnes–Hut), which makes a step n log n.
-const FAR_ENOUGH = 1.1;
-const DEEPEST = 20;
+const THETA_SQUARED = 1.1;
+const MAX_DEPTH = 20;
 
 /** A force layout over flat arrays: `positions` holds x, y for each node, and `edges` index pairs. */
 export class Layout {
@@ -30,7 +30,7 @@ export class Layout {
     for (const node of this.order) this.#repel(node, root, heat);
     this.#pull(heat);
     for (let i = 0; i < positions.length; i++) {
-      const gravity = (this.degrees[i >> 1] ? GRAVITY : LONER_GRAVITY) * (i & 1 ? this.stretch : 1 / this.stretch);
+      const gravity = (this.degrees[i >> 1] ? GRAVITY : UNLINKED_GRAVITY) * (i & 1 ? this.stretch : 1 / this.stretch);
       velocities[i] = (velocities[i] - positions[i] * gravity * heat) * FRICTION;
       positions[i] += velocities[i];
     }
@@ -43,7 +43,7 @@ export class Layout {
       cell.x += this.positions[2 * this.order[i]] / cell.mass;
       cell.y += this.positions[2 * this.order[i] + 1] / cell.mass;
     }
-    if (cell.mass === 1 || depth === DEEPEST) return cell;
+    if (cell.mass === 1 || depth === MAX_DEPTH) return cell;
     const middle = this.#partition(from, to, 1, y);
     const bounds = [from, this.#partition(from, middle, 0, x), middle, this.#partition(middle, to, 0, x), to];
     const quarter = half / 2;
@@ -71,7 +71,7 @@ export class Layout {
     const dx = this.positions[2 * node] - cell.x;
     const dy = this.positions[2 * node + 1] - cell.y;
     const squared = dx * dx + dy * dy;
-    if (cell.children && cell.size > FAR_ENOUGH * squared) {
+    if (cell.children && cell.size > THETA_SQUARED * squared) {
       for (const child of cell.children) this.#repel(node, child, heat);
       return;
     }

@@ -1,13 +1,13 @@
 const MOVING_EDGES = 1500;
 const STROKE_BATCH = 400;
-const MOST_LABELS = 70;
+const MAX_LABELS = 70;
 const LABEL_CHARS = 28;
 const LABEL_HEIGHT = 15;
 
 /** Nodes shrink more slowly than distances, so that they stay visible from afar. */
 export const radiusOf = (scene, node, scale) => scene.radii[node] * scale ** 0.65;
 
-/** A frame is `{ scene, camera, width, height, ink }`, with sizes in CSS pixels. */
+/** A frame is `{ scene, camera, width, height, theme }`, with sizes in CSS pixels. */
 export function paintEdges(context, frame) {
   const { edges, settled } = frame.scene;
   const total = edges.length / 2;
@@ -15,7 +15,7 @@ export function paintEdges(context, frame) {
   const pairs = [];
   for (let at = 0; at < total; at += stride) pairs.push(edges[2 * at], edges[2 * at + 1]);
   context.globalAlpha = Math.min(0.42, Math.max(0.04, 7 / Math.sqrt(total / stride)));
-  strokeLines(context, frame, pairs, frame.ink.edge);
+  strokeLines(context, frame, pairs, frame.theme.edge);
 }
 
 function strokeLines(context, { scene: { positions }, camera: { x, y, scale } }, pairs, color) {
@@ -34,10 +34,10 @@ function strokeLines(context, { scene: { positions }, camera: { x, y, scale } },
 
 export function paintLinksOf(context, frame, node) {
   context.globalAlpha = 0.7;
-  strokeLines(context, frame, frame.scene.neighbours[node].flatMap((other) => [node, other]), frame.ink.accent);
+  strokeLines(context, frame, frame.scene.neighbours[node].flatMap((other) => [node, other]), frame.theme.accent);
 }
 
-function* inSight({ scene, camera, width, height }, nodes) {
+function* visibleNodes({ scene, camera, width, height }, nodes) {
   for (const node of nodes) {
     const x = camera.x + camera.scale * scene.positions[2 * node];
     const y = camera.y + camera.scale * scene.positions[2 * node + 1];
@@ -49,10 +49,10 @@ function* inSight({ scene, camera, width, height }, nodes) {
 export function paintNodes(context, frame, nodes) {
   context.globalAlpha = 1;
   context.lineWidth = 1.2;
-  context.strokeStyle = frame.ink.edge;
+  context.strokeStyle = frame.theme.edge;
   let current;
-  for (const [{ ghost, color }, x, y, radius] of inSight(frame, nodes)) {
-    const fill = ghost ? frame.ink.paper : color;
+  for (const [{ ghost, color }, x, y, radius] of visibleNodes(frame, nodes)) {
+    const fill = ghost ? frame.theme.paper : color;
     if (fill !== current) context.fillStyle = current = fill;
     if (radius < 1.6 && !ghost) {
       context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
@@ -70,16 +70,16 @@ const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[
 
 /** Label nodes in the order given, below or else above. No label covers another, or a labelled node. */
 export function paintLabels(context, frame, nodes) {
-  const { ink, width, height, scene } = frame;
-  const small = scene.nodes.length <= MOST_LABELS;
-  const most = small ? MOST_LABELS : Math.min(MOST_LABELS, (width * height) / 26_000);
+  const { theme, width, height, scene } = frame;
+  const small = scene.nodes.length <= MAX_LABELS;
+  const most = small ? MAX_LABELS : Math.min(MAX_LABELS, (width * height) / 26_000);
   // A small graph has the room to keep every node clear.
-  const taken = small ? [...inSight(frame, nodes)].map(([, ...circle]) => around(...circle)) : [];
+  const taken = small ? [...visibleNodes(frame, nodes)].map(([, ...circle]) => around(...circle)) : [];
   const free = (box) => !taken.some((other) => overlap(other, box));
   let [tried, drawn] = [0, 0];
-  Object.assign(context, { globalAlpha: 1, font: ink.font, textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 3, strokeStyle: ink.paper });
-  for (const [{ title, ghost }, x, y, radius] of inSight(frame, nodes)) {
-    if (drawn >= most || ++tried > 6 * MOST_LABELS) break;
+  Object.assign(context, { globalAlpha: 1, font: theme.font, textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 3, strokeStyle: theme.paper });
+  for (const [{ title, ghost }, x, y, radius] of visibleNodes(frame, nodes)) {
+    if (drawn >= most || ++tried > 6 * MAX_LABELS) break;
     const text = title.length > LABEL_CHARS ? `${[...title].slice(0, LABEL_CHARS - 1).join("")}…` : title;
     const half = context.measureText(text).width / 2 + 3;
     const centre = Math.max(half, Math.min(width - half, x));
@@ -88,7 +88,7 @@ export function paintLabels(context, frame, nodes) {
     if (top === undefined || !(small || free(around(x, y, radius)))) continue;
     taken.push(boxAt(top), around(x, y, radius));
     drawn++;
-    context.fillStyle = ghost ? ink.edge : ink.text;
+    context.fillStyle = ghost ? theme.edge : theme.text;
     context.strokeText(text, centre, top);
     context.fillText(text, centre, top);
   }

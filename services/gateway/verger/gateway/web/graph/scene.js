@@ -1,5 +1,5 @@
-import { NEUTRAL, PALETTE } from "../core/vault.js";
-import { nameOf } from "../core/words.js";
+import { NEUTRAL, PALETTE } from "../api/vault.js";
+import { nameOf } from "../ui/format.js";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
@@ -10,13 +10,13 @@ export async function loadLinks(vault, params) {
   const mostlyTyped = written.filter((node) => node.type).length >= written.length / 2;
   const topFolder = ({ id }) => (id.includes("/") ? id.split("/")[0] : "");
 
-  function dress(node) {
+  function groupAndColor(node) {
     if (node.ghost) return { group: "not written yet", color: NEUTRAL };
     if (node.type || mostlyTyped || !topFolder(node)) return { group: node.type ?? "no type", color: vault.colorOf(node.type) };
     return { group: topFolder(node), color: vault.colorOfFolder(topFolder(node)) };
   }
   return {
-    nodes: nodes.map((node) => ({ ...node, ...dress(node), key: `${node.ghost}:${node.id}`, note: node.ghost ? null : node.id })),
+    nodes: nodes.map((node) => ({ ...node, ...groupAndColor(node), key: `${node.ghost}:${node.id}`, note: node.ghost ? null : node.id })),
     edges,
     truncated,
   };

@@ -1,14 +1,14 @@
-import { fill, h } from "../core/dom.js";
-import { route } from "../core/route.js";
-import { isOwner } from "../core/session.js";
-import { count, nameOf } from "../core/words.js";
+import { isOwner } from "../api/session.js";
 import { createNote } from "../notes/create.js";
 import { vaultItems } from "../shell/navigation.js";
 import { button, dot, empty, iconButton, segments } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count, nameOf } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { withMenu } from "../ui/menu.js";
 import { pickNote } from "../ui/pick-note.js";
 import { region } from "../ui/region.js";
+import { route } from "../ui/route.js";
 import { GraphCanvas } from "./canvas.js";
 import { loadLinks, loadProvenance } from "./scene.js";
 

@@ -5,7 +5,7 @@ const COOLING = 0.975;
 const SETTLED = 0.01;
 const REPORT_MS = 60;
 
-onmessage = ({ data: { positions, edges, aspect, heat: start } }) => {
+addEventListener("message", ({ data: { positions, edges, aspect, heat: start } }) => {
   const layout = new Layout(positions, edges, aspect);
   let reported = performance.now();
   for (let heat = start; heat > SETTLED; heat *= COOLING) {
@@ -15,4 +15,4 @@ onmessage = ({ data: { positions, edges, aspect, heat: start } }) => {
     reported = performance.now();
   }
   postMessage({ positions, settled: true });
-};
+});

@@ -1,17 +1,17 @@
-import { h } from "../core/dom.js";
-import { isOwner } from "../core/session.js";
-import { capitalised } from "../core/words.js";
+import { isOwner } from "../api/session.js";
 import { hunks, linesOf } from "../editor/lines.js";
-import { noteHead } from "../notes/facts.js";
+import { noteHead } from "../notes/header.js";
 import { noteBody } from "../notes/prose.js";
 import { button } from "../ui/controls.js";
 import { diffFigure } from "../ui/diff.js";
+import { h } from "../ui/dom.js";
+import { capitalised } from "../ui/format.js";
 import { matchesOf } from "./triage.js";
 
-const MOST_MATCHES = 4;
+const MAX_MATCHES = 4;
 
 export async function loadComparison(vault, proposal) {
-  const matches = matchesOf(proposal).slice(0, MOST_MATCHES);
+  const matches = matchesOf(proposal).slice(0, MAX_MATCHES);
   // A skipped file claims its name and so can be a duplicate, yet it cannot be read.
   const readMatch = async (match) => ({ ...match, text: await vault.readRendered(match.path).catch(() => null) });
   const [text, ...others] = await Promise.all([vault.readRendered(proposal.path), ...matches.map(readMatch)]);
@@ -41,7 +41,7 @@ export function comparison(vault, { text, matches }, mergeInto) {
     matches.length && h("div.stack", matches.map(matchCard)));
 }
 
-/** Two versions of one note, as a sync conflict leaves them, are hard to tell apart by eye. */
+/** A diff between a proposal and its duplicate, if they are nearly equal, as after a sync conflict. */
 function differences({ path, text }, proposed) {
   const [before, after] = [text, proposed].map(({ content }) => linesOf(content));
   const lines = hunks(before, after).flatMap(({ from, to, lines: added }) =>

@@ -1,13 +1,13 @@
-import { fill, h } from "../core/dom.js";
-import { route } from "../core/route.js";
-import { isOwner } from "../core/session.js";
-import { count } from "../core/words.js";
-import { paneBar } from "../notes/frame.js";
+import { undoLast } from "../activity/undo.js";
+import { isOwner } from "../api/session.js";
+import { paneBar } from "../notes/pane.js";
 import { button, dot, empty } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count } from "../ui/format.js";
 import { onKeys } from "../ui/keys.js";
 import { failure, region } from "../ui/region.js";
+import { route } from "../ui/route.js";
 import { comparison, loadComparison } from "./comparison.js";
-import { undoLast } from "./decisions.js";
 import { matchesOf, triage, triageKeys } from "./triage.js";
 
 const LEGEND = [["J K", "move"], ["X", "select"], ["F", "to a folder"], ["W", "reject, say why"], ["E", "edit"], ["U", "undo"]];
@@ -17,14 +17,14 @@ export function proposals(root, vault, signal) {
   const rows = h("div.rows");
   const heading = h("div", { "data-phone": true });
   const deciding = h("div.triage-slot");
-  const compared = h("div.lens");
+  const compared = h("div.fill");
   const split = h("div.split.queue",
     h("section.master", { "aria-label": "Proposals" }, rows, isOwner() && legend()),
     h("section.detail", heading, deciding, compared));
   const ticked = new Set();
   let waiting = [];
   let current;
-  let gestures;
+  let decisions;
   let barFor;
   let refreshCompared;
 
@@ -87,8 +87,8 @@ export function proposals(root, vault, signal) {
     const chosen = ticked.size ? waiting.filter(({ path }) => ticked.has(path)) : [current].filter(Boolean);
     if (barFor === JSON.stringify(chosen)) return;
     barFor = JSON.stringify(chosen);
-    gestures = isOwner() && chosen.length ? triage(vault, chosen, refresh) : undefined;
-    fill(deciding, gestures?.bar);
+    decisions = isOwner() && chosen.length ? triage(vault, chosen, refresh) : undefined;
+    fill(deciding, decisions?.bar);
   }
 
   function tick(path) {
@@ -105,7 +105,7 @@ export function proposals(root, vault, signal) {
 
   onKeys(signal, { j: () => step(1), k: () => step(-1) }, ["j", "k"]);
   if (isOwner()) {
-    onKeys(signal, { ...triageKeys(() => gestures), u: undo, x: () => current && tick(current.path) });
+    onKeys(signal, { ...triageKeys(() => decisions), u: undo, x: () => current && tick(current.path) });
   }
   vault.onChange(signal, async (events) => {
     await refresh();

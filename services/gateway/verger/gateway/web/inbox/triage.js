@@ -1,16 +1,16 @@
-import { h } from "../core/dom.js";
-import { route } from "../core/route.js";
-import { count, folderOf, nameOf } from "../core/words.js";
-import { clash } from "../notes/clash.js";
-import { button, field, iconButton, input, offer } from "../ui/controls.js";
+import { reportDecision } from "../activity/undo.js";
+import { duplicateOption } from "../notes/duplicate.js";
+import { button, field, iconButton, input, datalist } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { count, folderOf, nameOf } from "../ui/format.js";
 import { withMenu } from "../ui/menu.js";
 import { pickNote } from "../ui/pick-note.js";
-import { decided } from "./decisions.js";
+import { route } from "../ui/route.js";
 
 let deciding = false;
 
-/** Bind the keys of whichever gestures `current` returns at the time. */
+/** Key bindings that act on whatever `current()` returns when the key is pressed. */
 export const triageKeys = (current) => Object.fromEntries([..."afmrwe"].map((key) => [key, () => current()?.keys[key]()]));
 
 /** Duplicates first, then look-alikes, each once. */
@@ -22,8 +22,8 @@ export const matchesOf = ({ duplicates, similar }) => [
 export const proposalAt = async (vault, path) => (await vault.get("/inbox")).proposals.find((proposal) => proposal.path === path);
 
 /**
- * The gestures on some proposals, as a bar and as keys. `done` hears of each decision, with the path
- * where a single proposal ended up.
+ * Build the buttons and keys that accept, merge or reject some proposals. `done` is called after each
+ * decision, with the new path of a single proposal.
  */
 export function triage(vault, proposals, done) {
   const [first] = proposals;
@@ -31,15 +31,15 @@ export function triage(vault, proposals, done) {
   const subject = single ? first.name : count(proposals.length, "proposal");
   const files = single ? { file: first.path } : { files: proposals.map(({ path }) => path) };
   const duplicates = proposals.flatMap((proposal) => proposal.duplicates);
-  const homeless = proposals.some((proposal) => !proposal.target);
+  const needsFolder = proposals.some((proposal) => !proposal.target);
 
-  async function decide(gesture, body, text) {
+  async function decide(decision, body, text) {
     if (deciding) return;
     deciding = true;
     try {
-      const reply = await vault.post(`/inbox/${gesture}`, { ...files, ...body });
-      decided(vault, text, reply);
-      await done(gesture === "reject" ? undefined : reply.path);
+      const reply = await vault.post(`/inbox/${decision}`, { ...files, ...body });
+      reportDecision(vault, text, reply);
+      await done(decision === "reject" ? undefined : reply.path);
     } finally {
       deciding = false;
     }
@@ -50,7 +50,7 @@ export function triage(vault, proposals, done) {
   const mergeInto = (into) => decide("merge", { into }, `Merged ${subject} into ${nameOf(into)}`);
 
   function accept() {
-    if (homeless) return acceptTo();
+    if (needsFolder) return acceptTo();
     if (!duplicates.length) return file();
     return formDialog({
       title: "Accept a duplicate?",
@@ -64,12 +64,12 @@ export function triage(vault, proposals, done) {
   function acceptTo() {
     const folder = input({ required: true, value: folderOf(first.target ?? "") });
     const folders = new Set(Object.values(vault.schema.types).map((type) => type.folder).filter(Boolean));
-    const duplicate = clash(vault);
+    const duplicate = duplicateOption(vault);
     duplicate.option.hidden = !duplicates.length;
     const asked = formDialog({
       title: `Accept ${subject}`,
-      lead: homeless && "This type has no folder of its own. Choose one, or merge the proposal into a note.",
-      body: [field("Folder", folder), offer(folder, [...folders]), duplicate.option],
+      lead: needsFolder && "This type has no folder of its own. Choose one, or merge the proposal into a note.",
+      body: [field("Folder", folder), datalist(folder, [...folders]), duplicate.option],
       action: "Accept",
       refused: duplicate.refused,
       submit: () => file({ folder: folder.value.trim(), force: duplicate.forced() }),
@@ -97,7 +97,7 @@ export function triage(vault, proposals, done) {
   const edit = () => single && vault.go("notes", { note: first.path, mode: "edit" });
 
   const bar = h("div.triage", { role: "group", "aria-label": "Triage" },
-    h("p", single ? verdict(first) : `${subject} selected`),
+    h("p.destination", single ? destination(first) : `${subject} selected`),
     h("div.actions",
       withMenu(iconButton("more", "More decisions"), () => [
         { label: "Accept to a folder…", icon: "folder", run: acceptTo },
@@ -112,7 +112,7 @@ export function triage(vault, proposals, done) {
   return { bar, mergeInto, keys: { a: accept, f: acceptTo, m: merge, r: () => reject(), w: rejectWithReason, e: edit } };
 }
 
-function verdict({ target, duplicates }) {
+function destination({ target, duplicates }) {
   if (duplicates.length) return h("span.caution", "Duplicate of ", h("code", duplicates[0]));
   return target ? ["Files as ", h("code", target)] : "This type has no folder: merge it, or choose one.";
 }

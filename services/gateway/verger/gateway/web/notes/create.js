@@ -1,8 +1,8 @@
-import { fill, h } from "../core/dom.js";
-import { capitalised } from "../core/words.js";
 import { field, input, select } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
-import { clash } from "./clash.js";
+import { fill, h } from "../ui/dom.js";
+import { capitalised } from "../ui/format.js";
+import { duplicateOption } from "./duplicate.js";
 
 const FILLED_BY_SERVER = ["type", "updated", "source", "date"];
 
@@ -13,7 +13,7 @@ export async function createNote(vault, { name = "", type } = {}) {
   const kind = select(Object.keys(types), { value: Object.hasOwn(types, type) ? type : null, onchange: showType });
   const destination = h("span");
   const extras = h("div.stack");
-  const duplicate = clash(vault);
+  const duplicate = duplicateOption(vault);
 
   function showType() {
     const { folder, extraRequiredFrontmatter = [] } = types[kind.value];

@@ -1,8 +1,8 @@
-import { h } from "../core/dom.js";
-import { nameOf } from "../core/words.js";
-import { feed } from "../inbox/feed.js";
+import { feed } from "../activity/feed.js";
 import { button, empty } from "../ui/controls.js";
-import { paneBar, toNote } from "./frame.js";
+import { h } from "../ui/dom.js";
+import { nameOf } from "../ui/format.js";
+import { paneBar, toNote } from "./pane.js";
 
 export function pane(vault, path, signal) {
   const note = vault.href("notes", toNote(path));

@@ -1,13 +1,13 @@
-import { debounce, fill, h } from "../core/dom.js";
-import { allDrafts } from "../core/drafts.js";
-import { route } from "../core/route.js";
-import { isOwner } from "../core/session.js";
-import { filterWord, folderOf, nameOf, withoutBrackets } from "../core/words.js";
-import { newVaultButton } from "../manage/new-vault.js";
+import { isOwner } from "../api/session.js";
+import { allDrafts } from "../editor/drafts.js";
 import { banner, button, dot, empty, iconButton, input } from "../ui/controls.js";
+import { debounce, fill, h } from "../ui/dom.js";
+import { filterWord, folderOf, nameOf, withoutBrackets } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { onKeys } from "../ui/keys.js";
 import { region } from "../ui/region.js";
+import { route } from "../ui/route.js";
+import { newVaultButton } from "../vaults/new-vault.js";
 import { createNote } from "./create.js";
 
 const PAGE = 100;
@@ -97,7 +97,7 @@ export function noteList(vault, signal) {
   };
 }
 
-/** A draft is listed here even if its note has since moved or gone, so that it can be found. */
+/** Links to unsaved drafts, including those whose note has since been moved or deleted. */
 function draftsElsewhere(vault, open) {
   const paths = allDrafts().filter(([id, path]) => id === vault.id && path && path !== open).map(([, path]) => path);
   const link = (note, at) => [at && ", ", h("a", { href: vault.href("notes", { note, mode: "edit" }) }, nameOf(note))];

@@ -1,18 +1,18 @@
-import { fill, h } from "../core/dom.js";
-import { draft } from "../core/drafts.js";
-import { route } from "../core/route.js";
-import { isOwner } from "../core/session.js";
-import { nameOf } from "../core/words.js";
-import { decided } from "../inbox/decisions.js";
+import { reportDecision } from "../activity/undo.js";
+import { isOwner } from "../api/session.js";
+import { draft } from "../editor/drafts.js";
 import { proposalAt, triage, triageKeys } from "../inbox/triage.js";
 import { banner, button, empty, iconButton } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { nameOf } from "../ui/format.js";
 import { onKeys } from "../ui/keys.js";
 import { withMenu } from "../ui/menu.js";
 import { pickNote } from "../ui/pick-note.js";
 import { failure, region } from "../ui/region.js";
-import { connections, noteHead } from "./facts.js";
-import { paneBar, toNote, wasDeleted } from "./frame.js";
+import { route } from "../ui/route.js";
+import { connections, noteHead } from "./header.js";
+import { paneBar, toNote, wasDeleted } from "./pane.js";
 import { noteBody, scrollToHeading } from "./prose.js";
 import { refileBar } from "./refile.js";
 
@@ -29,7 +29,7 @@ export function pane(vault, path, signal) {
   const open = (note) => signal.aborted || vault.go("notes", toNote(note), { replace: true });
   const edit = () => vault.go("notes", toNote(path, "edit"));
   let gone = false;
-  let gestures;
+  let decisions;
 
   async function load() {
     if (gone) return null;
@@ -39,8 +39,8 @@ export function pane(vault, path, signal) {
 
   function draw(text) {
     fill(tools, text && toolbar(vault, text.note, { edit, open, refiling }));
-    gestures = isOwner() && text?.proposal ? triage(vault, [text.proposal], open) : undefined;
-    fill(deciding, gestures?.bar);
+    decisions = isOwner() && text?.proposal ? triage(vault, [text.proposal], open) : undefined;
+    fill(deciding, decisions?.bar);
     if (!text) return missing(vault, path);
     const unsaved = isOwner() && draft(vault.id, path).read();
     return h("article.note",
@@ -59,7 +59,7 @@ export function pane(vault, path, signal) {
     gone = !events.some(({ type }) => type === "resync") && (wasDeleted(events, path) ?? gone);
     return refresh();
   });
-  if (isOwner()) onKeys(signal, { ...triageKeys(() => gestures), e: edit });
+  if (isOwner()) onKeys(signal, { ...triageKeys(() => decisions), e: edit });
   return [paneBar(vault.href("notes", toNote()), path, tools), refiling, deciding, content];
 }
 
@@ -92,7 +92,7 @@ async function merge(vault, path, open) {
     lead: `The content of ${path} moves into ${into}, and its name becomes an alias there.`,
     action: "Merge",
     async submit() {
-      decided(vault, `Merged into ${nameOf(into)}`, await vault.post("/notes/merge", { path, into }));
+      reportDecision(vault, `Merged into ${nameOf(into)}`, await vault.post("/notes/merge", { path, into }));
       open(into);
     },
   });
@@ -105,7 +105,7 @@ const remove = (vault, path, open) =>
     action: "Delete",
     danger: true,
     async submit() {
-      decided(vault, `Deleted ${nameOf(path)}`, await vault.delete(path));
+      reportDecision(vault, `Deleted ${nameOf(path)}`, await vault.delete(path));
       open();
     },
   });

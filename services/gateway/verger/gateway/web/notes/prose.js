@@ -1,7 +1,7 @@
-import { h } from "../core/dom.js";
-import { isOwner } from "../core/session.js";
-import { nameOf } from "../core/words.js";
+import { isOwner } from "../api/session.js";
 import { iconButton } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { nameOf } from "../ui/format.js";
 import { createNote } from "./create.js";
 
 /** The only place where markup enters the page. `html` must be the server's sanitised rendering. */
@@ -10,7 +10,7 @@ export function prose(html, vault, notePath) {
   element.innerHTML = html;
   // One that opens a paragraph would hold an empty line above an embed.
   for (const gap of element.querySelectorAll("p > wbr:only-child")) gap.remove();
-  for (const link of element.querySelectorAll("a")) wire(link, vault, notePath);
+  for (const link of element.querySelectorAll("a")) connectLink(link, vault, notePath);
   for (const embed of element.querySelectorAll("[data-embed]")) embed.append(embedSource(vault, embed.dataset.embed));
   for (const table of element.querySelectorAll("table")) {
     const scroller = h("div.scroller", { tabindex: 0 });
@@ -34,7 +34,7 @@ function embedSource(vault, note) {
   return link;
 }
 
-function wire(link, vault, notePath) {
+function connectLink(link, vault, notePath) {
   const { path, heading, unresolved } = link.dataset;
   const address = link.getAttribute("href");
   if (unresolved !== undefined) offerToCreate(link, vault, unresolved || link.textContent);

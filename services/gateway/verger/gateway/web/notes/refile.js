@@ -1,9 +1,9 @@
-import { api, explain } from "../core/api.js";
-import { debounce, fill, h } from "../core/dom.js";
-import { decided } from "../inbox/decisions.js";
+import { reportDecision } from "../activity/undo.js";
+import { api, errorMessage } from "../api/http.js";
 import { banner, button, choice, field, input, select } from "../ui/controls.js";
+import { debounce, fill, h } from "../ui/dom.js";
 import { region } from "../ui/region.js";
-import { clash } from "./clash.js";
+import { duplicateOption } from "./duplicate.js";
 
 /** Give a note a new type or name. The server previews the outcome before Apply is offered. */
 export function refileBar(vault, note, open, close) {
@@ -12,10 +12,10 @@ export function refileBar(vault, note, open, close) {
   const type = select(known.includes(current) ? known : [[current, current || "No type"], ...known], { value: current });
   const name = input({ value: note.name });
   const rewrite = choice("Also rewrite the links that point here", {}, "Obsidian does not follow an alias by itself.");
-  const duplicate = clash(vault);
+  const duplicate = duplicateOption(vault);
   const preview = h("div.refile-preview.stack", { "aria-live": "polite" });
   const apply = button("Apply", { kind: "primary", type: "submit", disabled: true });
-  const refusal = (error) => banner("error", [explain(error), duplicate.refused(error)]);
+  const refusal = (error) => banner("error", [errorMessage(error), duplicate.refused(error)]);
 
   function request() {
     const typed = name.value.trim();
@@ -45,7 +45,7 @@ export function refileBar(vault, note, open, close) {
     apply.disabled = true;
     try {
       const refiled = await vault.post("/refile", request());
-      decided(vault, `Refiled as ${refiled.path}`, refiled);
+      reportDecision(vault, `Refiled as ${refiled.path}`, refiled);
       close();
       open(refiled.path);
     } catch (error) {

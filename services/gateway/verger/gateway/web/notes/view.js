@@ -1,7 +1,7 @@
-import { imported } from "../core/api.js";
-import { fill, h, within } from "../core/dom.js";
-import { isOwner } from "../core/session.js";
+import { loadModule } from "../api/http.js";
+import { isOwner } from "../api/session.js";
 import { button, empty } from "../ui/controls.js";
+import { fill, h, childController } from "../ui/dom.js";
 import { COMMAND } from "../ui/keys.js";
 import { failure } from "../ui/region.js";
 import { createNote } from "./create.js";
@@ -23,12 +23,12 @@ export function mount(root, { vault, signal }) {
     const key = JSON.stringify([note, mode, heading]);
     if (open?.key === key) return;
     open?.lifetime.abort();
-    const lifetime = within(signal);
+    const lifetime = childController(signal);
     open = { key, lifetime };
     split.classList.toggle("opened", Boolean(note));
     if (!note) return fill(detail, welcome(vault));
     const load = (mode === "edit" && !isOwner() ? null : MODES.get(mode)) ?? (() => import("./note.js"));
-    const module = await imported(load()).catch((error) => ({ pane: () => failure(error) }));
+    const module = await loadModule(load()).catch((error) => ({ pane: () => failure(error) }));
     if (!lifetime.signal.aborted) fill(detail, module.pane(vault, note, lifetime.signal));
   }
 

@@ -1,12 +1,12 @@
-import { fill, h } from "../core/dom.js";
-import { href, route } from "../core/route.js";
-import { isOwner, ownVaults, session } from "../core/session.js";
-import { nameOf } from "../core/words.js";
-import { newVault } from "../manage/new-vault.js";
+import { isOwner, ownVaults, session } from "../api/session.js";
 import { button, iconButton } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { nameOf } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { COMMAND } from "../ui/keys.js";
 import { withMenu } from "../ui/menu.js";
+import { href, route } from "../ui/route.js";
+import { newVault } from "../vaults/new-vault.js";
 import { signOut } from "./sign-in.js";
 import { tabs } from "./tabs.js";
 import { themeItems } from "./theme.js";

@@ -1,5 +1,5 @@
-import { h } from "../core/dom.js";
 import { banner, iconButton } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
 
 export const notices = h("div.notices");
 

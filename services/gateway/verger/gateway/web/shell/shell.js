@@ -1,16 +1,16 @@
-import { api, imported } from "../core/api.js";
-import { debounce, fill, h } from "../core/dom.js";
-import { moveDrafts } from "../core/drafts.js";
-import { connect, onEvents } from "../core/live.js";
-import { go, onRoute, route } from "../core/route.js";
-import { findVault, isOwner, ownVaults, session } from "../core/session.js";
-import { Vault, vaultUrl } from "../core/vault.js";
-import { count } from "../core/words.js";
-import { newVaultButton } from "../manage/new-vault.js";
+import { connect, onEvents } from "../api/events.js";
+import { api, loadModule } from "../api/http.js";
+import { findVault, isOwner, ownVaults, session } from "../api/session.js";
+import { Vault, vaultUrl } from "../api/vault.js";
+import { moveDrafts } from "../editor/drafts.js";
 import { button, empty } from "../ui/controls.js";
+import { debounce, fill, h } from "../ui/dom.js";
+import { count } from "../ui/format.js";
 import { isCommand } from "../ui/keys.js";
 import { pickNote } from "../ui/pick-note.js";
 import { failure } from "../ui/region.js";
+import { go, onRoute, route } from "../ui/route.js";
+import { newVaultButton } from "../vaults/new-vault.js";
 import { navigation } from "./navigation.js";
 import { notices, showConnection, warnOnce } from "./notices.js";
 import { tabs } from "./tabs.js";
@@ -96,9 +96,10 @@ async function show() {
 
 async function mount(key, tab, info) {
   const lifetime = new AbortController();
-  const mine = (view = { key, lifetime });
+  const mine = { key, lifetime };
+  view = mine;
   try {
-    const [module, opened] = await Promise.all([imported(tab.load()), info?.ready ? open(info.id) : undefined]);
+    const [module, opened] = await Promise.all([loadModule(tab.load()), info?.ready ? open(info.id) : undefined]);
     if (view !== mine) return;
     vault = opened;
     if (info) moveDrafts(info.redirects, info.id);

@@ -1,16 +1,16 @@
-import { api, explain } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
-import { allDrafts, draft } from "../core/drafts.js";
-import { count } from "../core/words.js";
+import { api, errorMessage } from "../api/http.js";
+import { allDrafts, draft } from "../editor/drafts.js";
 import { banner, button, field, input } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { count } from "../ui/format.js";
 
 /** Use the one-time code in the address, if there is one. Returns why it failed, if it did. */
 export async function redeemLink() {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   if (!code) return undefined;
   history.replaceState(null, "", location.pathname + location.search);
-  return api.post("/api/session", { code }).then(() => undefined, explain);
+  return api.post("/api/session", { code }).then(() => undefined, errorMessage);
 }
 
 export function signIn(root, problem) {
@@ -29,7 +29,7 @@ export function signIn(root, problem) {
     form.addEventListener("submit", (event) => {
       event.preventDefault();
       api.post("/api/session", { token: token.value.trim() })
-        .then(resolve, (error) => fill(notice, banner("error", explain(error))));
+        .then(resolve, (error) => fill(notice, banner("error", errorMessage(error))));
     });
   });
 }

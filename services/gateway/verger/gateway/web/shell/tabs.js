@@ -1,4 +1,4 @@
-import { isOwner } from "../core/session.js";
+import { isOwner } from "../api/session.js";
 
 /**
  * Every view. A module exports `mount(root, { vault, signal })`, which may return a function to
@@ -9,11 +9,11 @@ const TABS = [
   { id: "inbox", label: "Inbox", daily: true, load: () => import("../inbox/view.js") },
   { id: "capture", label: "Capture", daily: true, owner: true, load: () => import("../capture/view.js") },
   { id: "graph", label: "Graph", daily: true, load: () => import("../graph/view.js") },
-  { id: "activity", label: "Activity", load: () => import("../inbox/activity.js") },
+  { id: "activity", label: "Activity", load: () => import("../activity/view.js") },
   { id: "runs", label: "Runs", owner: true, load: () => import("../capture/runs.js") },
-  { id: "doctor", label: "Doctor", load: () => import("../manage/doctor.js") },
-  { id: "vaults", label: "Vaults", global: true, load: () => import("../manage/vaults.js") },
-  { id: "tokens", label: "Tokens", global: true, owner: true, load: () => import("../manage/tokens.js") },
+  { id: "doctor", label: "Doctor", load: () => import("../vaults/doctor.js") },
+  { id: "vaults", label: "Vaults", global: true, load: () => import("../vaults/view.js") },
+  { id: "tokens", label: "Tokens", global: true, owner: true, load: () => import("../tokens/view.js") },
 ];
 
 export const tabs = () => TABS.filter((tab) => isOwner() || !tab.owner);

@@ -1,7 +1,7 @@
-import { h } from "../core/dom.js";
+import { h } from "./dom.js";
 import { icon } from "./icons.js";
 
-let fieldsMade = 0;
+let lastFieldId = 0;
 
 /** `kind` is `primary`, `quiet` or `danger`; `key` shows a shortcut. With `href` it is a link. */
 export function button(label, { kind, icon: name, key, ...attributes } = {}) {
@@ -22,7 +22,7 @@ export function iconButton(name, label, attributes) {
 }
 
 /** A click handler that keeps its button disabled until the work is done. */
-export const once = (work) => async ({ currentTarget }) => {
+export const disableWhile = (work) => async ({ currentTarget }) => {
   currentTarget.disabled = true;
   try {
     await work();
@@ -32,7 +32,7 @@ export const once = (work) => async ({ currentTarget }) => {
 };
 
 export function field(label, control, hint) {
-  control.id ||= `field-${++fieldsMade}`;
+  control.id ||= `field-${++lastFieldId}`;
   if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
   return h("div.field",
     h("label", { for: control.id }, label),
@@ -43,9 +43,9 @@ export function field(label, control, hint) {
 export const input = (attributes) =>
   h("input", { type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
 
-/** An input that offers values, and takes any other. */
-export function offer(control, values) {
-  const list = h("datalist", { id: `values-${++fieldsMade}` }, values.map((value) => h("option", { value })));
+/** Suggest values for an input. Returns the `<datalist>`, to be placed beside it. */
+export function datalist(control, values) {
+  const list = h("datalist", { id: `values-${++lastFieldId}` }, values.map((value) => h("option", { value })));
   control.setAttribute("list", list.id);
   return list;
 }
@@ -68,8 +68,8 @@ export const dot = (color) => h("span.dot", { style: { color } });
 
 export const typeTag = (vault, type) => type && h("span.tag", dot(vault.colorOf(type)), type);
 
-/** A message of the server's, which puts commands between backticks. */
-export const withCommands = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+/** Show the parts of a message that are between backticks as code. */
+export const withCodeSpans = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
 export const banner = (tone, content, ...actions) =>
   h(`div.banner.${tone}`, { role: tone === "error" ? "alert" : "status" },

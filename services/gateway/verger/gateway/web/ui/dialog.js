@@ -1,6 +1,6 @@
-import { explain } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { errorMessage } from "../api/http.js";
 import { banner, button, iconButton } from "./controls.js";
+import { fill, h } from "./dom.js";
 
 /** Show a modal, which removes itself once closed. */
 export function modal(attributes, ...content) {
@@ -50,7 +50,7 @@ export function formDialog({ id, title, lead, body, action, danger, submit, read
       result = await submit(form.elements);
       if (result !== false) dialog.close();
     } catch (error) {
-      fill(problem, banner("error", [explain(error), refused?.(error)]));
+      fill(problem, banner("error", [errorMessage(error), refused?.(error)]));
       problem.scrollIntoView({ block: "center" });
     } finally {
       busy = false;

@@ -4,7 +4,7 @@ export const isCommand = (event, key) => (event.metaKey || event.ctrlKey) && eve
 
 const TYPING = "input:not([type=checkbox]), textarea, select";
 
-/** Bind single keys, which rest while the user types or a modal or menu is open. */
+/** Bind single keys, which are ignored while the user types or a modal or menu is open. */
 export function onKeys(signal, actions, repeatable = []) {
   addEventListener("keydown", (event) => {
     const action = actions[event.key];

@@ -1,4 +1,4 @@
-import { h } from "../core/dom.js";
+import { h } from "./dom.js";
 import { icon } from "./icons.js";
 
 const MARGIN = 8;

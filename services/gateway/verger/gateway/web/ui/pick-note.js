@@ -1,6 +1,6 @@
-import { h } from "../core/dom.js";
 import { iconButton, input } from "./controls.js";
 import { modal } from "./dialog.js";
+import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { suggestions } from "./suggestions.js";
 

@@ -1,9 +1,9 @@
-import { explain } from "../core/api.js";
-import { fill } from "../core/dom.js";
+import { errorMessage } from "../api/http.js";
 import { button, empty } from "./controls.js";
+import { fill } from "./dom.js";
 
 export const failure = (error, retry) =>
-  empty("warning", "This could not be loaded", explain(error), button("Try again", { onclick: error.details.needsReload ? () => location.reload() : retry }));
+  empty("warning", "This could not be loaded", errorMessage(error), button("Try again", { onclick: error.details.needsReload ? () => location.reload() : retry }));
 
 /**
  * Keep an element showing `draw(await load())`, and return the function that refreshes it.
@@ -15,15 +15,15 @@ export function region(element, load, draw, onFailure = failure) {
   let latest = 0;
   let shown;
   return async function refresh() {
-    const turn = ++latest;
+    const request = ++latest;
     try {
       const data = await load();
-      const print = JSON.stringify(data);
-      if (turn !== latest || print === shown) return;
-      shown = print;
+      const json = JSON.stringify(data);
+      if (request !== latest || json === shown) return;
+      shown = json;
       keepingFocus(element, () => fill(element, draw(data)));
     } catch (error) {
-      if (turn !== latest) return;
+      if (request !== latest) return;
       shown = undefined;
       fill(element, onFailure(error, refresh));
     }
@@ -35,6 +35,6 @@ function keepingFocus(element, redraw) {
   const wasInside = element.contains(before);
   redraw();
   if (!wasInside || before.isConnected) return;
-  const twins = [...element.querySelectorAll(before.tagName)].filter((other) => other.isEqualNode(before));
-  if (twins.length === 1) twins[0].focus({ preventScroll: true });
+  const equals = [...element.querySelectorAll(before.tagName)].filter((other) => other.isEqualNode(before));
+  if (equals.length === 1) equals[0].focus({ preventScroll: true });
 }

@@ -1,12 +1,12 @@
-import { fill, h } from "../core/dom.js";
-import { folderOf } from "../core/words.js";
 import { dot } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { folderOf } from "./format.js";
 
-let listsMade = 0;
+let lastListId = 0;
 
-/** A list of notes that follows a text control, and is worked from its keyboard. */
+/** A list of suggested notes for a text control. The arrow keys and Enter choose one. */
 export function suggestions(vault, control, choose) {
-  const list = h("div.suggestions", { role: "listbox", id: `suggestions-${++listsMade}`, "aria-label": "Notes" });
+  const list = h("div.suggestions", { role: "listbox", id: `suggestions-${++lastListId}`, "aria-label": "Notes" });
   control.setAttribute("aria-controls", list.id);
   let notes = [];
   let active = 0;
@@ -14,7 +14,7 @@ export function suggestions(vault, control, choose) {
 
   function activate(index) {
     active = (index + notes.length) % notes.length;
-    [...list.children].forEach((option, at) => option.setAttribute("aria-selected", at === active));
+    for (const [at, option] of [...list.children].entries()) option.setAttribute("aria-selected", at === active);
     control.setAttribute("aria-activedescendant", `${list.id}-${active}`);
     list.children[active]?.scrollIntoView({ block: "nearest" });
   }

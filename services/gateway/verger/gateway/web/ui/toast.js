@@ -1,5 +1,5 @@
-import { h } from "../core/dom.js";
 import { iconButton } from "./controls.js";
+import { h } from "./dom.js";
 
 const SHOWN_MS = 8000;
 

@@ -4,8 +4,8 @@ const TYPES = [
   "capture.finished",
 ];
 export const EVERY_VAULT = "all";
-const GATHER_MS = 80;
-const LONGEST_RETRY_MS = 5000;
+const BATCH_MS = 80;
+const MAX_RETRY_MS = 5000;
 
 const listeners = new Set();
 let writes = 0;
@@ -22,17 +22,17 @@ export function connect(onStatus) {
     if (document.hidden) return;
     source = new EventSource("/api/events");
     for (const type of TYPES) {
-      source.addEventListener(type, ({ data }) => announce({ ...JSON.parse(data), type }));
+      source.addEventListener(type, ({ data }) => dispatch({ ...JSON.parse(data), type }));
     }
     source.onopen = () => {
       failures = 0;
       onStatus(true);
-      announce({ type: "resync", vault: EVERY_VAULT });
+      dispatch({ type: "resync", vault: EVERY_VAULT });
     };
     source.onerror = () => {
       source.close();
       if (failures) onStatus(false);
-      timer = setTimeout(open, Math.min(250 * 2 ** failures++, LONGEST_RETRY_MS));
+      timer = setTimeout(open, Math.min(250 * 2 ** failures++, MAX_RETRY_MS));
     };
   }
 
@@ -41,8 +41,8 @@ export function connect(onStatus) {
   open();
 }
 
-/** Tell the views of an event. */
-export function announce(event) {
+/** Pass an event to every listener. */
+export function dispatch(event) {
   for (const listener of listeners) listener(event);
 }
 
@@ -55,7 +55,7 @@ export function onEvents(signal, wanted, handle) {
     draining = true;
     try {
       while (batch.length) {
-        await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+        await new Promise((resolve) => setTimeout(resolve, BATCH_MS));
         if (signal?.aborted) return;
         if (!writes) await handle(batch.splice(0));
       }
@@ -74,8 +74,8 @@ export function onEvents(signal, wanted, handle) {
   signal?.addEventListener("abort", () => listeners.delete(listener));
 }
 
-/** Hold events back until a write is answered, so that no view reloads a note that it moves. */
-export async function writing(request) {
+/** Delay events until a write is answered, so that no view reloads a note that the write is moving. */
+export async function holdEventsUntil(request) {
   writes++;
   try {
     return await request;

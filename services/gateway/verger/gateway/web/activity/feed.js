@@ -1,11 +1,11 @@
-import { fill, h } from "../core/dom.js";
-import { isOwner } from "../core/session.js";
-import { clock, count, day, moment, nameOf, withoutBrackets } from "../core/words.js";
-import { button, iconButton, once } from "../ui/controls.js";
+import { isOwner } from "../api/session.js";
+import { button, iconButton, disableWhile } from "../ui/controls.js";
 import { diffFigure } from "../ui/diff.js";
+import { fill, h } from "../ui/dom.js";
+import { timeOfDay, count, day, dayAndTime, nameOf, withoutBrackets } from "../ui/format.js";
 import { withMenu } from "../ui/menu.js";
 import { region } from "../ui/region.js";
-import { confirmUndo, undo } from "./decisions.js";
+import { confirmUndo, undo } from "./undo.js";
 
 const PAGE = 50;
 const VERBS = {
@@ -60,16 +60,16 @@ function entryRow(vault, entry, diffs, path) {
   }
 
   return h(undone ? "article.entry.undone" : "article.entry",
-    h("time", { datetime: time }, clock(time)),
+    h("time", { datetime: time }, timeOfDay(time)),
     h("div.entry-text",
       h("p", h("strong", actor), ` ${VERBS[operation] ?? operation.replaceAll("_", " ")} `,
         paths.length && subject(vault, entry),
         names.size > 1 && ` and ${count(names.size - 1, "other")}`,
         undone && h("span.tag", "Undone")),
-      detail && h("blockquote", withoutBrackets(bare(detail, actor)))),
+      detail && h("blockquote", withoutBrackets(withoutSignature(detail, actor)))),
     h("div.actions",
       toggle,
-      isOwner() && !undone && button("Undo", { kind: "quiet", onclick: once(() => undo(vault, { id })) }),
+      isOwner() && !undone && button("Undo", { kind: "quiet", onclick: disableWhile(() => undo(vault, { id })) }),
       withMenu(iconButton("more", "More about this write"), () => [
         { label: `Everything by ${actor}`, icon: "activity", href: vault.href("activity", { actor }) },
         isOwner() && run && { label: "Open its run", icon: "runs", href: vault.href("runs", { run }) },
@@ -78,21 +78,21 @@ function entryRow(vault, entry, diffs, path) {
     changes);
 }
 
-/** An entry from before a refile has the note under another path, and is shown whole. */
+/** The files that an entry changed: just `path`, or all of them if the note had another path then. */
 async function changedFiles(vault, id, path) {
   const { files } = await vault.get("/diff", { id, path });
   return path && !files.length ? changedFiles(vault, id) : files;
 }
 
-/** A note that the write removed comes last among its paths. If all are gone, the link leads to the history. */
+/** A link to the entry's first note, or to its history if the write removed it. */
 function subject(vault, { operation, paths: [note] }) {
   if (!/\.md$/i.test(note)) return note;
   const mode = ["delete", "reject"].includes(operation) ? "history" : null;
   return h("a", { href: vault.href("notes", { note, mode }) }, nameOf(note));
 }
 
-/** The row already tells a bullet's date and author. */
-function bare(detail, actor) {
+/** A Log line without its date and author, which the row already shows. */
+function withoutSignature(detail, actor) {
   const text = /^- \d{4}-\d\d-\d\d — (.*)/s.exec(detail)?.[1] ?? detail;
   return text.endsWith(` (${actor})`) ? text.slice(0, -actor.length - 3) : text;
 }
@@ -100,7 +100,7 @@ function bare(detail, actor) {
 const undoSince = (vault, { actor, time }) =>
   confirmUndo(vault, { actor, since: time }, {
     title: `Undo all by ${actor}?`,
-    lead: `Every write that ${actor} made from this one on (${moment(time)}) is taken back. Others' edits are kept.`,
+    lead: `Every write that ${actor} made from this one on (${dayAndTime(time)}) is taken back. Others' edits are kept.`,
     action: "Undo them",
   });
 

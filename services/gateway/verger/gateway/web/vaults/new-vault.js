@@ -1,20 +1,20 @@
-import { api, explain } from "../core/api.js";
-import { h } from "../core/dom.js";
-import { writing } from "../core/live.js";
-import { go, route } from "../core/route.js";
-import { findVault, ownVaults, session } from "../core/session.js";
-import { vaultUrl } from "../core/vault.js";
-import { count, folderOf } from "../core/words.js";
+import { holdEventsUntil } from "../api/events.js";
+import { api, errorMessage } from "../api/http.js";
+import { findVault, ownVaults, session } from "../api/session.js";
+import { vaultUrl } from "../api/vault.js";
 import { warnOnce } from "../shell/notices.js";
 import { button, choice, field, group, input, select } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { count, folderOf } from "../ui/format.js";
+import { go, route } from "../ui/route.js";
 import { toast } from "../ui/toast.js";
 
 const MINIMAL = { types: { note: { folder: "notes" } } };
 
 export const newVaultButton = (kind) => button("+ New vault…", { kind, onclick: () => newVault("notes") });
 
-/** A name as an id spells it. One with no Latin letter or digit gets the first free `vault-N`. */
+/** Make a vault id from a name. A name with no Latin letter or digit gets the first free `vault-N`. */
 function idFor(name) {
   const plain = name.normalize("NFKD").replace(/[\p{M}'’]/gu, "").toLowerCase();
   const id = plain.replace(/[^a-z0-9._-]+/g, "-").replace(/^[._-]+|[._-]+$/g, "");
@@ -29,8 +29,8 @@ export async function newVault(tab) {
   const existing = findVault(route().vault) ?? ownVaults()[0];
   const parent = existing ? folderOf(existing.path) : (await api.get("/api/places")).vaults;
   let following = true;
-  const folder = input({ required: true, value: `${parent}/`, oninput: () => (following = false) });
-  const name = input({ required: true, oninput: () => following && (folder.value = `${parent}/${idFor(name.value)}`) });
+  const folder = input({ required: true, value: `${parent}/`, oninput() { following = false; } });
+  const name = input({ required: true, oninput() { if (following) folder.value = `${parent}/${idFor(name.value)}`; } });
   const model = select(ownVaults().map(({ id, displayName }) => [id, displayName]), { "aria-label": "Vault to copy", value: existing?.id });
   const schemaChoice = (value, label, hint, more) => choice(label, { type: "radio", name: "schema", value, ...more }, hint);
 
@@ -42,9 +42,9 @@ export async function newVault(tab) {
 
   async function submit({ schema, git }) {
     const request = { name: idFor(name.value), path: folder.value.trim(), schema: await schemaFor(schema.value), git: git.checked };
-    const reply = await writing(api.post("/api/vaults", request));
+    const reply = await holdEventsUntil(api.post("/api/vaults", request));
     const displayName = name.value.trim();
-    if (displayName !== reply.name) await api.post("/api/vaults/update", { id: reply.name, displayName }).catch((error) => warnOnce(explain(error)));
+    if (displayName !== reply.name) await api.post("/api/vaults/update", { id: reply.name, displayName }).catch((error) => warnOnce(errorMessage(error)));
     session.vaults = await api.get("/api/vaults");
     return reply;
   }

@@ -1,6 +1,6 @@
-import { h } from "../core/dom.js";
-import { count, filterWord, folderOf, nameOf, withoutBrackets } from "../core/words.js";
 import { button, typeTag } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { count, filterWord, folderOf, nameOf, withoutBrackets } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { offerToCreate } from "./prose.js";
 

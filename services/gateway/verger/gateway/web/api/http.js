@@ -1,4 +1,4 @@
-/** A refusal by the server or, with status 0, a failure to reach it. */
+/** An error reply from the server. Status 0 means that the server could not be reached. */
 export class ApiError extends Error {
   constructor(status, { error, code, ...details }) {
     super(error);
@@ -8,8 +8,8 @@ export class ApiError extends Error {
 
 const unreachable = (details) => new ApiError(0, { error: "The server cannot be reached. Check the connection and try again.", ...details });
 
-/** A module that is being imported. The browser may remember a failure until the page is reloaded. */
-export const imported = (module) =>
+/** Turn a failed `import()` into an ApiError. Browsers cache the failure, so retrying needs a reload. */
+export const loadModule = (module) =>
   module.catch((error) => Promise.reject(error instanceof TypeError ? unreachable({ needsReload: true }) : error));
 
 export function query(params = {}) {
@@ -44,8 +44,8 @@ export const api = {
   delete: async (path, options) => (await send("DELETE", path, options)).data,
 };
 
-/** The sentence to show for a refusal. Anything else is a bug, and is thrown on. */
-export function explain(error) {
+/** The message of an ApiError. Any other error is a bug, and is rethrown. */
+export function errorMessage(error) {
   if (error instanceof ApiError) return error.message;
   throw error;
 }

@@ -1,11 +1,11 @@
-import { api } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
-import { route } from "../core/route.js";
-import { ownVaults } from "../core/session.js";
-import { vaultUrl } from "../core/vault.js";
+import { api } from "../api/http.js";
+import { ownVaults } from "../api/session.js";
+import { vaultUrl } from "../api/vault.js";
 import { button, choice, empty, field, group, input, page, select, table } from "../ui/controls.js";
 import { formDialog, infoDialog } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
 import { region } from "../ui/region.js";
+import { route } from "../ui/route.js";
 
 export function mount(root) {
   const listing = h("div");

@@ -1,7 +1,7 @@
-import { api } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
-import { count } from "../core/words.js";
-import { banner, choice, field, group, input, offer, select } from "../ui/controls.js";
+import { api } from "../api/http.js";
+import { banner, choice, field, group, input, datalist, select } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count } from "../ui/format.js";
 
 const ID_RULE = "Lower-case letters, digits, dots, dashes and underscores.";
 const PLAN_STEPS = 200;
@@ -23,7 +23,7 @@ function every(seconds) {
   return `Every ${seconds === size ? unit : count(seconds / size, unit)}`;
 }
 
-/** The command line can set any number of seconds, so the present one is always among the options. */
+/** A choice of intervals. It includes the current one, which the command line can set to any value. */
 function timer(name, value) {
   const intervals = [...new Set([0, ...INTERVALS, value])].sort((a, b) => a - b);
   return select(intervals.map((seconds) => [seconds, seconds ? every(seconds) : "Off"]), { name, value });
@@ -101,7 +101,7 @@ function merge({ id }, vaults) {
     lead: "Each source will redirect to the target.",
     body: [
       field("Target", target, "An id that does not exist yet is created."),
-      offer(target, vaults.map((info) => info.id)),
+      datalist(target, vaults.map((info) => info.id)),
       group("Sources", boxes),
       group("Options",
         choice("Copy records into the target", { name: "copyRecords" }, "Otherwise their notes stay where they are, out of sight."),
@@ -181,13 +181,13 @@ function sync({ id, channels }) {
 }
 
 function remove({ id, path, managed, aliasOf, redirects }) {
-  const tangled = aliasOf ? `It redirects to ${aliasOf}.` : redirects.length && `These redirect here: ${redirects.join(", ")}.`;
+  const redirectNotice = aliasOf ? `It redirects to ${aliasOf}.` : redirects.length && `These redirect here: ${redirects.join(", ")}.`;
   return {
     title: `Delete ${id}?`,
     lead: managed ? "Its folder moves to the trash, from where you can restore it." : `It is unmounted. The folder ${path} stays as it is.`,
     body: [
       field(`Type ${id} to confirm`, input({ name: "confirm" })),
-      tangled && choice("Remove its redirects too", { name: "force" }, tangled),
+      redirectNotice && choice("Remove its redirects too", { name: "force" }, redirectNotice),
     ],
     action: "Delete",
     danger: true,

@@ -1,7 +1,7 @@
-import { fill, h } from "../core/dom.js";
-import { count } from "../core/words.js";
-import { commitButton } from "../inbox/decisions.js";
-import { button, empty, once, page, withCommands } from "../ui/controls.js";
+import { commitButton } from "../activity/undo.js";
+import { button, empty, disableWhile, page, withCodeSpans } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count } from "../ui/format.js";
 import { region } from "../ui/region.js";
 
 const SEVERITY = { error: ["span.tag.error", "Fix"], warning: ["span.tag.warning", "Check"], info: ["span.tag", "Note"] };
@@ -16,7 +16,7 @@ export function mount(root, { vault, signal }) {
     : empty("check", "In good health", `Nothing is wrong with ${count(noteCount, "note")}.`)));
   refresh();
   vault.onChange(signal, () => refresh().then(() => new Promise((resolve) => setTimeout(resolve, PAUSE_MS))));
-  fill(root, page("Doctor", "What is wrong with this vault, and what to do about it.", button("Examine again", { onclick: once(refresh) }), results));
+  fill(root, page("Doctor", "What is wrong with this vault, and what to do about it.", button("Examine again", { onclick: disableWhile(refresh) }), results));
 }
 
 function card(vault, { kind, severity, title, remedy, count: total, cases }, unfolded) {
@@ -24,7 +24,7 @@ function card(vault, { kind, severity, title, remedy, count: total, cases }, unf
   const place = (path) => (opens(path) ? h("a", { href: vault.href("notes", { note: path }) }, path) : h("span", path));
   const unlisted = cases.reduce((rest, each) => rest - (each.count ?? 1), total);
   return h("details.card.fold.finding", { open: unfolded.has(kind), ontoggle: ({ target }) => unfolded[target.open ? "add" : "delete"](kind) },
-    h("summary", h(...SEVERITY[severity]), h("div", h("h2", title), h("p", withCommands(remedy))), h("strong", total.toLocaleString("en"))),
+    h("summary", h(...SEVERITY[severity]), h("div", h("h2", title), h("p", withCodeSpans(remedy))), h("strong", total.toLocaleString("en"))),
     kind === "uncommitted" && h("div.card-bar", commitButton(vault)),
     h("ul",
       cases.map(({ paths, detail }) => h("li", detail && h("p", detail), paths.map(place))),

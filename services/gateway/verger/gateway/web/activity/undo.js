@@ -1,7 +1,7 @@
-import { isOwner } from "../core/session.js";
-import { count, nameOf } from "../core/words.js";
-import { button, choice, once } from "../ui/controls.js";
+import { isOwner } from "../api/session.js";
+import { button, choice, disableWhile } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { count, nameOf } from "../ui/format.js";
 import { toast } from "../ui/toast.js";
 
 /** This page's decisions, oldest first, for the undo key. */
@@ -11,7 +11,7 @@ const sentences = (...texts) => texts.filter(Boolean).join(" ");
 const uncommitted = ({ committed, reason }) => !committed && reason && `Not committed: ${reason}`;
 
 /** Report a decision, say if git could not record it, and offer to take it back. */
-export function decided(vault, text, reply) {
+export function reportDecision(vault, text, reply) {
   const { id } = reply;
   if (id) made.push({ vault: vault.id, id });
   toast(text, {
@@ -26,14 +26,14 @@ export async function undo(vault, what) {
   if (at >= 0) made.splice(at, 1);
   const reply = await vault.post("/undo", what);
   const names = new Set(reply.paths.map(nameOf));
-  const kept = reply.kept.length && `Kept ${count(reply.kept.length, "write")} that later work stands on.`;
+  const kept = reply.kept.length && `Kept ${count(reply.kept.length, "write")} that later changes depend on.`;
   toast(`Undone: ${names.size === 1 ? [...names][0] : count(names.size, "note")}`, { detail: sentences(kept, uncommitted(reply)) });
   return reply;
 }
 
-/** Ask before undoing many writes. If later work stands on some of them, offer to undo the rest. */
+/** Ask before undoing many writes. If later changes depend on some of them, offer to undo the rest. */
 export function confirmUndo(vault, what, wording) {
-  const skip = choice("Keep the writes that later work stands on, and undo the rest", {});
+  const skip = choice("Keep the writes that later changes depend on, and undo the rest", {});
   skip.hidden = true;
   return formDialog({
     ...wording,
@@ -56,5 +56,5 @@ export function commitButton(vault) {
     const reply = await vault.post("/commit");
     toast(reply.committed ? "Committed" : "Not committed", { detail: reply.reason });
   }
-  return isOwner() && button("Commit now", { onclick: once(commit) });
+  return isOwner() && button("Commit now", { onclick: disableWhile(commit) });
 }

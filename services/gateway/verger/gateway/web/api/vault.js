@@ -1,6 +1,6 @@
-import { api, send } from "./api.js";
-import { announce, EVERY_VAULT, onEvents, writing } from "./live.js";
-import { go, href } from "./route.js";
+import { go, href } from "../ui/route.js";
+import { dispatch, EVERY_VAULT, onEvents, holdEventsUntil } from "./events.js";
+import { api, send } from "./http.js";
 
 export const PALETTE = [
   "#4c8fd6", "#d9903b", "#46a37b", "#9277d1", "#d6655e", "#3aa6b4", "#b9a233", "#cf74a8",
@@ -44,10 +44,10 @@ export class Vault {
     return this.#write(api.delete(`${this.url}/note`, { params: { path } }));
   }
 
-  /** The page shows its own writes even while the event stream is down. */
+  /** Await a write, then refresh the views, since the event stream may be down. */
   async #write(request) {
-    const reply = await writing(request);
-    announce({ type: "written", vault: this.id });
+    const reply = await holdEventsUntil(request);
+    dispatch({ type: "written", vault: this.id });
     return reply;
   }
 

@@ -36,8 +36,8 @@ export function debounce(action, milliseconds) {
   };
 }
 
-/** A lifetime that ends with its parent's, or sooner. */
-export function within(signal) {
+/** An AbortController that also aborts when `signal` does. */
+export function childController(signal) {
   const controller = new AbortController();
   signal.addEventListener("abort", () => controller.abort(), { signal: controller.signal });
   return controller;

@@ -6,10 +6,10 @@ export function draft(...names) {
   return {
     read: () => JSON.parse(localStorage.getItem(key)),
     clear: () => localStorage.removeItem(key),
-    /** Hear what other tabs write or clear, so that this one never saves an older text over it. */
+    /** Call `listener` when another tab changes the draft, so that this tab never saves older text over it. */
     follow: (signal, listener) =>
       addEventListener("storage", (event) => event.key === key && listener(JSON.parse(event.newValue)), { signal }),
-    /** Whether it could be kept: the browser's store may be full. */
+    /** Store the draft. Returns false if the browser's storage is full. */
     write(value) {
       try {
         localStorage.setItem(key, JSON.stringify(value));
@@ -25,7 +25,7 @@ export function draft(...names) {
 export const allDrafts = () =>
   Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).sort().map((key) => JSON.parse(key.slice(PREFIX.length)));
 
-/** Drafts follow their vault to a new id. */
+/** Move the drafts of a renamed vault to its new id. */
 export function moveDrafts(oldIds, id) {
   for (const [vault, ...rest] of allDrafts().filter(([vault]) => oldIds.includes(vault))) {
     const [from, to] = [draft(vault, ...rest), draft(id, ...rest)];

@@ -1,6 +1,6 @@
-import { fill, h, within } from "../core/dom.js";
-import { route } from "../core/route.js";
 import { empty, field, input, page, select } from "../ui/controls.js";
+import { fill, h, childController } from "../ui/dom.js";
+import { route } from "../ui/route.js";
 import { feed } from "./feed.js";
 
 const KINDS = [
@@ -20,7 +20,7 @@ export function mount(root, { vault, signal }) {
   return ({ operation = "", actor = "" }) => {
     if (open?.operation === operation && open.actor === actor) return;
     open?.lifetime.abort();
-    open = { operation, actor, lifetime: within(signal) };
+    open = { operation, actor, lifetime: childController(signal) };
     kind.value = operation;
     who.value = actor;
     fill(entries, feed(vault, open.lifetime.signal, {

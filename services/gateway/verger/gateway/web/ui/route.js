@@ -1,4 +1,4 @@
-import { query } from "./api.js";
+import { query } from "../api/http.js";
 
 /** Where the user is. All of it lives in the query string, so every view has a link. */
 export const route = () => Object.fromEntries(new URLSearchParams(location.search));

@@ -1,14 +1,14 @@
-import { api } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
-import { announce, EVERY_VAULT, onEvents, writing } from "../core/live.js";
-import { href } from "../core/route.js";
-import { isOwner } from "../core/session.js";
-import { moment } from "../core/words.js";
+import { dispatch, EVERY_VAULT, onEvents, holdEventsUntil } from "../api/events.js";
+import { api } from "../api/http.js";
+import { isOwner } from "../api/session.js";
 import { banner, button, empty, iconButton, page, table } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { dayAndTime } from "../ui/format.js";
 import { region } from "../ui/region.js";
+import { href } from "../ui/route.js";
+import { FORMS } from "./forms.js";
 import { newVaultButton } from "./new-vault.js";
-import { FORMS } from "./vault-forms.js";
 
 const LABELS = {
   create: "Create", edit: "Edit", alias: "Alias", merge: "Merge", rename: "Rename",
@@ -32,7 +32,7 @@ export function mount(root, { signal }) {
     async function submit(controls) {
       setBusy(true);
       try {
-        return await writing(form.submit(controls));
+        return await holdEventsUntil(form.submit(controls));
       } finally {
         setBusy(false);
       }
@@ -40,7 +40,7 @@ export function mount(root, { signal }) {
     fill(outcome);
     const said = await formDialog({ ...form, id: "modal-vault-action", submit });
     if (said) fill(outcome, banner("good", said, iconButton("close", "Dismiss", { onclick: () => fill(outcome) }))).scrollIntoView({ block: "center" });
-    announce({ type: "written", vault: EVERY_VAULT });
+    dispatch({ type: "written", vault: EVERY_VAULT });
   }
 
   const actionButton = (action, info, kind) =>
@@ -56,7 +56,7 @@ export function mount(root, { signal }) {
       trash.length && [
         h("h2.section-title", "Trash"),
         table(["Id", "Deleted", "Actions"], trash.map((info) =>
-          ({ cells: [h("strong", info.id), moment(info.deleted), h("div.actions", actionButton("restore", info))] }))),
+          ({ cells: [h("strong", info.id), dayAndTime(info.deleted), h("div.actions", actionButton("restore", info))] }))),
       ],
     ];
   }
@@ -68,7 +68,7 @@ export function mount(root, { signal }) {
     isOwner() && [newVaultButton(), actionButton("create", null, "primary")], outcome, listing));
 }
 
-/** The list of vaults stays readable while the service that keeps the trash is away. */
+/** List the trash. A failure gives an empty list, so that the vaults still show while triage is down. */
 const loadTrash = () => (isOwner() ? api.get("/api/trash").catch(() => []) : []);
 
 /** The ids that renames and merges left behind, which have no folder of their own. */

@@ -1,9 +1,9 @@
-import { h } from "../core/dom.js";
-import { nameOf } from "../core/words.js";
 import { choice } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { nameOf } from "../ui/format.js";
 
-/** What a form offers when the server finds a duplicate: the other note, or going ahead anyway. */
-export function clash(vault) {
+/** The form controls for a duplicate name: a link to the other note, and a box to go ahead anyway. */
+export function duplicateOption(vault) {
   const option = choice("It is a different thing: go ahead anyway", { name: "force" });
   option.hidden = true;
   return {

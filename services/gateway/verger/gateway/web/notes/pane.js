@@ -1,6 +1,6 @@
-import { h } from "../core/dom.js";
-import { route } from "../core/route.js";
 import { iconButton } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { route } from "../ui/route.js";
 
 /** The route to a note that keeps the list's search and filter. With no path, to the list. */
 export function toNote(note, mode) {
@@ -15,7 +15,7 @@ export const paneBar = (back, label, ...actions) =>
     h("span.path", { title: label }, h("bdi", label)),
     actions);
 
-/** Whether the last that these events say of a path is that it was deleted. Undefined if nothing. */
+/** Whether the path's last change in these events deleted it. Undefined if they do not mention it. */
 export function wasDeleted(events, path) {
   const last = events.flatMap((event) => event.changes ?? []).findLast((change) => change.path === path);
   return last && last.change === "deleted";

@@ -15,9 +15,9 @@ export function day(time) {
   return ["Today", "Yesterday"][daysAgo] ?? date.toLocaleDateString([], { dateStyle: "medium" });
 }
 
-export const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
+export const timeOfDay = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
 
-export const moment = (time) => `${day(time)}, ${clock(time)}`;
+export const dayAndTime = (time) => `${day(time)}, ${timeOfDay(time)}`;
 
 /** A search filter, as in `tag:sea` or `folder:"Old notes"`. */
 export const filterWord = (key, value) => `${key}:${/^[^\s"]+$/.test(value) ? value : `"${value}"`}`;
