@@ -57,7 +57,7 @@ class IndexUpdater:
 
     async def settle(self, is_interrupted: Callable[[], bool]) -> None:
         """Do at leisure what a scan put off."""
-        while self.catalog.hidden_files.settle(_BATCH) or self.catalog.lookalikes.settle(50):
+        while self.catalog.hidden_files.update(_BATCH) or self.catalog.lookalikes.settle(50):
             if is_interrupted():
                 return
             self._built_more()

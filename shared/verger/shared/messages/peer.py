@@ -2,7 +2,7 @@
 
 from verger.shared.messages.base import Audience, Message, Ok, R, Read, Request, Service
 from verger.shared.messages.doctor import Report
-from verger.shared.messages.reads import LookAlike
+from verger.shared.messages.reads import LookAlike, NotePath
 from verger.shared.messages.vaults import VaultInfo
 
 
@@ -59,6 +59,8 @@ class Located(Message):
     path: str | None
     targets: dict[str, str]
     """The file name to link instead, for each target that is only an alias or a title."""
+    symlinks: dict[str, str]
+    """As `ListSymlinks` gives them, to spare an append that second request."""
 
 
 class Locate(PeerRead[Located]):
@@ -69,6 +71,22 @@ class Locate(PeerRead[Located]):
 
     note: str | None
     targets: list[str]
+
+
+class FindNote(PeerRead[NotePath]):
+    """Resolve a name that a person gave, exactly as `ResolveName` does."""
+
+    name: str
+    ignore: list[str] = []  # noqa: RUF012
+    in_inbox: bool = False
+
+
+class Symlinks(Message):
+    targets: dict[str, str]
+
+
+class ListSymlinks(PeerRead[Symlinks]):
+    """List the symlinks that stay inside the vault, which a `Visibility` is made from."""
 
 
 class Inbound(Message):

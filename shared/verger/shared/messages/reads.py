@@ -65,6 +65,21 @@ class ReadNote(Read[Tagged[NoteText]]):
     if_none_match: str | None = None
 
 
+class NotePath(Message):
+    path: str
+
+
+class ResolveName(Read[NotePath]):
+    """Find the note with this path, name, alias or title. A dated note's name needs no date.
+
+    A near match is not taken: that is `not_found`. A tie is `ambiguous`, with its `paths`.
+    """
+
+    name: Text
+    besides: Text | None = None
+    """The path of a note that is not meant."""
+
+
 class Hit(Message, gc=False):
     path: str
     name: str

@@ -20,7 +20,7 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     """The whole fits in `max_bytes`, unless the rules and the counts alone do not."""
     sorted_notes = await sorted_notes_of(catalog)
     schema, sees = catalog.rules.schema, catalog.hidden_files.of_agent()
-    left_out = unfiled(catalog) | (catalog.notes.keys() & catalog.hidden_files.hidden())
+    left_out = unfiled(catalog) | (catalog.notes.keys() & catalog.hidden_files.hidden().keys())
     counts = sorted_notes.tally(left_out).types
     inbox = sorted(filter(sees, catalog.inbox))
     total = counts.total() + len(inbox)
@@ -34,7 +34,7 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     room = max_bytes - len("\n".join([*lines, _TRUNCATED.format(count=total)]).encode())
     shown = 0
     # By date and not by backlinks, whose number would tell of forbidden notes.
-    for path in chain(filterfalse(left_out.__contains__, reversed(sorted_notes.by_age)), inbox):
+    for path in chain(filterfalse(left_out.__contains__, sorted_notes.newest_first), inbox):
         line = _line(catalog, path)
         if (room := room - len(line.encode()) - 1) < 0:
             break

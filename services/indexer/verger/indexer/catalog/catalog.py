@@ -16,6 +16,7 @@ from verger.shared import limits
 from verger.shared.messages.peer import Clash
 from verger.shared.messages.reads import LookAlike, Note, Skipped
 from verger.shared.notes import validate
+from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.name_index import Allowed, NameIndex, anything, key
 from verger.shared.notes.names import name_of, split_date
 from verger.shared.notes.parse import Parsed
@@ -39,6 +40,8 @@ class Catalog:
         self.inbox: set[str] = set()
         self.note_bytes = 0
         self.name_index = NameIndex()
+        self.dated = Multimap()
+        """The notes whose names start with a date, by the key of the rest."""
         self.links = Links(self.name_index, self.notes)
         self.facets = Facets(self.notes)
         self.hidden_files = HiddenFiles(self.entries, rules.guard)
@@ -77,6 +80,7 @@ class Catalog:
             if self.rules.schema.in_inbox(path):
                 self.inbox.add(path)
         self.links.reconsider(self.name_index.replace(path, old, entry))
+        self.dated.refile(path, _undated_keys(old), _undated_keys(entry))
         self.links.replace(path, before, after)
         self.facets.replace(path, before, after)
         self.hidden_files.replace(path, entry)
@@ -92,7 +96,7 @@ class Catalog:
     def take_rules(self, rules: Rules) -> None:
         if rules != self.rules:
             self.rules = rules
-            self.hidden_files.set_policy(rules.guard)
+            self.hidden_files.set_guard(rules.guard)
             self.inbox = set(filter(rules.schema.in_inbox, self.notes))
             self._warnings.clear()
             self.touch()
@@ -165,6 +169,11 @@ class Catalog:
 def _names(path: str, more: Iterable[str]) -> list[str]:
     name = name_of(path)
     return [split_date(name)[1], *(other for other in more if other != name)]
+
+
+def _undated_keys(entry: Entry | None) -> list[str]:
+    day, rest = split_date(entry.note.name) if entry and entry.note else (None, "")
+    return [key(rest)] if day else []
 
 
 def _are_days_apart(path: str, other: str) -> bool:

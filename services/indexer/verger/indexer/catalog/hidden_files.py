@@ -1,79 +1,66 @@
-"""Which files an agent may know of."""
+"""The files that are hidden from agents, kept up to date so that no request checks them all."""
 
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Mapping
 
 from verger.indexer.catalog.dirty_set import DirtySet
 from verger.indexer.disk.entries import Entry
-from verger.shared.errors import Code, VergerError
-from verger.shared.paths import is_conflict_copy
 from verger.shared.schema import Guard
+from verger.shared.visibility import Reason, Visibility
 
 
 class HiddenFiles:
+    """Caches what `Visibility` says of each file."""
+
     def __init__(self, entries: Mapping[str, Entry], guard: Guard | None) -> None:
         self.symlinks: dict[str, str] = {}
+        self.visibility = Visibility(guard, self.symlinks)
         self._entries = entries
-        self._guard = guard
-        self._hidden: set[str] = set()
-        self._unjudged = DirtySet()
+        self._hidden: dict[str, Reason] = {}
+        self._dirty = DirtySet()
 
     @property
     def guard(self) -> Guard:
-        """Refuses the agent if the vault has never said what agents may not touch."""
-        if self._guard is None:
-            raise VergerError(
-                Code.FORBIDDEN,
-                "vault.json is malformed, so agents are refused. Ask the vault's owner to mend it.",
-            )
-        return self._guard
+        return self.visibility.require_settings()
 
     def of_agent(self) -> Callable[[str], bool]:
-        """`sees`, once it is known that agents are let in at all."""
-        _ = self.guard
+        """`sees`, for an agent's request. Raises FORBIDDEN while agents are refused."""
+        self.visibility.require_settings()
         return self.sees
 
-    def set_policy(self, guard: Guard | None) -> None:
-        if guard != self._guard:
-            self._guard = guard
-            self._unjudged.update(self._entries)
+    def sees(self, path: str) -> bool:
+        """Whether agents may read the file at this path, which need not exist."""
+        if path in self._entries and path not in self._dirty:
+            return path not in self._hidden
+        return self._why_hidden(path) is None
+
+    def hidden(self) -> Mapping[str, Reason]:
+        """Every hidden file, with the rule that hides it."""
+        self.update(len(self._dirty))
+        return self._hidden
+
+    def set_guard(self, guard: Guard | None) -> None:
+        if guard != self.visibility.guard:
+            self.visibility = Visibility(guard, self.symlinks)
+            self._dirty.update(self._entries)
 
     def replace(self, path: str, new: Entry | None) -> None:
-        self._unjudged.add(path)
+        """Note that a file has changed or gone."""
+        self._dirty.add(path)
         old_real = self.symlinks.pop(path, None)
         if new and new.real:
             self.symlinks[path] = new.real
         if self.symlinks.get(path) != old_real:
-            self._unjudged.update(self._entries)
+            self._dirty.update(self._entries)
 
-    def settle(self, files: int) -> bool:
-        """Judge up to so many changed files, and tell whether any are left."""
-        for path in self._unjudged.take(files):
-            self._hidden.discard(path)
-            if path in self._entries and self._hides(path):
-                self._hidden.add(path)
-        return bool(self._unjudged)
+    def update(self, limit: int) -> bool:
+        """Check up to `limit` changed files. Returns whether any are left."""
+        for path in self._dirty.take(limit):
+            if path in self._entries and (reason := self._why_hidden(path)):
+                self._hidden[path] = reason
+            else:
+                self._hidden.pop(path, None)
+        return bool(self._dirty)
 
-    def hidden(self) -> Set[str]:
-        self.settle(len(self._unjudged))
-        return self._hidden
-
-    def sees(self, path: str) -> bool:
-        if path in self._entries and path not in self._unjudged:
-            return path not in self._hidden
-        return not self._hides(path)
-
-    def _hides(self, path: str) -> bool:
-        """A file is hidden if any path that reaches it is.
-
-        So is every conflict copy, which may hold a forbidden note's text under another name.
-        """
-        if self._guard is None or is_conflict_copy(path):
-            return True
-        return any(map(self._guard.hides, self._spellings(path)))
-
-    def _spellings(self, path: str) -> Iterator[str]:
-        for known in {path, self.symlinks.get(path, path)}:
-            yield known
-            for link, real in self.symlinks.items():
-                if known == real or known.startswith(f"{real}/"):
-                    yield link + known[len(real) :]
+    def _why_hidden(self, path: str) -> Reason | None:
+        entry = self._entries.get(path)
+        return self.visibility.why_hidden(path, entry.note if entry else None)

@@ -4,7 +4,7 @@ import asyncio
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import count, filterfalse, islice, takewhile
+from itertools import filterfalse, islice, takewhile
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,6 +12,7 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 
+_DESCENDING = str.maketrans("0123456789", "9876543210")
 _FEW = 300
 """Past so many changes, sorting afresh in a thread holds the loop up less than placing each."""
 
@@ -25,19 +26,18 @@ class Tally(NamedTuple):
 
 class SortedNotes:
     def __init__(self, notes: dict[str, Parsed]) -> None:
-        self._serials = count()
-        self._known = {path: (note, next(self._serials)) for path, note in notes.items()}
-        self.by_path = sorted(notes, key=_place)
+        self._known = notes
+        self.by_path = sorted(notes, key=_path_order)
         """Each folder's own notes stand together."""
-        self.by_age = sorted(notes, key=lambda path: _updated(notes[path]))
-        """The last has the latest `updated` and, among its equals, changed last."""
-        self._shelves = Counter(map(_shelf, notes, notes.values()))
+        self.newest_first = sorted(notes, key=self._age)
+        """By `updated`, then by path, so that the order depends only on what the files say."""
+        self._counts = Counter(map(_group, notes, notes.values()))
 
     def follow(self, notes: dict[str, Parsed]) -> bool:
         """Come to hold exactly these notes, or return False if too many have changed."""
 
         def is_new(item: tuple[str, Parsed]) -> bool:
-            return item[0] not in self._known or self._known[item[0]][0] is not item[1]
+            return self._known.get(item[0]) is not item[1]
 
         # The catalog moves each note that it takes in to the end, so only the end can differ.
         changed = list(islice(takewhile(is_new, reversed(notes.items())), _FEW))
@@ -54,44 +54,45 @@ class SortedNotes:
     def within(self, folder: str) -> Iterator[str]:
         """The notes that lie directly in a folder."""
         first = f"{folder.casefold()}\0"
-        rest = islice(self.by_path, bisect_left(self.by_path, first, key=_place), None)
-        return takewhile(lambda path: _place(path).startswith(first), rest)
+        rest = islice(self.by_path, bisect_left(self.by_path, first, key=_path_order), None)
+        return takewhile(lambda path: _path_order(path).startswith(first), rest)
 
     def tally(self, left_out: Iterable[str]) -> Tally:
         tally = Tally(Counter(), Counter())
-        less = Counter(_shelf(path, self._known[path][0]) for path in left_out)
-        for (kind, folder), notes in (self._shelves - less).items():
+        less = Counter(_group(path, self._known[path]) for path in left_out)
+        for (kind, folder), notes in (self._counts - less).items():
             tally.types[kind] += notes
             tally.top_folders[folder] += notes
         return tally
 
     def _add(self, path: str, note: Parsed) -> None:
-        self._known[path] = note, next(self._serials)
-        insort(self.by_path, path, key=_place)
-        insort(self.by_age, path, key=self._age)
-        self._shelves[_shelf(path, note)] += 1
+        self._known[path] = note
+        insort(self.by_path, path, key=_path_order)
+        insort(self.newest_first, path, key=self._age)
+        self._counts[_group(path, note)] += 1
 
     def _remove(self, path: str) -> None:
         if path in self._known:
-            del self.by_path[bisect_left(self.by_path, _place(path), key=_place)]
-            del self.by_age[bisect_left(self.by_age, self._age(path), key=self._age)]
-            self._shelves[_shelf(path, self._known.pop(path)[0])] -= 1
+            del self.by_path[bisect_left(self.by_path, _path_order(path), key=_path_order)]
+            del self.newest_first[bisect_left(self.newest_first, self._age(path), key=self._age)]
+            self._counts[_group(path, self._known.pop(path))] -= 1
 
-    def _age(self, path: str) -> tuple[str, int]:
-        note, serial = self._known[path]
-        return _updated(note), serial
+    def _age(self, path: str) -> str:
+        updated = self._known[path].updated or ""
+        is_date = updated[:4].isdigit() and updated.isascii()
+        return f"{updated.translate(_DESCENDING) if is_date else ''}~{path}"
 
 
-_rosters: WeakKeyDictionary[Catalog, SortedNotes] = WeakKeyDictionary()
+_sorted: WeakKeyDictionary[Catalog, SortedNotes] = WeakKeyDictionary()
 _sorting: WeakKeyDictionary[Catalog, asyncio.Lock] = WeakKeyDictionary()
 
 
 async def sorted_notes_of(catalog: Catalog) -> SortedNotes:
     """It matches the catalog until the caller next waits."""
     async with _sorting.setdefault(catalog, asyncio.Lock()):
-        while catalog not in _rosters or not _rosters[catalog].follow(catalog.notes):
-            _rosters[catalog] = await asyncio.to_thread(SortedNotes, catalog.notes.copy())
-        return _rosters[catalog]
+        while catalog not in _sorted or not _sorted[catalog].follow(catalog.notes):
+            _sorted[catalog] = await asyncio.to_thread(SortedNotes, catalog.notes.copy())
+        return _sorted[catalog]
 
 
 def unfiled(catalog: Catalog) -> set[str]:
@@ -100,18 +101,14 @@ def unfiled(catalog: Catalog) -> set[str]:
 
 
 def newest_filed(catalog: Catalog, sorted_notes: SortedNotes) -> Iterator[str]:
-    filed = filterfalse(unfiled(catalog).__contains__, reversed(sorted_notes.by_age))
+    filed = filterfalse(unfiled(catalog).__contains__, sorted_notes.newest_first)
     return filterfalse(is_conflict_copy, filed)
 
 
-def _shelf(path: str, note: Parsed) -> tuple[str, str]:
+def _group(path: str, note: Parsed) -> tuple[str, str]:
     return note.type or "", path.partition("/")[0] if "/" in path else ""
 
 
-def _updated(note: Parsed) -> str:
-    return note.updated if note.updated and note.updated[:4].isdigit() else ""
-
-
-def _place(path: str) -> str:
+def _path_order(path: str) -> str:
     folder, _, name = path.casefold().rpartition("/")
     return f"{folder}\0{name[:-3]}\0{path}"

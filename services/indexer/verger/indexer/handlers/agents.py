@@ -1,9 +1,9 @@
 """What agents ask. Each answer is made as if the forbidden notes did not exist."""
 
 from verger.indexer.agents.mentions import find_mentions
-from verger.indexer.agents.naming import find_note, unknown_note
 from verger.indexer.agents.prompt import prompt_text
 from verger.indexer.agents.replies import hits_text, links_text, page_text
+from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
 from verger.shared.messages.agents import (
@@ -17,6 +17,7 @@ from verger.shared.messages.agents import (
     ToolSearch,
 )
 from verger.shared.messages.base import Call
+from verger.shared.visibility import unknown_note
 
 
 async def search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply:
@@ -27,16 +28,16 @@ async def search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply
 
 async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
     vault = await _vault(indexer, request.vault, call)
-    path, content = await vault.read(find_note(vault.catalog, request.note))
-    # The file may have become a symlink since it was indexed.
-    if not vault.catalog.hidden_files.sees(content.real):
-        raise unknown_note(vault.catalog, request.note)
+    path, content = await vault.read(resolve_name(vault.catalog, request.note, as_agent=True))
+    # The file may have changed, or become a symlink, since it was indexed.
+    if not all(map(vault.catalog.hidden_files.sees, (path, content.real))):
+        raise unknown_note()
     return ToolReply(page_text(content.text, request.page), path)
 
 
 async def links(indexer: Indexer, request: ToolLinks, call: Call) -> ToolReply:
     catalog = (await _vault(indexer, request.vault, call)).catalog
-    path = find_note(catalog, request.note)
+    path = resolve_name(catalog, request.note, as_agent=True)
     return ToolReply(links_text(catalog, path), path)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from verger.indexer.agents.naming import find_note
+from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.disk.walk import is_indexable
 from verger.indexer.handlers.status import info
 from verger.indexer.indexer import Indexer
@@ -12,14 +12,18 @@ from verger.shared.messages.peer import (
     AwaitIndexed,
     FindInbound,
     FindNameClashes,
+    FindNote,
     Inbound,
+    ListSymlinks,
     Locate,
     Located,
     NameClashes,
     PeerRead,
     Refresh,
     ReloadRegistry,
+    Symlinks,
 )
+from verger.shared.messages.reads import NotePath
 from verger.shared.messages.vaults import VaultInfo
 from verger.shared.notes.name_index import anything, is_spelled
 from verger.shared.paths import is_markdown
@@ -45,7 +49,7 @@ async def refresh(indexer: Indexer, request: Refresh, call: Call) -> Ok:
     return Ok(True)
 
 
-async def sweep_names(indexer: Indexer, request: FindNameClashes, call: Call) -> NameClashes:
+async def find_name_clashes(indexer: Indexer, request: FindNameClashes, call: Call) -> NameClashes:
     catalog = (await _refreshed(indexer, request, for_agent=request.as_agent)).catalog
     sees = catalog.hidden_files.of_agent() if request.as_agent else anything
     passed = set(request.ignore)
@@ -62,13 +66,25 @@ async def sweep_names(indexer: Indexer, request: FindNameClashes, call: Call) ->
 async def locate(indexer: Indexer, request: Locate, call: Call) -> Located:
     catalog = (await _refreshed(indexer, request, for_agent=True)).catalog
     sees = catalog.hidden_files.of_agent()
-    path = None if request.note is None else find_note(catalog, request.note)
+    path = None if request.note is None else resolve_name(catalog, request.note, as_agent=True)
     targets = {}
     for target in request.targets:
         meant = catalog.name_index.resolve(target, path or "", sees)
         if meant and is_markdown(meant) and not is_spelled(target, meant):
             targets[target] = catalog.name_index.link_to(meant, sees)
-    return Located(path, targets)
+    return Located(path, targets, catalog.hidden_files.symlinks)
+
+
+async def find_note(indexer: Indexer, request: FindNote, call: Call) -> NotePath:
+    catalog = (await _refreshed(indexer, request)).catalog
+    path = resolve_name(
+        catalog, request.name, as_agent=False, ignore=request.ignore, in_inbox=request.in_inbox
+    )
+    return NotePath(path)
+
+
+async def list_symlinks(indexer: Indexer, request: ListSymlinks, call: Call) -> Symlinks:
+    return Symlinks((await _refreshed(indexer, request)).catalog.hidden_files.symlinks)
 
 
 async def find_inbound(indexer: Indexer, request: FindInbound, call: Call) -> Inbound:
@@ -94,4 +110,13 @@ async def _refreshed(
     return vault
 
 
-HANDLERS = (reload_registry, await_indexed, refresh, sweep_names, locate, find_inbound)
+HANDLERS = (
+    reload_registry,
+    await_indexed,
+    refresh,
+    find_name_clashes,
+    locate,
+    find_note,
+    list_symlinks,
+    find_inbound,
+)

@@ -7,6 +7,7 @@ from msgspec import Raw
 
 from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.indexer import Indexer
 from verger.shared.etags import etag, etag_matches
 from verger.shared.messages.base import Call, Tagged
@@ -18,9 +19,11 @@ from verger.shared.messages.reads import (
     Index,
     ListInbox,
     NoteMeta,
+    NotePath,
     NoteText,
     Proposal,
     ReadNote,
+    ResolveName,
     Search,
 )
 from verger.shared.notes.frontmatter import Frontmatter
@@ -61,6 +64,12 @@ async def read_note(indexer: Indexer, request: ReadNote, call: Call) -> Tagged[N
     return Tagged(content.etag, NoteText(content.text, vault.catalog.describe(path), meta))
 
 
+async def resolve(indexer: Indexer, request: ResolveName, call: Call) -> NotePath:
+    catalog = indexer.vault(request.vault, call).catalog
+    ignore = [request.besides] if request.besides else []
+    return NotePath(resolve_name(catalog, request.name, as_agent=False, ignore=ignore))
+
+
 async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
     return Hits(indexer.vault(request.vault, call).search(request.q, request.limit))
 
@@ -90,4 +99,4 @@ def _proposal(catalog: Catalog, path: str) -> Proposal:
     )
 
 
-HANDLERS = (get_index, get_schema, read_note, search, list_inbox)
+HANDLERS = (get_index, get_schema, read_note, resolve, search, list_inbox)
