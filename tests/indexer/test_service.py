@@ -9,6 +9,7 @@ from verger.indexer import updater
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search import full_text
 from verger.indexer.service import serve
+from verger.shared.access import Principal, Role
 from verger.shared.bus import Bus
 from verger.shared.bus.memory import MemoryTransport
 from verger.shared.errors import VergerError
@@ -113,9 +114,10 @@ async def test_a_damaged_registry_unmounts_nothing(alone):
 
 
 async def test_a_token_reaches_only_its_own_vault(alone):
-    assert await alone.ask(ListVaults(), vault_uid="other") == []
+    outsider = Principal("r1", "ann", Role.READER, vaults=("other",))
+    assert await alone.ask(ListVaults(), principal=outsider) == []
     with pytest.raises(VergerError, match="another vault"):
-        await alone.ask(Search("notes", "pier"), vault_uid="other")
+        await alone.ask(Search("notes", "pier"), principal=outsider)
 
 
 async def test_inbound_links_are_given_as_written(alone):

@@ -12,7 +12,7 @@ from verger.shared.registry import Registry
 async def list_vaults(indexer: Indexer, request: ListVaults, call: Call) -> list[VaultInfo]:
     if indexer.problem and not indexer.vaults:
         raise VergerError(Code.UNAVAILABLE, indexer.problem)
-    reachable = (vault for uid, vault in indexer.vaults.items() if call.vault_uid in (None, uid))
+    reachable = (vault for uid, vault in indexer.vaults.items() if call.principal.reaches(uid))
     return sorted((info(indexer.registry, vault) for vault in reachable), key=lambda each: each.id)
 
 
