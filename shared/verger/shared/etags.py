@@ -1,4 +1,4 @@
-"""The version of a note, as the indexer hands it out and triage checks it."""
+"""ETags: a hash of a note's bytes, which the indexer returns and triage checks."""
 
 from hashlib import blake2b
 

@@ -56,7 +56,7 @@ INPUT_SCHEMA: dict[str, Any] = {
 def tool_request(
     vault: str, arguments: Mapping[str, Any], *, dry_run: bool = False
 ) -> Request[ToolReply]:
-    """The request that a tool call stands for.
+    """Turn a tool call's arguments into a request.
 
     Models fill in the other commands' arguments and send null for optional ones; both are ignored.
     """
@@ -74,5 +74,6 @@ def tool_request(
         return msgspec.convert({"vault": vault, **fields}, request_type, strict=False)
     except msgspec.ValidationError as error:
         raise VergerError(
-            Code.INVALID, f"{command} takes {', '.join(names)}. {error}. Mend it and call again."
+            Code.INVALID,
+            f"{command} takes {', '.join(names)}. {error}. Correct the arguments and call again.",
         ) from error

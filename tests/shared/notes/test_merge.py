@@ -44,7 +44,7 @@ Builds piers.
 ## Contacts
 Ann
 """
-FOLDED = """---
+MERGED = """---
 type: org
 source: me
 tags: [port, client]
@@ -84,11 +84,11 @@ def merge(into, other):
 @pytest.mark.parametrize("theirs", ["\n", "\r\n"])
 def test_everything_that_the_other_note_says_is_kept(ours, theirs):
     merged = merge(INTO.replace("\n", ours), OTHER.replace("\n", theirs))
-    assert merged == FOLDED.replace("\n", ours)
+    assert merged == MERGED.replace("\n", ours)
 
 
-def test_folding_the_same_note_again_changes_nothing():
-    assert merge(FOLDED, OTHER) == FOLDED
+def test_merging_the_same_note_again_changes_nothing():
+    assert merge(MERGED, OTHER) == MERGED
 
 
 @pytest.mark.parametrize("other", ["```\nopen", "---\na: [b\n---\n"])

@@ -44,30 +44,30 @@ async def test_a_link_by_alias_is_stored_by_file_name(vault, agent):
 
 
 @pytest.mark.parametrize(
-    ("note", "status"),
+    ("note", "status", "code"),
     [
-        ("choice", 403),
-        ("glossary.md", 403),
-        ("daily/diary.md", 404),
-        ("peek", 404),
-        ("nobody", 404),
-        ("heron", 409),
+        ("choice", 403, "immutable"),
+        ("glossary.md", 403, "forbidden"),
+        ("daily/diary.md", 404, "not_found"),
+        ("peek", 404, "not_found"),
+        ("nobody", 404, "not_found"),
+        ("heron", 409, "ambiguous"),
     ],
 )
-async def test_a_refused_append_changes_nothing(server, tmp_path, note, status):
+async def test_a_refused_append_changes_nothing(server, tmp_path, note, status, code):
     files = dict.fromkeys(("glossary.md", "daily/diary.md", "a/heron.md", "b/heron.md"), "Text")
     (tmp_path / "folders/v").mkdir(parents=True)
     (tmp_path / "folders/v/peek.md").symlink_to("daily/diary.md")
     vault = await server.create_vault("v", files | {"choice.md": "---\ntype: decision\n---\n"})
     before = vault.snapshot()
-    (await vault.tool("append_log", note=note, entry="x")).refused(status)
+    (await vault.tool("append_log", note=note, entry="x")).refused(status, code)
     assert vault.snapshot() == before
 
 
 async def test_a_note_that_is_not_utf8_is_never_rewritten(server):
     vault = await server.create_vault("v", {"cafe.md": b"caf\xe9"})
-    assert 400 < (await vault.tool("append_log", note="cafe", entry="x")).status < 500
-    (await vault.tool("propose", name="cafe", type="org", content="")).refused(409)
+    (await vault.tool("append_log", note="cafe", entry="x")).refused(409, "uneditable")
+    (await vault.tool("propose", name="cafe", type="org", content="")).refused(409, "duplicate")
     assert (vault.root / "cafe.md").read_bytes() == b"caf\xe9"
 
 
@@ -84,13 +84,13 @@ async def test_concurrent_appends_all_land_and_concurrent_proposals_make_one_not
 
 async def test_a_proposal_is_refused_with_what_to_do_instead(vault, agent):
     await vault.file("ada")
-    for name, type, status, advice in [
-        ("ada", "org", 409, "append_log"),
-        ("Jane Smith", "person", 400, "jane-smith"),
-        ("jane", "alien", 400, "person, org"),
+    for name, type, status, code, advice in [
+        ("ada", "org", 409, "duplicate", "append_log"),
+        ("Jane Smith", "person", 400, "invalid", "jane-smith"),
+        ("jane", "alien", 400, "invalid", "person, org"),
     ]:
         reply = await agent.tool("propose", name=name, type=type, content="")
-        assert advice in reply.refused(status)
+        assert advice in reply.refused(status, code)
 
 
 async def test_a_proposal_names_its_look_alikes(vault, agent):
@@ -109,7 +109,9 @@ async def test_a_clash_with_a_forbidden_note_is_staged_in_silence(server):
 async def test_a_full_inbox_takes_no_more_proposals(agent, monkeypatch):
     monkeypatch.setattr(limits, "INBOX_PROPOSALS", 1)
     await agent.propose("ada")
-    (await agent.tool("propose", name="bea", type="person", content="")).refused(429)
+    (await agent.tool("propose", name="bea", type="person", content="")).refused(
+        429, "limit_reached"
+    )
 
 
 async def test_a_dry_run_names_the_path_and_writes_nothing(server, vault):
@@ -136,13 +138,13 @@ async def test_the_last_good_guard_outlives_a_malformed_vault_json_and_a_restart
         reply = await server.post(
             "/api/vaults/v/tool", command="append_log", note="plan", entry="x"
         )
-        reply.refused(404)
+        reply.refused(404, "not_found")
 
 
 async def test_agents_are_refused_where_vault_json_was_never_good(server):
     vault = await server.create_vault("v", {"vault.json": "{"})
     assert "vault.json" in (await vault.tool("propose", name="a", type="org", content="")).refused(
-        403
+        403, "forbidden"
     )
     assert await vault.file("ada") == "people/ada.md"
 
@@ -151,7 +153,7 @@ async def test_a_forbidden_folder_that_is_a_symlink_closes_its_target(server, tm
     (tmp_path / "folders/v").mkdir(parents=True)
     (tmp_path / "folders/v/daily").symlink_to("journal")
     vault = await server.create_vault("v", {"journal/diary.md": "Dear diary"})
-    (await vault.tool("append_log", note="journal/diary.md", entry="x")).refused(404)
+    (await vault.tool("append_log", note="journal/diary.md", entry="x")).refused(404, "not_found")
 
 
 async def test_random_agent_writes_add_only_proposals_and_bullets(server):

@@ -29,10 +29,14 @@ async def test_an_accept_is_announced_in_order(server, vault):
 
 async def test_a_type_with_no_folder_needs_one_named(vault):
     await vault.propose("berth", "glossary")
-    assert "no folder" in (await vault.post("/inbox/accept", file="berth")).refused(400)
-    for folder in ("../up", "inbox/deeper", ".git"):
-        (await vault.post("/inbox/accept", file="berth", folder=folder)).refused(400)
-    (await vault.post("/inbox/accept", file="berth", folder="vault.json")).refused(409)
+    assert "no folder" in (await vault.post("/inbox/accept", file="berth")).refused(400, "invalid")
+    for folder, code in {
+        "../up": "outside_vault",
+        "inbox/a": "invalid",
+        ".git": "outside_vault",
+    }.items():
+        (await vault.post("/inbox/accept", file="berth", folder=folder)).refused(400, code)
+    (await vault.post("/inbox/accept", file="berth", folder="vault.json")).refused(409, "conflict")
     reply = await vault.post("/inbox/accept", file="berth", folder="terms/sea")
     assert reply["path"] == "terms/sea/berth.md"
 
@@ -41,7 +45,8 @@ async def test_a_duplicate_is_accepted_only_by_force(vault):
     await vault.propose("ada")
     await vault.file("countess", content="---\naliases: [Ada]\n---\n", force=True)
     refusal = await vault.post("/inbox/accept", file="ada")
-    assert (refusal.status, refusal.json["path"]) == (409, "people/countess.md")
+    refusal.refused(409, "duplicate")
+    assert refusal.json["path"] == "people/countess.md"
     assert (await vault.post("/inbox/accept", file="ada", force=True))["committed"]
 
 
@@ -49,7 +54,7 @@ async def test_several_proposals_are_accepted_together_or_not_at_all(vault):
     for name in ("ada", "bea"):
         await vault.propose(name)
     before = vault.snapshot()
-    (await vault.post("/inbox/accept", files=["ada", "nobody"])).refused(404)
+    (await vault.post("/inbox/accept", files=["ada", "nobody"])).refused(404, "not_found")
     assert vault.snapshot() == before
     reply = await vault.post("/inbox/accept", files=["ada", "bea"])
     assert reply["paths"] == ["people/ada.md", "people/bea.md"]
@@ -66,9 +71,9 @@ async def test_rejecting_an_uncommitted_proposal_makes_an_empty_commit(vault):
 
 async def test_only_a_proposal_can_be_rejected(vault):
     path = await vault.file("ada")
-    for file in (path, f"inbox/../{path}"):
-        (await vault.post("/inbox/reject", file=file)).refused(400)
-    (await vault.post("/inbox/reject")).refused(400)
+    for file, code in {path: "invalid", f"inbox/../{path}": "outside_vault"}.items():
+        (await vault.post("/inbox/reject", file=file)).refused(400, code)
+    (await vault.post("/inbox/reject")).refused(400, "invalid")
     assert (vault.root / path).exists()
 
 
@@ -82,9 +87,10 @@ async def test_an_agent_hears_why_a_name_was_rejected(vault, agent):
 async def test_a_proposal_answers_to_its_name_without_the_date_unless_two_do(vault):
     paths = [await vault.propose(f"2031-02-0{day}-retro", "meeting") for day in (1, 2)]
     refusal = await vault.post("/inbox/reject", file="retro")
-    assert (refusal.status, refusal.json["paths"]) == (409, paths)
+    refusal.refused(409, "ambiguous")
+    assert refusal.json["paths"] == paths
     await vault.post("/inbox/reject", file="2031-02-01-retro")
-    (await vault.post("/inbox/accept", file="2031-02-01-retro")).refused(404)
+    (await vault.post("/inbox/accept", file="2031-02-01-retro")).refused(404, "not_found")
     assert (await vault.post("/inbox/accept", file="retro"))[
         "path"
     ] == "meetings/2031-02-02-retro.md"

@@ -11,7 +11,7 @@ async def vault(vault):
     return vault
 
 
-async def test_a_proposal_is_folded_into_a_note_in_one_commit(server, vault, agent):
+async def test_a_proposal_is_merged_into_a_note_in_one_commit(server, vault, agent):
     proposal = await agent.propose("j-smith", content="Keeps bees.")
     [waiting] = (await vault.get("/inbox"))["proposals"]
     assert [note["path"] for note in waiting["similar"]] == [JANE]
@@ -27,7 +27,9 @@ async def test_a_proposal_is_folded_into_a_note_in_one_commit(server, vault, age
     assert "Runs the pier." in note["content"]
     assert "Keeps bees." in note["content"]
     assert note["note"]["aliases"] == ["j-smith"]
-    (await agent.tool("propose", name="j-smith", type="person", content="x")).refused(409)
+    (await agent.tool("propose", name="j-smith", type="person", content="x")).refused(
+        409, "duplicate"
+    )
     await eventually(lambda: [event for event in server.events if event.type == "inbox.accepted"])
 
 
@@ -44,23 +46,23 @@ async def test_links_to_a_merged_note_lead_to_the_one_that_is_left(vault, rewrit
 
 
 @pytest.mark.parametrize(
-    ("path", "into", "status"),
+    ("path", "into", "status", "code"),
     [
-        (JANE, JANE, 400),
-        (JANE, "people/link.md", 400),
-        (JANE, "people/nobody.md", 404),
-        (JANE, "../out.md", 400),
-        (JANE, "decisions/2031-01-02-go.md", 403),
-        ("decisions/2031-01-02-go.md", JANE, 403),
-        ("daily/today.md", JANE, 409),
+        (JANE, JANE, 400, "invalid"),
+        (JANE, "people/link.md", 400, "invalid"),
+        (JANE, "people/nobody.md", 404, "not_found"),
+        (JANE, "../out.md", 400, "outside_vault"),
+        (JANE, "decisions/2031-01-02-go.md", 403, "immutable"),
+        ("decisions/2031-01-02-go.md", JANE, 403, "immutable"),
+        ("daily/today.md", JANE, 409, "conflict"),
     ],
 )
-async def test_a_merge_that_would_lose_or_leak_is_refused(vault, path, into, status):
+async def test_a_merge_that_would_lose_or_leak_is_refused(vault, path, into, status, code):
     await vault.file("2031-01-02-go", "decision")
     vault.write("daily/today.md", "Private.\n")
     (vault.root / "people/link.md").symlink_to("jane-smith.md")
     before = vault.snapshot()
-    (await vault.post("/notes/merge", path=path, into=into)).refused(status)
+    (await vault.post("/notes/merge", path=path, into=into)).refused(status, code)
     assert vault.snapshot() == before
 
 
@@ -83,6 +85,7 @@ async def test_the_note_that_is_kept_may_be_named(vault, into):
 async def test_a_name_that_fits_no_note_or_two_is_not_merged_into(vault):
     await vault.propose("janey")
     twin = await vault.file("Jane Smith", "org", force=True)
-    (await vault.post("/inbox/merge", file="janey", into="nobody")).refused(404)
+    (await vault.post("/inbox/merge", file="janey", into="nobody")).refused(404, "not_found")
     refusal = await vault.post("/inbox/merge", file="janey", into="jane-smith")
-    assert (refusal.status, refusal.json["paths"]) == (409, [twin, JANE])
+    refusal.refused(409, "ambiguous")
+    assert refusal.json["paths"] == [twin, JANE]

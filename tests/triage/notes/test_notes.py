@@ -27,7 +27,7 @@ async def test_force_passes_a_name_clash_but_never_a_path_clash(vault):
     clash.refused(409, "duplicate")
     assert clash.json["path"] == "orgs/heron.md"
     assert await vault.file("heron", "project", force=True) == "projects/heron.md"
-    (await vault.post("/notes", name="heron", type="org", force=True)).refused(409)
+    (await vault.post("/notes", name="heron", type="org", force=True)).refused(409, "duplicate")
 
 
 async def test_a_save_is_stored_as_sent_and_answers_with_warnings(vault):
@@ -40,31 +40,31 @@ async def test_a_save_with_an_old_etag_cannot_erase_an_append(vault, agent):
     path = await vault.file("ada")
     read = await vault.get("/note", path=path)
     await agent.tool("append_log", note="ada", entry="called")
-    (await vault.save(path, "Mine", {"If-Match": read.headers["ETag"]})).refused(412)
+    (await vault.save(path, "Mine", {"If-Match": read.headers["ETag"]})).refused(412, "stale")
     assert "called" in vault.read(path)
 
 
 @pytest.mark.parametrize(
-    ("path", "content", "status"),
+    ("path", "content", "status", "code"),
     [
-        ("people/nobody.md", "x", 404),
-        ("vault.json", "{}", 400),
-        ("../outside.md", "x", 400),
-        ("out.md", "x", 400),
-        (".git/x.md", "x", 400),
-        ("folder.md", "x", 409),
-        ("pipe.md", "x", 409),
-        pytest.param("ada.md", "x" * (limits.NOTE_BYTES + 1), 413, id="large"),
+        ("people/nobody.md", "x", 404, "not_found"),
+        ("vault.json", "{}", 400, "invalid"),
+        ("../outside.md", "x", 400, "outside_vault"),
+        ("out.md", "x", 400, "outside_vault"),
+        (".git/x.md", "x", 400, "outside_vault"),
+        ("folder.md", "x", 409, "conflict"),
+        ("pipe.md", "x", 409, "conflict"),
+        pytest.param("ada.md", "x" * (limits.NOTE_BYTES + 1), 413, "too_large", id="large"),
     ],
 )
-async def test_a_refused_save_changes_nothing(vault, path, content, status):
+async def test_a_refused_save_changes_nothing(vault, path, content, status, code):
     vault.write("ada.md", "A")
     vault.write("../outside.md", "Outside")
     (vault.root / "out.md").symlink_to("../outside.md")
     (vault.root / "folder.md").mkdir()
     os.mkfifo(vault.root / "pipe.md")
     before = vault.snapshot()
-    (await vault.save(path, content)).refused(status)
+    (await vault.save(path, content)).refused(status, code)
     assert vault.snapshot() == before
 
 
@@ -102,7 +102,7 @@ async def test_refiling_moves_retypes_and_keeps_the_old_name_as_an_alias(vault):
 async def test_a_refile_never_overwrites(vault):
     await vault.file("ada")
     path = await vault.file("bea")
-    (await vault.post("/refile", path=path, name="ada", force=True)).refused(409)
+    (await vault.post("/refile", path=path, name="ada", force=True)).refused(409, "duplicate")
 
 
 async def test_a_proposal_is_retyped_where_it_is(vault):
@@ -173,7 +173,7 @@ async def test_content_that_could_not_be_read_back_is_refused(vault):
     assert vault.snapshot() == before
 
 
-async def test_refiling_a_forbidden_note_into_agents_sight_is_warned_of(vault):
+async def test_refiling_a_forbidden_note_to_where_agents_read_it_gives_a_warning(vault):
     vault.write("daily/monday.md", "Private.\n")
     moved = await vault.post("/refile", path="daily/monday.md", type="lesson", dryRun=True)
     assert "can read it as 'lessons/monday.md'" in moved["warnings"][0]

@@ -42,7 +42,7 @@ async def test_an_append_to_a_shared_name_lists_both_notes(server):
 @pytest.mark.parametrize("copy", CONFLICT_COPIES)
 async def test_a_conflict_copy_takes_no_appends(server, copy):
     vault = await server.create_vault("v", {"pier.md": "Ours", copy: "Theirs"})
-    assert (await vault.tool("append_log", note=copy, entry="met")).status in (404, 409)
+    (await vault.tool("append_log", note=copy, entry="met")).refused(404, "not_found")
     assert (await vault.tool("append_log", note="pier", entry="met"))["path"] == "pier.md"
     assert vault.read(copy) == "Theirs"
 

@@ -25,9 +25,15 @@ def inbox() -> None:
 @vault_option
 def list_(vault: str) -> None:
     """List the proposals, each with its duplicates and look-alikes."""
-    waiting = _waiting(vault)
+    waiting = _list_inbox(vault)
     rows = [
-        (PurePosixPath(each.path).stem, each.type, each.target, each.source, _resembles(each))
+        (
+            PurePosixPath(each.path).stem,
+            each.type,
+            each.target,
+            each.source,
+            _duplicates_and_lookalikes(each),
+        )
         for each in waiting.proposals
     ]
     heads = ("proposal", "type", "goes to", "source", "resembles")
@@ -44,7 +50,9 @@ def accept(
     proposals: tuple[str, ...], everything: bool, folder: str | None, force: bool, vault: str
 ) -> None:
     """File proposals, all of them or none, and commit."""
-    request = Accept(vault, files=_chosen(vault, proposals, everything), folder=folder, force=force)
+    request = Accept(
+        vault, files=_selected_files(vault, proposals, everything), folder=folder, force=force
+    )
     done = ask("POST /api/vaults/{vault}/inbox/accept", request)
     show_write_result(done, vault, *(f"Accepted {path}" for path in done.paths or [done.path]))
 
@@ -56,7 +64,7 @@ def accept(
 @vault_option
 def reject(proposals: tuple[str, ...], everything: bool, reason: str | None, vault: str) -> None:
     """Delete proposals, and commit."""
-    request = Reject(vault, files=_chosen(vault, proposals, everything), reason=reason)
+    request = Reject(vault, files=_selected_files(vault, proposals, everything), reason=reason)
     done = ask("POST /api/vaults/{vault}/inbox/reject", request)
     show_write_result(done, vault, *(f"Rejected {path}" for path in done.paths or [done.path]))
 
@@ -66,28 +74,28 @@ def reject(proposals: tuple[str, ...], everything: bool, reason: str | None, vau
 @click.argument("note")
 @vault_option
 def merge(proposal: str, note: str, vault: str) -> None:
-    """Fold a proposal into a note. Its name becomes an alias."""
+    """Merge a proposal into a note. Its name becomes an alias."""
     # A duplicate has the very name of the note that it is merged into.
-    waiting = {each.path for each in _waiting(vault).proposals}
+    waiting = {each.path for each in _list_inbox(vault).proposals}
     request = MergeProposal(vault, proposal, find_note(vault, note, besides=waiting))
     done = ask("POST /api/vaults/{vault}/inbox/merge", request)
     show_write_result(done, vault, f"Merged {proposal} into {done.path}")
 
 
-def _waiting(vault: str) -> Inbox:
+def _list_inbox(vault: str) -> Inbox:
     return ask("GET /api/vaults/{vault}/inbox", ListInbox(vault))
 
 
-def _chosen(vault: str, proposals: tuple[str, ...], everything: bool) -> list[str]:
+def _selected_files(vault: str, proposals: tuple[str, ...], everything: bool) -> list[str]:
     if bool(proposals) == everything:
         raise click.UsageError("Name the proposals, or pass --all.")
-    files = list(proposals) or [proposal.path for proposal in _waiting(vault).proposals]
+    files = list(proposals) or [proposal.path for proposal in _list_inbox(vault).proposals]
     if not files:
         raise VergerError(Code.NOT_FOUND, f"The inbox of {vault} is empty.")
     return files
 
 
-def _resembles(proposal: Proposal) -> str:
+def _duplicates_and_lookalikes(proposal: Proposal) -> str:
     duplicates = [f"{path} (DUPLICATE)" for path in proposal.duplicates]
     others = [each for each in proposal.similar if each.path not in proposal.duplicates]
     return "; ".join(duplicates + [f"{each.path} ({each.reason})" for each in others])

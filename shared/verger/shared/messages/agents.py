@@ -1,4 +1,4 @@
-"""All that an agent can ask. The handlers apply the agent rules, whoever the caller is."""
+"""The requests that agents may send. Their handlers apply the agent rules to every caller."""
 
 from typing import Annotated
 

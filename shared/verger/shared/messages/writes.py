@@ -1,4 +1,4 @@
-"""What people do to a vault's notes."""
+"""The requests with which people change notes, and their replies."""
 
 from typing import Annotated
 
@@ -33,7 +33,7 @@ class Filed(Message):
 
 
 class CreateNote(Write[Filed]):
-    """Create a note in its type's folder. `force` passes a name or alias clash."""
+    """Create a note in its type's folder. `force` allows a name or alias that is taken."""
 
     name: Text
     type: Text
@@ -60,11 +60,11 @@ class WriteResult(Committed, kw_only=True):
     paths: list[str] | None = None
     """Every note concerned, when there were several."""
     warnings: tuple[str, ...] = ()
-    """What a move does besides: links left behind, or a forbidden note shown to agents."""
+    """Side effects, such as links that broke or a hidden note that agents can now read."""
 
 
 class Accept(Write[WriteResult]):
-    """File a proposal, or all of `files` or none, in its type's folder or the one given."""
+    """Move a proposal to its type's folder, or to `folder`. Of `files`, all move or none."""
 
     file: Text | None = None
     files: Files | None = None
@@ -81,14 +81,14 @@ class Reject(Write[WriteResult]):
 
 
 class MergeProposal(Write[WriteResult]):
-    """Fold a proposal into an existing note: its content is kept, and its name becomes an alias."""
+    """Merge a proposal into an existing note: its content is kept, and its name becomes an alias."""
 
     file: Text
     into: Text
 
 
 class MergeNotes(Write[WriteResult]):
-    """Fold one filed note into another."""
+    """Merge one filed note into another."""
 
     path: Text
     into: Text

@@ -1,4 +1,4 @@
-"""A new note, named and completed as its vault's schema asks."""
+"""Building a new note: its file name, and the frontmatter that the vault's schema requires."""
 
 import re
 from datetime import date
@@ -18,7 +18,7 @@ _BLANKS_BEFORE_BLOCK = re.compile(r"\A\s+(?=---[ \t]*\r?\n[\w-]+:\s)")
 
 
 class Draft(msgspec.Struct, frozen=True):
-    """`name` has its date prefix, if the type is dated; `date` is that day, and otherwise None."""
+    """A new note that is not written yet. If its type is dated, `name` starts with `date`."""
 
     name: str
     type: str
@@ -51,7 +51,7 @@ def draft(
     block = frontmatter.read(text)
     if block.problems:
         raise VergerError(Code.INVALID, " ".join(block.problems))
-    type = _agreed_type(schema, type, block)
+    type = _chosen_type(schema, type, block)
     kind = schema.note_type(type)
     prefix, slug = split_name(name, strict=strict)
     day = read_date(block.text("date") or "") or prefix or today
@@ -69,7 +69,7 @@ def draft(
 
 
 def split_name(name: str, *, strict: bool = False) -> tuple[date | None, str]:
-    """A given name's date prefix, and the rest in kebab-case. Raises INVALID if it is unusable."""
+    """Split a name into its date prefix and the rest in kebab-case. Raises INVALID if unusable."""
     if len(name.encode(errors="replace")) > limits.NAME_BYTES:
         raise VergerError(Code.INVALID, f"Shorten the name to {limits.NAME_BYTES} bytes or fewer.")
     if _PATH_LIKE.search(name):
@@ -112,7 +112,7 @@ def require_size(text: str) -> None:
         )
 
 
-def _agreed_type(schema: Schema, given: str | None, block: frontmatter.Frontmatter) -> str:
+def _chosen_type(schema: Schema, given: str | None, block: frontmatter.Frontmatter) -> str:
     declared = block.text("type")
     if given and declared and given != declared:
         schema.note_type(given)

@@ -13,9 +13,9 @@ from verger.shared.notes.values import Form
 from verger.shared.schema import Schema
 
 _TITLE = re.compile(r"\A\s*+# ++(.*+)")
-_UNITED = ("aliases", "alias", "tags", "tag", "updated")
-# These say what the surviving note is, so the other's never take effect.
-_IDENTITY = ("type", "kind", "title", "date", "id")
+_MERGED_SEPARATELY = ("aliases", "alias", "tags", "tag", "updated")
+# These keys identify the note that is kept, so they are never copied from the other.
+_IDENTITY_KEYS = ("type", "kind", "title", "date", "id")
 
 
 def merge_into(
@@ -27,7 +27,7 @@ def merge_into(
     *,
     into_name: str = "",
 ) -> str:
-    """The text of `into` with all that `other` says.
+    """Add everything in the other note to the text of `into`.
 
     Its body goes above the Log under `## Merged from …`; Log bullets, tags and lists are united;
     its name and aliases become aliases, but for any that is `into_name`. A key that `into` lacks
@@ -36,15 +36,15 @@ def merge_into(
     """
     other = frontmatter.read(other_text)
     if other.problems:
-        raise VergerError(Code.UNEDITABLE, f"Mend '{other_name}' first. {other.problems[0]}")
+        raise VergerError(Code.UNEDITABLE, f"Fix '{other_name}' first. {other.problems[0]}")
     names = [other_name, *parse_note(other_name, other_text).aliases]
     text = add_aliases(into_text, names, own_name=into_name)
     text = add_tags(text, declared_tags(other))
-    text, differing = _take_fields(schema, text, other_text, other)
+    text, differing = _merge_fields(schema, text, other_text, other)
     section = schema.append_section
     body = log.without_log(other_text, section)[other.body :].replace("\r\n", "\n")
     _require_closed(body, len(body), f"In '{other_name}': ")
-    text = _take_body(text, section, _merged_section(body, other_name, differing))
+    text = _insert_section(text, section, _merged_section(body, other_name, differing))
     text = log.add_entries(text, section, log.entries(other_text, section))
     text = frontmatter.edit(text, {"updated": str(today)})
     require_size(text)
@@ -70,7 +70,7 @@ def add_tags(text: str, tags: list[str]) -> str:
     return frontmatter.add_to_list(text, "tags", new)
 
 
-def _take_fields(
+def _merge_fields(
     schema: Schema, text: str, other_text: str, other: frontmatter.Frontmatter
 ) -> tuple[str, list[str]]:
     """Copy what fits into the frontmatter, and return the rest as bullets."""
@@ -81,10 +81,10 @@ def _take_fields(
     for field in other.fields:
         name = field.key.lower()
         mine = ours.get(name)
-        if name in _UNITED or not field.value or (mine and field.value == mine.value):
+        if name in _MERGED_SEPARATELY or not field.value or (mine and field.value == mine.value):
             continue
         is_unknown_status = name == "status" and kind and field.value not in (kind.status or ())
-        fits = name not in _IDENTITY and not is_unknown_status
+        fits = name not in _IDENTITY_KEYS and not is_unknown_status
         if fits and mine is None:
             absent.append(field)
         elif fits and mine and isinstance(mine.value, list) and field.form is not Form.FOREIGN:
@@ -95,7 +95,7 @@ def _take_fields(
 
 
 def _merged_section(body: str, name: str, differing: list[str]) -> list[str]:
-    """The heading and paragraphs that the other note becomes; none if it only has its name."""
+    """Build the `Merged from` heading and its paragraphs; none if the note has only a name."""
     title = _TITLE.match(body)
     source = " ".join((title[1] if title else name).split())
     body = body[title.end() if title else 0 :].strip("\n")
@@ -103,7 +103,7 @@ def _merged_section(body: str, name: str, differing: list[str]) -> list[str]:
     return [f"## Merged from {source}", *parts] if parts or key(source) != key(name) else []
 
 
-def _take_body(text: str, section: str, parts: list[str]) -> str:
+def _insert_section(text: str, section: str, parts: list[str]) -> str:
     present = f"\n{text}\n".replace("\r\n", "\n")
     if not (new := [part for part in parts[1:] or parts if f"\n{part}\n" not in present]):
         return text

@@ -1,4 +1,4 @@
-"""How a note departs from its vault's schema."""
+"""Checking a note against its vault's schema."""
 
 from typing import Literal
 
@@ -14,17 +14,19 @@ Departure = tuple[Rule, str]
 
 
 def warnings(schema: Schema, parsed: Parsed, path: str) -> list[str]:
-    """A sentence for unreadable frontmatter, and for each departure."""
+    """List what is wrong with a note: unreadable frontmatter, and each schema rule broken."""
     return [*parsed.problems, *(sentence for _, sentence in departures(schema, parsed, path))]
 
 
 def departures(schema: Schema, parsed: Parsed, path: str) -> list[Departure]:
-    """The vault's own two guides need no frontmatter."""
+    """List the schema rules that a note breaks. The conventions and the glossary are exempt."""
     if path in (CONVENTIONS, GLOSSARY):
         return []
-    found = _violations(schema, parsed)
+    found = _frontmatter_departures(schema, parsed)
     if not is_kebab(parsed.name) and (suggestion := kebab(parsed.name)):
-        found.append(("spelling", f"The file name is not kebab-case: '{suggestion}' would be."))
+        found.append(
+            ("spelling", f"The file name is not kebab-case: rename the note to '{suggestion}'.")
+        )
     if kind := schema.types.get(parsed.type or ""):
         if kind.date_prefixed and split_date(parsed.name)[0] is None:
             found.append(
@@ -41,7 +43,7 @@ def departures(schema: Schema, parsed: Parsed, path: str) -> list[Departure]:
 def require_valid(schema: Schema, path: str, text: str) -> Parsed:
     """Parse a new or refiled note. Raises INVALID if its frontmatter breaks the schema."""
     parsed = parse_note(path, text)
-    if found := _violations(schema, parsed):
+    if found := _frontmatter_departures(schema, parsed):
         raise VergerError(Code.INVALID, " ".join(sentence for _, sentence in found))
     return parsed
 
@@ -51,7 +53,7 @@ def required_keys(schema: Schema, kind: NoteType | None) -> list[str]:
     return list(dict.fromkeys(schema.required_frontmatter + extra))
 
 
-def _violations(schema: Schema, parsed: Parsed) -> list[Departure]:
+def _frontmatter_departures(schema: Schema, parsed: Parsed) -> list[Departure]:
     found: list[Departure] = []
     kind = schema.types.get(parsed.type or "")
     given = {key.lower(): value for key, value in parsed.frontmatter.items() if value}

@@ -1,4 +1,4 @@
-"""The two writes that agents have, and the rules that bind them whoever the caller is."""
+"""The tool's two writes, `append_log` and `propose`. Their rules apply to every caller."""
 
 from verger.shared import clock, limits
 from verger.shared.errors import Code, VergerError
@@ -39,8 +39,8 @@ async def propose(triage: Triage, request: Propose, call: Call) -> ToolReply:
 
 def _plan_append(context: WriteContext, request: AppendLog) -> Plan[ToolReply]:
     guard = _guard(context)
-    path, entry = _locate(context, request.note, " ".join(request.entry.split()))
-    before = _appendable(context, guard, path, request.note)
+    path, entry = _resolve_note_and_links(context, request.note, " ".join(request.entry.split()))
+    before = _read_appendable(context, guard, path, request.note)
     section = context.schema.append_section
     appended = append_entry(before, section, entry, context.call.actor, clock.today())
     if appended is None:
@@ -52,8 +52,8 @@ def _plan_append(context: WriteContext, request: AppendLog) -> Plan[ToolReply]:
     return Plan(reply, APPEND, [change], detail=appended.bullet)
 
 
-def _appendable(context: WriteContext, guard: Guard, path: str, asked: str) -> str:
-    """The note's text. The rules are checked on the disk, which may be ahead of the index."""
+def _read_appendable(context: WriteContext, guard: Guard, path: str, asked: str) -> str:
+    """Read a note that agents may append to. The disk is checked: the index may lag behind it."""
     paths = (path, real_path(context.vault.root, path))
     if any(map(guard.hides, paths)):
         raise VergerError(Code.NOT_FOUND, f"No note is called '{asked}'. Search, or propose it.")
@@ -79,19 +79,19 @@ def _plan_proposal(context: WriteContext, request: Propose) -> Plan[ToolReply]:
     path = f"{schema.inbox_dir}/{note.file_name}"
     if guard.fences(path) or guard.fences(real_path(context.vault.root, path)):
         raise VergerError(Code.FORBIDDEN, f"Agents may not write to {path}.")
-    sweep = context.ask(FindNameClashes(context.vault.id, path, list(note.aliases), as_agent=True))
-    _refuse_unwelcome(context, path, sweep)
-    _, text = _locate(context, None, note.text)
+    names = context.ask(FindNameClashes(context.vault.id, path, list(note.aliases), as_agent=True))
+    _refuse_duplicate_or_full_inbox(context, path, names)
+    _, text = _resolve_note_and_links(context, None, note.text)
     require_size(text)
-    advice = _advice(context, path, sweep)
+    advice = _advice(context, path, names)
     if request.dry_run:
         return Plan(ToolReply(f"Would propose {path}.{advice}", path))
     reply = ToolReply(f"Proposed {path}. A person will review it.{advice}", path, wrote=True)
     return Plan(reply, "propose", [Change(path, None, text.encode())])
 
 
-def _refuse_unwelcome(context: WriteContext, path: str, sweep: NameClashes) -> None:
-    clashes = [(clash.path, clash.name) for clash in sweep.clashes]
+def _refuse_duplicate_or_full_inbox(context: WriteContext, path: str, names: NameClashes) -> None:
+    clashes = [(clash.path, clash.name) for clash in names.clashes]
     if clashes or is_taken(context, path):
         other, name = clashes[0] if clashes else (path, name_of(path))
         raise VergerError(
@@ -99,7 +99,7 @@ def _refuse_unwelcome(context: WriteContext, path: str, sweep: NameClashes) -> N
             f"'{name}' already exists as {other}. Use append_log to add to that note.",
             path=other,
         )
-    if sweep.inbox_count >= limits.INBOX_PROPOSALS:
+    if names.inbox_count >= limits.INBOX_PROPOSALS:
         raise VergerError(
             Code.LIMIT_REACHED,
             f"{limits.INBOX_PROPOSALS} proposals are waiting, and the inbox is full. "
@@ -107,17 +107,17 @@ def _refuse_unwelcome(context: WriteContext, path: str, sweep: NameClashes) -> N
         )
 
 
-def _advice(context: WriteContext, path: str, sweep: NameClashes) -> str:
+def _advice(context: WriteContext, path: str, names: NameClashes) -> str:
     rejections = context.ledger.query(_LAST_REJECTION, (path, context.vault.uid, REJECT))
     lines = [f"\nA person rejected this name before: {row['detail']}" for row in rejections]
-    if sweep.similar:
+    if names.similar:
         lines.append("\nIf one of these is the same thing, use append_log on it from now on:")
-        lines += [f"\n- {note.path} ({note.reason})" for note in sweep.similar]
+        lines += [f"\n- {note.path} ({note.reason})" for note in names.similar]
     return "".join(lines)
 
 
-def _locate(context: WriteContext, note: str | None, text: str) -> tuple[str, str]:
-    """The note's path, and the text with its links by alias or title made links by file name."""
+def _resolve_note_and_links(context: WriteContext, note: str | None, text: str) -> tuple[str, str]:
+    """Find the note's path, and rewrite the text's links by alias or title to use file names."""
     targets = list({link.target: None for link in find_links(text) if link.wiki})
     if note is None and not targets:
         return "", text

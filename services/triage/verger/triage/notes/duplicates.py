@@ -1,4 +1,4 @@
-"""One note per entity: the checks before a person files a note at a path."""
+"""Refusing a new note whose path, name or alias another note already has."""
 
 import os
 from collections.abc import Sequence
@@ -10,9 +10,14 @@ from verger.triage.writing.context import WriteContext
 
 
 def is_taken(context: WriteContext, path: str) -> bool:
+    """Whether a file exists at the path. Raises CONFLICT if a file blocks one of its folders."""
     file = path_on_disk(context.vault.root, path)
     if blocker := next((up for up in file.parents if up.exists() and not up.is_dir()), None):
-        raise VergerError(Code.CONFLICT, f"'{blocker.name}' is a file where a folder is needed.")
+        raise VergerError(
+            Code.CONFLICT,
+            f"'{path}' cannot be written: '{blocker.name}' is a file, not a folder. "
+            "Choose another folder.",
+        )
     return os.path.lexists(context.vault.root / path)
 
 
@@ -24,7 +29,10 @@ def refuse_duplicate(
     force: bool,
     source: str | None = None,
 ) -> None:
-    """`source` is where the note is now. `force` passes a name or alias, but never a path."""
+    """Raise DUPLICATE if another note has this path, its name or one of the aliases.
+
+    `source` is the note's present path, if it is being moved. With `force`, only the path counts.
+    """
     if path != source and is_taken(context, path):
         raise VergerError(
             Code.DUPLICATE,
@@ -33,14 +41,14 @@ def refuse_duplicate(
         )
     if force:
         return
-    sweep = context.ask(
+    found = context.ask(
         FindNameClashes(context.vault.id, path, list(aliases), [source] if source else [])
     )
-    if sweep.clashes:
-        clash = sweep.clashes[0]
+    if found.clashes:
+        clash = found.clashes[0]
         raise VergerError(
             Code.DUPLICATE,
-            f"'{clash.path}' already goes by '{clash.name}'. "
+            f"'{clash.path}' already has the name or alias '{clash.name}'. "
             "Merge the two, or use force if they are different things.",
             path=clash.path,
         )

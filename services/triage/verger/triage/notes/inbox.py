@@ -11,7 +11,7 @@ from verger.shared.notes.names import key, name_of, split_date
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.paths import clean_path, is_excluded, is_markdown, path_on_disk
 from verger.triage.notes.duplicates import refuse_duplicate
-from verger.triage.notes.relinking import broken_by
+from verger.triage.notes.relinking import broken_link_warnings
 from verger.triage.plans import Change, Plan, move
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
@@ -29,13 +29,13 @@ async def reject(triage: Triage, request: Reject, call: Call) -> WriteResult:
 
 
 def find_proposal(context: WriteContext, file: str) -> str:
-    """The path of the proposal that a bare name or a full inbox path means."""
+    """Find a proposal's path, given its name or its path."""
     given, inbox = clean_path(file), context.schema.inbox_dir
     path = given if is_markdown(given) else f"{given}.md"
     exact = path if context.schema.in_inbox(path) else f"{inbox}/{path}"
     if context.read(exact) is not None:
         return exact
-    named = _named(context, exact.removeprefix(f"{inbox}/"))
+    named = _proposals_named(context, exact.removeprefix(f"{inbox}/"))
     if len(named) == 1:
         return named[0]
     if named:
@@ -51,8 +51,8 @@ def find_proposal(context: WriteContext, file: str) -> str:
     )
 
 
-def _named(context: WriteContext, file: str) -> list[str]:
-    """The proposals of this name however it is spelled, or else those that add a date to it."""
+def _proposals_named(context: WriteContext, file: str) -> list[str]:
+    """List the proposals with this name in any spelling, or else with this name after a date."""
     inbox, wanted, files = context.schema.inbox_dir, key(file), []
     with suppress(OSError):
         files = sorted(each.name for each in path_on_disk(context.vault.root, inbox).iterdir())
@@ -67,25 +67,29 @@ def _plan_accept(context: WriteContext, request: Accept) -> Plan[WriteResult]:
     sources: dict[str, str] = {}
     texts: dict[str, str] = {}
     changes: list[Change] = []
-    for source in _proposals(context, request):
+    for source in _requested_proposals(context, request):
         content = context.existing(source)
         texts[source] = content.decode(errors="replace")
         note = parse_note(source, texts[source])
-        target = f"{_folder(context, note, request.folder)}/{posixpath.basename(source)}"
+        target = f"{_target_folder(context, note, request.folder)}/{posixpath.basename(source)}"
         if other := sources.get(target):
             raise VergerError(
-                Code.DUPLICATE, f"'{source}' and '{other}' would both be '{target}'.", path=other
+                Code.DUPLICATE,
+                f"'{source}' and '{other}' would both be filed as '{target}'. Rename one first.",
+                path=other,
             )
         refuse_duplicate(context, target, note.aliases, force=request.force, source=source)
         sources[target] = source
         changes += move(source, target, content, content)
     reply = _result(request, list(sources))
-    reply.warnings = broken_by(context, {source: to for to, source in sources.items()}, texts)
+    reply.warnings = broken_link_warnings(
+        context, {source: to for to, source in sources.items()}, texts
+    )
     return Plan(
         reply,
         "accept",
         changes,
-        message=_message("accept", list(sources)),
+        message=_commit_message("accept", list(sources)),
         events=[
             InboxAccepted(to, source, vault=context.vault.id) for to, source in sources.items()
         ],
@@ -93,25 +97,25 @@ def _plan_accept(context: WriteContext, request: Accept) -> Plan[WriteResult]:
 
 
 def _plan_reject(context: WriteContext, request: Reject) -> Plan[WriteResult]:
-    paths = _proposals(context, request)
+    paths = _requested_proposals(context, request)
     return Plan(
         _result(request, paths),
         REJECT,
         [Change(path, context.existing(path), None) for path in paths],
-        message=_message("reject", paths),
+        message=_commit_message("reject", paths),
         detail=" ".join((request.reason or "").split()) or None,
         events=[InboxRejected(path, vault=context.vault.id) for path in paths],
     )
 
 
-def _proposals(context: WriteContext, request: Accept | Reject) -> list[str]:
+def _requested_proposals(context: WriteContext, request: Accept | Reject) -> list[str]:
     if bool(request.file) == bool(request.files):
         raise VergerError(Code.INVALID, "Name one proposal as `file`, or several as `files`.")
     files = request.files or [request.file or ""]
     return list(dict.fromkeys(find_proposal(context, file) for file in files))
 
 
-def _folder(context: WriteContext, note: Parsed, chosen: str | None) -> str:
+def _target_folder(context: WriteContext, note: Parsed, chosen: str | None) -> str:
     if chosen:
         folder = clean_path(chosen)
         if context.schema.in_inbox(f"{folder}/"):
@@ -134,7 +138,7 @@ def _result(request: Accept | Reject, paths: list[str]) -> WriteResult:
     return WriteResult(False, path=paths[0], paths=paths if request.files else None)
 
 
-def _message(verb: str, paths: list[str]) -> str:
+def _commit_message(verb: str, paths: list[str]) -> str:
     names = [name_of(path) for path in paths]
     if len(names) == 1:
         return f"vault: {verb} {names[0]}"

@@ -1,4 +1,4 @@
-"""Folding one note into another, so that one note is left for the one thing."""
+"""Merging a proposal or a note into another note."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import is_markdown, note_path, real_path
 from verger.triage.notes.inbox import find_proposal
-from verger.triage.notes.relinking import Move
+from verger.triage.notes.relinking import LinkUpdater
 from verger.triage.plans import Change, Plan
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
@@ -25,42 +25,42 @@ MERGED_INTO = "into "
 
 
 async def merge_proposal(triage: Triage, request: MergeProposal, call: Call) -> WriteResult:
-    return await write(triage, request, call, _plan_proposal)
+    return await write(triage, request, call, _plan_proposal_merge)
 
 
 async def merge_notes(triage: Triage, request: MergeNotes, call: Call) -> WriteResult:
-    return await write(triage, request, call, _plan)
+    return await write(triage, request, call, _plan_merge)
 
 
-def _plan_proposal(context: WriteContext, request: MergeProposal) -> Plan[WriteResult]:
+def _plan_proposal_merge(context: WriteContext, request: MergeProposal) -> Plan[WriteResult]:
     source = find_proposal(context, request.file)
-    plan = _plan(context, MergeNotes(request.vault, source, request.into))
+    plan = _plan_merge(context, MergeNotes(request.vault, source, request.into))
     return replace(plan, events=[InboxAccepted(plan.reply.path, source, vault=context.vault.id)])
 
 
-def _plan(context: WriteContext, request: MergeNotes) -> Plan[WriteResult]:
+def _plan_merge(context: WriteContext, request: MergeNotes) -> Plan[WriteResult]:
     source = note_path(request.path)
     into = _destination(context, request.into, source)
     texts = {path: context.text(path) for path in (source, into)}
     _refuse_unsafe(context, source, into, texts)
-    moving = Move(context, source, into, context.guard)
+    links = LinkUpdater(context, source, into, context.guard)
     text = merge_into(
         context.schema,
         texts[into],
-        moving.rebase(texts[source]),
+        links.rebase(texts[source]),
         name_of(source),
         clock.today(),
         into_name=name_of(into),
     )
     if request.rewrite_links:
-        text = moving.relink(text)
+        text = links.relink(text)
     changes = [
         Change(into, texts[into].encode(), text.encode()),
         Change(source, texts[source].encode(), None),
-        *moving.linkers,
+        *links.changes,
     ]
     return Plan(
-        WriteResult(False, path=into, paths=moving.paths, warnings=moving.warnings),
+        WriteResult(False, path=into, paths=links.paths, warnings=links.warnings),
         MERGE,
         changes,
         message=f"vault: merge {name_of(source)} into {name_of(into)}",
@@ -70,7 +70,7 @@ def _plan(context: WriteContext, request: MergeNotes) -> Plan[WriteResult]:
 
 
 def _destination(context: WriteContext, given: str, source: str) -> str:
-    """A path, with or without `.md`, or the name or alias of one note other than `source`."""
+    """Find the note to merge into, by path, name or alias. It is never `source`."""
     if is_markdown(given):
         return note_path(given)
     file = note_path(f"{given}.md")

@@ -8,7 +8,7 @@ from verger.shared.notes.names import name_of
 from verger.shared.notes.refile import refile as refiled
 from verger.shared.paths import note_path
 from verger.triage.notes.duplicates import refuse_duplicate
-from verger.triage.notes.relinking import Move
+from verger.triage.notes.relinking import LinkUpdater
 from verger.triage.plans import Plan, move
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
@@ -16,10 +16,10 @@ from verger.triage.writing.writer import write
 
 
 async def refile(triage: Triage, request: Refile, call: Call) -> Refiled:
-    return await write(triage, request, call, _plan)
+    return await write(triage, request, call, _plan_refile)
 
 
-def _plan(context: WriteContext, request: Refile) -> Plan[Refiled]:
+def _plan_refile(context: WriteContext, request: Refile) -> Plan[Refiled]:
     old = note_path(request.path)
     before = context.text(old)
     note = refiled(
@@ -31,19 +31,19 @@ def _plan(context: WriteContext, request: Refile) -> Plan[Refiled]:
         clock.today(),
         source=context.call.actor,
     )
-    text, moving = note.text, Move(context, old, note.path)
+    text, links = note.text, LinkUpdater(context, old, note.path)
     if note.path != old:
-        # Only the new name is swept: a clash that the old one had is what a rename is for.
+        # Aliases are not checked: a rename is how people resolve a clash that the note has.
         refuse_duplicate(context, note.path, [], force=request.force, source=old)
         if request.rewrite_links:
-            text = moving.relink(moving.rebase(text))
+            text = links.relink(links.rebase(text))
         else:
-            moving.strand(text)
+            links.find_broken_relative_links(text)
     reply = Refiled(
         False,
         path=note.path,
-        paths=moving.paths,
-        warnings=(*_exposure(context, old, note.path), *moving.warnings),
+        paths=links.paths,
+        warnings=(*_visibility_warnings(context, old, note.path), *links.warnings),
         alias_added=note.alias_added,
         status_dropped=note.status_dropped,
     )
@@ -54,13 +54,13 @@ def _plan(context: WriteContext, request: Refile) -> Plan[Refiled]:
     return Plan(
         reply,
         "refile",
-        [*move(old, note.path, before.encode(), text.encode()), *moving.linkers],
+        [*move(old, note.path, before.encode(), text.encode()), *links.changes],
         message=f"vault: refile {' as '.join(names)}",
         events=[NoteRefiled(note.path, old, vault=context.vault.id)],
     )
 
 
-def _exposure(context: WriteContext, old: str, new: str) -> list[str]:
+def _visibility_warnings(context: WriteContext, old: str, new: str) -> list[str]:
     if context.guard.hides(old) and not context.guard.hides(new):
         return [f"Agents may not see '{old}', but can read it as '{new}': see agentForbidden."]
     return []
