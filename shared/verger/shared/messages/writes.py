@@ -64,7 +64,7 @@ class WriteResult(Committed, kw_only=True):
 
 
 class Accept(Write[WriteResult]):
-    """Move a proposal to its type's folder, or to `folder`. Of `files`, all move or none."""
+    """Move a proposal to its type's folder, or to `folder`. All `files` move, or none."""
 
     file: Text | None = None
     files: Files | None = None
