@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from verger.shared import limits
+from verger.shared.access import Permission
 from verger.shared.messages.base import Audience, HitCount, Message, Query, R, Read, Text, Write
 
 
@@ -17,10 +18,12 @@ class ToolReply(Message):
 
 class AgentRead(Read[R]):
     audience = Audience.AGENT
+    permission = Permission.RECALL
 
 
 class AgentWrite(Write[R]):
     audience = Audience.AGENT
+    permission = Permission.PROPOSE
 
 
 class ToolSearch(AgentRead[ToolReply]):
@@ -56,6 +59,8 @@ class Prompt(Message):
 
 class GetPrompt(AgentRead[Prompt]):
     """Get an agent's instructions: the four rules, and as much of the index as fits."""
+
+    permission = Permission.DESCRIBE
 
     max_bytes: Annotated[int, Meta(ge=0, le=limits.LARGEST_PROMPT_BYTES)] = limits.PROMPT_BYTES
 
