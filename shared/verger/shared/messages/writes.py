@@ -81,7 +81,7 @@ class Reject(Write[WriteResult]):
 
 
 class MergeProposal(Write[WriteResult]):
-    """Merge a proposal into an existing note: its content is kept, and its name becomes an alias."""
+    """Merge a proposal into an existing note: its text is kept, and its name becomes an alias."""
 
     file: Text
     into: Text
