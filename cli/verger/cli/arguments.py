@@ -1,4 +1,4 @@
-"""What people mean by the vaults, notes, times and texts that they type."""
+"""Parsing the vaults, notes, times and texts that people type as arguments."""
 
 import os
 import re
@@ -68,6 +68,7 @@ def reachable_vaults() -> dict[str, str]:
 
 
 def destinations(vaults: Sequence[VaultInfo]) -> dict[str, str]:
+    """Map each id to the vault at the end of its redirects."""
     steps = {old: vault.id for vault in vaults for old in vault.redirects}
     steps |= {vault.id: vault.alias_of for vault in vaults if vault.alias_of}
     ends = {}
@@ -120,7 +121,7 @@ def find_note(vault: str, text: str, besides: Container[str] = ()) -> str:
 
 
 def server_path(path: str) -> str:
-    """A relative path starts from the shell's folder, if the server can see that folder."""
+    """Make a path absolute if the server is on this machine. Otherwise it is sent as typed."""
     return os.path.abspath(os.path.expanduser(path)) if Client.from_env().is_local else path
 
 

@@ -19,17 +19,17 @@ POLL_SECONDS = 0.25
 def indexing_progress(vault: str) -> Iterator[None]:
     """Show the bar on a terminal, while the body waits for the server."""
     finished = threading.Event()
-    painter = threading.Thread(target=_paint, args=(vault, finished))
-    painter.start()
+    thread = threading.Thread(target=_draw_bar, args=(vault, finished))
+    thread.start()
     try:
         yield
     finally:
         finished.set()
-        painter.join()
+        thread.join()
 
 
-def _paint(vault: str, finished: threading.Event) -> None:
-    readings = _readings(vault, finished)
+def _draw_bar(vault: str, finished: threading.Event) -> None:
+    readings = _poll_progress(vault, finished)
     if first := sys.stderr.isatty() and next(readings, None):
         label = f"Indexing {vault}"
         with click.progressbar(
@@ -40,7 +40,7 @@ def _paint(vault: str, finished: threading.Event) -> None:
             bar.update(first.total - bar.pos)
 
 
-def _readings(vault: str, finished: threading.Event) -> Iterator[Progress]:
+def _poll_progress(vault: str, finished: threading.Event) -> Iterator[Progress]:
     while not finished.wait(POLL_SECONDS):
         # The request that is waited for reports any trouble.
         with suppress(VergerError):

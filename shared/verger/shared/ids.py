@@ -13,7 +13,7 @@ def is_vault_id(text: str) -> bool:
 
 
 def vault_id(text: str) -> str:
-    """The id that a person means by `text`."""
+    """Trim and lower-case an id that a person typed. Raises INVALID if it cannot be an id."""
     folded = text.strip().lower()
     if not is_vault_id(folded):
         raise VergerError(

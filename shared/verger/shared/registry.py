@@ -34,12 +34,27 @@ class Mount(Message):
 
 class Deleted(Message):
     mount: Mount
-    """Its path is where the folder is now."""
+    """Its `path` is where the folder is now."""
     time: str
     redirects: list[str]
-    """The ids that led to it."""
+    """The ids that redirected to it."""
     merged: bool = False
     """Whether a merge deleted it, and so left a redirect at its id."""
+
+
+class PendingCreation(Message, tag="creation"):
+    """Without this record, a half-made vault would be adopted as the owner's, with no commit."""
+
+    uid: str
+    managed: bool
+    starts_repository: bool
+
+
+class PendingMove(Message, tag="move"):
+    source: str
+
+
+PendingFolder = PendingCreation | PendingMove
 
 
 class Registry(Message):
@@ -49,12 +64,15 @@ class Registry(Message):
     redirects: dict[str, str]
     trash: list[Deleted] = []  # noqa: RUF012 - msgspec copies it
     """Oldest first."""
+    pending: dict[str, PendingFolder] = {}  # noqa: RUF012 - msgspec copies it
+    """The folders that are being created or moved, by their new paths."""
 
     @classmethod
     def load(cls, file: Path) -> "Registry":
         return load_json(file, cls, VERSION) or cls(VERSION, {}, {})
 
     def knows(self, id: str) -> bool:
+        """Whether the id is a mounted vault's or a redirect's."""
         return id in self.mounts or id in self.redirects
 
     def with_deleted(self) -> list[Mount]:
@@ -66,6 +84,7 @@ class Registry(Message):
         return sorted(source for source, target in self.redirects.items() if target == id)
 
     def canonical(self, id: str) -> str:
+        """Follow redirects to the id at their end."""
         seen = {id}
         while id in self.redirects:
             id = self.redirects[id]

@@ -119,7 +119,8 @@ async def test_only_a_folder_that_could_be_mounted_is_examined(server, vault, tm
         "vaults/notes/people": 409,
     }
     for path, status in statuses.items():
-        (await server.post("/api/doctor", path=f"{tmp_path}/{path}")).refused(status)
+        code = {400: "invalid", 404: "not_found", 409: "conflict"}[status]
+        (await server.post("/api/doctor", path=f"{tmp_path}/{path}")).refused(status, code)
     assert (await server.post("/api/doctor", path=str(vault.root)))["findings"] == []
 
 

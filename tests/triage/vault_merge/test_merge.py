@@ -37,7 +37,7 @@ ADA = {"people/ada.md": note("person", "Ada keeps the ferry.")}
 async def test_an_invalid_merge_changes_nothing(server, body):
     target, _ = await pair(server, {}, ADA)
     before = await listed(server)
-    (await server.post("/api/vaults/merge", **body)).refused(400)
+    (await server.post("/api/vaults/merge", **body)).refused(400, "invalid")
     assert (await listed(server), notes(target)) == (before, set())
 
 
@@ -45,7 +45,7 @@ async def test_one_cycle_refuses_the_whole_merge(server):
     target, _ = await pair(server, {}, ADA)
     await server.create_vault("other")
     await alias(server, "t", "other")
-    assert "cycle" in (await merge(server, "s", "other")).refused(400)
+    assert "cycle" in (await merge(server, "s", "other")).refused(400, "invalid")
     assert ((await listed(server))["s"]["aliasOf"], notes(target)) == (None, set())
 
 
@@ -86,7 +86,7 @@ async def test_a_missing_target_is_made_with_every_sources_types_and_fences(serv
 async def test_a_source_may_be_a_bare_redirect_but_the_target_may_not(server):
     await pair(server, {}, ADA)
     await rename(server, "s", "renamed")
-    (await merge(server, "t", target="s")).refused(409)
+    (await merge(server, "t", target="s")).refused(409, "conflict")
     assert metrics(await merge(server)) == (0, 0, 0)
     assert (await listed(server))["t"]["redirects"] == ["s"]
 
@@ -170,7 +170,7 @@ async def test_a_token_does_not_follow_a_merge(server):
     target, source = await pair(server, {}, ADA)
     theirs, ours = await source.as_role("agent"), await target.as_role("agent", "ours")
     await merge(server)
-    (await theirs.tool("search", query="ada")).refused(403)
+    (await theirs.tool("search", query="ada")).refused(403, "forbidden")
     assert "ada" in (await ours.tool("search", query="ada"))["text"]
 
 
@@ -178,14 +178,14 @@ async def test_a_token_does_not_follow_a_merge(server):
 async def test_a_malformed_vault_json_refuses_the_merge(server, broken):
     vaults = await pair(server, {}, ADA)
     vaults[broken].write("vault.json", "{")
-    assert "Mend" in (await merge(server)).refused(409)
+    assert "Fix the vault" in (await merge(server)).refused(409, "conflict")
     assert notes(vaults[0]) == set()
 
 
 async def test_a_source_that_is_away_is_not_taken_for_empty(server):
     _, source = await pair(server, {}, ADA)
     source.root.rename(source.root.with_name("away"))
-    (await merge(server, deleteSources=True)).refused(503)
+    (await merge(server, deleteSources=True)).refused(503, "unavailable")
     assert (await listed(server))["s"]["aliasOf"] is None
 
 

@@ -112,7 +112,7 @@ async def test_a_merge_that_would_show_agents_a_forbidden_file_is_refused(server
     if path == "linked.md":
         (source.root / "private").mkdir()
         (source.root / "private/a.md").symlink_to("../linked.md")
-    assert path in (await merge(server)).refused(409)
+    assert path in (await merge(server)).refused(409, "conflict")
     assert (notes(target), (await listed(server))["s"]["aliasOf"]) == (set(), None)
 
 
@@ -145,5 +145,5 @@ async def test_in_any_two_vaults_each_link_still_leads_to_its_notes_words(server
 async def test_a_conflict_copy_never_gets_a_name_that_agents_would_see(server):
     path = f"{'a' * (limits.NAME_BYTES - 30)} (conflicted copy 1a2b3c4d).md"
     target, _ = await pair(server, {path: "Seal.\n"}, {path: "Walrus.\n"})
-    (await merge(server)).refused(409)
+    (await merge(server)).refused(409, "conflict")
     assert notes(target) == {path}

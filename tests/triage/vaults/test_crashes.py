@@ -1,5 +1,6 @@
 """Recovery from a crash at each step of a management request."""
 
+import json
 import os
 from contextlib import asynccontextmanager
 
@@ -8,6 +9,7 @@ import pytest
 from tests.support.client import git, snapshot, write_files
 from tests.support.crashes import CrashStates, hold_events, lone_triage
 from tests.triage.vaults.vaults import note
+from verger.shared import state_files
 from verger.shared.messages.base import Call
 from verger.shared.messages.manage import DeleteVault, MergeVaults, RenameVault, RestoreVault
 from verger.shared.messages.vaults import CreateVault
@@ -40,6 +42,7 @@ def crashes(settings, tmp_path, monkeypatch):
                 steps = ("link", "unlink", "replace", "rename")
                 states.copy_before(patch, os, *steps, when=outside_git)
                 states.copy_before(patch, Ledger, "record")
+                states.copy_before(patch, state_files, "fsync_path")
                 await ask(requests[-1])
         assert len(states) > 2
         for _ in states:
@@ -115,6 +118,25 @@ async def test_after_a_crash_a_moved_folder_is_where_the_registry_says(
 
     await crashes(check, *requests)
     assert outcomes == {True, False}
+
+
+async def test_what_release_0_1_left_unfinished_is_recovered(settings):
+    async with triage(settings) as ask:
+        await ask(CreateVault("v"))
+    state, (moved, half_made) = settings.state("triage"), map(settings.vaults.joinpath, "wh")
+    (settings.vaults / "v").rename(moved)
+    write_files(half_made, {"vault-conventions.md": "Half made"})
+    move = {"source": str(settings.vaults / "v"), "target": str(moved)}
+    creation = {str(half_made): {"uid": "abc", "managed": True, "startsRepository": True}}
+    (state / "moving.json").write_text(json.dumps({"version": 1, **move}))
+    (state / "creating.json").write_text(json.dumps({"version": 1, "folders": creation}))
+
+    async with triage(settings) as ask:
+        await ask(CreateVault("h"))
+    assert sorted(folder.name for folder in settings.vaults.iterdir()) == ["h", "v"]
+    now = registry(settings)
+    assert (now.mounts["h"].uid, now.mounts["h"].managed, now.pending) == ("abc", True, {})
+    assert not list(state.glob("*ing.json"))
 
 
 async def test_merging_again_after_a_crash_finishes_it_and_counts_nothing_twice(settings, crashes):

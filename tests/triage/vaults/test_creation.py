@@ -106,8 +106,8 @@ async def test_a_refused_vault_leaves_nothing_on_disk(server, vault, tmp_path, b
     def listing():
         return {path for path in tmp_path.rglob("*") if "state" not in path.parts}
 
-    before = listing()
-    (await server.post("/api/vaults", **{"name": "new", **body})).refused(status)
+    before, code = listing(), {400: "invalid", 409: "conflict"}[status]
+    (await server.post("/api/vaults", **{"name": "new", **body})).refused(status, code)
     assert listing() == before
     assert not (tmp_path.parent / "elsewhere").exists()
 

@@ -26,13 +26,13 @@ async def test_a_managed_vault_is_made_once_under_its_id_in_lower_case(server):
     assert (reply.status, reply.json) == (201, {"ok": True, "id": "work.1_a-b"})
     info = (await listed(server))["work.1_a-b"]
     assert (info["displayName"], info["managed"]) == ("My work", True)
-    (await server.post("/api/vaults/create", id="WORK.1_a-b")).refused(409)
+    (await server.post("/api/vaults/create", id="WORK.1_a-b")).refused(409, "conflict")
 
 
 @pytest.mark.parametrize("id", ["", "all", "ALL", ".", "..", "a/b", "a b", "é", "x" * 129])
 async def test_an_unsafe_id_is_refused(server, vault, id):
-    (await server.post("/api/vaults/create", id=id)).refused(400)
-    (await rename(server, "notes", id)).refused(400)
+    (await server.post("/api/vaults/create", id=id)).refused(400, "invalid")
+    (await rename(server, "notes", id)).refused(400, "invalid")
     assert [folder.name for folder in server.settings.vaults.iterdir()] == ["notes"]
 
 
@@ -51,7 +51,9 @@ async def test_an_update_takes_its_id_literally(server, vault):
     await alias(server, "old", "notes")
     assert (await server.post("/api/vaults/update", id="old", displayName="Old"))["ok"]
     assert [info["displayName"] for info in (await listed(server)).values()] == ["notes", "Old"]
-    (await server.post("/api/vaults/update", id="nowhere", displayName="X")).refused(404)
+    (await server.post("/api/vaults/update", id="nowhere", displayName="X")).refused(
+        404, "not_found"
+    )
 
 
 async def test_a_rename_moves_a_managed_folder_and_keeps_tokens_history_and_commits(server, vault):
@@ -85,12 +87,12 @@ async def test_a_rename_needs_a_vault_and_a_free_id(server, vault):
     await server.create_vault("old")
     await rename(server, "old", "other")
     write_files(server.settings.vaults, {"stray/a.md": "Mine"})
-    (await rename(server, "notes", "notes")).refused(400)
-    (await server.post("/api/vaults/rename", to="new")).refused(400)
+    (await rename(server, "notes", "notes")).refused(400, "invalid")
+    (await server.post("/api/vaults/rename", to="new")).refused(400, "invalid")
     for old in ("nowhere", "old"):
-        (await rename(server, old, "new")).refused(404)
+        (await rename(server, old, "new")).refused(404, "not_found")
     for new in ("other", "old", "stray"):
-        (await rename(server, "notes", new)).refused(409)
+        (await rename(server, "notes", new)).refused(409, "conflict")
     assert (vault.root.exists(), redirects(server)) == (True, {"old": "other"})
 
 
@@ -117,16 +119,16 @@ async def test_no_write_is_lost_to_a_rename_in_its_midst(server, vault):
 
 
 async def test_a_delete_needs_confirming_and_a_known_id(server, vault):
-    (await server.post("/api/vaults/delete", id="notes")).refused(400)
-    (await delete(server, "nowhere")).refused(404)
+    (await server.post("/api/vaults/delete", id="notes")).refused(400, "invalid")
+    (await delete(server, "nowhere")).refused(404, "not_found")
     assert list(await listed(server)) == ["notes"]
 
 
 async def test_a_vault_with_a_redirect_is_deleted_only_by_force_which_prunes_it(server, vault):
     await server.create_vault("old")
     await alias(server, "old", "notes")
-    assert "old" in (await delete(server, "notes")).refused(409)
-    assert "notes" in (await delete(server, "old")).refused(409)
+    assert "old" in (await delete(server, "notes")).refused(409, "conflict")
+    assert "notes" in (await delete(server, "old")).refused(409, "conflict")
     assert (await delete(server, "notes", force=True))["ok"]
     assert (list(await listed(server)), redirects(server)) == (["old"], {})
 
@@ -138,7 +140,7 @@ async def test_a_managed_folder_goes_to_the_trash_and_returns_with_all_that_it_h
     [trashed] = (await server.get("/api/trash")).json
     assert notes(Vault(server, "new", trashed["path"])) == {path}
     assert [folder.name for folder in server.settings.vaults.iterdir()] == [".trash"]
-    (await vault.get("/index")).refused(404)
+    (await vault.get("/index")).refused(404, "not_found")
     await restore(server, "new")
     assert path in (await agent.tool("search", query="ada"))["text"]
     assert len((await vault.get("/history", path=path))["versions"]) == 1
@@ -156,9 +158,9 @@ async def test_a_reused_id_has_none_of_the_old_vaults_tokens_and_blocks_its_retu
     agent = await vault.as_role("agent")
     await delete(server, "notes")
     await server.create_vault("notes")
-    (await agent.tool("search", query="a")).refused(403)
-    (await restore(server, "notes")).refused(409)
-    (await restore(server, "nowhere")).refused(404)
+    (await agent.tool("search", query="a")).refused(403, "forbidden")
+    (await restore(server, "notes")).refused(409, "conflict")
+    (await restore(server, "nowhere")).refused(404, "not_found")
 
 
 async def test_a_managed_vault_is_restored_even_if_its_folder_is_under_no_root(tmp_path):

@@ -49,7 +49,7 @@ async def test_notes_the_tool_mcp_and_events_follow_a_chain_of_redirects(server,
 async def test_a_token_does_not_follow_a_redirect_to_another_vault(server, abc):
     reader = await abc[0].as_role("reader")
     await alias(server, "a", "b")
-    (await reader.get("/index")).refused(403)
+    (await reader.get("/index")).refused(403, "forbidden")
     await unalias(server, "a")
     assert (await reader.get("/index")).status == 200
 
@@ -67,14 +67,14 @@ async def test_a_token_does_not_follow_a_redirect_to_another_vault(server, abc):
     ],
 )
 async def test_a_redirect_needs_two_different_known_ids(server, abc, body):
-    (await server.post("/api/vaults/alias", **body)).refused(400)
+    (await server.post("/api/vaults/alias", **body)).refused(400, "invalid")
     assert Registry.load(server.settings.registry_file).redirects == {}
 
 
 async def test_a_cycle_is_refused(server, abc):
     await alias(server, "a", "b")
     await alias(server, "b", "c")
-    assert "cycle" in (await alias(server, "c", "a")).refused(400)
+    assert "cycle" in (await alias(server, "c", "a")).refused(400, "invalid")
     assert (await listed(server))["c"]["aliasOf"] is None
 
 
@@ -85,7 +85,7 @@ def test_a_cycle_in_a_registry_edited_by_hand_is_named():
 
 async def test_a_redirect_is_looked_up_as_spelled(server, abc):
     await alias(server, "a", "b")
-    (await Vault(server, "A", "").get("/index")).refused(404)
+    (await Vault(server, "A", "").get("/index")).refused(404, "not_found")
 
 
 async def test_a_bare_redirect_may_be_either_end_and_its_removal_strands_no_id(server, abc):
@@ -101,7 +101,7 @@ async def test_removing_a_redirect_gives_the_vault_its_id_back(server, abc):
     assert (await unalias(server, "a"))["ok"]
     await abc[0].file("ada")
     assert (notes(abc[0]), (await listed(server))["a"]["aliasOf"]) == ({"people/ada.md"}, None)
-    (await unalias(server, "a")).refused(404)
+    (await unalias(server, "a")).refused(404, "not_found")
 
 
 async def test_redirects_outlive_a_restart(settings):

@@ -32,7 +32,7 @@ class BindingFile(msgspec.Struct):
 
     @property
     def config(self) -> dict[str, Any]:
-        """The defaults under the overrides: objects merge one level deep, the rest replaces."""
+        """The defaults with the overrides applied. Objects merge one level deep."""
         merged = dict(_DEFAULTS)
         for key, value in self.overrides.items():
             both = isinstance(value, dict) and key in merged
@@ -77,7 +77,7 @@ def read_binding(path: Path) -> BindingFile:
     try:
         content = _without_secrets(_load(path), "", binding.warnings)
     except (OSError, ValueError, RecursionError) as error:
-        return BindingFile(path, warnings=[f"{path} is ignored until it is mended: {error}."])
+        return BindingFile(path, warnings=[f"{path} is ignored until it is fixed: {error}."])
     binding.overrides = {key: content[key] for key in _OVERRIDABLE if key in content}
     id = content.get("projectId")
     try:

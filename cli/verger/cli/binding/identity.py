@@ -24,7 +24,7 @@ class Identity(NamedTuple):
 
     @property
     def suggestion(self) -> str:
-        """What `init` offers, which prefers the folder's plain name to a hash of its path."""
+        """The default id for `init`, which prefers the folder's name to a hash of its path."""
         name = _slug(self.root.name)
         return name if self.remote is None and is_vault_id(name) else self.id
 

@@ -1,4 +1,4 @@
-"""Making several vault ids mean one vault."""
+"""The commands that redirect, rename and merge vaults."""
 
 import click
 

@@ -73,7 +73,7 @@ def doctor(folder: str | None, limit: int, vault: str | None) -> None:
 
 
 def _describe(finding: Finding, limit: int) -> str:
-    """What is wrong comes before where, and a path has a line to itself, since paths run long."""
+    """Format a finding: its title, each case with one path to a line, then the remedy."""
     cases = finding.cases[:limit]
     lines = [f"{finding.severity.upper()}: {finding.title} ({finding.count:,})"]
     for case in cases:

@@ -35,19 +35,19 @@ _UNWRITABLE = Diagnosis(
     "unwritable",
     "error",
     "Verger cannot write here",
-    "Mend the cause. The user that Verger runs as must be able to write to each folder.",
+    "Fix the cause. The user that Verger runs as must be able to write to each folder.",
 )
 _GIT_BLOCKED = Diagnosis(
     "git_blocked",
     "error",
     "Git cannot commit",
-    "Mend the cause. Decisions still stand meanwhile, and are committed once git can.",
+    "Fix the cause. Decisions still stand meanwhile, and are committed once git can.",
 )
 _SYNC_FAILING = Diagnosis(
     "sync_failing",
     "error",
     "The timed sync fails",
-    "Mend the cause, then run `verger vault sync`. Until then, changes may not reach either side.",
+    "Fix the cause, then run `verger vault sync`. Until then, changes may not reach either side.",
 )
 _INTERRUPTED = Diagnosis(
     "interrupted",
@@ -60,7 +60,7 @@ _WAITING = Diagnosis(
     "commits_waiting",
     "warning",
     "Decisions that wait for their commit",
-    "Mend what blocks git. They are then committed in order, with no more to do.",
+    "Fix what blocks git. They are then committed in order, automatically.",
 )
 _NO_GIT = Diagnosis(
     "no_git",
@@ -91,24 +91,26 @@ async def examine_folder(triage: Triage, request: ExamineFolder, call: Call) -> 
     root = await asyncio.to_thread(places.chosen_folder, triage.settings, request.path)
     if vault := next((each for each in triage.vaults.values() if each.root == root), None):
         return await _examine_vault(triage, vault, call)
-    findings = await asyncio.to_thread(_unmounted, triage, root)
-    return await _with_notes(triage, root, findings, call)
+    findings = await asyncio.to_thread(_unmounted_findings, triage, root)
+    return await _add_note_findings(triage, root, findings, call)
 
 
 async def _examine_vault(triage: Triage, vault: WritableVault, call: Call) -> Report:
     if not await asyncio.to_thread(os.path.exists, vault.root / VAULT_JSON):
         # The indexer reports the outage. Git would report every note as deleted.
-        return await _with_notes(triage, vault.root, [], call)
+        return await _add_note_findings(triage, vault.root, [], call)
     await vault.refresh(call)
-    # In its turn, so that a commit of Verger's own is not taken for one that is stuck.
+    # Under the write lock, so that a commit of Verger's own is not reported as stuck.
     async with vault.turn(call):
-        findings = await vault.run(lambda: _mounted(triage, vault))
+        findings = await vault.run(lambda: _mounted_findings(triage, vault))
     if not any(each.kind == _GIT_BLOCKED.kind for each in findings):
         findings += await asyncio.to_thread(_uncommitted, vault.root)
-    return await _with_notes(triage, vault.root, findings, call)
+    return await _add_note_findings(triage, vault.root, findings, call)
 
 
-async def _with_notes(triage: Triage, root: Path, findings: list[Finding], call: Call) -> Report:
+async def _add_note_findings(
+    triage: Triage, root: Path, findings: list[Finding], call: Call
+) -> Report:
     report = await triage.bus.ask(ExamineNotes(str(root)), call)
     ranks = get_args(Severity)
     report.findings = sorted(
@@ -117,16 +119,18 @@ async def _with_notes(triage: Triage, root: Path, findings: list[Finding], call:
     return report
 
 
-def _unmounted(triage: Triage, root: Path) -> list[Finding]:
-    places.refuse_unfit_folder(triage.settings, triage.registry, root)
+def _unmounted_findings(triage: Triage, root: Path) -> list[Finding]:
+    places.check_folder(triage.settings, triage.registry, root)
     if not root.is_dir():
         raise VergerError(Code.NOT_FOUND, f"There is no folder at {root}.")
     # Mounting starts a repository where there can be one.
     has_git = (root / ".git").exists() or nested_warning(root)
-    return _read_only(root) + ((_git_trouble(root) or _uncommitted(root)) if has_git else [])
+    return _read_only_folders(root) + (
+        (_git_problems(root) or _uncommitted(root)) if has_git else []
+    )
 
 
-def _mounted(triage: Triage, vault: WritableVault) -> list[Finding]:
+def _mounted_findings(triage: Triage, vault: WritableVault) -> list[Finding]:
     refusal = _UNWRITABLE.found(
         [Case([], vault.unavailable_reason)] if vault.unavailable_reason else []
     )
@@ -138,15 +142,15 @@ def _mounted(triage: Triage, vault: WritableVault) -> list[Finding]:
         for row in triage.ledger.query(_UNSURE, {"vault": vault.uid})
     ]
     return [
-        *(_read_only(vault.root) or refusal),
-        *(_git_trouble(vault.root) or blocked),
+        *(_read_only_folders(vault.root) or refusal),
+        *(_git_problems(vault.root) or blocked),
         *_SYNC_FAILING.found([Case([], failure)] if failure else []),
         *_INTERRUPTED.found(unsure),
         *_WAITING.found(owed),
     ]
 
 
-def _read_only(root: Path) -> list[Finding]:
+def _read_only_folders(root: Path) -> list[Finding]:
     if not os.access(root, os.W_OK):
         return _UNWRITABLE.found([Case([], f"{root} is read-only.")])
     folders = (
@@ -156,10 +160,10 @@ def _read_only(root: Path) -> list[Finding]:
     return _UNWRITABLE.found([Case([f"{each.name}/"], "It is read-only.") for each in closed])
 
 
-def _git_trouble(root: Path) -> list[Finding]:
+def _git_problems(root: Path) -> list[Finding]:
     try:
         with open_repository(root) as repository:
-            _refuse_blocked(repository)
+            _check_can_commit(repository)
     except NeverCommitsError as error:
         return _NO_GIT.found([Case([], str(error))])
     except GitError as error:
@@ -167,8 +171,8 @@ def _git_trouble(root: Path) -> list[Finding]:
     return []
 
 
-def _refuse_blocked(repository: Repository) -> None:
-    """Taking the index lock would tell too, but an examination writes nothing."""
+def _check_can_commit(repository: Repository) -> None:
+    """Raise GitError if git could not commit now. Takes no lock, since doctor writes nothing."""
     if Path(repository.repo.controldir(), "index.lock").exists():
         raise GitError("Git's index.lock exists. If no git command is running, delete that file.")
     repository.refuse_unfinished()

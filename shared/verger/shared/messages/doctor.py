@@ -1,4 +1,4 @@
-"""What is wrong with a vault, and what to do about it."""
+"""Doctor's requests and its report: what is wrong with a vault, and what to do about it."""
 
 from typing import Literal, NamedTuple
 
@@ -42,7 +42,7 @@ class Diagnosis(NamedTuple):
 class Report(Message):
     note_count: int
     findings: list[Finding]
-    """The most pressing first."""
+    """The most severe first."""
 
 
 class Examine(VaultRequest[Report]):

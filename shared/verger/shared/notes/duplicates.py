@@ -1,4 +1,4 @@
-"""Making one note of two vaults' versions of it. Unlike in `fold`, only one body is kept."""
+"""Merging two vaults' versions of a note into one, which keeps only one of the two bodies."""
 
 import math
 from collections.abc import Mapping
@@ -40,7 +40,7 @@ def merge_duplicates(
     sections: tuple[str, str],
     counted: Mapping[str, int],
 ) -> str:
-    """Our note with their Log, names, tags, counts and later times, and their body if it is newer.
+    """Add their Log, names, tags, counts and later times to our note, and their body if newer.
 
     `names` and `sections` give each side's file name and Log heading, ours first. `counted` is what
     an earlier merge already added of their counts. Raises UNEDITABLE or TOO_LARGE.
@@ -53,7 +53,7 @@ def merge_duplicates(
     if takes_body(ours, theirs):
         text = _with_body(ours, log.without_log(theirs, sections[1]))
         text = log.add_entries(text, sections[0], log.entries(ours, sections[0]))
-        # Links may go by the title that leaves with our body.
+        # Links may go by the title of the body that is replaced.
         titles = [parse_note(names[0], each).title for each in (ours, text)]
         aliases += titles[:1] if titles[0] != titles[1] else []
     text = log.add_entries(text, sections[0], log.entries(theirs, sections[1]))

@@ -6,7 +6,7 @@ UNAVAILABLE = Diagnosis(
     "unavailable",
     "error",
     "The vault cannot be read",
-    "Mend the cause. The vault comes back by itself, and nothing is taken for deleted.",
+    "Fix the cause. The vault then comes back by itself, and no note counts as deleted.",
 )
 SETTINGS = Diagnosis(
     "settings",
@@ -99,5 +99,5 @@ ORPHANS = Diagnosis(
     "orphans",
     "info",
     "Notes with no link to or from another",
-    "Link each from a related note, or leave it: search finds it all the same.",
+    "Link each from a related note, or leave it: search still finds it.",
 )

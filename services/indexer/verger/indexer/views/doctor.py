@@ -24,7 +24,7 @@ from verger.shared.schema import Rules, Schema, load_rules
 from verger.shared.wording import count
 
 _EXAMPLES = 2
-_RIVALS = 5
+_PATHS_PER_NAME = 5
 _DIAGNOSES: dict[validate.Rule, Diagnosis] = {
     "keys": diagnoses.MISSING_KEYS,
     "type": diagnoses.UNKNOWN_TYPES,
@@ -42,46 +42,46 @@ async def examine_notes(indexer: Indexer, request: ExamineNotes, call: Call) -> 
     if vault is None:
         return await _examine(await asyncio.to_thread(_read_folder, Path(request.root)), [])
     await vault.until_scanned()
-    # The watcher may not yet have told of an outage, or of new rules.
+    # The watcher may not have reported an outage or a new vault.json yet.
     with suppress(VergerError):
         await vault.refresh([VAULT_JSON])
     if vault.problem:
         return Report(0, diagnoses.UNAVAILABLE.found([Case([], vault.problem)]))
-    trouble = [each for each in vault.warnings if each != vault.catalog.rules.warning]
-    return await _examine(vault.catalog, trouble)
+    warnings = [each for each in vault.warnings if each != vault.catalog.rules.warning]
+    return await _examine(vault.catalog, warnings)
 
 
 def _read_folder(root: Path) -> Catalog:
-    """Under the rules that it would have if it were mounted."""
+    """Index a folder under the rules that it would have if it were mounted."""
     has_rules = os.path.lexists(root / VAULT_JSON)
     rules = load_rules(root, root.name, None) if has_rules else Rules(Schema(root.name), None)
     return Catalog.of_folder(root, rules)
 
 
-async def _examine(catalog: Catalog, watcher_trouble: list[str]) -> Report:
+async def _examine(catalog: Catalog, watcher_warnings: list[str]) -> Report:
     warning = catalog.rules.warning
     skipped = [Case([file.path], file.reason) for file in catalog.skipped()]
-    copies, unreadable, orphans = await _lone_faults(catalog)
+    copies, unreadable, orphans = await _single_note_cases(catalog)
     names, aliases = await _shared_names(catalog)
     findings = [
         *diagnoses.SETTINGS.found([Case([VAULT_JSON], warning)] if warning else []),
         *diagnoses.SKIPPED.found(skipped),
         *diagnoses.CONFLICT_COPIES.found(copies),
-        *diagnoses.WATCHER.found([Case([], each) for each in watcher_trouble]),
+        *diagnoses.WATCHER.found([Case([], each) for each in watcher_warnings]),
         *diagnoses.FRONTMATTER.found(unreadable),
         *names,
         *await _unresolved(catalog),
         *await _missing_attachments(catalog),
         *aliases,
-        # The default schema only stands in, and departures from it would be noise.
-        *([] if warning else await _departures(catalog)),
+        # While vault.json is malformed, checks against the default schema would be noise.
+        *([] if warning else await _schema_findings(catalog)),
         *diagnoses.ORPHANS.found(orphans),
     ]
     return Report(catalog.note_count, findings)
 
 
-async def _lone_faults(catalog: Catalog) -> tuple[list[Case], list[Case], list[Case]]:
-    """Conflict copies, unreadable frontmatter and orphans."""
+async def _single_note_cases(catalog: Catalog) -> tuple[list[Case], list[Case], list[Case]]:
+    """Find the conflict copies, the unreadable frontmatter and the orphans."""
     copies, unreadable, orphans = [], [], []
     links, may_stand_alone = catalog.links, unfiled(catalog) | {GLOSSARY}
     async for paths in yielding_batches(catalog.notes):
@@ -97,7 +97,7 @@ async def _lone_faults(catalog: Catalog) -> tuple[list[Case], list[Case], list[C
 
 
 async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]:
-    """The file names, then the aliases, that several notes claim."""
+    """Find the file names, then the aliases, that several notes share."""
     name_index = catalog.name_index
     names: dict[str, list[str]] = {}
     aliases: dict[str, list[str]] = {}
@@ -110,25 +110,25 @@ async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]
             if len(paths := name_index.names.get(key, []) + name_index.aliases[key]) > 1:
                 aliases[key] = paths
     return (
-        diagnoses.DUPLICATES.found(await _rivals(catalog, names), len(names)),
-        diagnoses.ALIASES.found(await _rivals(catalog, aliases), len(aliases)),
+        diagnoses.DUPLICATES.found(await _shared_name_cases(catalog, names), len(names)),
+        diagnoses.ALIASES.found(await _shared_name_cases(catalog, aliases), len(aliases)),
     )
 
 
-async def _rivals(catalog: Catalog, claimed: dict[str, list[str]]) -> list[Case]:
-    """Worst where most notes have a link that fits several of them equally well."""
-    doubtful: dict[str, int] = {}
+async def _shared_name_cases(catalog: Catalog, claimed: dict[str, list[str]]) -> list[Case]:
+    """Make a case of each shared name, those with the most ambiguous links first."""
+    ambiguous: dict[str, int] = {}
     async for keys in yielding_batches(claimed, 50):
-        doubtful |= {key: _doubtful_linkers(catalog, key, claimed[key]) for key in keys}
+        ambiguous |= {key: _count_ambiguous_linkers(catalog, key, claimed[key]) for key in keys}
     cases = []
-    for key in await highest(claimed, doubtful.__getitem__, CASES):
-        links = f"Links in {count(doubtful[key], 'note')} are" if doubtful[key] else "No link is"
+    for key in await highest(claimed, ambiguous.__getitem__, CASES):
+        links = f"Links in {count(ambiguous[key], 'note')} are" if ambiguous[key] else "No link is"
         detail = f"'{key}' names {count(len(claimed[key]), 'note')}. {links} ambiguous."
-        cases.append(Case(heapq.nsmallest(_RIVALS, claimed[key]), detail))
+        cases.append(Case(heapq.nsmallest(_PATHS_PER_NAME, claimed[key]), detail))
     return cases
 
 
-def _doubtful_linkers(catalog: Catalog, key: str, rivals: list[str]) -> int:
+def _count_ambiguous_linkers(catalog: Catalog, key: str, rivals: list[str]) -> int:
     sources = {source for path in rivals for source in catalog.links.inbound.get(path, ())}
     return sum(
         any(
@@ -140,7 +140,7 @@ def _doubtful_linkers(catalog: Catalog, key: str, rivals: list[str]) -> int:
 
 
 async def _unresolved(catalog: Catalog) -> list[Finding]:
-    return await _wanted(diagnoses.UNRESOLVED, await ghosts_of(catalog))
+    return await _most_linked(diagnoses.UNRESOLVED, await ghosts_of(catalog))
 
 
 async def _missing_attachments(catalog: Catalog) -> list[Finding]:
@@ -150,10 +150,10 @@ async def _missing_attachments(catalog: Catalog) -> list[Finding]:
             for target in filter(is_attachment, catalog.notes[path].links):
                 if catalog.name_index.resolve(target, path) is None:
                     missing.setdefault(target, Ghost(target, [])).sources.append(path)
-    return await _wanted(diagnoses.ATTACHMENTS, missing)
+    return await _most_linked(diagnoses.ATTACHMENTS, missing)
 
 
-async def _wanted(diagnosis: Diagnosis, ghosts: dict[str, Ghost]) -> list[Finding]:
+async def _most_linked(diagnosis: Diagnosis, ghosts: dict[str, Ghost]) -> list[Finding]:
     cases = [
         Case(
             heapq.nsmallest(_EXAMPLES, sources),
@@ -164,8 +164,8 @@ async def _wanted(diagnosis: Diagnosis, ghosts: dict[str, Ghost]) -> list[Findin
     return diagnosis.found(cases, len(ghosts))
 
 
-async def _departures(catalog: Catalog) -> list[Finding]:
-    """Notes that depart from the schema in one way make one case, however many they are."""
+async def _schema_findings(catalog: Catalog) -> list[Finding]:
+    """Find the notes that break the schema. All with the same cause make one case."""
     causes: dict[Diagnosis, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     async for paths in yielding_batches(catalog.notes, 200):
         for path in paths:
@@ -176,16 +176,16 @@ async def _departures(catalog: Catalog) -> list[Finding]:
     findings = []
     for diagnosis in sorted(causes):
         commonest = sorted(causes[diagnosis].items(), key=lambda item: (-len(item[1]), item[0]))
-        findings += diagnosis.found([_alike(cause, paths) for cause, paths in commonest])
+        findings += diagnosis.found([_grouped_case(cause, paths) for cause, paths in commonest])
     return findings
 
 
 def _cause(departure: validate.Departure) -> tuple[Diagnosis, str]:
-    """The sentence on spelling names the note, so no two notes would share it."""
+    """The diagnosis and sentence to group a note under. The sentence must not name the note."""
     rule, sentence = departure
     return _DIAGNOSES[rule], "Not in lower case with dashes." if rule == "spelling" else sentence
 
 
-def _alike(cause: str, paths: list[str]) -> Case:
+def _grouped_case(cause: str, paths: list[str]) -> Case:
     detail = cause if len(paths) <= _EXAMPLES else f"{count(len(paths), 'note')}: {cause}"
     return Case(heapq.nsmallest(_EXAMPLES, paths), detail, len(paths))

@@ -1,1 +1,1 @@
-"""Merging vaults: reading them, planning where each file goes, and carrying that out."""
+"""Copying one vault's files into another, with one note made of each pair of duplicates."""

@@ -9,8 +9,8 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.manage import Merged
 from verger.triage.plans import Change, Plan
 from verger.triage.vault_merge import receipts
-from verger.triage.vault_merge.planning import Merge
-from verger.triage.vault_merge.snapshot import File
+from verger.triage.vault_merge.planning import VaultMerge
+from verger.triage.vault_merge.snapshot import SnapshotFile
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.writer import execute_with_retry
 
@@ -20,7 +20,7 @@ _BATCH_BYTES = 2 * limits.ATTACHMENT_BYTES
 
 
 def prepare(
-    context: WriteContext, merge: Merge, before: Mapping[str, File], reply: Merged
+    context: WriteContext, merge: VaultMerge, before: Mapping[str, SnapshotFile], reply: Merged
 ) -> Plan[Merged]:
     """Store what must be safe before the notes change, and return the plan that changes them."""
     sources = ", ".join(reply.sources)
@@ -38,7 +38,9 @@ def prepare(
     return replace(plan, changes=changes, message=message if changes else None)
 
 
-def _batches(after: Mapping[str, File], before: Mapping[str, File]) -> Iterator[list[Change]]:
+def _batches(
+    after: Mapping[str, SnapshotFile], before: Mapping[str, SnapshotFile]
+) -> Iterator[list[Change]]:
     """Attachments too large to hold at once go ahead. The last batch has all the notes."""
     changed = [f for path, f in after.items() if path not in before or before[path].hash != f.hash]
     batch: list[Change] = []
@@ -53,7 +55,7 @@ def _batches(after: Mapping[str, File], before: Mapping[str, File]) -> Iterator[
     yield batch
 
 
-def _keep_losing_versions(context: WriteContext, merge: Merge) -> None:
+def _keep_losing_versions(context: WriteContext, merge: VaultMerge) -> None:
     """An entry that changes no file: its diff shows what was left out, and undo brings that in."""
     for step, theirs in merge.set_aside:
         kept = merge.target.files[step.to or ""]

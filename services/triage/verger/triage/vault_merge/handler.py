@@ -1,7 +1,7 @@
 """Merging vaults: copy, then redirect, then delete.
 
-Each step is whole or absent after a crash, and does nothing the second time, so asking again
-finishes a merge that was cut short.
+Each step is atomic and does nothing when repeated, so asking again finishes a merge that a crash
+interrupted.
 """
 
 import asyncio
@@ -26,13 +26,13 @@ from verger.shared.schema import Rules, Schema, load_rules
 from verger.triage.git.program import GitError
 from verger.triage.plans import Plan
 from verger.triage.vault_merge import copying, receipts
-from verger.triage.vault_merge.planning import COPYING, Merge
+from verger.triage.vault_merge.planning import COPYING, VaultMerge
 from verger.triage.vault_merge.snapshot import VaultSnapshot
 from verger.triage.vaults import places
-from verger.triage.vaults.creation import establish
+from verger.triage.vaults.creation import create_and_mount
 from verger.triage.vaults.lookup import await_ready, mounted
-from verger.triage.vaults.redirects import announce, redirected, refuse_unknown
-from verger.triage.vaults.trash import discard
+from verger.triage.vaults.redirects import announce, refuse_unknown, with_redirects
+from verger.triage.vaults.trash import move_to_trash
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault, lock_all
@@ -50,28 +50,28 @@ async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merg
         mounts = triage.registry.mounts
         sources = [mounted(triage, id) for id in request.sources if id in mounts]
         existing = [mounted(triage, request.target)] if request.target in mounts else []
-        # With the sources' turns held, no write can reach them between the copy and the redirect.
+        # With the sources locked, no write can reach them between the copy and the redirect.
         async with lock_all([*sources, *existing], call):
-            shelves = [
+            snapshots = [
                 await run_in_vault(triage, source, call, _read)
                 for source in (sources if request.copy_records else ())
             ]
             if existing:
                 target = existing[0]
-                reply = await _copy(triage, request, call, target, shelves)
+                reply = await _copy(triage, request, call, target, snapshots)
             else:
                 schema = _joint_schema(request.target, [vault.rules.schema for vault in sources])
                 # Planned first, so that a refusal leaves no empty vault behind.
-                reply = await asyncio.to_thread(_foresee, triage, request, schema, shelves)
+                reply = await asyncio.to_thread(_dry_run, triage, request, schema, snapshots)
                 if request.dry_run:
                     return reply
                 new = CreateVault(request.target, schema=msgspec.json.decode(schema.to_json()))
-                target, _ = await establish(triage, new, call)
+                target, _ = await create_and_mount(triage, new, call)
                 async with target.turn(call):
-                    reply = await _copy(triage, request, call, target, shelves)
+                    reply = await _copy(triage, request, call, target, snapshots)
             if request.dry_run:
                 return reply
-            await _retire(triage, request, call, sources)
+            await _redirect_sources(triage, request, call, sources)
     await await_ready(triage, target, call)
     return reply
 
@@ -84,13 +84,13 @@ def _refuse_invalid(registry: Registry, request: MergeVaults) -> None:
             Code.INVALID, "`deleteSources` needs `copyRecords`, or the notes would go with them."
         )
     refuse_unknown(registry, request.sources)
-    redirected(registry, request.sources, request.target)
+    with_redirects(registry, request.sources, request.target)
     if request.target not in registry.mounts:
         places.refuse_used_id(registry, request.target)
 
 
 def _joint_schema(id: str, schemas: Sequence[Schema]) -> Schema:
-    """For a new target: the first source's schema, with every source's types and fences."""
+    """For a new target: the first source's schema, with every source's types and hidden paths."""
     if not schemas:
         return Schema(id)
     types = dict(schemas[0].types)
@@ -101,29 +101,29 @@ def _joint_schema(id: str, schemas: Sequence[Schema]) -> Schema:
 
 
 def _read(context: WriteContext) -> VaultSnapshot:
-    return _shelf(context.vault.id, context.vault.uid, context.vault.root, context.vault.rules)
+    return _snapshot(context.vault.id, context.vault.uid, context.vault.root, context.vault.rules)
 
 
-def _shelf(id: str, uid: str, root: Path, rules: Rules) -> VaultSnapshot:
+def _snapshot(id: str, uid: str, root: Path, rules: Rules) -> VaultSnapshot:
     if rules.warning:
         raise VergerError(
-            Code.CONFLICT, f"Nothing was merged. Mend the vault '{id}' first. {rules.warning}"
+            Code.CONFLICT, f"Nothing was merged. Fix the vault '{id}' first. {rules.warning}"
         )
     return VaultSnapshot(id, uid, root, rules.schema).read()
 
 
-def _foresee(
+def _dry_run(
     triage: Triage, request: MergeVaults, schema: Schema, sources: list[VaultSnapshot]
 ) -> Merged:
-    """What a merge would do in the managed folder of a target that is not mounted yet."""
+    """Plan the merge into a target that does not exist yet, and write nothing."""
     id = request.target
     root = places.managed_folder(triage.settings, id)
     rules = (
         load_rules(root, id, None) if os.path.lexists(root / VAULT_JSON) else Rules(schema, None)
     )
     with storage_errors():
-        merge = Merge(_shelf(id, "", root, rules), request.dedup, {})
-    return _take_in(triage.registry, request, merge, sources)
+        merge = VaultMerge(_snapshot(id, "", root, rules), request.dedup, {})
+    return _add_sources(triage.registry, request, merge, sources)
 
 
 async def _copy(
@@ -144,18 +144,20 @@ async def _copy(
 def _plan(
     registry: Registry, request: MergeVaults, sources: list[VaultSnapshot], context: WriteContext
 ) -> Plan[Merged]:
-    merge = Merge(_read(context), request.dedup, receipts.load(context.ledger, context.vault.uid))
+    merge = VaultMerge(
+        _read(context), request.dedup, receipts.load(context.ledger, context.vault.uid)
+    )
     before = dict(merge.target.files)
-    reply = _take_in(registry, request, merge, sources)
+    reply = _add_sources(registry, request, merge, sources)
     return Plan(reply) if request.dry_run else copying.prepare(context, merge, before, reply)
 
 
-def _take_in(
-    registry: Registry, request: MergeVaults, merge: Merge, sources: list[VaultSnapshot]
+def _add_sources(
+    registry: Registry, request: MergeVaults, merge: VaultMerge, sources: list[VaultSnapshot]
 ) -> Merged:
     for source in sources:
         try:
-            merge.take_in(source, {source.id, *registry.leading_to(source.id)})
+            merge.add_source(source, {source.id, *registry.leading_to(source.id)})
         except GitError as error:
             raise VergerError(
                 Code.CONFLICT, f"Nothing was merged, as git cannot tell what it ignores. {error}"
@@ -182,15 +184,15 @@ def _reply(request: MergeVaults, steps: list[MergeStep], set_aside: int) -> Merg
     )
 
 
-async def _retire(
+async def _redirect_sources(
     triage: Triage, request: MergeVaults, call: Call, sources: list[WritableVault]
 ) -> None:
-    redirects = redirected(triage.registry, request.sources, request.target)
-    # A target that still led elsewhere would hide the notes that it has just taken in.
+    redirects = with_redirects(triage.registry, request.sources, request.target)
+    # A target that still redirected elsewhere would hide the notes just copied into it.
     redirects.pop(request.target, None)
     if redirects != triage.registry.redirects:
         async with triage.editing_registry(call) as registry:
             registry.redirects = redirects
         await announce(triage, *request.sources, request.target)
     for source in sources if request.delete_sources else ():
-        await discard(triage, source, call, merged=True)
+        await move_to_trash(triage, source, call, merged=True)

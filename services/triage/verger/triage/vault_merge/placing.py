@@ -8,22 +8,24 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.notes.names import kebab, key
 from verger.shared.paths import GLOSSARY, caseless, folders_above, is_markdown
 from verger.triage.git.ignoring import kept_out, would_keep_out
-from verger.triage.vault_merge.snapshot import File, VaultSnapshot
+from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
 
 
 class Placer:
+    """Tracks which paths and names in the target are taken."""
+
     def __init__(self, target: VaultSnapshot, source: VaultSnapshot) -> None:
         self._target, self._source = target, source
-        self._claims = target.claims()
+        self._name_index = target.name_index()
         self._files = {caseless(path) for path in target.files}
         self._folders = {above for path in self._files for above in folders_above(path)}
         readable = [path for path, file in source.files.items() if not file.skipped]
-        self._private = kept_out(source.root, readable)
-        self._homes = {self.home(source.files[path]) for path in self._private}
-        self._private_homes = would_keep_out(target.root, self._homes)
+        self._ignored = kept_out(source.root, readable)
+        self._ignored_defaults = {self.default_path(source.files[path]) for path in self._ignored}
+        self._ignored_in_target = would_keep_out(target.root, self._ignored_defaults)
 
-    def home(self, file: File) -> str:
-        """Its own path, in the folder that the target has for its type or for the inbox."""
+    def default_path(self, file: SnapshotFile) -> str:
+        """The file's own path, moved to the target's folder for its type or to its inbox."""
         ours, theirs = self._target.schema, self._source.schema
         if theirs.in_inbox(file.path):
             return ours.inbox_dir + file.path.removeprefix(theirs.inbox_dir)
@@ -31,35 +33,35 @@ class Placer:
         old = theirs.types[type].folder if type in theirs.types else None
         if old and type in ours.types and file.path.startswith(f"{old}/"):
             moved = ours.folder_for(type) + file.path.removeprefix(old)
-            # In another folder, a forbidden note might be in the open.
+            # In another folder, a hidden note might become visible.
             if self._target.hides(moved) or not self._source.hides(file.path):
                 return moved
         return file.path
 
-    def obstacle(self, file: File, home: str) -> str | None:
-        """Why the file cannot simply go to its home."""
-        if not self._is_free(home):
-            return f"The target has another '{home}'."
-        if rivals := self._rivals(file):
-            return f"The target's '{rivals[0]}' has that name."
+    def obstacle(self, file: SnapshotFile, default_path: str) -> str | None:
+        """Why the file cannot go to its default path, or None if it can."""
+        if not self._is_free(default_path):
+            return f"The target has another '{default_path}'."
+        if clashes := self._name_clashes(file):
+            return f"The target's '{clashes[0]}' has that name."
         type = file.note and file.note.type
         if type and type not in self._target.schema.types:
             return f"The target has no type '{type}'."
         return None
 
-    def aside(self, file: File, home: str) -> str:
-        """A path in the inbox or, for an attachment or a forbidden note, beside its home.
+    def alternative_path(self, file: SnapshotFile, default_path: str) -> str:
+        """Choose a free path: in the inbox or, for an attachment or a hidden note, in its folder.
 
-        Where the name is taken it gets another, or the target's own links might come to mean it.
+        A name that the target uses is changed, or the target's links could resolve to this file.
         """
-        folder, name = posixpath.split(home)
-        is_blocked = not self._files.isdisjoint(folders_above(caseless(home)))
-        if is_blocked or (is_markdown(home) and not self._source.hides(file.path)):
+        folder, name = posixpath.split(default_path)
+        is_blocked = not self._files.isdisjoint(folders_above(caseless(default_path)))
+        if is_blocked or (is_markdown(default_path) and not self._source.hides(file.path)):
             folder = self._target.schema.inbox_dir
         stem, suffix = posixpath.splitext(name)
         stem = stem.encode()[: limits.NAME_BYTES - 40].decode(errors="ignore")
         stem += f"-from-{kebab(self._source.id)[:30] or 'vault'}"
-        for number in count(1 if self._claimants(name) else 0):
+        for number in count(1 if self._files_named(name) else 0):
             if number:
                 name = f"{stem}{f'-{number}' if number > 1 else ''}{suffix}"
             path = posixpath.join(folder, name)
@@ -68,19 +70,19 @@ class Placer:
                 break
         return path
 
-    def would_publish(self, file: File, path: str) -> bool:
+    def would_commit_ignored(self, file: SnapshotFile, path: str) -> bool:
         """Whether the target would commit, at that path, what the source keeps out of git."""
-        if file.path not in self._private:
+        if file.path not in self._ignored:
             return False
-        if path in self._homes:
-            return path not in self._private_homes
+        if path in self._ignored_defaults:
+            return path not in self._ignored_in_target
         return not would_keep_out(self._target.root, [path])
 
     def is_file_name(self, name: str) -> bool:
-        return key(name) in self._claims.names
+        return key(name) in self._name_index.names
 
-    def put(self, file: File, path: str) -> None:
-        """Raises CONFLICT if agents would see there what they may not see now."""
+    def put(self, file: SnapshotFile, path: str) -> None:
+        """Add the file to the target. Raises CONFLICT if it is hidden now and would not be."""
         if self._source.hides(file.path) and not self._target.hides(path):
             raise VergerError(
                 Code.CONFLICT,
@@ -89,26 +91,26 @@ class Placer:
                 "agentForbidden in the target's vault.json.",
                 path=file.path,
             )
-        self._target.files[path] = file.at(path)
+        self._target.files[path] = file.with_path(path)
         self._files.add(caseless(path))
         self._folders.update(folders_above(caseless(path)))
 
-    def _rivals(self, file: File) -> list[str]:
-        """A clash that the source already lives with is none of the merge's making."""
+    def _name_clashes(self, file: SnapshotFile) -> list[str]:
+        """The target's files that share a name with this one, unless the source has them too."""
         if file.path == GLOSSARY:
             return []
         names = (posixpath.basename(file.path), *(file.note.aliases if file.note else ()))
         return [
             path
             for name in names
-            for path in self._claimants(name, is_note=is_markdown(file.path))
+            for path in self._files_named(name, is_note=is_markdown(file.path))
             if path not in self._source.files and not self._target.schema.in_inbox(path)
         ]
 
-    def _claimants(self, name: str, *, is_note: bool | None = None) -> list[str]:
-        claims = self._claims
+    def _files_named(self, name: str, *, is_note: bool | None = None) -> list[str]:
+        name_index = self._name_index
         is_note = is_markdown(name) if is_note is None else is_note
-        tables = (claims.names, claims.aliases) if is_note else (claims.attachments,)
+        tables = (name_index.names, name_index.aliases) if is_note else (name_index.attachments,)
         return [path for table in tables for path in table.get(key(name), ())]
 
     def _is_taken(self, path: str) -> bool:

@@ -1,4 +1,4 @@
-"""What becomes of each of a source's files. Nothing here writes to the disk."""
+"""Deciding what to do with each of a source's files. Nothing here writes to the disk."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -16,7 +16,7 @@ from verger.triage.vault_merge.matching import Matcher
 from verger.triage.vault_merge.placing import Placer
 from verger.triage.vault_merge.receipts import Receipt
 from verger.triage.vault_merge.relinking import Relinker
-from verger.triage.vault_merge.snapshot import File, VaultSnapshot
+from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
 
 COPYING = (MergeAction.COPY, MergeAction.INBOX, MergeAction.RENAME)
 
@@ -25,35 +25,35 @@ _Decision = tuple[MergeAction, str | None, str | None]
 
 
 @dataclass
-class Merge:
-    """The target, which each source that is taken in changes in memory."""
+class VaultMerge:
+    """The target in memory, and the steps taken as each source is added to it."""
 
     target: VaultSnapshot
     dedup: bool
     earlier: Mapping[tuple[str, str], Receipt]
     steps: list[MergeStep] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
-    set_aside: list[tuple[MergeStep, File]] = field(default_factory=list)
-    """The sources' own versions of the notes that were made one, where they differ."""
+    set_aside: list[tuple[MergeStep, SnapshotFile]] = field(default_factory=list)
+    """The sources' versions of the deduplicated notes, where they differ from the result."""
 
-    def take_in(self, source: VaultSnapshot, ids: Collection[str]) -> None:
-        """`ids` are all that lead to the source."""
-        _Intake(self, source, ids).run()
+    def add_source(self, source: VaultSnapshot, ids: Collection[str]) -> None:
+        """Merge a source into the target. `ids` are its own and those that redirect to it."""
+        _SourceMerge(self, source, ids).run()
 
 
-class _Intake:
-    def __init__(self, merge: Merge, source: VaultSnapshot, ids: Collection[str]) -> None:
+class _SourceMerge:
+    def __init__(self, merge: VaultMerge, source: VaultSnapshot, ids: Collection[str]) -> None:
         self._merge, self._source, self._target, self._ids = merge, source, merge.target, ids
         self._before = dict(merge.target.files)
         self._matcher, self._placer = Matcher(merge.target, source), Placer(merge.target, source)
-        self._joined: dict[str, list[File]] = {}
-        """For each of the target's notes, those that it took in."""
+        self._duplicates: dict[str, list[SnapshotFile]] = {}
+        """For each of the target's notes, the duplicates that were merged into it."""
 
     def run(self) -> None:
         # Files that keep their paths come first, so that no renamed one takes those.
         files = sorted(self._source.files.values(), key=lambda f: f.path in self._before)
         steps = [MergeStep(self._source.id, file.path, *self._decide(file)) for file in files]
-        if self._joined or any(step.action in COPYING for step in steps):
+        if self._duplicates or any(step.action in COPYING for step in steps):
             self._relink(steps)
         for file, step in zip(files, steps, strict=True):
             if step.to and not self._was_merged(file):
@@ -63,70 +63,88 @@ class _Intake:
                     self._merge.set_aside.append((step, file))
         self._merge.steps += sorted(steps, key=lambda step: step.path)
 
-    def _decide(self, original: File) -> _Decision:
+    def _decide(self, original: SnapshotFile) -> _Decision:
         if original.skipped:
             return MergeAction.LEAVE, None, original.skipped
         if receipt := self._was_merged(original):
             return MergeAction.SKIP, receipt.went, "It was merged before."
-        file, home = self._rehomed(original), self._placer.home(original)
-        twins = (original.hash, file.hash)
+        file, default_path = (
+            self._with_target_project(original),
+            self._placer.default_path(original),
+        )
+        hashes = (original.hash, file.hash)
         is_filed = not (self._source.schema.in_inbox(file.path) or is_conflict_copy(file.path))
         if file.note and is_filed:
             same_id = self._matcher.same_id(file.note)
-            if twin := next((each for each in same_id if each.hash in twins), None):
+            if twin := next((each for each in same_id if each.hash in hashes), None):
                 return MergeAction.SKIP, twin.path, "The target has it, with the same id."
             if same_id:
-                return self._aside(file, home, f"It differs from '{same_id[0].path}', of its id.")
-            if self._merge.dedup and (matches := self._matcher.matches(file, file.note, home)):
-                return self._join(file, file.note, home, matches, twins)
-        if home in self._before and self._before[home].hash in twins:
-            return MergeAction.SKIP, home, "The target has the same file."
-        if obstacle := self._placer.obstacle(file, home):
-            return self._aside(file, home, obstacle)
-        if self._placer.would_publish(file, home):
-            return _left_private(home)
-        self._placer.put(file, home)
-        return MergeAction.COPY, home, None
+                return self._place_elsewhere(
+                    file, default_path, f"'{same_id[0].path}' has the same id but differs."
+                )
+            if self._merge.dedup and (
+                matches := self._matcher.matches(file, file.note, default_path)
+            ):
+                return self._deduplicate(file, file.note, default_path, matches, hashes)
+        if default_path in self._before and self._before[default_path].hash in hashes:
+            return MergeAction.SKIP, default_path, "The target has the same file."
+        if obstacle := self._placer.obstacle(file, default_path):
+            return self._place_elsewhere(file, default_path, obstacle)
+        if self._placer.would_commit_ignored(file, default_path):
+            return _leave_ignored(default_path)
+        self._placer.put(file, default_path)
+        return MergeAction.COPY, default_path, None
 
-    def _join(
-        self, file: File, note: Parsed, home: str, matches: list[File], twins: tuple[bytes, bytes]
+    def _deduplicate(
+        self,
+        file: SnapshotFile,
+        note: Parsed,
+        default_path: str,
+        matches: list[SnapshotFile],
+        hashes: tuple[bytes, bytes],
     ) -> _Decision:
         path = matches[0].path
         if len(matches) > 1:
-            return self._aside(file, home, f"It matches both '{path}' and '{matches[1].path}'.")
+            return self._place_elsewhere(
+                file, default_path, f"It matches both '{path}' and '{matches[1].path}'."
+            )
         guards = (self._source.guard, self._target.guard)
         adds_more = file.counters or name_of(path) != note.name
-        is_fixed = path == GLOSSARY or any(guard.is_immutable(note.type) for guard in guards)
-        if matches[0].hash in twins and (is_fixed or not adds_more):
+        is_immutable = path == GLOSSARY or any(guard.is_immutable(note.type) for guard in guards)
+        if matches[0].hash in hashes and (is_immutable or not adds_more):
             return MergeAction.DEDUPLICATE, path, "The two are the same."
-        if is_fixed:
-            return self._aside(file, home, f"It differs from '{path}', which no merge may change.")
-        if self._placer.would_publish(file, path):
-            return _left_private(path)
+        if is_immutable:
+            return self._place_elsewhere(
+                file, default_path, f"It differs from '{path}', which no merge may change."
+            )
+        if self._placer.would_commit_ignored(file, path):
+            return _leave_ignored(path)
         ours = self._target.files[path]
         try:
-            self._target.files[path] = self._consolidated(ours, file)
+            self._target.files[path] = self._merge_duplicates(ours, file)
         except VergerError as error:
-            return self._aside(file, home, f"It cannot be joined with '{path}'. {error.message}")
-        self._joined.setdefault(path, []).append(file)
+            return self._place_elsewhere(
+                file, default_path, f"It cannot be joined with '{path}'. {error.message}"
+            )
+        self._duplicates.setdefault(path, []).append(file)
         kept = "source" if takes_body(ours.text or "", file.text or "") else "target"
         return MergeAction.DEDUPLICATE, path, f"The {kept}'s body is kept."
 
-    def _aside(self, file: File, home: str, reason: str) -> _Decision:
-        path, name = self._placer.aside(file, home), name_of(file.path)
+    def _place_elsewhere(self, file: SnapshotFile, default_path: str, reason: str) -> _Decision:
+        path, name = self._placer.alternative_path(file, default_path), name_of(file.path)
         if path in self._target.files:
             return MergeAction.SKIP, path, "The target has the same file."
-        if self._placer.would_publish(file, path):
-            return _left_private(path)
+        if self._placer.would_commit_ignored(file, path):
+            return _leave_ignored(path)
         if file.text and name_of(path) != name and self._placer.is_file_name(name):
             # With the alias, the inbox shows the note that it clashes with.
             with suppress(VergerError):
-                file = file.saying(add_aliases(file.text, [name]))
+                file = file.with_text(add_aliases(file.text, [name]))
         self._placer.put(file, path)
         in_inbox = self._target.schema.in_inbox(path)
         return MergeAction.INBOX if in_inbox else MergeAction.RENAME, path, reason
 
-    def _consolidated(self, ours: File, theirs: File) -> File:
+    def _merge_duplicates(self, ours: SnapshotFile, theirs: SnapshotFile) -> SnapshotFile:
         receipt = self._merge.earlier.get((self._source.uid, theirs.path))
         text = merge_duplicates(
             ours.text or "",
@@ -135,43 +153,43 @@ class _Intake:
             sections=(self._target.schema.append_section, self._source.schema.append_section),
             counted=receipt.counted if receipt else {},
         )
-        return ours.saying(text)
+        return ours.with_text(text)
 
     def _relink(self, steps: list[MergeStep]) -> None:
         files = self._target.files
         went = {step.path: step.to for step in steps if step.to and step.to in files}
         went |= {link: went[real] for link, real in self._source.symlinks.items() if real in went}
-        relinker = Relinker(self._source.claims(), self._target.claims(), went)
+        relinker = Relinker(self._source.name_index(), self._target.name_index(), went)
         for step in steps:
             if step.to and step.action in COPYING:
                 files[step.to] = relinker.relinked(files[step.to], step.path, step.to)
-        for path, joined in self._joined.items():
+        for path, duplicates in self._duplicates.items():
             ours = self._before[path]
             relinked = [
                 each if each.hash == ours.hash else relinker.relinked(each, each.path, path)
-                for each in joined
+                for each in duplicates
             ]
-            if relinked != joined:
+            if relinked != duplicates:
                 for each in relinked:
-                    ours = self._consolidated(ours, each)
+                    ours = self._merge_duplicates(ours, each)
                 files[path] = ours
 
-    def _differs(self, file: File, path: str) -> bool:
+    def _differs(self, file: SnapshotFile, path: str) -> bool:
         return file.hash not in (self._before[path].hash, self._target.files[path].hash)
 
-    def _was_merged(self, file: File) -> Receipt | None:
+    def _was_merged(self, file: SnapshotFile) -> Receipt | None:
         receipt = self._merge.earlier.get((self._source.uid, file.path))
         return receipt if receipt and receipt.hash == file.hash else None
 
-    def _rehomed(self, file: File) -> File:
-        """A `project` that names the source is to name the target. Any other stays as it is."""
+    def _with_target_project(self, file: SnapshotFile) -> SnapshotFile:
+        """Change a `project` property that names the source so that it names the target."""
         if file.note and file.text and str(file.note.frontmatter.get("project")) in self._ids:
             with suppress(VergerError):
-                return file.saying(frontmatter.edit(file.text, {"project": self._target.id}))
+                return file.with_text(frontmatter.edit(file.text, {"project": self._target.id}))
         return file
 
 
-def _left_private(path: str) -> _Decision:
+def _leave_ignored(path: str) -> _Decision:
     reason = (
         f"The source keeps it out of git, and the target would commit it as '{path}'. "
         "Ignore that path in the target, and merge again."

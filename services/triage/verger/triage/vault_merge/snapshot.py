@@ -31,7 +31,7 @@ from verger.triage.ledger.ledger import digest
 
 
 @dataclass(frozen=True)
-class File:
+class SnapshotFile:
     """A note has its `text`. Any other file is read from its `origin` only when it is written."""
 
     path: str
@@ -43,13 +43,13 @@ class File:
     skipped: str | None = None
     """Why it cannot be copied."""
 
-    def saying(self, text: str) -> "File":
+    def with_text(self, text: str) -> "SnapshotFile":
         if text == self.text:
             return self
         note = parse_note(self.path, text)
         return replace(self, text=text, note=note, hash=digest(text.encode()))
 
-    def at(self, path: str) -> "File":
+    def with_path(self, path: str) -> "SnapshotFile":
         if self.text is None or name_of(path) == name_of(self.path):
             return replace(self, path=path)
         return replace(self, path=path, note=parse_note(path, self.text))
@@ -68,7 +68,7 @@ class VaultSnapshot:
     uid: str
     root: Path
     schema: Schema
-    files: dict[str, File] = field(default_factory=dict)
+    files: dict[str, SnapshotFile] = field(default_factory=dict)
     symlinks: dict[str, str] = field(default_factory=dict)
     """Where each leads, if it stays inside the vault."""
 
@@ -85,14 +85,14 @@ class VaultSnapshot:
         )
         return is_conflict_copy(path) or any(map(self.guard.hides, (path, *others)))
 
-    def claims(self) -> NameIndex:
-        claims = NameIndex()
+    def name_index(self) -> NameIndex:
+        name_index = NameIndex()
         for path, file in self.files.items():
-            claims.replace(path, None, file)
-        return claims
+            name_index.replace(path, None, file)
+        return name_index
 
     def read(self) -> "VaultSnapshot":
-        """Take in every file but the two that describe the vault itself. Blocks."""
+        """Read every file except vault.json and the conventions. Blocks."""
         root = self.root
         for path in sorted(_walk(root)) if root.exists() else ():
             if path not in (VAULT_JSON, CONVENTIONS):
@@ -100,10 +100,10 @@ class VaultSnapshot:
                     self.files[path] = self._read_file(root, path)
                 except VergerError as error:
                     name = printable(path)
-                    self.files[name] = File(name, root / path, skipped=error.message)
+                    self.files[name] = SnapshotFile(name, root / path, skipped=error.message)
         return self
 
-    def _read_file(self, root: Path, path: str) -> File:
+    def _read_file(self, root: Path, path: str) -> SnapshotFile:
         origin = root / clean_path(path)
         status = origin.lstat()
         if stat.S_ISLNK(status.st_mode):
@@ -118,13 +118,13 @@ class VaultSnapshot:
         if is_markdown(path) and status.st_size <= limits.NOTE_BYTES:
             text = decode_note(origin.read_bytes())
             if text is not None:
-                return File(path, origin, mode=mode).saying(text)
+                return SnapshotFile(path, origin, mode=mode).with_text(text)
         with origin.open("rb") as stream:
-            return File(path, origin, file_digest(stream, "sha256").digest(), mode)
+            return SnapshotFile(path, origin, file_digest(stream, "sha256").digest(), mode)
 
 
 def _walk(root: Path, folder: str = "") -> Iterator[str]:
-    """Raises at a folder that cannot be listed, which a merge must not take for empty."""
+    """List the files. An unreadable folder raises, since a merge must not treat it as empty."""
     with os.scandir(root / folder) as found:
         for item in found:
             if is_excluded(item.name):

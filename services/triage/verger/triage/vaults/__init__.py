@@ -1,1 +1,1 @@
-"""Making a folder a vault."""
+"""Creating, mounting, renaming, redirecting and deleting vaults."""

@@ -1,9 +1,10 @@
-"""Creating or adopting a vault. Every refusal comes before the first write."""
+"""Making a folder a vault, or adopting one that has a vault.json, and mounting it."""
 
 import asyncio
 import os
 import shutil
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
@@ -14,14 +15,14 @@ from verger.shared.messages.manage import CreateManagedVault, Managed
 from verger.shared.messages.peer import AwaitIndexed
 from verger.shared.messages.vaults import CreateVault, GitOutcome, Mounted
 from verger.shared.paths import CONVENTIONS, VAULT_JSON, path_on_disk
-from verger.shared.registry import Mount
+from verger.shared.registry import Mount, PendingCreation
 from verger.shared.schema import Schema, resolve_schema
 from verger.triage.git.repository import nested_warning, start_repository
 from verger.triage.plans import SETUP, Change, Plan
 from verger.triage.storage import disk
-from verger.triage.vaults import places, unfinished
+from verger.triage.vaults import places
 from verger.triage.vaults.conventions import conventions
-from verger.triage.vaults.unfinished import Begun
+from verger.triage.vaults.pending import clear_pending, mark_pending
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.maintenance import tend
 from verger.triage.writing.recovery import recover
@@ -32,118 +33,150 @@ from verger.triage.writing.writer import record_and_apply, storage_errors
 _SCRATCH = ".verger-new-repository"
 
 
+@dataclass(frozen=True)
+class _Creation:
+    """What mounting a folder will do. It is planned first, so that a refusal writes nothing."""
+
+    mount: Mount
+    schema: Schema
+    folders: list[Path]
+    pending: PendingCreation | None
+    """None for a folder that is adopted as it is."""
+    is_resumed: bool
+    """Whether a crash interrupted an earlier attempt."""
+    commits: bool
+
+
 async def create_vault(triage: Triage, request: CreateVault, call: Call) -> Mounted:
     async with triage.managing:
-        vault, reply = await establish(triage, request, call)
-    return await _opened(triage, vault, reply, call)
+        vault, reply = await create_and_mount(triage, request, call)
+    return await _commit_and_index(triage, vault, reply, call)
 
 
 async def create_managed_vault(triage: Triage, request: CreateManagedVault, call: Call) -> Managed:
     plain = CreateVault(request.id, schema=request.schema)
     async with triage.managing:
-        vault, reply = await establish(triage, plain, call, tidy_name(request.display_name))
-    await _opened(triage, vault, reply, call)
+        vault, reply = await create_and_mount(triage, plain, call, tidy_name(request.display_name))
+    await _commit_and_index(triage, vault, reply, call)
     return Managed(True, vault.id)
 
 
 def tidy_name(display_name: str | None) -> str | None:
+    """Collapse a display name's whitespace. An empty name becomes None."""
     return " ".join((display_name or "").split()) or None
 
 
-async def _opened(triage: Triage, vault: WritableVault, reply: Mounted, call: Call) -> Mounted:
-    # The first commit is made while the indexer reads.
+async def create_and_mount(
+    triage: Triage, request: CreateVault, call: Call, display_name: str | None = None
+) -> tuple[WritableVault, Mounted]:
+    """Set a folder up and register it, with its first commit pending. Hold `triage.managing`."""
+    creation = await asyncio.to_thread(_plan_creation, triage, request)
+    mount = creation.mount
+    if creation.pending:
+        await mark_pending(triage, call, mount.path, creation.pending)
+    unregistered = WritableVault(mount, triage.bus)
+    context = WriteContext(unregistered, triage.ledger, call, asyncio.get_running_loop())
+    try:
+        reply = await unregistered.run(lambda: _set_up(context, creation))
+    except VergerError:
+        if creation.pending and not creation.is_resumed:
+            await clear_pending(triage, call, mount.path)
+        raise
+    finally:
+        await unregistered.close()
+    mount.guard, mount.display_name = unregistered.rules.guard, display_name
+    async with triage.editing_registry(call) as registry:
+        registry.mounts[mount.id] = mount
+        registry.pending.pop(mount.path, None)
+    vault = triage.vaults[mount.uid]
+    vault.counts += unregistered.counts
+    return vault, reply
+
+
+async def _commit_and_index(
+    triage: Triage, vault: WritableVault, reply: Mounted, call: Call
+) -> Mounted:
+    """Make the first commit while the indexer reads the notes, and add both to the reply."""
     await asyncio.gather(tend(triage, vault), _count_notes(vault, reply, call))
     reply.git.committed = vault.counts["commits"] > 0
     reply.git.warning = reply.git.warning or vault.uncommitted
     return reply
 
 
-async def establish(
-    triage: Triage, request: CreateVault, call: Call, display_name: str | None = None
-) -> tuple[WritableVault, Mounted]:
-    """Set a folder up and mount it, leaving its first commit owed. Hold `triage.managing`."""
+def _plan_creation(triage: Triage, request: CreateVault) -> _Creation:
     id = vault_id(request.name)
     places.refuse_used_id(triage.registry, id)
     schema = resolve_schema(request.schema, id)
-    mount, begun = await asyncio.to_thread(_place, triage, id, request.path)
-    unlisted = WritableVault(mount, triage.bus)
-    context = WriteContext(unlisted, triage.ledger, call, asyncio.get_running_loop())
-    try:
-        reply = await unlisted.run(lambda: _set_up(triage, context, schema, request.git, begun))
-    finally:
-        await unlisted.close()
-    mount.guard, mount.display_name = unlisted.rules.guard, display_name
-    async with triage.editing_registry(call) as registry:
-        registry.mounts[id] = mount
-    with suppress(OSError):
-        await asyncio.to_thread(unfinished.forget, triage, mount.path)
-    vault = triage.vaults[mount.uid]
-    vault.counts += unlisted.counts
-    return vault, reply
+    root = _choose_folder(triage, id, request.path)
+    exists = os.path.exists(root)
+    earlier = triage.registry.pending.get(str(root))
+    earlier = earlier if exists and isinstance(earlier, PendingCreation) else None
+    # A folder that was there already is the owner's, wherever it lies.
+    managed = not request.path and (earlier.managed if earlier else not exists)
+    mount = Mount(earlier.uid if earlier else uuid4().hex, id, str(root), managed)
+    if os.path.lexists(root / VAULT_JSON):
+        return _Creation(mount, schema, [], earlier, earlier is not None, commits=False)
+    has_repository = os.path.exists(root / ".git")
+    has_owners_repository = has_repository and not (earlier and earlier.starts_repository)
+    starts = request.git and not has_owners_repository and not nested_warning(root)
+    return _Creation(
+        mount,
+        schema,
+        _folders(root, schema),
+        PendingCreation(mount.uid, managed, starts),
+        is_resumed=earlier is not None,
+        commits=starts or (request.git and has_repository),
+    )
 
 
-def _place(triage: Triage, id: str, path: str | None) -> tuple[Mount, Begun | None]:
+def _choose_folder(triage: Triage, id: str, path: str | None) -> Path:
     settings = triage.settings
     folder = places.chosen_folder(settings, path) if path else places.managed_folder(settings, id)
     if os.path.islink(folder):
         folder = places.chosen_folder(settings, str(folder))
-    places.refuse_unfit_folder(settings, triage.registry, folder)
-    if os.path.exists(folder) and (begun := unfinished.find(triage, str(folder))):
-        return Mount(begun.uid, id, str(folder), managed=begun.managed and not path), begun
-    # A folder that was there already is the owner's, wherever it lies.
-    return Mount(uuid4().hex, id, str(folder), managed=not (path or os.path.exists(folder))), None
+    places.check_folder(settings, triage.registry, folder)
+    return folder
 
 
-def _set_up(
-    triage: Triage, context: WriteContext, schema: Schema, git: bool, begun: Begun | None
-) -> Mounted:
-    vault = context.vault
+def _set_up(context: WriteContext, creation: _Creation) -> Mounted:
+    vault, pending = context.vault, creation.pending
     with storage_errors():
-        if begun:
+        if creation.is_resumed:
             vault.lock_folder()
             shutil.rmtree(vault.root / _SCRATCH, ignore_errors=True)
             recover(context)
-        if not os.path.lexists(vault.root / VAULT_JSON):
-            begun = _furnish(triage, context, schema, git, begun)
+        if pending and not os.path.lexists(vault.root / VAULT_JSON):
+            _write_skeleton(context, creation, pending.starts_repository)
         vault.check()
-    created, outcome = begun is not None, GitOutcome(bool(begun and begun.starts_repository), False)
-    outcome.warning = None if (vault.root / ".git").exists() else nested_warning(vault.root)
-    return Mounted(vault.id, str(vault.root), 0, 0, created, outcome, vault.rules.warning)
+    git = GitOutcome(initialized=bool(pending and pending.starts_repository), committed=False)
+    git.warning = None if (vault.root / ".git").exists() else nested_warning(vault.root)
+    return Mounted(vault.id, str(vault.root), 0, 0, pending is not None, git, vault.rules.warning)
 
 
-def _furnish(
-    triage: Triage, context: WriteContext, schema: Schema, git: bool, earlier: Begun | None
-) -> Begun:
-    mount, root = context.vault.mount, context.vault.root
-    folders = _folders(root, schema)
-    has_repository = (root / ".git").exists()
-    is_ours = earlier.starts_repository if earlier and has_repository else not has_repository
-    starts = git and is_ours and not nested_warning(root)
-    begun = Begun(mount.uid, mount.managed, starts)
-    message = f"vault: create {context.vault.id}" if starts or (git and has_repository) else None
+def _write_skeleton(context: WriteContext, creation: _Creation, starts_repository: bool) -> None:
+    """Make the folders, the repository, vault.json and the conventions, or none of them."""
+    root, schema = context.vault.root, creation.schema
+    message = f"vault: create {context.vault.id}" if creation.commits else None
     files = {CONVENTIONS: conventions(schema).encode(), VAULT_JSON: schema.to_json()}
     new = [Change(name, None, files[name]) for name in files if not os.path.lexists(root / name)]
     made: list[Path] = []
     with ExitStack() as on_failure:
-        unfinished.remember(triage, mount.path, begun)
-        if not earlier:
-            on_failure.callback(unfinished.forget, triage, mount.path)
         on_failure.callback(disk.remove_folders, made)
         disk.make_folder(root, made)
         context.vault.lock_folder()
-        for folder in folders:
+        for folder in creation.folders:
             disk.make_folder(folder, made)
-        if starts and not has_repository:
-            _start_whole_repository(root)
+        if starts_repository and not (root / ".git").exists():
+            _start_repository_atomically(root)
             on_failure.callback(shutil.rmtree, root / ".git")
-        record_and_apply(context, Plan(None, SETUP, new, message=message, commit_all=starts))
+        plan = Plan(None, SETUP, new, message=message, commit_all=starts_repository)
+        record_and_apply(context, plan)
         on_failure.pop_all()
     disk.fsync_all([folder.parent for folder in made])
-    return begun
 
 
-def _start_whole_repository(root: Path) -> None:
-    """Made aside and moved in, so that no crash leaves half a repository."""
+def _start_repository_atomically(root: Path) -> None:
+    """Make the repository in a scratch folder and move it in, so no crash leaves half of it."""
     scratch = root / _SCRATCH
     scratch.mkdir()
     try:
@@ -156,7 +189,9 @@ def _start_whole_repository(root: Path) -> None:
 def _folders(root: Path, schema: Schema) -> list[Path]:
     names = {schema.inbox_dir, *(kind.folder for kind in schema.types.values() if kind.folder)}
     if taken := {name.partition("/")[0] for name in names} & {VAULT_JSON, CONVENTIONS}:
-        raise VergerError(Code.INVALID, f"A folder cannot be called {taken.pop()}.")
+        raise VergerError(
+            Code.INVALID, f"The schema names a folder {taken.pop()}, which is a file. Rename it."
+        )
     folders = [path_on_disk(root, name) for name in sorted(names)]
     for folder in folders:
         places.refuse_file(folder)

@@ -12,6 +12,7 @@ from verger.triage.writing.vault import WritableVault
 
 
 def mounted(triage: Triage, id: str) -> WritableVault:
+    """The vault with exactly this id. Raises NOT_FOUND, also for an id that is only a redirect."""
     registry = triage.registry
     if id in registry.mounts:
         return triage.vaults[registry.mounts[id].uid]
@@ -24,7 +25,7 @@ def mounted(triage: Triage, id: str) -> WritableVault:
 
 
 async def await_ready(triage: Triage, vault: WritableVault, call: Call) -> None:
-    """Let a vault that has just arrived open and be indexed. Its trouble shows in the list."""
+    """Wait until a newly mounted vault is open and indexed. A failure shows in the vault list."""
     await tend(triage, vault)
     with suppress(VergerError):
         await vault.ask(AwaitIndexed(vault.id), call)

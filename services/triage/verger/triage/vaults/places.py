@@ -1,4 +1,4 @@
-"""Where a vault may be. The functions that take a path read the disk."""
+"""Which folders and ids a vault may have. The functions that take a path read the disk."""
 
 import os
 from pathlib import Path
@@ -16,7 +16,7 @@ async def get_places(triage: Triage, request: GetPlaces, call: Call) -> Places:
 
 
 def folder_name(id: str) -> str:
-    """An id may start with a dot, but a folder called `.git` or `.trash` has other duties."""
+    """The folder name for an id. A leading dot gets a `+`, to avoid `.git` and `.trash`."""
     return f"+{id}" if id.startswith(".") else id
 
 
@@ -25,9 +25,9 @@ def managed_folder(settings: Settings, id: str) -> Path:
 
 
 def chosen_folder(settings: Settings, path: str) -> Path:
-    """The real folder that a person means, which must lie under a root."""
+    """Resolve a path that a person typed. Raises INVALID unless it lies under `VERGER_ROOTS`."""
     if not path.isprintable():
-        raise VergerError(Code.INVALID, "The path holds a control character.")
+        raise VergerError(Code.INVALID, "The path holds a control character. Remove it.")
     folder = Path(os.path.realpath(settings.vaults / os.path.expanduser(path.strip())))
     if not any(map(folder.is_relative_to, settings.roots)):
         raise VergerError(
@@ -50,8 +50,8 @@ def refuse_used_id(registry: Registry, id: str) -> None:
         )
 
 
-def refuse_unfit_folder(settings: Settings, registry: Registry, folder: Path) -> None:
-    """`folder` is a real path. It need not exist."""
+def check_folder(settings: Settings, registry: Registry, folder: Path) -> None:
+    """Refuse a folder that overlaps another vault, Verger's state or git's. It need not exist."""
     for mount in registry.mounts.values():
         if folder == Path(mount.path):
             raise VergerError(Code.CONFLICT, f"{folder} is already mounted as '{mount.id}'.")
@@ -70,9 +70,10 @@ def refuse_unfit_folder(settings: Settings, registry: Registry, folder: Path) ->
 
 
 def refuse_file(folder: Path) -> None:
+    """Raise INVALID if a file stands where this folder, or one above it, would be."""
     for path in (folder, *folder.parents):
         if os.path.lexists(path) and not os.path.isdir(path):
-            raise VergerError(Code.INVALID, f"{path} is a file, where a folder is needed.")
+            raise VergerError(Code.INVALID, f"{path} is a file, not a folder. Move it away.")
 
 
 def _overlap(one: Path, other: Path) -> bool:

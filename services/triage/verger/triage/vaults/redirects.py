@@ -1,4 +1,4 @@
-"""Making one vault id lead to another."""
+"""Adding and removing redirects from one vault id to another."""
 
 from msgspec.structs import replace
 
@@ -17,7 +17,7 @@ async def add_redirect(triage: Triage, request: AddRedirect, call: Call) -> Move
         if source == target:
             raise VergerError(Code.INVALID, "A vault cannot redirect to itself. Name another.")
         refuse_unknown(registry, [source, target])
-        registry.redirects = redirected(registry, [source], target)
+        registry.redirects = with_redirects(registry, [source], target)
     await announce(triage, source, target)
     return Moved(True, source, target)
 
@@ -32,7 +32,7 @@ async def remove_redirect(triage: Triage, request: RemoveRedirect, call: Call) -
             )
         target = registry.redirects.pop(source)
         if source not in registry.mounts:
-            # The ids that passed through it would lead nowhere.
+            # The ids that redirected to it would now end at no vault.
             registry.redirects |= dict.fromkeys(registry.leading_to(source), target)
     await announce(triage, source, target)
     return Moved(True, source, target)
@@ -44,8 +44,8 @@ def refuse_unknown(registry: Registry, ids: list[str]) -> None:
             raise VergerError(Code.INVALID, unknown_vault(id).message)
 
 
-def redirected(registry: Registry, sources: list[str], target: str) -> dict[str, str]:
-    """The redirects with each source leading to the target, unless that makes a cycle."""
+def with_redirects(registry: Registry, sources: list[str], target: str) -> dict[str, str]:
+    """The registry's redirects, plus one from each source to the target. Refuses a cycle."""
     redirects = registry.redirects | dict.fromkeys(sources, target)
     try:
         replace(registry, redirects=redirects).canonical(target)
@@ -59,4 +59,5 @@ def redirected(registry: Registry, sources: list[str], target: str) -> dict[str,
 
 
 async def announce(triage: Triage, *ids: str) -> None:
+    """Publish `vault.updated` for each id."""
     await triage.outbox.announce(*(VaultUpdated(vault=id) for id in ids))

@@ -6,8 +6,8 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.manage import Moved, RenameVault
 from verger.shared.registry import Registry
 from verger.triage.vaults import places
-from verger.triage.vaults.folders import moving
 from verger.triage.vaults.lookup import await_ready, mounted
+from verger.triage.vaults.pending import moving_folder
 from verger.triage.writing.state import Triage
 
 
@@ -20,10 +20,10 @@ async def rename_vault(triage: Triage, request: RenameVault, call: Call) -> Move
         is_renamed_back = triage.registry.redirects.get(new) == old
         if new in triage.registry.mounts or not is_renamed_back:
             places.refuse_used_id(triage.registry, new)
+        folder = vault.root.with_name(places.folder_name(new))
         async with (
             vault.turn(call),
-            moving(triage, vault.mount, vault.root.with_name(places.folder_name(new))) as path,
-            triage.editing_registry(call) as registry,
+            moving_folder(triage, call, vault.mount, folder) as (registry, path),
         ):
             _rename(registry, old, new, path)
             # With no name of its own, it would go on showing the old id from its vault.json.
@@ -34,7 +34,7 @@ async def rename_vault(triage: Triage, request: RenameVault, call: Call) -> Move
 
 
 def _rename(registry: Registry, old: str, new: str, path: str) -> None:
-    """No cycle can come of it, since the new id takes the old one's place in every chain."""
+    """Put the new id in the old one's place in every redirect, which can make no cycle."""
     mount = registry.mounts[new] = registry.mounts.pop(old)
     mount.id, mount.path = new, path
     registry.redirects.pop(new, None)

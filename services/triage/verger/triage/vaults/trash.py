@@ -1,4 +1,4 @@
-"""Deleting a vault, and bringing it back. No file is ever removed."""
+"""Deleting a vault to the trash, and restoring it. No file is ever removed."""
 
 import asyncio
 import os
@@ -13,8 +13,8 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.manage import DeleteVault, ListTrash, Managed, RestoreVault, Trashed
 from verger.shared.registry import Deleted, Mount, Registry
 from verger.triage.vaults import places
-from verger.triage.vaults.folders import moving
 from verger.triage.vaults.lookup import await_ready, mounted
+from verger.triage.vaults.pending import moving_folder
 from verger.triage.vaults.redirects import announce
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
@@ -34,7 +34,7 @@ async def delete_vault(triage: Triage, request: DeleteVault, call: Call) -> Mana
         if id in triage.registry.mounts:
             vault = mounted(triage, id)
             async with vault.turn(call):
-                await discard(triage, vault, call, merged=False)
+                await move_to_trash(triage, vault, call, merged=False)
         else:
             async with triage.editing_registry(call) as registry:
                 _prune_redirects(registry, id)
@@ -42,14 +42,11 @@ async def delete_vault(triage: Triage, request: DeleteVault, call: Call) -> Mana
     return Managed(True, id)
 
 
-async def discard(triage: Triage, vault: WritableVault, call: Call, *, merged: bool) -> None:
-    """Unmount a vault, and move a managed folder to the trash. Hold `managing` and its turn."""
+async def move_to_trash(triage: Triage, vault: WritableVault, call: Call, *, merged: bool) -> None:
+    """Unmount a vault, and move a managed folder to the trash. Hold `managing` and its lock."""
     # Beside the folder, so that the move is a rename within one file system.
-    place = vault.root.with_name(_TRASH) / f"{vault.root.name}-{vault.uid}"
-    async with (
-        moving(triage, vault.mount, place) as path,
-        triage.editing_registry(call) as registry,
-    ):
+    folder = vault.root.with_name(_TRASH) / f"{vault.root.name}-{vault.uid}"
+    async with moving_folder(triage, call, vault.mount, folder) as (registry, path):
         mount = replace(registry.mounts.pop(vault.id), path=path)
         redirects = [] if merged else _prune_redirects(registry, vault.id)
         registry.trash.append(Deleted(mount, clock.timestamp(), redirects, merged))
@@ -64,11 +61,9 @@ async def restore_vault(triage: Triage, request: RestoreVault, call: Call) -> Ma
     id = request.id
     async with triage.managing:
         deleted = _last_deleted(triage.registry, id)
-        await asyncio.to_thread(_refuse_lost_folder, triage, deleted.mount)
-        async with (
-            moving(triage, deleted.mount, _former_place(deleted)) as path,
-            triage.editing_registry(call) as registry,
-        ):
+        await asyncio.to_thread(_check_restorable, triage, deleted.mount)
+        folder = _former_folder(deleted)
+        async with moving_folder(triage, call, deleted.mount, folder) as (registry, path):
             registry.trash.remove(deleted)
             registry.mounts[id] = replace(deleted.mount, path=path)
             registry.redirects.pop(id, None)
@@ -96,7 +91,7 @@ def _refuse_redirected(registry: Registry, id: str) -> None:
 
 
 def _prune_redirects(registry: Registry, id: str) -> list[str]:
-    """Remove the redirects from and to an id that is gone. Returns the ids that go with it."""
+    """Remove the redirects from and to an id that is gone. Returns the ids that end with it."""
     registry.redirects.pop(id, None)
     gone = []
     for source in registry.leading_to(id):
@@ -115,7 +110,8 @@ def _last_deleted(registry: Registry, id: str) -> Deleted:
     if id in registry.mounts:
         raise VergerError(
             Code.CONFLICT,
-            f"Another vault is now called '{id}'. Rename it, and remove the redirect that leaves.",
+            f"Another vault is now called '{id}'. "
+            f"Rename it, run `verger vault unalias {id}`, then restore again.",
         )
     if id in registry.redirects and not deleted.merged:
         raise VergerError(
@@ -126,16 +122,16 @@ def _last_deleted(registry: Registry, id: str) -> Deleted:
     return deleted
 
 
-def _refuse_lost_folder(triage: Triage, mount: Mount) -> None:
+def _check_restorable(triage: Triage, mount: Mount) -> None:
     folder = Path(mount.path)
     if not os.path.isdir(folder):
         raise VergerError(Code.NOT_FOUND, f"The folder {folder} is gone. Put it back first.")
-    # The roots bind only the folders that people choose.
+    # VERGER_ROOTS limits only the folders that people choose.
     real = folder if mount.managed else places.chosen_folder(triage.settings, str(folder))
-    places.refuse_unfit_folder(triage.settings, triage.registry, real)
+    places.check_folder(triage.settings, triage.registry, real)
 
 
-def _former_place(deleted: Deleted) -> Path:
+def _former_folder(deleted: Deleted) -> Path:
     folder = Path(deleted.mount.path)
-    among = folder.parent.parent if folder.parent.name == _TRASH else folder.parent
-    return among / places.folder_name(deleted.mount.id)
+    parent = folder.parent.parent if folder.parent.name == _TRASH else folder.parent
+    return parent / places.folder_name(deleted.mount.id)
