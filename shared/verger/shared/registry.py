@@ -96,8 +96,14 @@ class Registry(Message):
     def resolve(self, id: str, call: Call) -> Mount:
         """The vault that a note or agent request means, if the caller may reach it."""
         mount = self.mounts.get(self.canonical(id))
-        if call.vault_uid and (mount is None or mount.uid != call.vault_uid):
-            raise VergerError(Code.FORBIDDEN, "This token is for another vault.")
+        caller = call.principal
+        if not caller.reaches(mount.uid if mount else None):
+            own = ", ".join(repr(m.id) for m in self.mounts.values() if caller.reaches(m.uid))
+            raise VergerError(
+                Code.FORBIDDEN,
+                f"The token {caller.name!r} is for another vault ({own or 'no longer mounted'}), "
+                f"not for {id!r}. Check the address, or ask the owner for a token.",
+            )
         if mount is None:
             raise unknown_vault(id)
         return mount

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from verger.shared.access import Permission
 from verger.shared.messages.base import Message, Request, Service, Text, VaultRequest
 
 Severity = Literal["error", "warning", "info"]
@@ -50,6 +51,7 @@ class Examine(VaultRequest[Report]):
 
     service = Service.TRIAGE
     timeout = 120
+    permission = Permission.READ
 
 
 class ExamineFolder(Request[Report]):

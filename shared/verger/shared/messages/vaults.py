@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from verger.shared.access import Permission
 from verger.shared.messages.base import Audience, Message, Read, Request, Service, Text
 
 
@@ -37,6 +38,7 @@ class ListVaults(Request[list[VaultInfo]]):
     """List every mounted vault that the token may reach."""
 
     service = Service.INDEXER
+    permission = Permission.READ
 
 
 class VaultIdentity(Message):
@@ -48,6 +50,7 @@ class ResolveVault(Read[VaultIdentity]):
     """Follow redirects to the canonical vault."""
 
     audience = Audience.AGENT
+    permission = Permission.DESCRIBE
 
 
 class GitOutcome(Message):
