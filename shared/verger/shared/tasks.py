@@ -1,4 +1,4 @@
-"""Background tasks that are neither lost to the garbage collector nor fail unheard."""
+"""Running background tasks: each is kept until it ends, and its failure is logged."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -13,7 +13,7 @@ log = structlog.get_logger()
 
 
 class Tasks:
-    """Unlike a task group, one task's failure is logged and leaves the others running."""
+    """A set of running tasks. Unlike in a task group, one failure leaves the others running."""
 
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()

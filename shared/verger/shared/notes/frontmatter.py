@@ -67,7 +67,7 @@ class Frontmatter(msgspec.Struct):
 
     @property
     def type(self) -> str | None:
-        """`kind` is read as `type` where that is absent."""
+        """The note's `type`, or else its `kind`."""
         return self.text("type") or self.text("kind")
 
     def spelling(self, key: str) -> str:
@@ -93,7 +93,7 @@ class Frontmatter(msgspec.Struct):
 
 
 def read(text: str) -> Frontmatter:
-    """Never fails: what cannot be read is described in `problems`."""
+    """Read a note's block. Never fails: what cannot be read is described in `problems`."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end() - 1)
     if not opening or not closing:

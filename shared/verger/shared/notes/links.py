@@ -73,7 +73,7 @@ def find_links(text: str) -> list[Link]:
 
 def links_in(text: str, body: int, masked: str) -> list[Link]:
     """`find_links`, for a caller that already has the body's offset and its `mask_code`."""
-    links = _sweep(text, masked, body)
+    links = _body_links(text, masked, body)
     return [*_frontmatter_links(text, body), *links] if text.find("[[", 0, body) >= 0 else links
 
 
@@ -120,7 +120,7 @@ def _spell(link: Link, target: str) -> str | None:
     return values.escape(target, link.quote) if link.quote else target
 
 
-def _sweep(text: str, masked: str, offset: int) -> list[Link]:
+def _body_links(text: str, masked: str, offset: int) -> list[Link]:
     links = list(_wikilinks(text, masked, offset))
     if _MAY_HAVE_MARKDOWN_LINK.search(masked):
         # With wikilinks out of the way, `[[note]](an aside)` is not also a markdown link.

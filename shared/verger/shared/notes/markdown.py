@@ -32,7 +32,7 @@ class Block(NamedTuple):
 
 
 def decode_note(data: bytes) -> str | None:
-    """None unless it is UTF-8 text. UTF-16 with no BOM would decode, but is full of NULs."""
+    """The text, or None unless it is UTF-8. UTF-16 with no BOM decodes, but is full of NULs."""
     try:
         return None if b"\0" in data else data.decode()
     except UnicodeDecodeError:
@@ -105,7 +105,7 @@ def outline(body: str) -> list[Block]:
 
 
 def _may_hide_syntax(body: str) -> bool:
-    """A quick test that spares most notes the parser, which costs more than all else."""
+    """Whether any code may hold syntax. This quick test spares most notes the slow parser."""
     if "```" in body or "~~~" in body or "    " in body or "\t" in body:
         return True
     first = body.find("`")

@@ -1,4 +1,4 @@
-"""The names that files claim, and which file a link means."""
+"""Looks files up by name, alias, title or path, and so resolves links."""
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +21,7 @@ def anything(_path: str) -> bool:
 
 
 def keys_of_target(target: str) -> tuple[str, ...]:
-    """The keys whose claimants decide what a target means."""
+    """The keys that a link's target is looked up under."""
     if "/" in target:
         return key(target.rpartition("/")[2]), key(target)
     return (key(target),)
@@ -38,7 +38,7 @@ class Entry(Protocol):
     def skipped(self) -> str | None: ...
 
 
-class _Claimed(NamedTuple):
+class _Keys(NamedTuple):
     names: Sequence[str] = ()
     aliases: Sequence[str] = ()
     titles: Sequence[str] = ()
@@ -46,18 +46,18 @@ class _Claimed(NamedTuple):
 
 
 class NameIndex:
-    """Each table gives the paths that claim a key."""
+    """Tables from the key of a file name, alias or title to the paths that have it."""
 
     def __init__(self) -> None:
         self.names = Multimap()
         self.aliases = Multimap()
         self.titles = Multimap()
-        """A note's whole path claims at this tier too."""
+        """Also holds the key of each note's whole path."""
         self.attachments = Multimap()
 
     def replace(self, path: str, old: Entry | None, new: Entry | None) -> list[str]:
-        """Returns the keys that may now mean something else."""
-        before, after = _claimed(old), _claimed(new)
+        """Update one file's keys, and return those that may now resolve differently."""
+        before, after = _keys_of(old), _keys_of(new)
         touched: list[str] = []
         tables = (self.names, self.aliases, self.titles, self.attachments)
         for table, old_keys, new_keys in zip(tables, before, after, strict=True):
@@ -105,11 +105,11 @@ class NameIndex:
         if "/" in target:
             yield _ending_in(notes, file, _keyed)
             # `TCP/IP` may be a name that holds a slash, and no path at all.
-            yield from self._claimants(key(target))
+            yield from self._by_key(key(target))
             yield _ending_in(notes, last, str) or _ending_in(notes, last, caseless)
-        yield from self._claimants(key(last))
+        yield from self._by_key(key(last))
 
-    def _claimants(self, name: str) -> Iterator[Sequence[str]]:
+    def _by_key(self, name: str) -> Iterator[Sequence[str]]:
         return (table.get(name, ()) for table in (self.names, self.aliases, self.titles))
 
 
@@ -138,14 +138,14 @@ def _keyed(path: str) -> str:
     return "/".join(key(part) for part in path.split("/") if part not in ("", ".", ".."))
 
 
-def _claimed(entry: Entry | None) -> _Claimed:
+def _keys_of(entry: Entry | None) -> _Keys:
     if entry is None or is_conflict_copy(entry.path):
-        return _Claimed()
+        return _Keys()
     name = key(entry.path.rpartition("/")[2])
     if not is_markdown(entry.path):
-        return _Claimed(attachments=() if entry.skipped else (name,))
+        return _Keys(attachments=() if entry.skipped else (name,))
     if entry.note is None:
-        return _Claimed((name,))
+        return _Keys((name,))
     aliases = {key(alias) for alias in entry.note.aliases} - {name}
     titles = {key(entry.note.title), names.key(entry.path)} - {name}
-    return _Claimed((name,), sorted(aliases), sorted(titles))
+    return _Keys((name,), sorted(aliases), sorted(titles))

@@ -14,7 +14,7 @@ _DATE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ][0-9].*)?")
 
 
 def key(text: str) -> str:
-    """What a name claims: `Jane Smith`, `Jane_Smith` and `jane-smith.md` are all `jane-smith`.
+    """The form in which names are compared: `Jane Smith` and `jane_smith.md` give `jane-smith`.
 
     A slash separates words like any other punctuation, so pass a path's last part to get the
     key of its file name. A name with no letter or digit is keyed by its symbols. Never empty.

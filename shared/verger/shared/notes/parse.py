@@ -62,7 +62,7 @@ class Parsed(msgspec.Struct, frozen=True, gc=False, array_like=True):
 
 
 def parse_note(path: str, text: str) -> Parsed:
-    """Never fails, and takes time in proportion to the text."""
+    """Read a note's properties, title and links. Never fails, and takes linear time."""
     block = frontmatter.read(text)
     body = text[block.body :]
     masked = mask_code(body)
