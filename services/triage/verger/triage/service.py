@@ -11,7 +11,7 @@ from verger.shared.settings import Settings
 from verger.triage import doctor, health
 from verger.triage.history import pruning, reading, undo
 from verger.triage.ledger.ledger import Ledger
-from verger.triage.notes import agents, editing, inbox, merging, refiling
+from verger.triage.notes import handlers as notes
 from verger.triage.sync import receiving, serving, syncing
 from verger.triage.vault_merge.handler import merge_vaults
 from verger.triage.vaults import creation, folders, places, redirects, renaming, trash, updating
@@ -36,17 +36,7 @@ HANDLERS: list[Handler[Triage]] = [
     trash.list_trash,
     trash.restore_vault,
     merge_vaults,
-    editing.save_note,
-    editing.create_note,
-    editing.delete_note,
-    editing.commit,
-    inbox.accept,
-    inbox.reject,
-    refiling.refile,
-    agents.propose,
-    agents.append_log,
-    merging.merge_proposal,
-    merging.merge_notes,
+    *notes.HANDLERS,
     reading.get_history,
     reading.get_activity,
     reading.get_diff,
