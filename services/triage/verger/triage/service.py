@@ -14,7 +14,7 @@ from verger.triage.ledger.ledger import Ledger
 from verger.triage.notes import handlers as notes
 from verger.triage.sync import receiving, serving, syncing
 from verger.triage.vault_merge.handler import merge_vaults
-from verger.triage.vaults import creation, folders, places, redirects, renaming, trash, updating
+from verger.triage.vaults import creation, pending, places, redirects, renaming, trash, updating
 from verger.triage.writing.idempotency import idempotent
 from verger.triage.writing.maintenance import Maintenance
 from verger.triage.writing.state import Triage
@@ -55,7 +55,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
     ledger = await asyncio.to_thread(Ledger, settings.state("triage") / "ledger.sqlite")
     triage = Triage(settings, bus, ledger, registry)
     try:
-        await folders.take_back_unsaved_move(triage)
+        await pending.recover_folders(triage)
         maintenance = Maintenance(triage)
         await bus.subscribe(maintenance.hear)
         fetches = serving.Fetches()
