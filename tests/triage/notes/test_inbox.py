@@ -98,6 +98,7 @@ async def test_a_proposal_answers_to_its_name_without_the_date_unless_two_do(vau
 
 async def test_a_note_put_in_the_inbox_by_hand_answers_to_any_spelling(vault):
     vault.write("inbox/Zoe\u0308 Marsh.md", "---\ntype: person\n---\n")
+    await eventually(lambda: vault.search("marsh"))
     assert (await vault.post("/inbox/accept", file="zo\u00eb-marsh"))["committed"]
 
 

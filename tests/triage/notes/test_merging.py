@@ -89,3 +89,16 @@ async def test_a_name_that_fits_no_note_or_two_is_not_merged_into(vault):
     refusal = await vault.post("/inbox/merge", file="janey", into="jane-smith")
     refusal.refused(409, "ambiguous")
     assert refusal.json["paths"] == [twin, JANE]
+
+
+@pytest.mark.parametrize("into", ["TCP/IP", "Network Stack", "[[network-stack]]"])
+async def test_the_note_that_is_kept_answers_to_an_alias_with_a_slash_too(vault, into):
+    kept = await vault.file("network-stack", "system", "---\naliases: [TCP/IP]\n---\n")
+    await vault.propose("sockets", "system")
+    assert (await vault.post("/inbox/merge", file="sockets", into=into))["path"] == kept
+
+
+async def test_the_note_that_is_kept_answers_to_its_name_without_the_date(vault):
+    kept = await vault.file("2031-01-02-retro", "meeting")
+    await vault.propose("minutes", "lesson")
+    assert (await vault.post("/inbox/merge", file="minutes", into="retro"))["path"] == kept

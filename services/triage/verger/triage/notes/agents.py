@@ -4,16 +4,16 @@ from verger.shared import clock, limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.agents import AppendLog, Propose, ToolReply
 from verger.shared.messages.base import Call
-from verger.shared.messages.peer import FindNameClashes, Locate, NameClashes
-from verger.shared.notes import frontmatter
+from verger.shared.messages.peer import FindNameClashes, Locate, Located, NameClashes
 from verger.shared.notes.draft import draft, require_size
 from verger.shared.notes.links import find_links, rewrite_links
 from verger.shared.notes.log import append_entry
 from verger.shared.notes.names import name_of
-from verger.shared.paths import VAULT_JSON, is_conflict_copy, real_path
-from verger.shared.schema import Guard
+from verger.shared.notes.parse import parse_note
+from verger.shared.visibility import Visibility
 from verger.triage.notes.duplicates import is_taken
 from verger.triage.notes.inbox import REJECT
+from verger.triage.notes.visibility import for_agent
 from verger.triage.plans import Change, Plan
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
@@ -38,9 +38,10 @@ async def propose(triage: Triage, request: Propose, call: Call) -> ToolReply:
 
 
 def _plan_append(context: WriteContext, request: AppendLog) -> Plan[ToolReply]:
-    guard = _guard(context)
-    path, entry = _resolve_note_and_links(context, request.note, " ".join(request.entry.split()))
-    before = _read_appendable(context, guard, path, request.note)
+    entry = " ".join(request.entry.split())
+    found = context.ask(Locate(context.vault.id, request.note, _wikilink_targets(entry)))
+    path, entry = found.path or "", _linked_by_file_name(entry, found)
+    before = _read_writable(context, for_agent(context, found.symlinks), path)
     section = context.schema.append_section
     appended = append_entry(before, section, entry, context.call.actor, clock.today())
     if appended is None:
@@ -52,36 +53,27 @@ def _plan_append(context: WriteContext, request: AppendLog) -> Plan[ToolReply]:
     return Plan(reply, APPEND, [change], detail=appended.bullet)
 
 
-def _read_appendable(context: WriteContext, guard: Guard, path: str, asked: str) -> str:
-    """Read a note that agents may append to. The disk is checked: the index may lag behind it."""
-    paths = (path, real_path(context.vault.root, path))
-    if any(map(guard.hides, paths)):
-        raise VergerError(Code.NOT_FOUND, f"No note is called '{asked}'. Search, or propose it.")
-    if any(map(guard.fences, paths)):
-        raise VergerError(Code.FORBIDDEN, f"Agents may not write to {path}. Choose another note.")
-    if is_conflict_copy(path):
-        raise VergerError(Code.CONFLICT, f"{path} is a conflict copy. Append to the original.")
+def _read_writable(context: WriteContext, visibility: Visibility, path: str) -> str:
+    """Read a note that agents may write to. The disk is checked: the index may lag behind it."""
+    # The path is checked first, so that no error about its content reveals a hidden file.
+    visibility.require_write(path, None)
     text = context.text(path)
-    if guard.is_immutable(type := frontmatter.read(text).type):
-        raise VergerError(
-            Code.IMMUTABLE,
-            f"{path} is a {type}, which is immutable. Propose a new note that links to it.",
-            path=path,
-        )
+    visibility.require_write(path, parse_note(path, text))
     return text
 
 
 def _plan_proposal(context: WriteContext, request: Propose) -> Plan[ToolReply]:
-    guard, schema, actor = _guard(context), context.schema, context.call.actor
+    schema, actor = context.schema, context.call.actor
+    found = context.ask(Locate(context.vault.id, None, _wikilink_targets(request.content)))
     note = draft(
         schema, request.name, request.type, request.content, actor, clock.today(), strict=True
     )
     path = f"{schema.inbox_dir}/{note.file_name}"
-    if guard.fences(path) or guard.fences(real_path(context.vault.root, path)):
+    if not for_agent(context, found.symlinks).can_write(path, None):
         raise VergerError(Code.FORBIDDEN, f"Agents may not write to {path}.")
     names = context.ask(FindNameClashes(context.vault.id, path, list(note.aliases), as_agent=True))
     _refuse_duplicate_or_full_inbox(context, path, names)
-    _, text = _resolve_note_and_links(context, None, note.text)
+    text = _linked_by_file_name(note.text, found)
     require_size(text)
     advice = _advice(context, path, names)
     if request.dry_run:
@@ -116,22 +108,14 @@ def _advice(context: WriteContext, path: str, names: NameClashes) -> str:
     return "".join(lines)
 
 
-def _resolve_note_and_links(context: WriteContext, note: str | None, text: str) -> tuple[str, str]:
-    """Find the note's path, and rewrite the text's links by alias or title to use file names."""
-    targets = list({link.target: None for link in find_links(text) if link.wiki})
-    if note is None and not targets:
-        return "", text
-    found = context.ask(Locate(context.vault.id, note, targets))
-    if found.targets:
-        text = rewrite_links(
-            text, lambda link: found.targets.get(link.target) if link.wiki else None, True
-        )
-    return found.path or "", text
+def _wikilink_targets(text: str) -> list[str]:
+    return list({link.target: None for link in find_links(text) if link.wiki})
 
 
-def _guard(context: WriteContext) -> Guard:
-    if context.vault.rules.guard is None:
-        raise VergerError(
-            Code.FORBIDDEN, f"Agents are refused until a person mends this vault's {VAULT_JSON}."
-        )
-    return context.vault.rules.guard
+def _linked_by_file_name(text: str, found: Located) -> str:
+    """Rewrite the links by alias or title to use file names, which Obsidian follows."""
+    if not found.targets:
+        return text
+    return rewrite_links(
+        text, lambda link: found.targets.get(link.target) if link.wiki else None, True
+    )

@@ -1,15 +1,15 @@
 """Deciding on proposals: accept and reject."""
 
 import posixpath
-from contextlib import suppress
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import InboxAccepted, InboxRejected
+from verger.shared.messages.peer import FindNote
 from verger.shared.messages.writes import Accept, Reject, WriteResult
-from verger.shared.notes.names import key, name_of, split_date
+from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import Parsed, parse_note
-from verger.shared.paths import clean_path, is_excluded, is_markdown, path_on_disk
+from verger.shared.paths import clean_path, is_markdown
 from verger.triage.notes.duplicates import refuse_duplicate
 from verger.triage.notes.relinking import broken_link_warnings
 from verger.triage.plans import Change, Plan, move
@@ -35,32 +35,9 @@ def find_proposal(context: WriteContext, file: str) -> str:
     exact = path if context.schema.in_inbox(path) else f"{inbox}/{path}"
     if context.read(exact) is not None:
         return exact
-    named = _proposals_named(context, exact.removeprefix(f"{inbox}/"))
-    if len(named) == 1:
-        return named[0]
-    if named:
-        raise VergerError(
-            Code.AMBIGUOUS,
-            f"{len(named)} proposals are called '{given}'. Give the path of the one that you mean.",
-            paths=named,
-        )
     if "/" in path and context.read(path) is not None:
         raise VergerError(Code.INVALID, f"'{path}' is not in the inbox: it is already filed.")
-    raise VergerError(
-        Code.NOT_FOUND, f"The inbox has no '{given}'. `verger inbox list` shows what is waiting."
-    )
-
-
-def _proposals_named(context: WriteContext, file: str) -> list[str]:
-    """List the proposals with this name in any spelling, or else with this name after a date."""
-    inbox, wanted, files = context.schema.inbox_dir, key(file), []
-    with suppress(OSError):
-        files = sorted(each.name for each in path_on_disk(context.vault.root, inbox).iterdir())
-    keys = {each: key(each) for each in files if is_markdown(each) and not is_excluded(each)}
-    found = [each for each in keys if keys[each] == wanted] or [
-        each for each in keys if split_date(keys[each])[1] == wanted
-    ]
-    return [f"{inbox}/{each}" for each in found if "/" not in file]
+    return context.ask(FindNote(context.vault.id, given, in_inbox=True)).path
 
 
 def _plan_accept(context: WriteContext, request: Accept) -> Plan[WriteResult]:

@@ -6,14 +6,16 @@ from verger.shared import clock
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import InboxAccepted, NoteRefiled
-from verger.shared.messages.peer import FindNameClashes
+from verger.shared.messages.peer import FindNote
 from verger.shared.messages.writes import MergeNotes, MergeProposal, WriteResult
 from verger.shared.notes.merge import merge_into
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import is_markdown, note_path, real_path
+from verger.shared.visibility import Reason
 from verger.triage.notes.inbox import find_proposal
 from verger.triage.notes.relinking import LinkUpdater
+from verger.triage.notes.visibility import for_person
 from verger.triage.plans import Change, Plan
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
@@ -73,41 +75,26 @@ def _destination(context: WriteContext, given: str, source: str) -> str:
     """Find the note to merge into, by path, name or alias. It is never `source`."""
     if is_markdown(given):
         return note_path(given)
-    file = note_path(f"{given}.md")
-    if "/" in file:
-        return file
-    paths = [
-        clash.path
-        for clash in context.ask(FindNameClashes(context.vault.id, file, [], [source])).clashes
-    ]
-    if not paths:
-        raise VergerError(
-            Code.NOT_FOUND, f"No other note is called '{given}'. Search for its path."
-        )
-    if len(paths) > 1:
-        raise VergerError(
-            Code.AMBIGUOUS,
-            f"{len(paths)} notes are called '{given}'. Give the path of the one that you mean.",
-            paths=paths,
-        )
-    return paths[0]
+    return context.ask(FindNote(context.vault.id, given, [source])).path
 
 
 def _refuse_unsafe(context: WriteContext, source: str, into: str, texts: dict[str, str]) -> None:
     real_source, real_into = (real_path(context.vault.root, path) for path in (source, into))
     if (context.vault.root / real_source).samefile(context.vault.root / real_into):
         raise VergerError(Code.INVALID, "A note cannot be merged into itself. Name another.")
-    guard = context.guard
-    for path, text in texts.items():
-        type = parse_note(path, text).type
+    notes = {path: parse_note(path, text) for path, text in texts.items()}
+    for path, note in notes.items():
         is_only_proposed = path == source and context.schema.in_inbox(path)
-        if guard.is_immutable(type) and not is_only_proposed:
+        if context.guard.is_immutable(note.type) and not is_only_proposed:
             raise VergerError(
                 Code.IMMUTABLE,
-                f"'{path}' is a {type}, which no merge may change. Edit it by hand.",
+                f"'{path}' is a {note.type}, which no merge may change. Edit it by hand.",
                 path=path,
             )
-    if guard.hides(real_source) and not guard.hides(real_into):
+    visibility = for_person(context)
+    # A conflict copy is there to be merged, and is hidden only because nobody has reviewed it.
+    reason = visibility.why_hidden(source, notes[source])
+    if reason not in (None, Reason.CONFLICT_COPY) and visibility.can_read(into, notes[into]):
         raise VergerError(
             Code.CONFLICT,
             f"Agents may not see '{source}', and would see its text in '{into}'. "

@@ -5,10 +5,12 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.events import NoteRefiled
 from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED, Refile, Refiled
 from verger.shared.notes.names import name_of
+from verger.shared.notes.parse import parse_note
 from verger.shared.notes.refile import refile as refiled
 from verger.shared.paths import note_path
 from verger.triage.notes.duplicates import refuse_duplicate
 from verger.triage.notes.relinking import LinkUpdater
+from verger.triage.notes.visibility import for_person
 from verger.triage.plans import Plan, move
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
@@ -43,7 +45,7 @@ def _plan_refile(context: WriteContext, request: Refile) -> Plan[Refiled]:
         False,
         path=note.path,
         paths=links.paths,
-        warnings=(*_visibility_warnings(context, old, note.path), *links.warnings),
+        warnings=(*_visibility_warnings(context, old, before, note.path, text), *links.warnings),
         alias_added=note.alias_added,
         status_dropped=note.status_dropped,
     )
@@ -60,7 +62,10 @@ def _plan_refile(context: WriteContext, request: Refile) -> Plan[Refiled]:
     )
 
 
-def _visibility_warnings(context: WriteContext, old: str, new: str) -> list[str]:
-    if context.guard.hides(old) and not context.guard.hides(new):
-        return [f"Agents may not see '{old}', but can read it as '{new}': see agentForbidden."]
+def _visibility_warnings(
+    context: WriteContext, old: str, before: str, new: str, after: str
+) -> list[str]:
+    can_read = for_person(context).can_read
+    if not can_read(old, parse_note(old, before)) and can_read(new, parse_note(new, after)):
+        return [f"'{old}' is hidden from agents, but they can read it as '{new}'."]
     return []
