@@ -22,6 +22,10 @@ from verger.shared.registry import VERSION, Mount, Registry
 from verger.shared.state_files import save_json
 
 
+def refused(code, words):
+    return pytest.raises(VergerError, match=words, check=lambda error: error.code == code)
+
+
 class Alone(MemoryTransport):
     """The indexer with no other service, and a connection that a test can drop."""
 
@@ -53,7 +57,7 @@ async def alone(tmp_path):
 
 async def test_after_a_reconnect_a_vault_is_unavailable_until_rescanned(alone):
     alone.reconnect()
-    with pytest.raises(VergerError, match="being indexed"):
+    with refused("unavailable", "being indexed"):
         await alone.ask(Search("notes", "pier"))
     assert (await alone.ask(AwaitIndexed("notes"))).note_count == 2
     assert (await alone.ask(CheckIndexer())).missing == []
@@ -107,7 +111,7 @@ async def test_a_vault_that_is_renamed_or_unmounted_frees_its_index(catalogs, al
 
 async def test_a_damaged_registry_unmounts_nothing(alone):
     alone.settings.registry_file.write_text("{")
-    with pytest.raises(VergerError, match="damaged"):
+    with refused("storage_failed", "damaged"):
         await alone.ask(ReloadRegistry())
     assert (await alone.ask(Search("notes", "pier"))).hits
     assert "damaged" in (await alone.ask(CheckIndexer())).missing[0]
@@ -116,7 +120,7 @@ async def test_a_damaged_registry_unmounts_nothing(alone):
 async def test_a_token_reaches_only_its_own_vault(alone):
     outsider = Principal("r1", "ann", Role.READER, vaults=("other",))
     assert await alone.ask(ListVaults(), principal=outsider) == []
-    with pytest.raises(VergerError, match="another vault"):
+    with refused("forbidden", "another vault"):
         await alone.ask(Search("notes", "pier"), principal=outsider)
 
 

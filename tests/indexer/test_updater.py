@@ -18,7 +18,7 @@ from verger.shared.registry import Mount
 
 
 class Folder:
-    """An intake with no watcher, so that a test decides what it hears."""
+    """An updater with no watcher, so that a test decides what it hears."""
 
     def __init__(self, root, cache=None):
         self.root, self.cache, self.changes = root, cache, []
@@ -105,7 +105,7 @@ def test_the_incremental_index_equals_a_fresh_one_and_a_restarted_one(steps):
             for edit, is_heard in steps:
                 hints = perform(root, *edit)
                 await (
-                    folder.updater.take(hints) if is_heard and hints else folder.updater.rescan()
+                    folder.updater.reindex(hints) if is_heard and hints else folder.updater.rescan()
                 )
             incremental = folder.everything()
         async with Folder(root) as fresh, Folder(root, cache) as restarted:
@@ -131,9 +131,10 @@ async def test_a_vanished_folder_deletes_nothing(tmp_path):
     async with Folder(tmp_path / "vault") as folder:
         folder.changes.clear()
         shutil.rmtree(folder.root)
-        for attempt in (folder.updater.take(["pier.md"]), folder.updater.rescan()):
-            with pytest.raises(VergerError, match="unavailable"):
+        for attempt in (folder.updater.reindex(["pier.md"]), folder.updater.rescan()):
+            with pytest.raises(VergerError, match="unavailable") as caught:
                 await attempt
+            assert caught.value.code == "unavailable"
         assert (folder.changes, list(folder.catalog.notes)) == ([], ["pier.md"])
 
 
@@ -146,7 +147,7 @@ async def test_nothing_is_read_through_a_symlink_that_leads_out(tmp_path):
     (root / "loop.md").symlink_to("loop.md")
     os.mkfifo(root / "pipe.md")
     async with Folder(root) as folder:
-        await folder.updater.take(["out/far.md"])
+        await folder.updater.reindex(["out/far.md"])
         assert folder.catalog.notes == {}
         skipped = [each.path for each in folder.catalog.skipped()]
         assert skipped == ["far.md", "loop.md", "near.md", "out", "pipe.md"]
@@ -159,7 +160,7 @@ async def test_notes_past_the_limit_are_skipped_until_there_is_room(tmp_path, mo
         assert (len(folder.catalog.notes), len(folder.catalog.skipped())) == (2, 1)
         gone = next(iter(folder.catalog.notes))
         (tmp_path / gone).unlink()
-        await folder.updater.take([gone])
+        await folder.updater.reindex([gone])
         await folder.updater.rescan()
         assert (len(folder.catalog.notes), folder.catalog.skipped()) == (2, [])
 

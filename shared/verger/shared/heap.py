@@ -1,4 +1,4 @@
-"""Keeping a process that holds large indexes small, and its pauses short."""
+"""Reduces the memory use and the collector's pauses of a process that holds large indexes."""
 
 import ctypes
 import gc
@@ -12,12 +12,13 @@ _is_glibc = hasattr(_libc, "malloc_trim")
 
 
 def share_one_heap() -> None:
-    """Call it before any thread starts: each would get a heap, and keep what it had freed."""
+    """Make all threads share one malloc arena, to waste less. Call it before any thread starts."""
     if _libc and _is_glibc:
         _libc.mallopt(_M_ARENA_MAX, 1)
 
 
 def release_memory() -> None:
+    """Give freed memory back to the system."""
     if _libc and _is_glibc:
         _libc.malloc_trim(0)
 

@@ -1,4 +1,4 @@
-"""The path fence: which paths lie inside a vault, and which of them are notes."""
+"""Checks that a path lies inside a vault, and tells which paths are notes."""
 
 import os
 import re
@@ -36,7 +36,7 @@ def is_misnamed(path: str) -> bool:
 
 
 def caseless(path: str) -> str:
-    """On some disks, paths that differ only in case or in Unicode form are one file."""
+    """Fold case and Unicode form: on some disks, paths that differ only so are one file."""
     return unicodedata.normalize("NFC", path).casefold()
 
 
@@ -53,7 +53,7 @@ def is_conflict_copy(path: str) -> bool:
 
 
 def printable(path: str) -> str:
-    """A name on disk may hold any bytes, and JSON may not."""
+    """Escape the bytes of a file name that are not UTF-8, which JSON cannot hold."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 

@@ -1,4 +1,5 @@
 import re
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -36,9 +37,11 @@ async def test_a_note_is_read_by_name_alias_title_or_path(vault):
 async def test_a_refusal_says_what_to_do_instead(vault):
     tie = (await vault.tool("read", note="heron")).refused(409, "ambiguous")
     assert "orgs/heron.md, projects/heron.md" in tie
-    assert "people/jane-smith.md" in (await vault.tool("read", note="jane-smiht")).refused(404)
+    assert "people/jane-smith.md" in (await vault.tool("read", note="jane-smiht")).refused(
+        404, "not_found"
+    )
     (await vault.tool("read", note="../heron")).refused(400, "outside_vault")
-    assert "last is 1" in (await vault.tool("read", note="js", page=2)).refused(400)
+    assert "last is 1" in (await vault.tool("read", note="js", page=2)).refused(400, "invalid")
 
 
 async def test_a_long_note_is_read_in_pages_that_lose_nothing(vault):
@@ -110,9 +113,9 @@ async def test_a_vault_with_forbidden_notes_looks_like_one_without(server, tmp_p
     (root / "peek.md").symlink_to(f"{folder}/diary.md")
     if folder == "journal":
         (root / "daily").symlink_to("journal")
-    path_on_disk = await server.create_vault("v-fenced", OPEN | secrets, git=False)
-    assert "peek.md" in await path_on_disk.search("peek")
-    learned = await all_that_an_agent_can_learn(server, path_on_disk)
+    fenced = await server.create_vault("v-fenced", OPEN | secrets, git=False)
+    assert "peek.md" in await fenced.search("peek")
+    learned = await all_that_an_agent_can_learn(server, fenced)
     assert learned == await all_that_an_agent_can_learn(server, plain)
 
 
@@ -137,8 +140,10 @@ async def test_a_malformed_vault_json_keeps_the_last_guard(server):
 async def test_with_no_guard_agents_are_refused_and_people_are_not(server):
     vault = await server.create_vault("notes", {"vault.json": "{", "pier.md": "zebra"}, git=False)
     for command in ("search", "read", "links"):
-        assert "mend" in (await vault.tool(command, query="none", note="pier")).refused(403)
-    (await vault.get("/prompt")).refused(403)
+        assert "mend" in (await vault.tool(command, query="none", note="pier")).refused(
+            403, "forbidden"
+        )
+    (await vault.get("/prompt")).refused(403, "forbidden")
     assert await vault.search("zebra") == ["pier.md"]
 
 
@@ -156,7 +161,7 @@ async def test_the_order_of_hits_does_not_tell_which_word_a_forbidden_note_holds
 async def test_what_the_owner_has_just_forbidden_is_hidden_without_the_watcher(
     server, monkeypatch, command
 ):
-    monkeypatch.setattr("verger.indexer.vault.IndexedVault._hint", lambda self, paths: None)
+    monkeypatch.setattr("verger.indexer.vault.Watcher.watch", AsyncMock())
     vault = await server.create_vault("unwatched", {"orgs/heron.md": "Ferries."}, git=False)
     arguments = {"query": "heron", "note": "heron", "name": "heron", "type": "org", "content": ""}
     assert "orgs/heron.md" in str((await vault.tool(command, **arguments)).json)

@@ -21,16 +21,16 @@ async def test_what_is_not_a_readable_note_is_refused_with_the_cause(server, tmp
     vault = await server.create_vault("notes", files, git=False)
     (tmp_path / "far.md").write_text("far")
     (vault.root / "out.md").symlink_to(tmp_path / "far.md")
-    for path, status, cause in [
-        ("none.md", 404, "no note"),
-        ("old.md", 400, "not UTF-8"),
-        ("big.md", 413, "512 KB"),
-        ("d.md", 400, "not a regular file"),
-        ("out.md", 400, "outside"),
-        ("../far.md", 400, "outside"),
-        ("vault.json", 400, "not a note"),
+    for path, status, code, cause in [
+        ("none.md", 404, "not_found", "no note"),
+        ("old.md", 400, "invalid", "not UTF-8"),
+        ("big.md", 413, "too_large", "512 KB"),
+        ("d.md", 400, "invalid", "not a regular file"),
+        ("out.md", 400, "outside_vault", "outside"),
+        ("../far.md", 400, "outside_vault", "outside"),
+        ("vault.json", 400, "invalid", "not a note"),
     ]:
-        assert cause in (await vault.get("/note", path=path)).refused(status)
+        assert cause in (await vault.get("/note", path=path)).refused(status, code)
 
 
 async def test_the_index_keeps_its_tag_until_something_changes(server):

@@ -1,4 +1,4 @@
-"""The mounted vaults, as the registry lists them."""
+"""Starts and stops each vault's index as the registry changes."""
 
 import asyncio
 import gc
@@ -43,13 +43,13 @@ class Indexer:
         return self.registry.resolve(id, call)
 
     def vault(self, id: str, call: Call) -> IndexedVault:
-        """The vault that a request means, if the caller may reach it and it can answer."""
+        """Find a request's vault. Refuses if the caller may not reach it, or it is not ready."""
         vault = self.vaults[self.resolve(id, call).uid]
         vault.require_ready()
         return vault
 
     async def mounted(self, id: str) -> IndexedVault:
-        """The vault with this very id, which triage may have mounted a moment ago."""
+        """Find a vault by its own id, reloading the registry if it is new. Follows no redirect."""
         if id not in self.registry.mounts:
             await self.reload()
         if id not in self.registry.mounts:
@@ -71,15 +71,15 @@ class Indexer:
             for uid in self.vaults.keys() - mounts.keys():
                 del self.vaults[uid]
                 self._runs[uid].cancel()
-                self._runs[uid] = self._tasks.spawn(self._forget(uid, self._runs[uid]))
+                self._runs[uid] = self._tasks.spawn(self._delete_cache(uid, self._runs[uid]))
             for mount in mounts.values():
                 self._follow(mount)
 
-    def hear(self, event: AnyEvent) -> None:
+    def on_event(self, event: AnyEvent) -> None:
         if event.type.startswith("vault.") and event.type != "vault.committed":
             self._outdated.set()
 
-    def reconnected(self) -> None:
+    def on_reconnect(self) -> None:
         self._outdated.set()
         for vault in self.vaults.values():
             vault.invalidate()
@@ -98,7 +98,7 @@ class Indexer:
         vault = self.vaults.get(mount.uid)
         if vault and vault.mount.path == mount.path:
             if (vault.mount.id, vault.mount.guard) != (mount.id, mount.guard):
-                vault.ask_rescan()
+                vault.request_rescan()
             vault.updater.mount = mount
             return
         earlier = self._runs.get(mount.uid)
@@ -110,19 +110,19 @@ class Indexer:
         self._runs[mount.uid] = self._tasks.spawn(self._run(vault, earlier))
 
     async def _run(self, vault: IndexedVault, earlier: asyncio.Task[None] | None) -> None:
-        """Only one run at a time may have a vault's cache open."""
+        """Index a vault once its earlier run has ended: only one may have the cache open."""
         try:
             if earlier:
                 await asyncio.wait([earlier])
             await vault.run(self._caches / vault.mount.uid)
         finally:
             # It may be cancelled before its turn, and the next run waits only for this one.
-            vault.retire()
+            vault.close()
             if earlier:
                 await asyncio.wait([earlier])
 
-    async def _forget(self, uid: str, run: asyncio.Task[None]) -> None:
-        """The cache holds the notes' text, which must not outlast the vault."""
+    async def _delete_cache(self, uid: str, run: asyncio.Task[None]) -> None:
+        """Delete an unmounted vault's cache, which holds its notes' text."""
         await asyncio.wait([run])
         await asyncio.to_thread(shutil.rmtree, self._caches / uid, ignore_errors=True)
 

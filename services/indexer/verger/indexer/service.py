@@ -16,8 +16,8 @@ HANDLERS = (*status.HANDLERS, *reads.HANDLERS, *peer.HANDLERS, *agents.HANDLERS,
 async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
     """Enters at once. Each vault answers 503 until it has been scanned."""
     async with aclosing(Indexer(settings, bus)) as indexer:
-        await bus.subscribe(indexer.hear)
-        bus.on_reconnect(indexer.reconnected)
+        await bus.subscribe(indexer.on_event)
+        bus.on_reconnect(indexer.on_reconnect)
         await indexer.start()
         await bus.serve(indexer, HANDLERS)
         yield

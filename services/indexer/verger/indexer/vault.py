@@ -1,4 +1,4 @@
-"""One mounted vault: keeping its index current, and knowing when it can be trusted."""
+"""Keeps one vault's index up to date, and says whether it can answer requests."""
 
 import asyncio
 import shutil
@@ -10,10 +10,10 @@ from pathlib import Path
 import structlog
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.change_events import ChangeEvents
 from verger.indexer.disk.entries import Content, no_such_note, read_content
 from verger.indexer.disk.walk import UNSURE, current_stamp
 from verger.indexer.disk.watcher import Watcher
-from verger.indexer.outbox import Outbox
 from verger.indexer.search.ranking import search
 from verger.indexer.updater import IndexUpdater
 from verger.shared.bus import Bus
@@ -28,7 +28,7 @@ from verger.shared.tasks import wait_at_most
 
 _OUTAGE_RETRY_SECONDS = 0.5
 _FAULT_RETRY_SECONDS = 30
-_FILES_A_PAUSE = 50_000
+_FILES_PER_INTERVAL = 50_000
 """A larger vault is rescanned less often, so that an idle server stays idle."""
 
 log = structlog.get_logger()
@@ -39,18 +39,18 @@ class IndexedVault:
         self.root = Path(mount.path)
         self.updater = IndexUpdater(mount, self._report)
         self._rescan_seconds = rescan_seconds
-        self._outbox = Outbox(bus)
-        self._watcher = Watcher(self.root, self._hint, self.ask_rescan)
-        self._hints: set[str] = set()
-        self._hinted = asyncio.Event()
+        self._events = ChangeEvents(bus)
+        self._watcher = Watcher(self.root, self._on_files_changed, self.request_rescan)
+        self._changed_paths: set[str] = set()
+        self._has_changes = asyncio.Event()
         self._behind_since: float | None = None
-        self._doubted = asyncio.Event()
+        self._rescan_wanted = asyncio.Event()
         self._scanned = asyncio.Event()
-        """Set while the last rescan stands, whether it found the vault or an outage."""
-        self._distrusts = 0
+        """Set once a rescan has ended, whether it found the vault or an outage."""
+        self._invalidations = 0
         self._outage: str | None = None
         self._rules_stamp = UNSURE
-        self._has_resynced = self._is_retired = False
+        self._has_resynced = self._is_closed = False
 
     @property
     def mount(self) -> Mount:
@@ -87,37 +87,38 @@ class IndexedVault:
     async def until_scanned(self) -> None:
         await self._scanned.wait()
 
-    def ask_rescan(self) -> None:
-        self._doubted.set()
+    def request_rescan(self) -> None:
+        self._rescan_wanted.set()
 
     def invalidate(self) -> None:
         """Refuse to answer until a rescan that starts after now has ended."""
-        self._distrusts += 1
+        self._invalidations += 1
         self._scanned.clear()
-        self._doubted.set()
+        self._rescan_wanted.set()
 
     def search(self, query: str, limit: int, allowed: Allowed = anything) -> list[Hit]:
         return search(self.catalog, self.updater.text, query, allowed, limit)
 
     async def refresh(self, paths: Iterable[str]) -> None:
-        self._refuse_if_retired()
+        """Read these files again. Raises UNAVAILABLE if the vault's folder is gone."""
+        self._refuse_if_closed()
         try:
-            await self.updater.take(paths)
+            await self.updater.reindex(paths)
         except VergerError as error:
             self._outage = error.message
-            self.ask_rescan()
+            self.request_rescan()
             raise
-        self._refuse_if_retired()
+        self._refuse_if_closed()
 
-    async def confirm_rules(self) -> None:
-        """What the owner has just forbidden must not wait for the watcher, or for a rescan."""
+    async def check_rules(self) -> None:
+        """Reload vault.json if it has changed, so that a new rule applies to the next request."""
         stamp = await asyncio.to_thread(current_stamp, self.root / VAULT_JSON)
         if stamp == UNSURE or stamp != self._rules_stamp:
             await self.refresh([VAULT_JSON])
             self._rules_stamp = stamp
 
     async def read(self, path: str) -> tuple[str, Content]:
-        """A note as it is on disk now, and its path in the catalog, which is brought up to date."""
+        """Read a note from the disk, reindexing it if it has changed. Also returns its path."""
         try:
             content = await asyncio.to_thread(read_content, self.root, path)
         except VergerError as error:
@@ -134,8 +135,8 @@ class IndexedVault:
         return path, content
 
     async def run(self, cache: Path) -> None:
-        """Follow the folder until cancelled."""
-        publishing = asyncio.create_task(self._outbox.keep_publishing())
+        """Index the folder and follow its changes, until cancelled."""
+        publishing = asyncio.create_task(self._events.keep_publishing())
         try:
             while True:
                 # A cache that fails is built again; on a full disk the index lives in memory.
@@ -149,21 +150,21 @@ class IndexedVault:
         finally:
             publishing.cancel()
 
-    def retire(self) -> None:
-        """Let go of the index, and release all who wait for a scan: none will come."""
+    def close(self) -> None:
+        """Free the index, and wake the requests that wait for a scan."""
         self._outage = f"Vault '{self.mount.id}' is closing. Try again soon."
         self._scanned.set()
-        self._is_retired = True
+        self._is_closed = True
         # The collector cannot see a frozen index, so no cycle through this vault may keep it.
         self.updater = IndexUpdater(self.mount, self._report)
 
-    def _refuse_if_retired(self) -> None:
+    def _refuse_if_closed(self) -> None:
         """A request that was under way must not take the empty catalog for the vault's."""
-        if self._is_retired:
+        if self._is_closed:
             self.require_ready()
 
     async def _follow(self, cache: Path | None) -> None:
-        """Returns only after a fault."""
+        """Load the cache, then rescan and watch. Returns only after a fault."""
         self._scanned.clear()
         self._has_resynced = False
         try:
@@ -171,7 +172,7 @@ class IndexedVault:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._keep_rescanning())
                 await self._scanned.wait()
-                group.create_task(self._keep_taking_hints())
+                group.create_task(self._keep_reindexing())
                 group.create_task(self.updater.text.keep_committing())
         except Exception:
             log.exception("indexing failed", vault=self.mount.id, cached=cache is not None)
@@ -182,8 +183,8 @@ class IndexedVault:
 
     async def _keep_rescanning(self) -> None:
         while True:
-            self._doubted.clear()
-            distrusts = self._distrusts
+            self._rescan_wanted.clear()
+            invalidations = self._invalidations
             try:
                 listing = await self.updater.rescan()
             except VergerError as error:
@@ -193,33 +194,33 @@ class IndexedVault:
                 self._outage = None
                 if not self._has_resynced:
                     # Events that were waiting when the indexer last stopped are gone.
-                    self._outbox.resync(self.mount.id)
+                    self._events.resync(self.mount.id)
                     self._has_resynced = True
                 await self._watcher.watch(listing.folders)
-            if distrusts == self._distrusts:
+            if invalidations == self._invalidations:
                 self._scanned.set()
-            await self.updater.settle(self._doubted.is_set)
-            await wait_at_most(self._pause(), self._doubted)
+            await self.updater.finish_deferred_work(self._rescan_wanted.is_set)
+            await wait_at_most(self._rescan_interval(), self._rescan_wanted)
 
-    def _pause(self) -> float:
+    def _rescan_interval(self) -> float:
         if self._outage:
             return _OUTAGE_RETRY_SECONDS
-        return self._rescan_seconds * max(1, len(self.catalog.entries) / _FILES_A_PAUSE)
+        return self._rescan_seconds * max(1, len(self.catalog.entries) / _FILES_PER_INTERVAL)
 
-    async def _keep_taking_hints(self) -> None:
-        while await self._hinted.wait():
-            self._hinted.clear()
-            paths, self._hints, taken = self._hints, set(), time.monotonic()
+    async def _keep_reindexing(self) -> None:
+        while await self._has_changes.wait():
+            self._has_changes.clear()
+            paths, self._changed_paths, taken = self._changed_paths, set(), time.monotonic()
             with suppress(VergerError):
                 await self.refresh(sorted(paths))
-            self._behind_since = taken if self._hints else None
+            self._behind_since = taken if self._changed_paths else None
 
-    def _hint(self, paths: list[str]) -> None:
-        self._hints.update(paths)
+    def _on_files_changed(self, paths: list[str]) -> None:
+        self._changed_paths.update(paths)
         self._behind_since = self._behind_since or time.monotonic()
-        self._hinted.set()
+        self._has_changes.set()
 
     def _report(self, changes: list[Change]) -> None:
-        # What a first scan finds is news only to the cache, which may be empty or far behind.
+        # The first scan's changes are relative to the cache, so a `resync` stands for them.
         if self._has_resynced:
-            self._outbox.changed(self.mount.id, changes)
+            self._events.changed(self.mount.id, changes)

@@ -10,7 +10,7 @@ class PeerRead(Read[R], kw_only=True):
     audience = Audience.PEER
 
     refresh: list[str] = []  # noqa: RUF012 - msgspec copies it
-    """Written paths to take in before answering."""
+    """Written paths to index before answering."""
 
 
 class ReloadRegistry(Request[Ok]):
@@ -27,7 +27,7 @@ class AwaitIndexed(PeerRead[VaultInfo]):
 
 
 class Refresh(PeerRead[Ok]):
-    """Take in the written paths, and nothing more."""
+    """Index the written paths, and do nothing more."""
 
 
 class Clash(Message):
@@ -45,7 +45,7 @@ class NameClashes(Message):
 class FindNameClashes(PeerRead[NameClashes]):
     """Find the notes, the inbox included, whose file name or aliases a note at `path` would share.
 
-    A date prefix is part of a name. With `as_agent`, forbidden notes are left out and look-alikes
+    A date prefix is part of a name. With `as_agent`, hidden notes are left out and look-alikes
     are added.
     """
 
@@ -66,7 +66,7 @@ class Located(Message):
 class Locate(PeerRead[Located]):
     """Resolve, as an agent may see them, the note that it names and the links that it wrote.
 
-    An unknown or forbidden note is `not_found`; a tie is `ambiguous`, with its `paths`.
+    An unknown or hidden note is `not_found`; a tie is `ambiguous`, with its `paths`.
     """
 
     note: str | None

@@ -1,1 +1,1 @@
-"""The vault as agents see it: briefly, and with nothing forbidden in it."""
+"""Writes the text that agents read: short, and with nothing hidden in it."""

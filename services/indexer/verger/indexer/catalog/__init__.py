@@ -1,1 +1,1 @@
-"""What is known of a vault's files, in memory: names, links, properties, and who sees what."""
+"""A vault's names, links and properties, and which of its files are hidden, in memory."""

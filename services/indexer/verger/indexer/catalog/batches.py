@@ -1,4 +1,4 @@
-"""Going through a whole vault while other requests are still answered."""
+"""Iterates over a whole vault in batches, so that other requests are answered meanwhile."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 async def yielding_batches(items: Iterable[T], size: int = 1000) -> AsyncIterator[list[T]]:
-    """Slices of a copy. The catalog may change between two, so look paths up with `get`."""
+    """Yield slices of a copy. The catalog may change between slices, so look paths up again."""
     copy = list(items)
     for start in range(0, len(copy), size):
         if start:

@@ -1,4 +1,4 @@
-"""Everything that the index knows of one vault, but for the notes' text."""
+"""One vault's files in memory: their names, links and properties, without their text."""
 
 import sys
 from collections.abc import Iterable
@@ -27,9 +27,9 @@ _MISNAMED = "Its name is not UTF-8, or holds a control character: rename it."
 
 
 class Catalog:
-    """It is not locked: once mounted, only the event loop may touch it.
+    """Tables over a vault's files. It has no lock, so only the event loop may use a mounted one.
 
-    After `put`, links are right once `links.settle` has returned False.
+    After `put`, links are right once `links.update` has returned False.
     """
 
     def __init__(self, rules: Rules) -> None:
@@ -47,7 +47,7 @@ class Catalog:
         self.hidden_files = HiddenFiles(self.entries, rules.guard)
         self.lookalikes = LookAlikes()
         self.version = uuid4().hex
-        """Another after every change."""
+        """Changes whenever the catalog does, for ETags."""
         self._unlisted: list[Skipped] = []
         self._warnings: dict[str, list[str]] = {}
 
@@ -56,10 +56,10 @@ class Catalog:
         """Read a folder that need not be mounted. Blocks."""
         catalog = cls(rules)
         listing = walk(root)
-        catalog.take_listing(listing)
+        catalog.set_listing(listing)
         for path, entry, _ in read_entries(root, listing.stamps, (), limits.NOTES_PER_VAULT):
             catalog.put(path, entry)
-        catalog.links.settle(len(catalog.entries))
+        catalog.links.update(len(catalog.entries))
         return catalog
 
     @property
@@ -67,7 +67,7 @@ class Catalog:
         return len(self.notes) - len(self.inbox) - (CONVENTIONS in self.notes)
 
     def put(self, path: str, entry: Entry | None) -> None:
-        """Take in a file's new state, or its deletion."""
+        """Record a file's new state, or with None its deletion."""
         old = self.entries.pop(path, None)
         before, after = self.notes.pop(path, None), entry.note if entry else None
         self.inbox.discard(path)
@@ -79,7 +79,7 @@ class Catalog:
             self.notes[path] = after
             if self.rules.schema.in_inbox(path):
                 self.inbox.add(path)
-        self.links.reconsider(self.name_index.replace(path, old, entry))
+        self.links.mark_linkers(self.name_index.replace(path, old, entry))
         self.dated.refile(path, _undated_keys(old), _undated_keys(entry))
         self.links.replace(path, before, after)
         self.facets.replace(path, before, after)
@@ -89,27 +89,27 @@ class Catalog:
         else:
             self.lookalikes.remove(path)
 
-    def touch(self) -> None:
+    def bump_version(self) -> None:
         """Mark a change that clients can see."""
         self.version = uuid4().hex
 
-    def take_rules(self, rules: Rules) -> None:
+    def set_rules(self, rules: Rules) -> None:
         if rules != self.rules:
             self.rules = rules
             self.hidden_files.set_guard(rules.guard)
             self.inbox = set(filter(rules.schema.in_inbox, self.notes))
             self._warnings.clear()
-            self.touch()
+            self.bump_version()
 
-    def take_listing(self, listing: Listing) -> None:
-        """Note what a walk could not list."""
+    def set_listing(self, listing: Listing) -> None:
+        """Record the files and folders that a walk could not list."""
         unlisted = [Skipped(path, _MISNAMED) for path in sorted(listing.misnamed)] + [
             Skipped(folder or "/", f"The folder cannot be listed: {reason}.")
             for folder, reason in sorted(listing.unreadable.items())
         ]
         if unlisted != self._unlisted:
             self._unlisted = unlisted
-            self.touch()
+            self.bump_version()
 
     def skipped(self) -> list[Skipped]:
         files = [Skipped(each.path, each.skipped) for each in self.entries.values() if each.skipped]
@@ -141,10 +141,10 @@ class Catalog:
             if is_conflict_copy(path):
                 found = ["A sync tool made this conflict copy: merge it into the original."]
             self._warnings[path] = list(map(sys.intern, found))
-        rivals = self.name_index.names.get(key(self.notes[path].name), ())
-        if len(rivals) < 2 or path not in rivals:
+        namesakes = self.name_index.names.get(key(self.notes[path].name), ())
+        if len(namesakes) < 2 or path not in namesakes:
             return self._warnings[path]
-        other = min(rival for rival in rivals if rival != path)
+        other = min(namesake for namesake in namesakes if namesake != path)
         return [*self._warnings[path], f"Its name clashes with {other}: merge or rename one."]
 
     def clashes(
@@ -155,14 +155,15 @@ class Catalog:
         for name in (name_of(path), *aliases):
             for table in (self.name_index.names, self.name_index.aliases):
                 for other in sorted(filter(allowed, table.get(key(name), ()))):
-                    if split_date(name)[0] or not _are_days_apart(path, other):
+                    if split_date(name)[0] or not _have_different_dates(path, other):
                         found.setdefault(other, Clash(other, name))
         return list(found.values())
 
     def similar(self, path: str, names: Iterable[str], allowed: Allowed) -> list[LookAlike]:
         """The notes that a note at `path`, with these further names, may be the same thing as."""
         return self.lookalikes.find(
-            _names(path, names), lambda other: allowed(other) and not _are_days_apart(path, other)
+            _names(path, names),
+            lambda other: allowed(other) and not _have_different_dates(path, other),
         )
 
 
@@ -176,7 +177,7 @@ def _undated_keys(entry: Entry | None) -> list[str]:
     return [key(rest)] if day else []
 
 
-def _are_days_apart(path: str, other: str) -> bool:
-    """A date is part of a note's identity: next week's meeting is another meeting."""
+def _have_different_dates(path: str, other: str) -> bool:
+    """Whether both names have a date, and these differ: next week's meeting is another one."""
     day, other_day = split_date(name_of(path))[0], split_date(name_of(other))[0]
     return bool(day and other_day and day != other_day)

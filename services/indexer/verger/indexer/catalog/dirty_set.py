@@ -1,4 +1,4 @@
-"""Work that is put off, so that it can be done in turns."""
+"""A set of paths that need work, which is done a batch at a time."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Notes by the values of their properties."""
+"""Finds notes by the values of their properties, for filters such as `status:active`."""
 
 from collections import Counter
 from collections.abc import Mapping

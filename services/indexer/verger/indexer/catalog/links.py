@@ -1,4 +1,4 @@
-"""Who links to whom, kept up to date at the cost of a note and its neighbours."""
+"""Each note's links and backlinks. A change costs only the note and its neighbours."""
 
 from collections.abc import Iterable, Mapping
 
@@ -20,24 +20,25 @@ class Links:
         """In no order."""
         self._name_index = name_index
         self._notes = notes
-        self._dependants = Multimap()
-        self._stale = DirtySet()
+        self._linkers_by_key = Multimap()
+        self._dirty = DirtySet()
 
     def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
         before, after = old.links if old else (), new.links if new else ()
         if before != after:
-            self._dependants.refile(path, _keys(before), _keys(after))
-            self._stale.add(path)
+            self._linkers_by_key.refile(path, _keys(before), _keys(after))
+            self._dirty.add(path)
 
-    def reconsider(self, keys: Iterable[str]) -> None:
+    def mark_linkers(self, keys: Iterable[str]) -> None:
+        """Queue the notes that link to these name keys, which may now mean another file."""
         for key in keys:
-            self._stale.update(self._dependants.get(key, ()))
+            self._dirty.update(self._linkers_by_key.get(key, ()))
 
-    def settle(self, notes: int) -> bool:
-        """Resolve the links of up to so many affected notes, and tell whether any are left."""
-        for path in self._stale.take(notes):
+    def update(self, limit: int) -> bool:
+        """Resolve the links of up to `limit` affected notes. Returns whether any are left."""
+        for path in self._dirty.take(limit):
             self._resolve(path)
-        return bool(self._stale)
+        return bool(self._dirty)
 
     def _resolve(self, path: str) -> None:
         found: dict[str, None] = {}

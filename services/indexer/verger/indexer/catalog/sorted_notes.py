@@ -1,4 +1,4 @@
-"""A vault's notes in order, kept at the cost of what has changed since they were last listed."""
+"""Keeps a vault's notes sorted and counted, updating only those that have changed."""
 
 import asyncio
 from bisect import bisect_left, insort
@@ -14,7 +14,7 @@ from verger.shared.paths import CONVENTIONS, is_conflict_copy
 
 _DESCENDING = str.maketrans("0123456789", "9876543210")
 _FEW = 300
-"""Past so many changes, sorting afresh in a thread holds the loop up less than placing each."""
+"""With this many changes, a new sort in a thread blocks the loop less than inserting each."""
 
 
 class Tally(NamedTuple):
@@ -33,8 +33,8 @@ class SortedNotes:
         """By `updated`, then by path, so that the order depends only on what the files say."""
         self._counts = Counter(map(_group, notes, notes.values()))
 
-    def follow(self, notes: dict[str, Parsed]) -> bool:
-        """Come to hold exactly these notes, or return False if too many have changed."""
+    def update(self, notes: dict[str, Parsed]) -> bool:
+        """Apply the changes in `notes`. Returns False, changing nothing, if there are too many."""
 
         def is_new(item: tuple[str, Parsed]) -> bool:
             return self._known.get(item[0]) is not item[1]
@@ -88,9 +88,9 @@ _sorting: WeakKeyDictionary[Catalog, asyncio.Lock] = WeakKeyDictionary()
 
 
 async def sorted_notes_of(catalog: Catalog) -> SortedNotes:
-    """It matches the catalog until the caller next waits."""
+    """The catalog's notes in order. They match it until the caller next awaits."""
     async with _sorting.setdefault(catalog, asyncio.Lock()):
-        while catalog not in _sorted or not _sorted[catalog].follow(catalog.notes):
+        while catalog not in _sorted or not _sorted[catalog].update(catalog.notes):
             _sorted[catalog] = await asyncio.to_thread(SortedNotes, catalog.notes.copy())
         return _sorted[catalog]
 

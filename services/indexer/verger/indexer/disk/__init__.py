@@ -1,1 +1,1 @@
-"""Walking, reading and watching a vault's folder. All of it blocks, so it runs in threads."""
+"""Lists, reads and watches a vault's files. All of it blocks, so it runs in threads."""

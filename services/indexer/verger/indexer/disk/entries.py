@@ -1,4 +1,4 @@
-"""Reading files into the entries that the catalog keeps."""
+"""Reads files into the entries that the catalog keeps."""
 
 import os
 import posixpath
@@ -58,7 +58,7 @@ class Content(NamedTuple):
     etag: str
 
 
-class _UnfitError(VergerError):
+class _UnreadableNoteError(VergerError):
     """A file that cannot be a note, until it changes."""
 
     def __init__(self, code: Code, reason: str, stamp: int) -> None:
@@ -69,7 +69,7 @@ class _UnfitError(VergerError):
 def read_entries(
     root: Path, paths: Iterable[str], known: Container[str], room: int
 ) -> Iterator[Reading]:
-    """What each path now holds. Beside the `known` notes, there is `room` for so many more."""
+    """Read and parse each path. At most `room` notes are added to the `known` ones."""
     top = os.path.realpath(root)
 
     @cache
@@ -87,13 +87,13 @@ def read_entries(
 
 
 def read_content(root: Path, path: str) -> Content:
-    """A note as it is on disk now, or a refusal that says why it cannot be read."""
+    """Read a note's text from the disk, or raise an error that says why it cannot be read."""
     real = real_path(root, path)
     try:
         text, data, _ = _read_text(f"{root}/{real}")
     except (FileNotFoundError, NotADirectoryError):
         raise no_such_note(path) from None
-    except _UnfitError as error:
+    except _UnreadableNoteError as error:
         message = f"'{path}' is skipped. {error.message}"
         raise VergerError(error.code, message, path=path) from None
     except OSError as error:
@@ -116,7 +116,7 @@ def _read_entry(top: str, path: str, *, is_full: bool) -> Reading:
             real = real_path(Path(top), path)
             if os.path.isdir(f"{top}/{real}"):
                 raise VergerError(
-                    Code.INVALID, "It is a symlink to a folder: those are not followed."
+                    Code.INVALID, "It is a symlink to a folder, which Verger does not follow."
                 )
         if not is_markdown(path):
             return Reading(path, Entry(path, UNSURE if real else PRESENT, real))
@@ -126,7 +126,7 @@ def _read_entry(top: str, path: str, *, is_full: bool) -> Reading:
             )
         text, data, stamp = _read_text(f"{top}/{real or path}")
     except VergerError as error:
-        stamp = error.stamp if isinstance(error, _UnfitError) and not real else UNSURE
+        stamp = error.stamp if isinstance(error, _UnreadableNoteError) and not real else UNSURE
         return Reading(path, Entry(path, stamp, real, error.message))
     except OSError as error:
         if real is None and isinstance(error, FileNotFoundError | NotADirectoryError):
@@ -144,7 +144,7 @@ def _read_text(file: str) -> tuple[str, bytes, int]:
         status = os.fstat(descriptor)
         stamp = settled_stamp(status)
         if not stat.S_ISREG(status.st_mode):
-            raise _UnfitError(Code.INVALID, "It is not a regular file.", stamp)
+            raise _UnreadableNoteError(Code.INVALID, "It is not a regular file.", stamp)
         data = b""
         while len(data) <= limits.NOTE_BYTES and (more := os.read(descriptor, 64 * limits.KB)):
             data += more
@@ -152,7 +152,7 @@ def _read_text(file: str) -> tuple[str, bytes, int]:
         os.close(descriptor)
     if len(data) > limits.NOTE_BYTES:
         reason = f"It is too large, over {limits.NOTE_BYTES // limits.KB} KB: split it."
-        raise _UnfitError(Code.TOO_LARGE, reason, stamp)
+        raise _UnreadableNoteError(Code.TOO_LARGE, reason, stamp)
     if (text := decode_note(data)) is None:
-        raise _UnfitError(Code.INVALID, "It is not UTF-8 text: save it as UTF-8.", stamp)
+        raise _UnreadableNoteError(Code.INVALID, "It is not UTF-8 text: save it as UTF-8.", stamp)
     return text, data, stamp

@@ -1,4 +1,4 @@
-"""Listing a vault's files, each with a stamp that moves when the file does."""
+"""Lists a vault's files, each with a stamp: a number that changes when the file does."""
 
 import os
 import time
@@ -26,7 +26,7 @@ class Listing:
     misnamed: list[str] = field(default_factory=list)
     """The paths that no request could name, with their bad bytes escaped."""
 
-    def differences(self, known: Mapping[str, int]) -> list[str]:
+    def changed_paths(self, known: Mapping[str, int]) -> list[str]:
         """The paths to read again. What lies in an unreadable folder is not taken for deleted."""
         unseen = tuple(self.unreadable)
         gone = [path for path in known if path not in self.stamps and not path.startswith(unseen)]
@@ -47,7 +47,7 @@ def stamp_of(status: os.stat_result) -> int:
 
 
 def settled_stamp(status: os.stat_result) -> int:
-    """A file changed within one tick of the disk's clock could change again and keep its stamp."""
+    """The file's stamp, or UNSURE if it changed so recently that another change might keep it."""
     tick = _SECOND // 50 if status.st_ctime_ns % _SECOND else 2 * _SECOND
     return stamp_of(status) if abs(time.time_ns() - status.st_ctime_ns) > tick else UNSURE
 
@@ -60,7 +60,7 @@ def current_stamp(file: Path) -> int:
 
 
 def walk(root: Path) -> Listing:
-    """Follows no symlink."""
+    """List every file under a folder, without following symlinks."""
     listing = Listing()
     waiting = [""]
     while waiting:

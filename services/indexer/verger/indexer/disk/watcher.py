@@ -1,4 +1,4 @@
-"""Hints that something changed. They may be wrong or missing: the rescan has the last word."""
+"""Watches a vault for changed files. It can miss some, which the next rescan finds."""
 
 import asyncio
 import os
@@ -18,15 +18,15 @@ _TRIES = 3
 
 
 class Watcher:
-    """Calls `changed` with files' paths, and `doubt` when only a rescan can tell what happened."""
+    """Calls `changed` with files' paths, and `request_rescan` when a folder changes."""
 
     def __init__(
-        self, root: Path, changed: Callable[[list[str]], None], doubt: Callable[[], None]
+        self, root: Path, changed: Callable[[list[str]], None], request_rescan: Callable[[], None]
     ) -> None:
         self.problem: str | None = None
         self._root = root
         self._changed = changed
-        self._doubt = doubt
+        self._request_rescan = request_rescan
         self._loop = asyncio.get_running_loop()
         self._folders: set[str] = set()
         self._is_stale = False
@@ -67,14 +67,14 @@ class Watcher:
                 if not is_armed:
                     # Something may have changed between the last walk and the start of the watch.
                     is_armed, self.problem, self._failures = True, None, 0
-                    self._loop.call_soon_threadsafe(self._doubt)
+                    self._loop.call_soon_threadsafe(self._request_rescan)
                 self._report(top, {file for _, file in changes})
         except (OSError, RuntimeError) as error:
             self._is_stale = True
             self._failures += 1
             # A name that is not UTF-8 ends a watch, and a folder that just went prevents one.
             if self._failures < _TRIES or not all(map(os.path.isdir, places)):
-                self._loop.call_soon_threadsafe(self._doubt)
+                self._loop.call_soon_threadsafe(self._request_rescan)
             else:
                 self.problem = (
                     f"The file watcher cannot start ({error}), so outside edits wait for the next "
@@ -90,7 +90,7 @@ class Watcher:
             if not path or f"{path}/" in self._folders or is_misnamed(path) or _is_folder(file):
                 # A folder that was replaced has its old name but no watch.
                 self._is_stale = True
-                self._loop.call_soon_threadsafe(self._doubt)
+                self._loop.call_soon_threadsafe(self._request_rescan)
             else:
                 paths.append(path)
         if paths:

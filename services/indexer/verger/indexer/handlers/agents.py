@@ -1,4 +1,4 @@
-"""What agents ask. Each answer is made as if the forbidden notes did not exist."""
+"""Answers agents' reads, each as if the hidden notes did not exist."""
 
 from verger.indexer.agents.mentions import find_mentions
 from verger.indexer.agents.prompt import prompt_text
@@ -53,7 +53,7 @@ async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Menti
 
 
 async def _vault(indexer: Indexer, id: str, call: Call) -> IndexedVault:
-    await indexer.vault(id, call).confirm_rules()
+    await indexer.vault(id, call).check_rules()
     # The vault may have been closed meanwhile.
     return indexer.vault(id, call)
 

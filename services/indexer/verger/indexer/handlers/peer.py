@@ -1,4 +1,4 @@
-"""What triage asks."""
+"""Answers triage's questions about names and links, after indexing what it has written."""
 
 from typing import Any
 
@@ -105,7 +105,7 @@ async def _refreshed(
     vault = await indexer.mounted(request.vault)
     vault.require_ready()
     if for_agent:
-        await vault.confirm_rules()
+        await vault.check_rules()
     await vault.refresh(filter(is_indexable, request.refresh))
     return vault
 

@@ -1,4 +1,4 @@
-"""What people ask."""
+"""Answers people's requests for notes, the index and the inbox."""
 
 import posixpath
 
@@ -30,13 +30,13 @@ from verger.shared.notes.frontmatter import Frontmatter
 from verger.shared.paths import note_path
 from verger.shared.schema import Schema
 
-_NOTES_A_TURN = 500
+_NOTES_PER_BATCH = 500
 
 _encode = msgspec.json.Encoder().encode
 
 
 async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[Index]:
-    """Built a slice at a time. If the vault changes meanwhile, the tag is already out of date."""
+    """List every note, in batches. If the vault changes meanwhile, the ETag no longer matches."""
     vault = indexer.vault(request.vault, call)
     catalog = vault.catalog
     tag = etag(_encode((catalog.version, vault.mount.id, vault.warnings)))
@@ -44,7 +44,7 @@ async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[I
         return Tagged(tag)
     slices = [
         Raw(memoryview(_encode(notes))[1:-1])
-        async for paths in yielding_batches(sorted(catalog.notes), _NOTES_A_TURN)
+        async for paths in yielding_batches(sorted(catalog.notes), _NOTES_PER_BATCH)
         if (notes := [catalog.describe(path) for path in paths if path in catalog.notes])
     ]
     index = Index(vault.mount.id, catalog.rules.schema, [], catalog.skipped(), vault.warnings)

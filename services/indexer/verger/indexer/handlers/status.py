@@ -1,4 +1,4 @@
-"""Which vaults there are, and how each is doing."""
+"""Lists the vaults, and reports their health."""
 
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault

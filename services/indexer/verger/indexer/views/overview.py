@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.missing_notes import highest, missing_notes, most_linked
 from verger.indexer.catalog.sorted_notes import newest_filed, sorted_notes_of, unfiled
 from verger.indexer.indexer import Indexer
-from verger.indexer.views.ranks import ghosts_of, highest, most_wanted
 from verger.shared.messages.base import Call
 from verger.shared.messages.views import GetOverview, Overview
 
@@ -20,7 +20,7 @@ _SYNTAX = re.compile(r"[\\`*\[\]<>|~&#$^]|(?<![^\W_])_|_(?![^\W_])|=(?==)|%(?=%)
 async def get_overview(indexer: Indexer, request: GetOverview, call: Call) -> Overview:
     vault = indexer.vault(request.vault, call)
     catalog, inbound = vault.catalog, vault.catalog.links.inbound
-    wanted = await most_wanted(await ghosts_of(catalog), _ROWS)
+    wanted = await most_linked(await missing_notes(catalog), _ROWS)
     linked = await highest(inbound, lambda path: len(inbound.get(path, ())), _ROWS)
     sorted_notes = await sorted_notes_of(catalog)
     types = sorted_notes.tally(unfiled(catalog)).types.most_common(_TYPES)
@@ -45,7 +45,7 @@ async def get_overview(indexer: Indexer, request: GetOverview, call: Call) -> Ov
         _table(
             "Linked but not written",
             ("Name", "Linked from"),
-            [(ghost.target, len(ghost.sources)) for ghost in wanted],
+            [(missing.target, len(missing.sources)) for missing in wanted],
         ),
         _table(
             "Inbox",

@@ -1,7 +1,7 @@
 import asyncio
 
 from tests.support.waiting import eventually
-from verger.indexer.outbox import Outbox
+from verger.indexer.change_events import ChangeEvents
 from verger.shared.bus import Bus
 from verger.shared.bus.memory import MemoryTransport
 from verger.shared.bus.transport import UnreachableError
@@ -22,10 +22,10 @@ class Flaky(MemoryTransport):
 async def heard_after_an_outage(batches):
     transport, heard = Flaky(), []
     await Bus(transport).subscribe(heard.append)
-    outbox = Outbox(Bus(transport))
-    publishing = asyncio.create_task(outbox.keep_publishing())
+    events = ChangeEvents(Bus(transport))
+    publishing = asyncio.create_task(events.keep_publishing())
     for paths in [*batches, ["last"]]:
-        outbox.changed("notes", [Change(path, "added") for path in paths])
+        events.changed("notes", [Change(path, "added") for path in paths])
     await eventually(lambda: transport.refusals)
     transport.is_down = False
     await eventually(lambda: heard and "last" in repr(heard[-1]))

@@ -1,4 +1,4 @@
-"""One vault's events, in order, through a bus that may be down."""
+"""Publishes one vault's file changes in order, retrying while the bus is down."""
 
 import asyncio
 from collections import deque
@@ -7,20 +7,22 @@ from verger.shared.bus import Bus
 from verger.shared.errors import VergerError
 from verger.shared.messages.events import Change, Event, FsChanged, Resync
 
-_CHANGES_AN_EVENT = 250
+_CHANGES_PER_EVENT = 250
 _WAITING_EVENTS = 200
 _RETRY_SECONDS = 0.5
 
 
-class Outbox:
+class ChangeEvents:
+    """A bounded queue. When it overflows, one `resync` replaces all that waited."""
+
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._waiting: deque[Event] = deque()
         self._filled = asyncio.Event()
 
     def changed(self, vault: str, changes: list[Change]) -> None:
-        for start in range(0, len(changes), _CHANGES_AN_EVENT):
-            self._add(FsChanged(changes[start : start + _CHANGES_AN_EVENT], vault=vault))
+        for start in range(0, len(changes), _CHANGES_PER_EVENT):
+            self._add(FsChanged(changes[start : start + _CHANGES_PER_EVENT], vault=vault))
 
     def resync(self, vault: str) -> None:
         self._add(Resync(vault=vault))
