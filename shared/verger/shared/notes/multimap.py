@@ -1,12 +1,12 @@
-"""Paths filed under keys."""
+"""A map from each key to a list of paths."""
 
 from collections.abc import Collection
 
 
 class Multimap(dict[str, list[str]]):
-    """Lists, since sets would take several times the memory. No list is empty."""
+    """It holds lists, since sets would take several times the memory. No list is empty."""
 
-    def refile(self, path: str, old: Collection[str], new: Collection[str]) -> None:
+    def replace_keys(self, path: str, old: Collection[str], new: Collection[str]) -> None:
         """Move a path from the keys that it had to those that it has. Neither may repeat."""
         if old:
             old, new = set(old).difference(new), set(new).difference(old)

@@ -27,7 +27,7 @@ def keys_of_target(target: str) -> tuple[str, ...]:
     return (key(target),)
 
 
-class Entry(Protocol):
+class NamedFile(Protocol):
     """A note, a skipped file or, with neither `note` nor `skipped`, an attachment."""
 
     @property
@@ -55,14 +55,14 @@ class NameIndex:
         """Also holds the key of each note's whole path."""
         self.attachments = Multimap()
 
-    def replace(self, path: str, old: Entry | None, new: Entry | None) -> list[str]:
+    def replace(self, path: str, old: NamedFile | None, new: NamedFile | None) -> list[str]:
         """Update one file's keys, and return those that may now resolve differently."""
         before, after = _keys_of(old), _keys_of(new)
         touched: list[str] = []
         tables = (self.names, self.aliases, self.titles, self.attachments)
         for table, old_keys, new_keys in zip(tables, before, after, strict=True):
             if old_keys != new_keys:
-                table.refile(path, old_keys, new_keys)
+                table.replace_keys(path, old_keys, new_keys)
                 touched += (*old_keys, *new_keys)
         return touched
 
@@ -138,7 +138,7 @@ def _keyed(path: str) -> str:
     return "/".join(key(part) for part in path.split("/") if part not in ("", ".", ".."))
 
 
-def _keys_of(entry: Entry | None) -> _Keys:
+def _keys_of(entry: NamedFile | None) -> _Keys:
     if entry is None or is_conflict_copy(entry.path):
         return _Keys()
     name = key(entry.path.rpartition("/")[2])

@@ -80,7 +80,7 @@ class Catalog:
             if self.rules.schema.in_inbox(path):
                 self.inbox.add(path)
         self.links.mark_linkers(self.name_index.replace(path, old, entry))
-        self.dated.refile(path, _undated_keys(old), _undated_keys(entry))
+        self.dated.replace_keys(path, _undated_keys(old), _undated_keys(entry))
         self.links.replace(path, before, after)
         self.facets.replace(path, before, after)
         self.hidden_files.replace(path, entry)

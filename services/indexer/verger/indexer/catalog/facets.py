@@ -32,7 +32,7 @@ class Facets:
         if new:
             self._uses.update(map(str.lower, new.frontmatter))
         for name, table in self._tables.items():
-            table.refile(path, _values(name, path, old), _values(name, path, new))
+            table.replace_keys(path, _values(name, path, old), _values(name, path, new))
 
     def table(self, name: str) -> Mapping[str, list[str]]:
         """The paths that have each folded value of the property with this lower-case name."""
@@ -41,7 +41,7 @@ class Facets:
         if name not in self._tables:
             table = self._tables[name] = Multimap()
             for path, note in self._notes.items():
-                table.refile(path, (), _values(name, path, note))
+                table.replace_keys(path, (), _values(name, path, note))
         return self._tables[name]
 
 

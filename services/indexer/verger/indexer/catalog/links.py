@@ -26,7 +26,7 @@ class Links:
     def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
         before, after = old.links if old else (), new.links if new else ()
         if before != after:
-            self._linkers_by_key.refile(path, _keys(before), _keys(after))
+            self._linkers_by_key.replace_keys(path, _keys(before), _keys(after))
             self._dirty.add(path)
 
     def mark_linkers(self, keys: Iterable[str]) -> None:
@@ -51,7 +51,7 @@ class Links:
                     missing.append(target)
             elif meant != path and is_markdown(meant):
                 found[meant] = None
-        self.inbound.refile(path, self.outbound.pop(path, ()), found)
+        self.inbound.replace_keys(path, self.outbound.pop(path, ()), found)
         self.unresolved.pop(path, None)
         if found:
             self.outbound[path] = list(found)
