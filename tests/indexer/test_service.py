@@ -111,7 +111,7 @@ async def test_a_vault_that_is_renamed_or_unmounted_frees_its_index(catalogs, al
 
 async def test_a_damaged_registry_unmounts_nothing(alone):
     alone.settings.registry_file.write_text("{")
-    with refused("storage_failed", "damaged"):
+    with refused("unavailable", "damaged"):
         await alone.ask(ReloadRegistry())
     assert (await alone.ask(Search("notes", "pier"))).hits
     assert "damaged" in (await alone.ask(CheckIndexer())).missing[0]

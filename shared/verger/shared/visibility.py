@@ -43,15 +43,13 @@ class Visibility:
         return self._write_refusal(path, note) is None
 
     def why_hidden(self, path: str, note: Parsed | None) -> Reason | None:
-        """The rule that hides this file from agents, if one does."""
+        """The rule that hides this file from agents, if any. CONFLICT_COPY only if no other."""
         if self.guard is None:
             return Reason.NO_SETTINGS
-        for each in self._paths_to(path):
-            if self.guard.hides(each):
-                return Reason.FORBIDDEN
-            if is_conflict_copy(each):
-                return Reason.CONFLICT_COPY
-        return None
+        paths = list(self._paths_to(path))
+        if any(map(self.guard.hides, paths)):
+            return Reason.FORBIDDEN
+        return Reason.CONFLICT_COPY if any(map(is_conflict_copy, paths)) else None
 
     def require_settings(self) -> Guard:
         """Refuse an agent if the vault has never said what agents may see."""
