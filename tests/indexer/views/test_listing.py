@@ -102,7 +102,7 @@ def test_the_roster_matches_the_catalog_after_any_changes(monkeypatch, rounds):
                 catalog.put(path, note and Entry(path, 0, note=note))
             roster = await sorted_notes_of(catalog)
             assert sorted(roster.by_path) == sorted(catalog.notes)
-            assert roster.by_age == list(catalog.notes)
+            assert roster.newest_first == sorted(catalog.notes)
             table, tally = catalog.facets.table("type"), roster.tally(())
             assert tally.types == {kind: len(table[kind]) for kind in table}
             assert tally.top_folders["b"] == len(catalog.facets.table("folder").get("b", ()))
