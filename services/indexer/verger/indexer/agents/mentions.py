@@ -1,4 +1,4 @@
-"""The notes that a text speaks of."""
+"""Finding the notes that a text mentions, for capture."""
 
 from collections import defaultdict
 
@@ -27,12 +27,12 @@ def find_mentions(catalog: Catalog, text: FullTextIndex, said: str) -> list[Ment
         for table in (name_index.names, name_index.aliases, name_index.titles):
             for path in filter(scope.holds, table.get(phrase, ())):
                 weights[path] = max(weights[path], 100 + len(phrase))
-    unranked = text.weigh([])
+    unranked = text.term_weights([])
     for word, weight in _parts(said).items():
         holders = {
             hit.path
             for named in (Named("names", [word], "whole"), Named("title", [word], "whole"))
-            for hit in text.best(unranked, named, scope, _DISTINCTIVE + 1)
+            for hit in text.top_hits(unranked, named, scope, _DISTINCTIVE + 1)
         }
         for path in holders if len(holders) <= _DISTINCTIVE else ():
             weights[path] += weight / len(holders)

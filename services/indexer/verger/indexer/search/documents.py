@@ -17,7 +17,7 @@ from verger.shared.paths import CONVENTIONS, is_conflict_copy
 SCHEMA = (
     tantivy.SchemaBuilder()
     .add_integer_field("id", indexed=True, fast=True)
-    .add_boolean_field("counted", indexed=True)  # always true: see `FullTextIndex._own_rarity`
+    .add_boolean_field("counted", indexed=True)  # always true: see `FullTextIndex._counted`
     .add_bytes_field("entry", stored=True)  # with the checksum of its body
     .add_text_field("names", tokenizer_name="plain", index_option="basic")
     .add_text_field("title", tokenizer_name="plain", index_option="basic")

@@ -1,4 +1,4 @@
-"""The searchable text of a vault: what tantivy has committed, under the newest few changes.
+"""The full-text index of a vault: tantivy, plus the changes that it has not committed yet.
 
 A commit takes longer than a write may, so a changed note is scored here until the next one.
 """
@@ -84,7 +84,7 @@ class FullTextIndex:
             # Cancelled inside an `except TimeoutError`, the task would keep the index in a cycle.
             await wait_at_most(_REST_SECONDS, self._changed)
             if not self._changed.is_set():
-                await self._run(self._store.rest)
+                await self._run(self._store.release_writer)
                 await self._run(release_memory)
                 await self._changed.wait()
             await asyncio.sleep(_COMMIT_SECONDS)
@@ -99,18 +99,20 @@ class FullTextIndex:
             with suppress(ValueError, sqlite3.Error):
                 await self._run(store.write, list(self._overlay.values()))
             with suppress(ValueError):
-                await self._run(store.rest)
+                await self._run(store.release_writer)
             await self._run(store.bodies.close)
         self._thread.shutdown(wait=False)
 
-    def best(self, terms: Terms, named: Named | None, scope: Scope, limit: int) -> list[Scored]:
-        """The notes that meet the demand or, with none, hold any of the terms, by BM25."""
+    def top_hits(self, terms: Terms, named: Named | None, scope: Scope, limit: int) -> list[Scored]:
+        """Rank by BM25 the notes that match `named` or, without it, hold any of the terms."""
         found = self._overlaid(terms, named, scope)
         if named is None or self._may_meet(named):
             found += self._committed(query_for(terms, named, scope), scope, limit)
         # Rounded, so that what a boost leaves in the last bits breaks no tie.
         found.sort(key=lambda hit: (-round(hit.score * 1e4), len(hit.path), hit.path))
         return found[:limit]
+
+    best = top_hits
 
     def bodies(self, hits: list[Scored]) -> list[bytes]:
         assert self._store
@@ -119,25 +121,27 @@ class FullTextIndex:
             overlay[path].body if path in overlay else stored.get(id, b"") for path, _, id in hits
         ]
 
-    def weigh(self, terms: list[str]) -> Terms:
-        rarities = self._indexed(terms)
-        return Terms(rarities, rarities)
+    def term_weights(self, terms: list[str]) -> Terms:
+        idfs = self._indexed(terms)
+        return Terms(idfs, idfs)
 
-    def weigh_among(self, terms: list[str], allowed: Allowed, files: int) -> Terms:
-        """Judged on the so many files allowed, or the order of hits would tell what others say."""
+    weigh = term_weights
+
+    def term_weights_among(self, terms: list[str], allowed: Allowed, files: int) -> Terms:
+        """Weigh each term by the allowed files alone, so that hidden ones change no order."""
         indexed, others = self._indexed(terms), self._counted() - files
 
-        def rarity(term: str) -> float:
+        def idf(term: str) -> float:
             if self._searcher.doc_freq("text", term) - others >= _COMMON:
                 return indexed[term]
-            holders = len(self.best(self.weigh([term]), None, Scope(allowed), _COMMON))
-            return _rarity(holders, files) if holders < _COMMON else indexed[term]
+            holders = len(self.top_hits(self.term_weights([term]), None, Scope(allowed), _COMMON))
+            return _idf(holders, files) if holders < _COMMON else indexed[term]
 
-        return Terms({term: rarity(term) for term in terms}, indexed)
+        return Terms({term: idf(term) for term in terms}, indexed)
 
     def _indexed(self, terms: list[str]) -> dict[str, float]:
         files = self._counted()
-        return {term: _rarity(self._searcher.doc_freq("text", term), files) for term in terms}
+        return {term: _idf(self._searcher.doc_freq("text", term), files) for term in terms}
 
     def _counted(self) -> int:
         """As tantivy reckons it, deleted notes included: `num_docs` leaves those out."""
@@ -163,14 +167,14 @@ class FullTextIndex:
             asked *= 8
 
     def _overlaid(self, terms: Terms, named: Named | None, scope: Scope) -> list[Scored]:
-        found, rarity = [], terms.rarities
+        found, idf = [], terms.idfs
         for path, document in self._overlay.items():
             counts = document.terms["text"]
-            meets = named.is_met_by(document) if named else not counts.keys().isdisjoint(rarity)
+            meets = named.is_met_by(document) if named else not counts.keys().isdisjoint(idf)
             if meets and document.entry and scope.holds(path):
                 # Tantivy keeps its mean length in words to itself, so bytes stand in.
                 damping = _K1 * (1 - _B + _B * document.entry.size / self._mean_bytes())
-                score = sum(rarity[t] * counts[t] / (counts[t] + damping) for t in rarity)
+                score = sum(idf[t] * counts[t] / (counts[t] + damping) for t in idf)
                 found.append(Scored(path, score * (_K1 + 1), document.id))
         return found
 
@@ -187,5 +191,5 @@ class FullTextIndex:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
 
-def _rarity(holders: int, files: int) -> float:
+def _idf(holders: int, files: int) -> float:
     return math.log(1 + (max(files - holders, 0) + 0.5) / (holders + 0.5))

@@ -1,4 +1,4 @@
-"""What a search asks of the text, as tantivy takes it."""
+"""Building tantivy queries."""
 
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
@@ -18,15 +18,15 @@ _FEW = 500
 class Terms:
     """The words that rank, each with its inverse document frequency."""
 
-    def __init__(self, rarities: Mapping[str, float], indexed: Mapping[str, float]) -> None:
-        """`indexed` has the rarities that tantivy would use by itself."""
-        self.rarities = rarities
-        words = (_word(term, rarity / indexed[term]) for term, rarity in rarities.items())
+    def __init__(self, idfs: Mapping[str, float], indexed: Mapping[str, float]) -> None:
+        """`indexed` has the idfs that tantivy would use by itself."""
+        self.idfs = idfs
+        words = (_word(term, idf / indexed[term]) for term, idf in idfs.items())
         self.query = Query.boolean_query([(Occur.Should, word) for word in words])
 
 
 class Named(NamedTuple):
-    """A demand that a field hold all these words, the last perhaps as part of a longer one."""
+    """Requires all these words in a field. The last may be part of a longer word."""
 
     field: Literal["names", "title"]
     words: list[str]

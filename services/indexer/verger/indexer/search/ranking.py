@@ -7,8 +7,8 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.queries import INSIDE_CHARS, Named, Scope, Terms
-from verger.indexer.search.snippets import Snipper
-from verger.indexer.search.words import query_words, stems, telling
+from verger.indexer.search.snippets import SnippetCutter
+from verger.indexer.search.words import query_words, stems, without_stop_words
 from verger.shared.messages.reads import Hit
 from verger.shared.notes.name_index import Allowed, anything, is_spelled, key
 
@@ -29,30 +29,32 @@ def search(
     for path in _exactly_named(catalog, rest, scope)[:limit]:
         hits[path] = _hit(catalog, path, "name", 0)
     words = query_words(rest)
-    terms = _weighed(catalog, text, stems(telling(words)), allowed)
+    terms = _term_weights(catalog, text, stems(without_stop_words(words)), allowed)
 
     def take_named(match: Match, named: Named) -> None:
         if words and len(hits) < limit:
-            for path, score, _ in text.best(terms, named, scope, limit - len(hits)):
+            for path, score, _ in text.top_hits(terms, named, scope, limit - len(hits)):
                 hits[path] = _hit(catalog, path, match, score)
 
     take_named("partial", Named("names", words, "start"))
     take_named("title", Named("title", words, "start"))
     if words and len(hits) < limit:
-        snipper = Snipper(telling(words), terms.rarities)
-        found = text.best(terms, None, scope, limit - len(hits))
+        cutter = SnippetCutter(without_stop_words(words), terms.idfs)
+        found = text.top_hits(terms, None, scope, limit - len(hits))
         for (path, score, _), body in zip(found, text.bodies(found), strict=True):
-            hits[path] = _hit(catalog, path, "body", score, snipper.cut(body))
+            hits[path] = _hit(catalog, path, "body", score, cutter.cut(body))
     if not hits and len(words) == 1 and len(words[0]) in INSIDE_CHARS:
         take_named("partial", Named("names", words, "inside"))
     return list(hits.values())
 
 
-def _weighed(catalog: Catalog, text: FullTextIndex, terms: list[str], allowed: Allowed) -> Terms:
+def _term_weights(
+    catalog: Catalog, text: FullTextIndex, terms: list[str], allowed: Allowed
+) -> Terms:
     hidden = () if allowed is anything else catalog.hidden_files.hidden()
     if not any(path in catalog.notes for path in hidden):
-        return text.weigh(terms)
-    return text.weigh_among(terms, allowed, len(catalog.entries) - len(hidden))
+        return text.term_weights(terms)
+    return text.term_weights_among(terms, allowed, len(catalog.entries) - len(hidden))
 
 
 def _exactly_named(catalog: Catalog, name: str, scope: Scope) -> list[str]:

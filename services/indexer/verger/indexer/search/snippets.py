@@ -21,14 +21,14 @@ _MARKUP = re.compile(
 )
 
 
-class Snipper:
+class SnippetCutter:
     """Tantivy's own snippets tokenise the whole note, so this searches bytes instead."""
 
-    def __init__(self, words: list[str], rarities: Mapping[str, float]) -> None:
+    def __init__(self, words: list[str], idfs: Mapping[str, float]) -> None:
         """The words, as `query_words` gives them, and how rare each of their stems is."""
         pairs = [(word, STEMMED.analyze(word)[0]) for word in words]
-        pairs.sort(key=lambda pair: -rarities[pair[1]])
-        self._stems = set(rarities)
+        pairs.sort(key=lambda pair: -idfs[pair[1]])
+        self._stems = set(idfs)
         # `ferry` and its stem `ferri` share what `ferries` starts with too.
         self._needles = [os.path.commonprefix(pair).encode() for pair in pairs]  # noqa: RUF071
 

@@ -73,7 +73,7 @@ class Store:
             self._index.reload()
         return self.searcher()
 
-    def rest(self) -> None:
+    def release_writer(self) -> None:
         """Commit, and give back the writer's threads, memory and lock."""
         writer, self._writer = self._writer, None
         if writer:

@@ -1,4 +1,4 @@
-"""Text as the index holds it, and a query as the index is asked it, in any script."""
+"""Splitting notes and queries into the words that are indexed, in any script."""
 
 import re
 import unicodedata
@@ -49,8 +49,8 @@ def query_words(text: str) -> list[str]:
     return list(dict.fromkeys(PLAIN.analyze(cut)))
 
 
-def telling(words: list[str]) -> list[str]:
-    """The words less those that any question has, unless there are no others."""
+def without_stop_words(words: list[str]) -> list[str]:
+    """Drop words such as "what" and "the", unless the query has no others."""
     return [word for word in words if word not in STOP_WORDS] or words
 
 
