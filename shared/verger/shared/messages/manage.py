@@ -103,6 +103,22 @@ class RestoreVault(Manage[Managed]):
     id: Text
 
 
+class Purged(Message):
+    ok: bool
+    id: str
+    kept_folder: str | None
+    """A folder that the owner chose, which Verger never deletes."""
+    remaining: int
+    """How many vaults that were deleted earlier under this id are still in the trash."""
+
+
+class PurgeVault(Manage[Purged]):
+    """Forget the vault last deleted under an id for good: its history and its trashed folder."""
+
+    id: Text
+    confirm: bool = False
+
+
 class MergeAction(StrEnum):
     COPY = "copy"
     DEDUPLICATE = "deduplicate"

@@ -22,7 +22,7 @@ from verger.shared.messages.vaults import CreateVault
 from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED
 from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Registry
-from verger.shared.schema import Rules, Schema, load_rules
+from verger.shared.schema import Guard, Rules, Schema, load_rules
 from verger.triage.git.program import GitError
 from verger.triage.plans import Plan
 from verger.triage.vault_merge import copying, receipts
@@ -105,11 +105,11 @@ def _read(context: WriteContext) -> VaultSnapshot:
 
 
 def _snapshot(id: str, uid: str, root: Path, rules: Rules) -> VaultSnapshot:
-    if rules.warning:
+    if rules.warning or not rules.guard:
         raise VergerError(
             Code.CONFLICT, f"Nothing was merged. Fix the vault '{id}' first. {rules.warning}"
         )
-    return VaultSnapshot(id, uid, root, rules.schema).read()
+    return VaultSnapshot(id, uid, root, rules.schema, rules.guard).read()
 
 
 def _dry_run(
@@ -119,7 +119,9 @@ def _dry_run(
     id = request.target
     root = places.managed_folder(triage.settings, id)
     rules = (
-        load_rules(root, id, None) if os.path.lexists(root / VAULT_JSON) else Rules(schema, None)
+        load_rules(root, id, None)
+        if os.path.lexists(root / VAULT_JSON)
+        else Rules(schema, Guard.of(schema))
     )
     with storage_errors():
         merge = VaultMerge(_snapshot(id, "", root, rules), request.dedup, {})

@@ -44,9 +44,9 @@ class Matcher:
 
         A note that is hidden from agents matches only another hidden note.
         """
-        is_hidden = self._source.hides(file.path)
+        is_hidden = self._source.is_hidden(file)
         for tier in self._tiers(file, note, default_path):
-            if found := [each for each in tier if not is_hidden or self._target.hides(each.path)]:
+            if found := [each for each in tier if not is_hidden or self._target.is_hidden(each)]:
                 return found
         return []
 

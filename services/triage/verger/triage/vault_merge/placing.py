@@ -34,7 +34,7 @@ class Placer:
         if old and type in ours.types and file.path.startswith(f"{old}/"):
             moved = ours.folder_for(type) + file.path.removeprefix(old)
             # In another folder, a hidden note might become visible.
-            if self._target.hides(moved) or not self._source.hides(file.path):
+            if self._target.is_hidden(file, moved) or not self._source.is_hidden(file):
                 return moved
         return file.path
 
@@ -56,7 +56,7 @@ class Placer:
         """
         folder, name = posixpath.split(default_path)
         is_blocked = not self._files.isdisjoint(folders_above(caseless(default_path)))
-        if is_blocked or (is_markdown(default_path) and not self._source.hides(file.path)):
+        if is_blocked or (is_markdown(default_path) and not self._source.is_hidden(file)):
             folder = self._target.schema.inbox_dir
         stem, suffix = posixpath.splitext(name)
         stem = stem.encode()[: limits.NAME_BYTES - 40].decode(errors="ignore")
@@ -83,7 +83,7 @@ class Placer:
 
     def put(self, file: SnapshotFile, path: str) -> None:
         """Add the file to the target. Raises CONFLICT if it is hidden now and would not be."""
-        if self._source.hides(file.path) and not self._target.hides(path):
+        if self._source.is_hidden(file) and not self._target.is_hidden(file, path):
             raise VergerError(
                 Code.CONFLICT,
                 f"Nothing was merged. Agents may not see '{file.path}' in '{self._source.id}', but "

@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from hashlib import file_digest
 from pathlib import Path
 
@@ -20,13 +19,13 @@ from verger.shared.paths import (
     CONVENTIONS,
     VAULT_JSON,
     clean_path,
-    is_conflict_copy,
     is_excluded,
     is_markdown,
     printable,
     real_path,
 )
 from verger.shared.schema import Guard, Schema
+from verger.shared.visibility import Visibility
 from verger.triage.ledger.ledger import digest
 
 
@@ -68,22 +67,14 @@ class VaultSnapshot:
     uid: str
     root: Path
     schema: Schema
+    guard: Guard
     files: dict[str, SnapshotFile] = field(default_factory=dict)
     symlinks: dict[str, str] = field(default_factory=dict)
     """Where each leads, if it stays inside the vault."""
 
-    @cached_property
-    def guard(self) -> Guard:
-        return Guard.of(self.schema)
-
-    def hides(self, path: str) -> bool:
-        """A file is hidden from agents if any path that reaches it is."""
-        others = (
-            link + path[len(real) :]
-            for link, real in self.symlinks.items()
-            if f"{path}/".startswith(f"{real}/")
-        )
-        return is_conflict_copy(path) or any(map(self.guard.hides, (path, *others)))
+    def is_hidden(self, file: SnapshotFile, path: str | None = None) -> bool:
+        """Whether the file is hidden from agents here, or would be at another path."""
+        return not Visibility(self.guard, self.symlinks).can_read(path or file.path, file.note)
 
     def name_index(self) -> NameIndex:
         name_index = NameIndex()

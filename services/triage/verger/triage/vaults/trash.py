@@ -60,7 +60,8 @@ async def list_trash(triage: Triage, request: ListTrash, call: Call) -> list[Tra
 async def restore_vault(triage: Triage, request: RestoreVault, call: Call) -> Managed:
     id = request.id
     async with triage.managing:
-        deleted = _last_deleted(triage.registry, id)
+        deleted = last_deleted(triage.registry, id)
+        _refuse_taken_id(triage.registry, deleted)
         await asyncio.to_thread(_check_restorable, triage, deleted.mount)
         folder = _former_folder(deleted)
         async with moving_folder(triage, call, deleted.mount, folder) as (registry, path):
@@ -72,6 +73,22 @@ async def restore_vault(triage: Triage, request: RestoreVault, call: Call) -> Ma
         vault = mounted(triage, id)
     await await_ready(triage, vault, call)
     return Managed(True, id)
+
+
+def last_deleted(registry: Registry, id: str) -> Deleted:
+    """The vault that was most recently deleted under this id. Raises NOT_FOUND."""
+    for deleted in reversed(registry.trash):
+        if deleted.mount.id == id:
+            return deleted
+    raise VergerError(
+        Code.NOT_FOUND, f"No deleted vault is called '{id}'. `verger vault restore` lists them."
+    )
+
+
+def is_in_trash_folder(mount: Mount) -> bool:
+    """Whether a deleted vault's folder is one that Verger itself moved to a trash folder."""
+    folder = Path(mount.path)
+    return mount.managed and folder.parent.name == _TRASH and folder.name.endswith(mount.uid)
 
 
 def _refuse_redirected(registry: Registry, id: str) -> None:
@@ -101,12 +118,8 @@ def _prune_redirects(registry: Registry, id: str) -> list[str]:
     return gone
 
 
-def _last_deleted(registry: Registry, id: str) -> Deleted:
-    deleted = next((each for each in reversed(registry.trash) if each.mount.id == id), None)
-    if deleted is None:
-        raise VergerError(
-            Code.NOT_FOUND, f"No deleted vault is called '{id}'. `verger vault restore` lists them."
-        )
+def _refuse_taken_id(registry: Registry, deleted: Deleted) -> None:
+    id = deleted.mount.id
     if id in registry.mounts:
         raise VergerError(
             Code.CONFLICT,
@@ -119,7 +132,6 @@ def _last_deleted(registry: Registry, id: str) -> Deleted:
             f"'{id}' now redirects to '{registry.redirects[id]}'. "
             f"Run `verger vault unalias {id}` first.",
         )
-    return deleted
 
 
 def _check_restorable(triage: Triage, mount: Mount) -> None:
@@ -133,5 +145,5 @@ def _check_restorable(triage: Triage, mount: Mount) -> None:
 
 def _former_folder(deleted: Deleted) -> Path:
     folder = Path(deleted.mount.path)
-    parent = folder.parent.parent if folder.parent.name == _TRASH else folder.parent
+    parent = folder.parent.parent if is_in_trash_folder(deleted.mount) else folder.parent
     return parent / places.folder_name(deleted.mount.id)
