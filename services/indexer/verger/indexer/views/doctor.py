@@ -9,10 +9,16 @@ from pathlib import Path
 
 from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.missing_notes import (
+    MissingNote,
+    highest,
+    missing_key,
+    missing_notes,
+    most_linked,
+)
 from verger.indexer.catalog.sorted_notes import unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.views import diagnoses
-from verger.indexer.views.ranks import Ghost, ghost_key, ghosts_of, highest, most_wanted
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.doctor import CASES, Case, Diagnosis, Finding, Report
@@ -132,7 +138,7 @@ def _count_ambiguous_linkers(catalog: Catalog, key: str, rivals: list[str]) -> i
     sources = {source for path in rivals for source in catalog.links.inbound.get(path, ())}
     return sum(
         any(
-            ghost_key(target) == key and len(catalog.name_index.candidates(target, source)) > 1
+            missing_key(target) == key and len(catalog.name_index.candidates(target, source)) > 1
             for target in catalog.notes[source].links
         )
         for source in filter(catalog.notes.__contains__, sources)
@@ -140,26 +146,26 @@ def _count_ambiguous_linkers(catalog: Catalog, key: str, rivals: list[str]) -> i
 
 
 async def _unresolved(catalog: Catalog) -> list[Finding]:
-    return await _most_linked(diagnoses.UNRESOLVED, await ghosts_of(catalog))
+    return await _most_linked(diagnoses.UNRESOLVED, await missing_notes(catalog))
 
 
 async def _missing_attachments(catalog: Catalog) -> list[Finding]:
-    missing: dict[str, Ghost] = {}
+    missing: dict[str, MissingNote] = {}
     async for paths in yielding_batches(catalog.notes):
         for path in filter(catalog.notes.__contains__, paths):
             for target in filter(is_attachment, catalog.notes[path].links):
                 if catalog.name_index.resolve(target, path) is None:
-                    missing.setdefault(target, Ghost(target, [])).sources.append(path)
+                    missing.setdefault(target, MissingNote(target, [])).sources.append(path)
     return await _most_linked(diagnoses.ATTACHMENTS, missing)
 
 
-async def _most_linked(diagnosis: Diagnosis, ghosts: dict[str, Ghost]) -> list[Finding]:
+async def _most_linked(diagnosis: Diagnosis, ghosts: dict[str, MissingNote]) -> list[Finding]:
     cases = [
         Case(
             heapq.nsmallest(_EXAMPLES, sources),
             f"'{target}' is linked from {count(len(sources), 'note')}.",
         )
-        for target, sources in await most_wanted(ghosts, CASES)
+        for target, sources in await most_linked(ghosts, CASES)
     ]
     return diagnosis.found(cases, len(ghosts))
 
