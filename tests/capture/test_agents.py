@@ -35,7 +35,9 @@ async def test_agents_are_listed_and_an_unreadable_one_hides_no_other(vault, mod
         {"name": "latin", "description": "", "vault": None, "problem": "It is not UTF-8."},
         {"name": "poet", "description": "", "vault": None},
     ]
-    assert "UTF-8" in (await vault.post("/capture", text="Hi.", agent="latin")).refused(400)
+    assert "UTF-8" in (await vault.post("/capture", text="Hi.", agent="latin")).refused(
+        400, "invalid"
+    )
 
 
 async def test_an_agent_gets_no_tool_and_no_index_but_for_its_own_vault(vault, model):
@@ -43,13 +45,13 @@ async def test_an_agent_gets_no_tool_and_no_index_but_for_its_own_vault(vault, m
     define(vault, poet="Rhyme.", stranger="---\nvault: other\n---\n")
     for agent in ("poet", "stranger"):
         reply = await vault.post("/capture", text="Jane called.", agent=agent)
-        assert "`vault: notes`" in reply.refused(403)
+        assert "`vault: notes`" in reply.refused(403, "forbidden")
     assert model.requests == []
 
 
 async def test_an_unknown_agent_is_refused_and_the_text_waits_for_it(vault, model):
     reply = await vault.post("/capture", text="Jane called.", agent="analyst")
-    assert "analyst" in reply.refused(404)
+    assert "analyst" in reply.refused(404, "not_found")
     define(vault, analyst=ANALYST)
     model.script(says())
     assert (await vault.server.post(f"/api/runs/{reply.json['run']}/retry")).status == 200
@@ -57,5 +59,5 @@ async def test_an_unknown_agent_is_refused_and_the_text_waits_for_it(vault, mode
 
 async def test_two_definitions_of_one_name_are_refused(vault):
     define(vault, one=ANALYST, two=ANALYST)
-    refusal = (await vault.post("/capture", text="Hi.", agent="analyst")).refused(409)
+    refusal = (await vault.post("/capture", text="Hi.", agent="analyst")).refused(409, "ambiguous")
     assert "one.md and two.md" in refusal

@@ -116,7 +116,9 @@ async def test_a_failure_names_its_cause_and_keeps_the_text(vault, model):
 async def test_a_silent_model_times_out(start, api, model):
     vault = await start(api, model_timeout=0.05)
     model.script(hangs())
-    assert "VERGER_MODEL_TIMEOUT" in (await vault.post("/capture", text=TEXT)).refused(502)
+    assert "VERGER_MODEL_TIMEOUT" in (await vault.post("/capture", text=TEXT)).refused(
+        502, "model_failed"
+    )
 
 
 @pytest.mark.parametrize("key", ["", "the-configured-key"])
@@ -135,13 +137,17 @@ async def test_with_no_url_no_other_server_is_tried(start, api, model, monkeypat
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url.removesuffix("/v1"))
     vault = await start(api, model_url="")
-    assert "VERGER_MODEL_URL" in (await vault.post("/capture", text=TEXT)).refused(502)
+    assert "VERGER_MODEL_URL" in (await vault.post("/capture", text=TEXT)).refused(
+        502, "model_failed"
+    )
     assert model.requests == []
 
 
 async def test_a_url_with_no_scheme_is_named_as_the_fault(start, model):
     vault = await start(model_url=model.url.removeprefix("http://"))
-    assert "must look like" in (await vault.post("/capture", text=TEXT)).refused(502)
+    assert "must look like" in (await vault.post("/capture", text=TEXT)).refused(
+        502, "model_failed"
+    )
 
 
 async def test_the_single_reply_is_filed_through_the_tool(start, api, model):
@@ -231,7 +237,9 @@ async def both_found(vault):
 async def test_prose_in_place_of_the_single_reply_fails_the_run(start, api, model):
     vault = await start(api, "single")
     model.script(says("Sure! I have filed that."))
-    assert "VERGER_MODEL_MODE" in (await vault.post("/capture", text=TEXT)).refused(502)
+    assert "VERGER_MODEL_MODE" in (await vault.post("/capture", text=TEXT)).refused(
+        502, "model_failed"
+    )
 
 
 async def test_auto_gives_a_local_model_the_form_and_then_the_tool(start, model):

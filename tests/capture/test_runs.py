@@ -57,7 +57,7 @@ async def test_a_runs_files_are_served_as_text_and_no_others_are(vault, model):
     file = await vault.server.get(f"/api/runs/{id}/file", path="00_planning/task_list.md")
     assert "&lt;script&gt;alert(1)" in file["html"]
     outside = await vault.server.get(f"/api/runs/{id}/file", path=f"../../records/{id}.json")
-    outside.refused(404)
+    outside.refused(404, "not_found")
     for unknown in ("nothing", f"..%2Frecords%2F{id}", "a%00b", "x" * 900):
         (await get_run(vault, unknown)).refused(404, "not_found")
 
@@ -158,7 +158,7 @@ async def test_one_idempotency_key_makes_one_run(vault, model):
     replies.append(await vault.post("/capture", key, text=TEXT))
     assert len({reply.body for reply in replies}) == 1
     assert (replies[0]["written"], len(model.requests)) == (WRITTEN, 2)
-    (await vault.post("/capture", key, text="Something else.")).refused(409)
+    (await vault.post("/capture", key, text="Something else.")).refused(409, "conflict")
 
 
 async def test_captures_wait_their_turn_and_a_full_queue_keeps_the_text(start, model, monkeypatch):
@@ -213,5 +213,5 @@ async def test_a_newer_record_is_refused_and_never_cleaned(vault, model):
     model.script(BOTH, says())
     id = (await vault.post("/capture", text=TEXT))["run"]
     (state(vault) / "records" / f"{id}.json").write_text('{"version": 99}')
-    assert "Upgrade" in (await get_run(vault, id)).refused(503)
+    assert "Upgrade" in (await get_run(vault, id)).refused(503, "unavailable")
     assert (await vault.server.post("/api/runs/clean"))["removed"] == []

@@ -10,7 +10,7 @@ import pytest
 from tests.support.client import git
 from tests.support.waiting import eventually
 from tests.triage.sync.clones import ADA, NOTE, Clone, assert_sound, remote_url, set_channel, sync
-from verger.triage.git.trees import Trees
+from verger.triage.sync import incoming
 from verger.triage.sync.remote import Remote
 
 TUGS, BARGES = NOTE.replace("ferries", "tugs"), NOTE.replace("ferries", "barges")
@@ -50,12 +50,12 @@ def state(vault):
 
 
 async def test_sync_needs_one_known_vault_a_direction_and_a_channel(server, vault):
-    (await server.post("/api/vaults/sync", id="all", direction="both")).refused(400)
-    (await server.post("/api/vaults/sync", id="nobody", direction="both")).refused(404)
-    (await server.post("/api/vaults/sync", id=vault.id)).refused(400)
-    assert "direction" in (await sync(vault, "sideways")).refused(400)
-    assert "prefer" in (await sync(vault, prefer="mine")).refused(400)
-    gap = (await sync(vault)).refused(400)
+    (await server.post("/api/vaults/sync", id="all", direction="both")).refused(400, "invalid")
+    (await server.post("/api/vaults/sync", id="nobody", direction="both")).refused(404, "not_found")
+    (await server.post("/api/vaults/sync", id=vault.id)).refused(400, "invalid")
+    assert "direction" in (await sync(vault, "sideways")).refused(400, "invalid")
+    assert "prefer" in (await sync(vault, prefer="mine")).refused(400, "invalid")
+    gap = (await sync(vault)).refused(400, "invalid")
     assert "vaultGit" in gap
     assert "hybrid" in gap
 
@@ -63,7 +63,7 @@ async def test_sync_needs_one_known_vault_a_direction_and_a_channel(server, vaul
 async def test_a_vault_without_its_own_repository_refuses_sync(server, tmp_path):
     plain = await server.create_vault("plain", git=False)
     await set_channel(plain, vaultGit={"enabled": True, "remoteUrl": str(tmp_path / "bare.git")})
-    assert "git init" in (await sync(plain)).refused(409)
+    assert "git init" in (await sync(plain)).refused(409, "conflict")
 
 
 async def test_both_commits_what_is_pending_pulls_pushes_and_announces_it(vault, laptop):
@@ -164,8 +164,8 @@ async def test_a_merge_cut_off_before_its_commit_is_finished_without_doubles(
     await laptop.push({ADA: BARGES + "- 2020-03-03 — There\n", ".obsidian/app.json": "{}"})
     await vault.save(ADA, TUGS + "- 2020-02-02 — Here\n")
     with monkeypatch.context() as broken:
-        broken.setattr(Trees, "advance", lambda *_: 1 / 0)
-        (await sync(vault, prefer=prefer)).refused(500)
+        broken.setattr(incoming, "advance_branch", lambda *_: 1 / 0)
+        (await sync(vault, prefer=prefer)).refused(500, "internal")
     written = vault.snapshot()
     assert b"There" in written[ADA]
     assert (await sync(vault, prefer=prefer))["ok"]
@@ -274,7 +274,7 @@ async def test_writes_go_on_while_a_remote_keeps_the_sync_waiting(vault):
         assert await vault.file("bo") == "people/bo.md"
         assert not syncing.done()
         connection.close()
-        (await syncing).refused(502)
+        (await syncing).refused(502, "sync_failed")
 
 
 async def test_two_vergers_join_and_keep_the_appends_of_both(vault, twin):
@@ -308,9 +308,9 @@ async def test_a_readers_token_pulls_and_cannot_push(vault, twin):
     reader = await vault.as_role("reader")
     await set_channel(twin, hybrid={"url": f"{vault.url}/git", "token": reader.token})
     assert ADA in (await sync(twin, "pull"))["pulled"]
-    assert "refused the credentials" in (await sync(twin, "push")).refused(502)
+    assert "refused the credentials" in (await sync(twin, "push")).refused(502, "sync_failed")
     await set_channel(twin, hybrid={"url": f"{vault.url}/git", "token": "wrong"})
-    assert "refused the credentials" in (await sync(twin, "pull")).refused(502)
+    assert "refused the credentials" in (await sync(twin, "pull")).refused(502, "sync_failed")
 
 
 async def test_a_remote_url_may_hold_its_credentials(vault, other_server):

@@ -141,8 +141,8 @@ async def test_line_endings_that_git_converts_are_no_conflict(vault, laptop):
 async def test_an_edit_saved_during_the_merge_is_not_lost(vault, laptop, monkeypatch):
     commit_all, edits = incoming.commit_all, [NOTE.replace("black", "green")]
 
-    def then_an_editor_saves(desk):
-        head = commit_all(desk)
+    def then_an_editor_saves(vault_in_use):
+        head = commit_all(vault_in_use)
         if edits:
             vault.write(ADA, edits.pop())
         return head
@@ -156,18 +156,18 @@ async def test_edits_saved_while_the_files_are_read_are_not_lost(vault, laptop, 
     vault.write(".git/info/exclude", "0.md\n")
     vault.write("0.md", "Ignored.\n")
     edits = [{ADA: NOTE.replace("black", "green"), "new.md": "Mine.\n"}]
-    pending, private = Repository.pending, incoming.Checkout._private
+    pending, plan_checkout = Repository.pending, incoming.plan_checkout
 
     def then_an_editor_saves(repository):
         paths = pending(repository)
         write_files(vault.root, edits.pop() if edits else {})
         return paths
 
-    def watched(checkout):
+    def watched(*arguments):
         monkeypatch.setattr(Repository, "pending", then_an_editor_saves)
-        return private(checkout)
+        return plan_checkout(*arguments)
 
-    monkeypatch.setattr(incoming.Checkout, "_private", watched)
+    monkeypatch.setattr(incoming, "plan_checkout", watched)
     theirs = {"0.md": "x", "new.md": "Theirs.\n", ADA: NOTE.replace("ferries", "barges")}
     await laptop.push(theirs)
     assert vault.read(ADA) == NOTE.replace("black", "green").replace("ferries", "barges")

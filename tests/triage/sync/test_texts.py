@@ -10,7 +10,7 @@ from tests.support.client import git
 from tests.triage.sync.clones import NOTE
 from verger.shared.notes.log import append_entry, entries
 from verger.triage.git.program import Git
-from verger.triage.sync.texts import merge_note
+from verger.triage.sync.texts import three_way_merge
 
 NO_LOG = NOTE.partition("\n## Log")[0]
 BASES = [NOTE, NO_LOG, f"{NO_LOG}\n## Log\n", f"{NOTE}\n## After\n\nMore.\n", "Bare", NOTE[:-1]]
@@ -22,7 +22,7 @@ def merge(tmp_path):
     program = Git(tmp_path)
 
     def merge(*texts):
-        merged, clean = merge_note(program, "Log", *(text.encode() for text in texts))
+        merged, clean = three_way_merge(program, "Log", *(text.encode() for text in texts))
         return merged.decode(), clean
 
     return merge
@@ -86,4 +86,4 @@ def test_one_key_added_in_two_places_is_a_conflict(merge):
 
 
 def test_bytes_that_are_not_text_are_never_mixed():
-    assert merge_note(None, "Log", b"\xff", b"\xff1", b"2\xff") == (b"\xff1", False)
+    assert three_way_merge(None, "Log", b"\xff", b"\xff1", b"2\xff") == (b"\xff1", False)

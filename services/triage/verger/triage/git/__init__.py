@@ -1,1 +1,1 @@
-"""A vault's repository: dulwich writes the commits, and the `git` program keeps the index."""
+"""A vault's git repository. No other package imports dulwich or runs the `git` program."""

@@ -16,13 +16,13 @@ GITIGNORE = ".gitignore"
 
 
 def ignored_and_held(git: Git) -> set[str]:
-    """Ignored paths at which a remote's file is committed. The file on disk is still private."""
+    """The ignored paths at which a remote's file is committed, but not checked out."""
     listed = git("ls-files", "-z", "-t", "--cached", "--ignored", "--exclude-standard")
     return {line[2:] for line in split(listed) if line[0] == "S"}
 
 
 def ignored_by_held_rules(git: Git, held: Iterable[str], paths: Iterable[str]) -> set[str]:
-    """What an incoming .gitignore ignores. Git reads one only where the folder has none."""
+    """The paths that an incoming .gitignore ignores. Git skips it if the folder has its own."""
     if not any(path.rpartition("/")[2] == GITIGNORE for path in held):
         return set()
     with TemporaryDirectory(prefix="verger-ignoring-") as empty:
@@ -30,7 +30,7 @@ def ignored_by_held_rules(git: Git, held: Iterable[str], paths: Iterable[str]) -
 
 
 def rule_files(paths: Iterable[str]) -> set[str]:
-    """Where a .gitignore would have a say on these paths."""
+    """The paths of every .gitignore that could apply to these paths."""
     return {str(folder / GITIGNORE) for path in paths for folder in PurePosixPath(path).parents}
 
 
@@ -39,9 +39,9 @@ def kept_out(root: Path, files: Collection[str]) -> set[str]:
     with _git_of(root) as git:
         listed = split(git("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
         held = (line[2:] for line in listed if line[0] == "S")
-        private = ignored_and_held(git) | ignored_by_held_rules(git, held, files)
+        ignored = ignored_and_held(git) | ignored_by_held_rules(git, held, files)
         # On macOS, git and the disk spell accents in different forms.
-        taken = {_nfc(path) for path in {line[2:] for line in listed} - private}
+        taken = {_nfc(path) for path in {line[2:] for line in listed} - ignored}
         return {path for path in files if _nfc(path) not in taken} | git.filtered(files)
 
 
@@ -65,7 +65,7 @@ def _check_ignore(git: Git, paths: Iterable[str], *options: str, **env: str) -> 
 
 @contextmanager
 def _git_of(root: Path) -> Iterator[Git]:
-    """A folder with no repository may still have a .gitignore, which an empty one can read."""
+    """Git for a folder. Without a repository, a temporary one reads the folder's .gitignore."""
     if os.path.lexists(root / ".git"):
         yield Git(root)
         return

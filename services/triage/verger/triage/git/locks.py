@@ -16,11 +16,9 @@ _SIGNATURE = b"verger "
 
 @contextmanager
 def index_lock(control: Path, common: Path, branch_lock: Path) -> Iterator[None]:
-    """Keep other git commands from committing. The lock names the branch lock taken inside it."""
+    """Hold the index lock. It names the branch lock that is taken inside it, for `release`."""
     lock, draft = control / "index.lock", control / f"{SCRATCH}lock"
-    for taken in (lock, branch_lock):
-        if taken.exists():
-            raise _locked(taken)
+    refuse_locked(control, branch_lock)
     draft.write_bytes(_SIGNATURE + os.fsencode(branch_lock.name))
     try:
         create(draft, lock)
@@ -37,8 +35,14 @@ def index_lock(control: Path, common: Path, branch_lock: Path) -> Iterator[None]
         lock.unlink(missing_ok=True)
 
 
+def refuse_locked(control: Path, branch_lock: Path) -> None:
+    for lock in (control / "index.lock", branch_lock):
+        if lock.exists():
+            raise _locked(lock)
+
+
 def release(control: Path, common: Path) -> None:
-    """Remove what a crash of Verger's left. The lock on the vault's folder proves it is dead."""
+    """Remove the locks and scratch files of a crashed Verger. Hold the vault's folder first."""
     for scratch in control.glob(f"{SCRATCH}*"):
         scratch.unlink()
     signed = read(control / "index.lock") or b""

@@ -26,7 +26,7 @@ def pack_files(git: Git, files: Iterable[Path]) -> None:
 
 
 def repack(root: Path) -> None:
-    """Safe beside any other git work. It only saves space, so a failure is left to the next try."""
+    """Pack loose objects if there are many. It only saves space, so a failure is ignored."""
     with suppress(GitError, OSError):
         if len(list((root / _SAMPLE).iterdir())) >= _TOO_MANY_IN_SAMPLE:
             Git(root)("repack", "-d", "-q", "--no-write-bitmap-index")

@@ -7,11 +7,13 @@ import subprocess
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
+from copy import copy
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
 from verger.shared.secrets import redact
+from verger.triage.git.objects import NO_OBJECT, GitFile
 
 _TIMEOUT_SECONDS = 600
 _INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
@@ -38,11 +40,16 @@ class GitError(Exception):
     """Git cannot do it now. The message is a sentence for the owner."""
 
 
+class NeverCommitsError(GitError):
+    """Waiting will not help, so the commit is not made later."""
+
+
 class Git:
     """The `git` program, bound to the repository at the top of a vault."""
 
     def __init__(self, root: Path, control: Path | None = None) -> None:
-        self._root, self._control = root, control or root / ".git"
+        self.root = root
+        self._places = {"GIT_DIR": str(control or root / ".git"), "GIT_WORK_TREE": str(root)}
         self.filters: set[str] = set()
         """The names of the configured filter programs, all of which are switched off."""
         listed = split(self("config", "--list", "-z"))
@@ -58,13 +65,13 @@ class Git:
         env: Mapping[str, str] | None = None,
         succeeds: Container[int] = (0,),
     ) -> bytes:
-        """What the command prints. Raises GitError if it fails."""
+        """Run a command, and return what it prints. Raises GitError if it fails."""
         try:
             done = subprocess.run(
                 ["git", *arguments],
                 input=input,
                 capture_output=True,
-                cwd=self._root,
+                cwd=self.root,
                 env=self.environment(config) | dict(env or {}),
                 timeout=_TIMEOUT_SECONDS,
                 check=False,
@@ -78,25 +85,37 @@ class Git:
             raise GitError(redact(f"git {arguments[0]} failed: {complaint.rstrip('.')}."))
         return done.stdout
 
-    def filtered(
-        self, paths: Iterable[str], *options: str, env: Mapping[str, str] | None = None
-    ) -> set[str]:
+    def with_index(self, index: Path) -> "Git":
+        """The same git, working on another index file."""
+        other = copy(self)
+        other._places = self._places | {"GIT_INDEX_FILE": str(index)}
+        return other
+
+    def update_index(self, *options: str, paths: Iterable[str]) -> None:
+        self("update-index", *options, "-z", "--stdin", input=joined(paths))
+
+    def set_entries(self, changes: Mapping[str, GitFile | None]) -> None:
+        """Put these entries in the index, whatever is on disk. None removes one."""
+        files = ((path, file or GitFile(0, NO_OBJECT)) for path, file in sorted(changes.items()))
+        lines = joined(f"{file.mode:o} {file.blob.decode()}\t{path}" for path, file in files)
+        self("update-index", "-z", "--index-info", input=lines)
+
+    def filtered(self, paths: Iterable[str], *options: str) -> set[str]:
         """The paths that git would pass through a filter program."""
         if not self.filters:
             return set()
         asked = ("check-attr", *options, "-z", "--stdin", "filter")
-        fields = split(self(*asked, input=joined(paths), env=env))
+        fields = split(self(*asked, input=joined(paths)))
         named = zip(fields[::3], fields[2::3], strict=True)
         return {path for path, name in named if name in self.filters}
 
     def environment(self, config: Mapping[str, str] | None = None) -> dict[str, str]:
         off = {f"filter.{name}.{k}": v for name in self.filters for k, v in _NO_FILTER.items()}
-        places = {"GIT_DIR": str(self._control), "GIT_WORK_TREE": str(self._root)}
-        return environment(off | dict(config or {})) | places
+        return environment(off | dict(config or {})) | self._places
 
 
 def environment(config: Mapping[str, str]) -> dict[str, str]:
-    """Settings go by environment, where no name can be taken for an option or be seen in ps."""
+    """Git's environment. It carries the settings, which as arguments would show in `ps`."""
     settings = _CONFIG | dict(config)
     env = {k: v for k, v in os.environ.items() if k in _INHERITED or not k.startswith("GIT_")}
     env |= _ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(settings))}
@@ -109,9 +128,9 @@ def environment(config: Mapping[str, str]) -> dict[str, str]:
 async def running(
     arguments: Sequence[str], env: Mapping[str, str], input: bytes = b""
 ) -> AsyncIterator[Process]:
-    """Git beside the event loop, for work that waits on a network. Leaving stops it.
+    """Run git without blocking, for work that waits on a network. Leaving the block stops it.
 
-    Its own session has no terminal for ssh to ask on, and takes its transports down with it.
+    It gets a session of its own, so ssh has no terminal to prompt on, and is stopped with git.
     """
     with await asyncio.to_thread(_as_file, input) as stdin:
         try:
@@ -136,7 +155,7 @@ async def running(
 
 
 def _as_file(data: bytes) -> IO[bytes]:
-    """With a pipe for input, uvloop raises if git has already ended when it is written to."""
+    """Put input in a file. With a pipe, uvloop raises if git ends before it is written to."""
     with ExitStack() as on_failure:
         file = on_failure.enter_context(TemporaryFile())
         file.write(data)

@@ -1,4 +1,4 @@
-"""Talking to a channel's remote. Git's complaints name the remote, so none is passed on."""
+"""Talking to a channel's remote. Git's errors hold its URL, so they are reworded."""
 
 import asyncio
 import os
@@ -11,14 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dulwich.objects import ObjectID
-
 from verger.shared.errors import Code, VergerError
+from verger.triage.git.objects import ObjectID
 from verger.triage.git.program import GitError, environment, running
 from verger.triage.git.repository import Repository
-from verger.triage.sync.channels import Channel
+from verger.triage.vaults.channels import Channel
 
-_PATIENCE_SECONDS = 240
+_TIMEOUT_SECONDS = 240
 _REMOTE, _OURS, _THEIRS = "channel", "refs/heads/ours", "refs/heads/theirs"
 _CONFIG = {
     "transfer.fsckObjects": "true",
@@ -57,7 +56,7 @@ class BehindError(VergerError):
 
 
 @dataclass(frozen=True)
-class Local:
+class LocalRepository:
     """What a remote needs to know of the vault's repository."""
 
     control: Path
@@ -65,17 +64,18 @@ class Local:
     head: ObjectID | None
 
     @classmethod
-    def of(cls, repository: Repository) -> "Local":
-        control = Path(repository.repo.commondir())
-        return cls(control, os.fsdecode(repository.branch), repository.head)
+    def of(cls, repository: Repository) -> "LocalRepository":
+        return cls(repository.common_dir, os.fsdecode(repository.branch), repository.head)
 
 
 class Remote:
-    """Git runs in a scratch repository that shares only the vault's objects, so that no setting
-    in the vault can redirect a transfer or start a program, and a fetch moves none of its refs.
+    """A channel's remote, to fetch from and push to.
+
+    Git runs in a scratch repository that shares only the vault's objects, so that no setting in
+    the vault can redirect a transfer or start a program, and a fetch moves none of its refs.
     """
 
-    def __init__(self, name: str, channel: Channel, local: Local, scratch: Path) -> None:
+    def __init__(self, name: str, channel: Channel, local: LocalRepository, scratch: Path) -> None:
         self._name, self._channel, self._local, self._scratch = name, channel, local, scratch
         self._branch = f"refs/heads/{channel.branch}" if channel.branch else None
         self.tip: ObjectID | None = None
@@ -101,10 +101,10 @@ class Remote:
 
     async def _git(self, *arguments: str) -> bytes:
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS), running(arguments, self._env()) as git:
+            async with asyncio.timeout(_TIMEOUT_SECONDS), running(arguments, self._env()) as git:
                 printed, complaint = await git.communicate()
         except TimeoutError:
-            raise self._failure(f"took more than {_PATIENCE_SECONDS} seconds.") from None
+            raise self._failure(f"took more than {_TIMEOUT_SECONDS} seconds.") from None
         except GitError as error:
             raise VergerError(Code.CONFLICT, str(error)) from error
         if git.returncode:
@@ -136,16 +136,16 @@ class Remote:
 
 
 @asynccontextmanager
-async def open_remote(name: str, channel: Channel, local: Local) -> AsyncIterator[Remote]:
+async def open_remote(name: str, channel: Channel, local: LocalRepository) -> AsyncIterator[Remote]:
     scratch = await asyncio.to_thread(TemporaryDirectory[str], prefix="verger-sync-")
     try:
-        await asyncio.to_thread(_furnish, Path(scratch.name), local)
+        await asyncio.to_thread(_write_scratch_repository, Path(scratch.name), local)
         yield Remote(name, channel, local, Path(scratch.name))
     finally:
         await asyncio.to_thread(scratch.cleanup)
 
 
-def _furnish(scratch: Path, local: Local) -> None:
+def _write_scratch_repository(scratch: Path, local: LocalRepository) -> None:
     (scratch / _OURS).parent.mkdir(parents=True)
     (scratch / "HEAD").write_text(f"ref: {_OURS}\n")
     (scratch / "config").write_text("[core]\nbare = true\n")

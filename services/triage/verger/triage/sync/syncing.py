@@ -6,26 +6,27 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 
 import structlog
-from dulwich.objects import ObjectID
 from msgspec.structs import replace
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import VaultSynced
 from verger.shared.messages.sync import Synced, SyncVault
-from verger.triage.git.trees import Trees, changed, legible
-from verger.triage.sync.channels import Channel, load_channels, local_remote
+from verger.triage.git.committing import snapshot_pending
+from verger.triage.git.objects import ObjectID
+from verger.triage.git.trees import Trees, changed
 from verger.triage.sync.incoming import (
     PULL,
     PUSH,
-    Checkout,
+    add_merge,
+    apply_incoming,
     commit_all,
     in_turn,
+    printable_paths,
     repository_of,
-    take_in,
 )
-from verger.triage.sync.merging import Merge
-from verger.triage.sync.remote import BehindError, Local, Remote, open_remote
+from verger.triage.sync.remote import BehindError, LocalRepository, Remote, open_remote
+from verger.triage.vaults.channels import Channel, load_channels, local_remote
 from verger.triage.vaults.lookup import mounted
 from verger.triage.vaults.redirects import announce
 from verger.triage.writing.context import WriteContext
@@ -44,7 +45,7 @@ async def sync_vault(triage: Triage, request: SyncVault, call: Call) -> Synced:
     if not request.dry_run:
         await _announce(triage, done)
         if request.direction == "both":
-            await _report(triage, sync.vault, None)
+            await _save_failure(triage, sync.vault, None)
     return done
 
 
@@ -52,15 +53,15 @@ async def keep_synced(triage: Triage) -> None:
     """Run each vault's timer, which counts from the end of its last run."""
     last: dict[str, float] = {}
 
-    async def on_time(vault: WritableVault) -> None:
+    async def timed_sync(vault: WritableVault) -> None:
         try:
             done = await _Sync(triage, SyncVault(vault.id, "both"), Call()).run()
             if done.pulled or done.pushed:
                 await _announce(triage, done)
-            await _report(triage, vault, None)
+            await _save_failure(triage, vault, None)
         except VergerError as error:
             log.warning("a timed sync failed", vault=vault.id, reason=error.message)
-            await _report(triage, vault, error.message)
+            await _save_failure(triage, vault, error.message)
         finally:
             last[vault.uid] = time.monotonic()
 
@@ -70,7 +71,7 @@ async def keep_synced(triage: Triage) -> None:
             waited = now - last.setdefault(uid, now)
             if vault.mount.is_synced_on_a_timer and vault.mount.sync_every <= waited:
                 last[uid] = float("inf")
-                triage.tasks.spawn(on_time(vault))
+                triage.tasks.spawn(timed_sync(vault))
         await asyncio.sleep(_ROUND_SECONDS)
 
 
@@ -101,10 +102,10 @@ class _Sync:
                     # Someone else pushed between this sync's fetch and its push.
                     if request.direction == PUSH or not attempts_left:
                         raise
-        lists = map(legible, (self._pulled, self._pushed, self._conflicts, self._held))
+        lists = map(printable_paths, (self._pulled, self._pushed, self._conflicts, self._held))
         return Synced(True, self.vault.id, request.direction, request.dry_run, *lists)
 
-    def _prepare(self) -> tuple[dict[str, Channel], Local]:
+    def _prepare(self) -> tuple[dict[str, Channel], LocalRepository]:
         channels = load_channels(self._triage, self.vault.uid)
         if not channels:
             raise VergerError(
@@ -116,10 +117,10 @@ class _Sync:
             if channel.protocol == "file":
                 channels[name] = replace(channel, url=local_remote(self._triage, channel.url))
         with repository_of(self.vault) as repository:
-            return channels, Local.of(repository)
+            return channels, LocalRepository.of(repository)
 
     async def _exchange(self, remotes: list[Remote]) -> None:
-        """Every remote is reached before the vault is touched."""
+        """Fetch from every remote, then merge, then push."""
         for remote in remotes:
             await remote.fetch()
         work = partial(self._merge, remotes)
@@ -133,11 +134,11 @@ class _Sync:
             self._pushed += paths
 
     def _merge(self, remotes: list[Remote], context: WriteContext) -> ObjectID:
-        """Take the remotes' commits in, and return the commit to push."""
+        """Merge the remotes' commits, and return the commit to push."""
         request = self._request
         if request.dry_run:
             with repository_of(self.vault) as repository:
-                head = repository.foresee_pending()
+                head = snapshot_pending(repository)
         else:
             head = commit_all(context)
         for tip in (remote.tip for remote in remotes if request.direction != PUSH):
@@ -145,14 +146,13 @@ class _Sync:
                 continue
             if request.dry_run:
                 with repository_of(self.vault) as repository:
-                    merge = Merge(context, repository, head, tip, request.prefer)
-                    taken = Checkout(context, repository, merge).taken
+                    checkout = add_merge(context, repository, head, tip, request.prefer)
             else:
-                taken = take_in(context, tip, request.prefer, PULL)
-            head = taken.merge.commit
-            self._pulled += (path for path in taken.paths if path not in taken.merge.copies)
-            self._conflicts += taken.merge.copies
-            self._held += taken.not_checked_out
+                checkout = apply_incoming(context, tip, request.prefer, PULL)
+            head = checkout.commit
+            self._pulled += checkout.pulled
+            self._conflicts += checkout.merge.copies
+            self._held += checkout.held
         return head
 
     def _outgoing(self, remote: Remote, head: ObjectID) -> list[str]:
@@ -168,8 +168,8 @@ async def _announce(triage: Triage, done: Synced) -> None:
     await triage.outbox.announce(VaultSynced(done.direction, *counts, vault=done.id))
 
 
-async def _report(triage: Triage, vault: WritableVault, failure: str | None) -> None:
-    """Nobody waits for a timed sync, so its failure is kept where the list and doctor show it."""
+async def _save_failure(triage: Triage, vault: WritableVault, failure: str | None) -> None:
+    """Keep a timed sync's failure in the registry, for the vault list and doctor to show."""
     if failure == vault.mount.sync_failure:
         return
     with suppress(VergerError):

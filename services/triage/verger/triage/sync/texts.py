@@ -5,18 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from verger.shared.errors import VergerError
 from verger.shared.notes import frontmatter, log
 from verger.shared.notes.markdown import decode_note, splice
-from verger.triage.git.program import Git, GitError
+from verger.triage.git.program import Git
+from verger.triage.git.trees import merge_lines
 
 _UPDATED = "updated"
 
 
-def merge_note(
+def three_way_merge(
     git: Git, section: str, base: bytes, winner: bytes, loser: bytes
 ) -> tuple[bytes, bool]:
     """The note with both sides' edits, and True.
@@ -27,7 +26,7 @@ def merge_note(
     if len(texts) < 3:
         return winner, False
     with suppress(VergerError):
-        if (merged := _merge(git, section, *_dated_alike(*texts))) is not None:
+        if (merged := _merge(git, section, *_with_same_date(*texts))) is not None:
             return _without_doubles(merged, texts[1:], section).encode(), True
     with suppress(VergerError):
         _, appended = _split(texts[2], texts[0], section)
@@ -47,7 +46,7 @@ def _merge(git: Git, section: str, base: str, one: str, other: str) -> str | Non
 
 
 def _without_doubles(merged: str, sides: Sequence[str], section: str) -> str:
-    """A bullet that both sides gained, each in another place, merges cleanly into two."""
+    """Keep once a bullet that both sides gained, each in another place."""
     one, other = (Counter(log.entries(side, section)) for side in sides)
     for bullet in (Counter(log.entries(merged, section)) - (one | other)).elements():
         if bullet in one and bullet in other:
@@ -55,8 +54,8 @@ def _without_doubles(merged: str, sides: Sequence[str], section: str) -> str:
     return merged
 
 
-def _dated_alike(base: str, one: str, other: str) -> Sequence[str]:
-    """Every append sets `updated:`, which would clash with any edit on or beside that line."""
+def _with_same_date(base: str, one: str, other: str) -> Sequence[str]:
+    """Give all three the latest `updated:`, which would else clash with edits beside it."""
     texts = (base, one, other)
     blocks = [frontmatter.read(text) for text in texts]
     was, *now = (block.text(_UPDATED) for block in blocks)
@@ -90,14 +89,8 @@ def _split(text: str, base: str, section: str) -> tuple[str, list[str]]:
 def _merge_lines(git: Git, base: str, one: str, other: str) -> str | None:
     if base in (one, other) or one == other:
         return other if one == base else one
-    with TemporaryDirectory(prefix="verger-merge-") as folder:
-        files = [Path(folder, name) for name in ("one", "base", "other")]
-        for file, text in zip(files, (one, base, other), strict=True):
-            file.write_bytes(text.encode())
-        try:
-            merged = git("merge-file", "--stdout", "--quiet", *map(str, files)).decode()
-        except GitError:
-            return None
+    if (merged := merge_lines(git, base, one, other)) is None:
+        return None
     # Lines can merge cleanly into a block that has one key twice.
     was_sound = not (frontmatter.read(one).problems or frontmatter.read(other).problems)
     return None if was_sound and frontmatter.read(merged).problems else merged

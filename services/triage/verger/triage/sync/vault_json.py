@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from verger.shared.errors import VergerError
 from verger.shared.paths import CONVENTIONS, VAULT_JSON, is_excluded
 from verger.shared.schema import Guard, Schema, parse_schema
-from verger.triage.git.trees import File, Files, Trees, changed
+from verger.triage.git.objects import GitFile, GitFiles
+from verger.triage.git.trees import Trees, changed
 
 _SETUP = (VAULT_JSON, CONVENTIONS)
 _STANDARD = Schema("")
@@ -19,14 +20,14 @@ class VaultJson:
     def __init__(self, trees: Trees) -> None:
         self._trees = trees
 
-    def schema(self, file: File | None) -> Schema | None:
+    def schema(self, file: GitFile | None) -> Schema | None:
         """None if it is absent or malformed."""
         with suppress(VergerError):
             if file and file.is_plain:
                 return parse_schema(self._trees.read(file), "vault")
         return None
 
-    def fences_to_keep(self, base: Files, side: Files) -> list[str]:
+    def forbidden_to_keep(self, base: GitFiles, side: GitFiles) -> list[str]:
         """A side's `agentForbidden` entries that it added, or that cover a file that it wrote."""
         if not (schema := self.schema(side.get(VAULT_JSON))):
             return []
@@ -39,16 +40,18 @@ class VaultJson:
             or any(map(Guard.of(replace(schema, agent_forbidden=(entry,))).fences, written))
         ]
 
-    def with_forbidden(self, file: File, entries: list[str]) -> File:
+    def with_forbidden(self, file: GitFile, entries: list[str]) -> GitFile:
         """The same settings, with these entries in `agentForbidden` too."""
         schema = self.schema(file)
         if not schema or set(entries) <= set(schema.agent_forbidden):
             return file
         fields = json.loads(self._trees.read(file))
         fields["agentForbidden"] = list(dict.fromkeys([*schema.agent_forbidden, *entries]))
-        return self._trees.add(msgspec.json.format(msgspec.json.encode(fields)) + b"\n", file.mode)
+        return self._trees.draft(
+            msgspec.json.format(msgspec.json.encode(fields)) + b"\n", file.mode
+        )
 
-    def agree(self, one: File, other: File) -> bool:
+    def agree(self, one: GitFile, other: GitFile) -> bool:
         """Names always differ between vaults made apart, and fences are merged on their own."""
         first, second = self.schema(one), self.schema(other)
         if not (first and second):
@@ -56,7 +59,7 @@ class VaultJson:
         return first == replace(second, name=first.name, agent_forbidden=first.agent_forbidden)
 
 
-def stand_in_base(*sides: Files) -> Files:
+def stand_in_base(*sides: GitFiles) -> GitFiles:
     """With no common history, a vault that holds nothing yet gives way to the other's settings."""
     for side in sides:
         if all(path in _SETUP or is_excluded(path) for path in side):

@@ -4,7 +4,7 @@ import asyncio
 
 from verger.shared.messages.base import Call
 from verger.shared.messages.manage import Managed, UpdateVault
-from verger.triage.sync.channels import update_channels
+from verger.triage.vaults.channels import update_channels
 from verger.triage.vaults.creation import tidy_name
 from verger.triage.vaults.lookup import mounted
 from verger.triage.vaults.redirects import announce

@@ -1,19 +1,21 @@
-"""Commits, as debts in the ledger: one that git blocks is made up later, in order."""
+"""Making the commits that the ledger lists as pending. One that git blocks is retried later."""
 
 import sqlite3
 
 from verger.shared.errors import VergerError
 from verger.shared.messages.events import VaultCommitted
 from verger.shared.messages.writes import NOTHING_CHANGED, Committed
-from verger.triage.git.program import GitError
-from verger.triage.git.repository import NeverCommitsError, open_repository, release_own_locks
+from verger.triage.git.committing import commit_paths, refuse_filtered
+from verger.triage.git.program import GitError, NeverCommitsError
+from verger.triage.git.repository import open_repository, release_own_locks
 from verger.triage.ledger.ledger import post
 from verger.triage.writing.context import WriteContext
 
 PENDING_MESSAGE = "vault: commit pending changes"
 
 OWED = """
-    SELECT entry, message, everything, time FROM owed_commits CROSS JOIN entries ON id = entry
+    SELECT entry, message, everything, time, actor
+    FROM owed_commits CROSS JOIN entries ON id = entry
     WHERE vault = ? AND state = 'done' ORDER BY entry
 """
 
@@ -45,7 +47,9 @@ def commit_pending(context: WriteContext) -> Committed:
         return settled
     try:
         with open_repository(context.vault.root) as repository:
-            commit = repository.commit(repository.pending(), PENDING_MESSAGE, even_empty=False)
+            commit = commit_paths(
+                repository, repository.pending(), PENDING_MESSAGE, even_empty=False
+            )
     except GitError as error:
         return Committed(False, reason=str(error))
     if commit is None:
@@ -64,10 +68,15 @@ def _commit(context: WriteContext, owed: sqlite3.Row, resuming: bool) -> str | N
                 "SELECT path FROM changes WHERE entry = ?", (owed["entry"],)
             )
             paths = [row["path"] for row in rows]
-            repository.refuse_filtered(paths)
+            refuse_filtered(repository, paths)
+        # A commit of everything pending holds other people's work too.
+        author = None if owed["everything"] else owed["actor"]
         # A crash may have come between the commit and the ledger's note of it.
         made = repository.head_if(owed["message"], since=owed["time"]) if resuming else None
-        return repository.commit(paths, owed["message"], even_empty=made is None) or made
+        return (
+            commit_paths(repository, paths, owed["message"], even_empty=made is None, author=author)
+            or made
+        )
 
 
 def _paid(context: WriteContext, outcome: Committed, message: str, entry: int | None) -> None:

@@ -1,16 +1,19 @@
-"""A vault's sync channels. They are secret, so no error repeats a URL. All of it blocks."""
+"""The remotes that a vault syncs with. Every function blocks.
+
+They hold credentials, so they are kept apart from the registry, which the indexer reads, and no
+error repeats a URL.
+"""
 
 import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from dulwich.refs import Ref, check_ref_format
-
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Message
 from verger.shared.messages.manage import GitChannel, HybridChannel
 from verger.shared.state_files import load_json, save_json
+from verger.triage.git.repository import is_branch_name
 from verger.triage.writing.state import Triage
 
 VERSION = 1
@@ -85,8 +88,8 @@ def _git_channel(triage: Triage, given: GitChannel, last: Channel | None) -> Cha
     if not given.enabled:
         return None
     branch = given.branch and given.branch.strip()
-    if branch and not check_ref_format(Ref(f"refs/heads/{branch}".encode())):
-        raise _invalid("That is no name for a git branch. Give one such as `main`.")
+    if branch and not is_branch_name(branch):
+        raise _invalid("That is not a valid git branch name. Give one such as `main`.")
     if given.remote_url is None:
         if last is None:
             raise _invalid("Give vaultGit a remoteUrl.")

@@ -1,0 +1,126 @@
+"""Committing some paths of a vault, while all else in its repository stays as it is."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from verger.shared.paths import folders_above
+from verger.triage.git.ignoring import ignored_and_held, ignored_by_held_rules, rule_files
+from verger.triage.git.objects import GitFile, GitFiles, ObjectID
+from verger.triage.git.packs import pack_files
+from verger.triage.git.program import NeverCommitsError, split
+from verger.triage.git.repository import Repository
+
+_MANY_PATHS = 100
+_AS_ON_DISK = ("--add", "--remove", "--replace")
+
+
+def commit_paths(
+    repository: Repository,
+    paths: Sequence[str],
+    message: str,
+    *,
+    even_empty: bool,
+    author: str | None = None,
+) -> str | None:
+    """Commit these paths as they are on disk. Returns None if there was nothing to commit.
+
+    The index is written before the branch moves. After a crash between the two, the change is
+    merely staged; in the other order, the owner's next commit would revert it.
+    """
+    paths = _outside_replaced_folders(repository, paths)
+    with repository.locked():
+        staged = _stage(repository, paths)
+        old = repository.objects.tree_of(repository.head)
+        tree = repository.objects.add_tree(old, {path: staged.get(path) for path in paths})
+        if tree == old and not even_empty:
+            return None
+        commit = repository.add_commit(tree, [repository.head], message, author)
+        repository.move_branch(commit, message)
+    return commit.decode()
+
+
+def snapshot_pending(repository: Repository) -> ObjectID:
+    """Add a commit of all that is pending, for a dry run. No branch moves to it."""
+    paths = _outside_replaced_folders(repository, repository.pending())
+    if repository.head and not paths:
+        return repository.head
+    with repository.editing_index(keep=False) as git:
+        git("read-tree", repository.objects.tree_of(repository.head).decode())
+        git.update_index(*_AS_ON_DISK, paths=paths)
+        tree = ObjectID(git("write-tree").strip())
+    return repository.add_commit(tree, [repository.head], "pending changes")
+
+
+def advance_branch(
+    repository: Repository,
+    commit: ObjectID,
+    changes: Mapping[str, GitFile | None],
+    held: Iterable[str],
+    reason: str,
+) -> None:
+    """Bring the index and the branch to a commit whose files, but for `held`, are on disk."""
+    with repository.locked():
+        with repository.editing_index() as git:
+            git.set_entries(changes)
+            git.update_index("--skip-worktree", paths=held)
+            git("update-index", "-q", "--ignore-submodules", "--refresh")
+        repository.move_branch(commit, reason)
+
+
+def refuse_filtered(
+    repository: Repository, paths: Sequence[str], incoming: ObjectID | None = None
+) -> None:
+    """Refuse paths that git would pass through a filter program, since Verger runs none.
+
+    A note that git would encrypt would otherwise be committed in the clear. The attributes of an
+    `incoming` commit count too.
+    """
+    filtered = repository.git.filtered(paths)
+    if incoming and repository.git.filters:
+        with repository.editing_index(keep=False) as git:
+            git("read-tree", incoming.decode())
+            filtered |= git.filtered(paths, "--cached")
+    if filtered:
+        raise NeverCommitsError(
+            f"Git passes '{min(filtered)}' through a filter program, and Verger runs none. "
+            "Commit or merge it by hand."
+        )
+
+
+def _outside_replaced_folders(repository: Repository, paths: Sequence[str]) -> list[str]:
+    """Drop paths below a folder that a file has replaced, since staging the file removes them."""
+    root = repository.git.root
+    above = {folder for path in paths for folder in folders_above(path)}
+    replaced = tuple(
+        f"{path}/"
+        for path in above.intersection(paths)
+        if (root / path).is_symlink() or (root / path).is_file()
+    )
+    return [path for path in paths if not path.startswith(replaced)]
+
+
+def _stage(repository: Repository, paths: Sequence[str]) -> GitFiles:
+    """Update the index for the paths that git does not ignore, and return their entries."""
+    if not paths:
+        return {}
+    many, wanted = len(paths) > _MANY_PATHS, set(paths)
+    # Git matches each path against each file, so with many it is quicker to list them all.
+    scope = ("-z", "--", *(() if many else {*paths, *rule_files(paths)}))
+    with repository.editing_index() as git:
+        listing = git("ls-files", "-t", "--cached", "--others", "--exclude-standard", *scope)
+        tags = {line[2:]: line[0] for line in split(listing)}
+        held = {path for path, tag in tags.items() if tag == "S"}
+        ignored = ignored_and_held(git) if held & wanted else set()
+        ignored |= ignored_by_held_rules(git, held, wanted)
+        unignored = sorted((wanted & tags.keys()) - ignored)
+        if many:
+            pack_files(git, (git.root / path for path in unignored))
+        if released := held.intersection(unignored):
+            git.update_index("--no-skip-worktree", paths=released)
+        git.update_index(*_AS_ON_DISK, paths=unignored)
+        lines = split(git("ls-files", "--stage", *scope))
+    staged: GitFiles = {}
+    for fields, _, path in (line.partition("\t") for line in lines):
+        if path in wanted:
+            mode, blob, _ = fields.split()
+            staged[path] = GitFile(int(mode, 8), ObjectID(blob.encode()))
+    return staged

@@ -1,0 +1,81 @@
+"""What a merge changes in the vault's folder. Nothing here writes."""
+
+import os
+import stat
+from dataclasses import dataclass
+
+from verger.shared.paths import VAULT_JSON
+from verger.triage.git.objects import GitFile, GitFiles, ObjectID
+from verger.triage.git.repository import Repository
+from verger.triage.git.status import held_paths
+from verger.triage.git.trees import Trees
+from verger.triage.plans import Change
+from verger.triage.sync.merging import TreeMerge, can_check_out
+from verger.triage.writing.context import WriteContext
+
+
+@dataclass(frozen=True)
+class Checkout:
+    merge: TreeMerge
+    commit: ObjectID
+    """The commit that holds the merge."""
+    replaced: GitFiles
+    """The committed files that are in the folder now, at the paths that change."""
+    paths: list[str]
+    """The paths that change in the folder."""
+    held: list[str]
+    """The paths that git gets, and the folder does not."""
+
+    @property
+    def moves_branch(self) -> bool:
+        return self.commit != self.merge.ours
+
+    @property
+    def pulled(self) -> list[str]:
+        """The paths that change, less the conflict copies."""
+        return sorted(set(self.paths).difference(self.merge.copies))
+
+
+def plan_checkout(repository: Repository, merge: TreeMerge, commit: ObjectID) -> Checkout:
+    """Sort a merge's changes into those for the folder and those for git alone."""
+    was_held = held_paths(repository.git) if merge.changes else {}
+    replaced = {
+        path: file
+        for path in merge.changes
+        if (file := merge.before.get(path)) and can_check_out(path, file) and path not in was_held
+    }
+    root = repository.git.root
+    # A file that git ignores is neither replaced nor committed.
+    ignored = {path for path in merge.changes.keys() - replaced if os.path.lexists(root / path)}
+    if ignored:
+        # Git is asked last, so that a file which was saved just now does not pass for ignored.
+        ignored.difference_update(repository.pending())
+    paths, held = [], []
+    for path, file in merge.changes.items():
+        is_wanted = path not in ignored and can_check_out(path, file)
+        if is_wanted or path in replaced:
+            paths.append(path)
+        if file and not is_wanted:
+            held.append(path)
+    return Checkout(merge, commit, replaced, paths, held)
+
+
+def file_changes(context: WriteContext, trees: Trees, checkout: Checkout) -> list[Change]:
+    """A checkout as changes for the writer."""
+    merge, paths = checkout.merge, set(checkout.paths)
+    moves = trees.moves(merge.ours, checkout.commit) if paths else {}
+    sources = {new: old for old, new in moves.items() if old in paths}
+
+    def change(path: str, old: GitFile | None, new: GitFile | None) -> Change:
+        before = trees.read(old) if old else None
+        # Git may convert line endings. Any other difference is an edit, which the writer detects.
+        if before and (found := context.read(path)) and found.replace(b"\r\n", b"\n") == before:
+            before = found
+        if not (new and new.is_plain):
+            return Change(path, before, None)
+        mode = 0o755 if new.mode & stat.S_IXUSR else None
+        return Change(path, before, trees.read(new), sources.get(path), mode)
+
+    # New privacy settings must be in force before the notes that they hide arrive.
+    ordered = sorted(paths, key=lambda path: (path != VAULT_JSON, path))
+    return [change(path, checkout.replaced.get(path), merge.changes[path]) for path in ordered]
