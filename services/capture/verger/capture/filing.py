@@ -12,6 +12,7 @@ from verger.capture.record import Record, Step, Turn
 from verger.capture.store import RunStore
 from verger.capture.trail import Trail
 from verger.shared import limits, tool
+from verger.shared.access import Principal, Role
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.agents import FindMentions, GetPrompt, Mentions
@@ -144,4 +145,5 @@ class Filing:
         return await self.bus.ask(FindMentions(vault=vault, text=text), self._call())
 
     def _call(self, key: str | None = None) -> Call:
-        return Call(id=self.request_id, actor=self.actor, run=self.record.id, key=key)
+        agent = Principal(f"capture:{self.actor}", self.actor, Role.AGENT)
+        return Call(id=self.request_id, principal=agent, run=self.record.id, key=key)

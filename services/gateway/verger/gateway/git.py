@@ -6,12 +6,11 @@ from typing import Any, Literal
 from aiohttp import web
 from msgspec import field
 
-from verger.gateway.access.checks import admit
-from verger.gateway.access.tokens import Role
 from verger.gateway.inputs import read_bytes
-from verger.gateway.route import OWNERS, Handler, Route
+from verger.gateway.route import Handler, Route
 from verger.gateway.state import RequestContext
 from verger.shared import limits
+from verger.shared.access import Permission, Role, authorize
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Request, VaultRequest
 from verger.shared.messages.sync import (
@@ -29,6 +28,8 @@ _BINARY = {"type": "string", "contentMediaType": "application/octet-stream"}
 class DiscoverRefs(Request[bytes]):
     """Begin a git fetch or push. An owner's fetch first commits what is pending."""
 
+    permission = Permission.READ
+
     vault: str
     wanted: Literal["git-upload-pack", "git-receive-pack"] = field(name="service")
 
@@ -36,9 +37,13 @@ class DiscoverRefs(Request[bytes]):
 class Fetch(VaultRequest[bytes]):
     """Serve a git clone or fetch."""
 
+    permission = Permission.READ
+
 
 class Push(VaultRequest[bytes]):
     """Take a git push into the vault's folder."""
+
+    permission = Permission.WRITE
 
 
 def route(
@@ -60,10 +65,10 @@ def route(
 async def discover_refs(context: RequestContext, request: DiscoverRefs) -> web.Response:
     pushing = request.wanted == RECEIVE_PACK
     if pushing:
-        admit(context.token, OWNERS)
-    is_owner = context.token is not None and context.token.role in OWNERS
+        authorize(context.call.principal, Permission.WRITE)
+    may_write = context.call.principal.may(Permission.WRITE)
     # A commit made for a pusher would only put the vault ahead of them, and so refuse their push.
-    refs = await context.ask(ListRefs(request.vault, pushing, is_owner and not pushing))
+    refs = await context.ask(ListRefs(request.vault, pushing, may_write and not pushing))
     media = f"application/x-{request.wanted}-advertisement"
     return web.Response(body=refs.data, content_type=media)
 

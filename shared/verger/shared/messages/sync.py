@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from verger.shared.access import Permission
 from verger.shared.messages.base import Message, R, Service, Text, VaultRequest
 from verger.shared.messages.manage import Manage
 
@@ -37,6 +38,7 @@ class ServeGit(VaultRequest[R]):
 
     service = Service.TRIAGE
     timeout = 600
+    permission = Permission.READ
 
 
 class GitBytes(Message):
@@ -60,5 +62,6 @@ class ContinueFetch(ServeGit[GitBytes]):
 
 class ReceivePack(ServeGit[GitBytes]):
     writes = True
+    permission = Permission.WRITE
 
     body: bytes
