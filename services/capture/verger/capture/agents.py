@@ -22,7 +22,7 @@ BUILT_IN = Agent("capture")
 
 
 def load_agents(folder: Path) -> list[Agent]:
-    """Read on each use, so that an edit needs no restart."""
+    """Read the definitions. That happens on each use, so an edit needs no restart."""
     return [_read(file) for file in sorted(folder.glob("[!.]*.md"))]
 
 
@@ -31,7 +31,7 @@ def load_agent(folder: Path, name: str | None) -> Agent:
         return BUILT_IN
     match [agent for agent in load_agents(folder) if key(agent.name) == key(name)]:
         case [agent] if agent.problem:
-            raise VergerError(Code.INVALID, f"Mend agents/{agent.file}. {agent.problem}")
+            raise VergerError(Code.INVALID, f"Fix agents/{agent.file}. {agent.problem}")
         case [agent]:
             return agent
         case [first, second, *_]:

@@ -1,4 +1,4 @@
-"""The life of a run: kept, queued, attempted, ended and, in time, cleaned away."""
+"""Starting, retrying, ending and removing runs."""
 
 import asyncio
 from collections import Counter
@@ -6,11 +6,11 @@ from datetime import datetime
 
 import structlog
 
-from verger.capture.filing import Filing
+from verger.capture.attempt import RunAttempt
 from verger.capture.model.client import Model
 from verger.capture.record import Failure, Record
+from verger.capture.run_log import RunLog
 from verger.capture.store import RunStore
-from verger.capture.trail import Trail
 from verger.shared import limits
 from verger.shared.bus import Bus
 from verger.shared.clock import now
@@ -31,32 +31,32 @@ class Captures:
         self.store = RunStore(settings.state(Service.CAPTURE))
         self.active: dict[str, asyncio.Task[Record]] = {}
         self.ended: Counter[str] = Counter()
-        self.books = asyncio.Lock()
+        self.lock = asyncio.Lock()
         """Held to begin, end, read or remove a run, so that `active` and the disk agree."""
         self.model = Model(settings)
         self._slots = asyncio.Semaphore(limits.CAPTURES_AT_ONCE)
         self._tasks = Tasks()
 
     async def capture(self, request: Capture, call: Call) -> Record:
-        async with self.books:
-            record = await asyncio.to_thread(self._keep, request, call.key)
+        async with self.lock:
+            record = await asyncio.to_thread(self._find_or_create, request, call.key)
             if record.status == "done":
                 return record
             attempt = await self._begin(record, call)
         return await asyncio.shield(attempt)
 
     async def retry(self, id: str, call: Call) -> Record:
-        async with self.books:
+        async with self.lock:
             record = await asyncio.to_thread(self.store.load, id)
             if record.is_processed:
                 return record
             if record.status == "done":
-                record.begin_afresh()
+                record.restart_conversation()
             attempt = await self._begin(record, call)
         return await asyncio.shield(attempt)
 
     def clean(self, request: CleanRuns) -> Cleaned:
-        """Blocks."""
+        """Remove the runs asked for, except those still running or unfiled. Blocks."""
         unwanted = {self.store.load(id).id for id in request.discard}
         removed, warnings = [], []
         for record in self.store.newest_first():
@@ -77,20 +77,20 @@ class Captures:
         await self._tasks.close()
         await self.model.close()
 
-    def _keep(self, request: Capture, key: str | None) -> Record:
+    def _find_or_create(self, request: Capture, key: str | None) -> Record:
         if key and (earlier := self.store.find(key)):
             if earlier.request != request:
                 raise reused_key()
             return earlier
         try:
             record = self.store.create(request, key)
-            self._trail(record).text()
+            self._run_log(record).text()
         except OSError as error:
             raise _storage_failed(error) from error
         return record
 
     async def _begin(self, record: Record, call: Call) -> asyncio.Task[Record]:
-        """The run's attempt, which goes on even if its caller stops waiting."""
+        """Start the run's attempt, which goes on even if its caller stops waiting."""
         if record.id not in self.active:
             if record.status != "running":
                 record.status, record.failure = "running", None
@@ -104,24 +104,24 @@ class Captures:
             if full:
                 raise VergerError(Code.LIMIT_REACHED, "Too many captures are waiting their turn.")
             async with self._slots:
-                trail = self._trail(record)
-                await Filing(self._bus, self.model, self.store, record, trail, call.id).run()
+                run_log = self._run_log(record)
+                await RunAttempt(self._bus, self.model, self.store, record, run_log, call.id).run()
         except VergerError as error:
             record.failure = Failure(error.code, redact(error.message))
         except OSError as error:
             record.failure = Failure(Code.STORAGE_FAILED, _storage_failed(error).message)
         except Exception:
             log.exception("a capture failed", run=record.id)
-            record.failure = Failure(Code.INTERNAL, "Verger hit a fault of its own; see its log.")
+            record.failure = Failure(Code.INTERNAL, "Verger had an internal error; see its log.")
         await self._end(record)
         return record
 
     async def _end(self, record: Record) -> None:
         record.status = "failed" if record.failure else "done"
-        async with self.books:
+        async with self.lock:
             try:
                 await asyncio.to_thread(self.store.save, record)
-                await asyncio.to_thread(self._trail(record).finish)
+                await asyncio.to_thread(self._run_log(record).finish)
             except OSError as error:
                 record.status = "failed"
                 record.failure = Failure(Code.STORAGE_FAILED, _storage_failed(error).message)
@@ -136,8 +136,8 @@ class Captures:
         except VergerError as error:
             log.warning("a capture's end was not announced", run=record.id, error=error.message)
 
-    def _trail(self, record: Record) -> Trail:
-        return Trail(self.store.vault_of(record.id), record)
+    def _run_log(self, record: Record) -> RunLog:
+        return RunLog(self.store.vault_of(record.id), record)
 
 
 def _storage_failed(error: OSError) -> VergerError:

@@ -91,9 +91,9 @@ class Record(Struct, kw_only=True):
 
     @property
     def is_processed(self) -> bool:
-        """Whether the run is over, and was a rehearsal or got something into the vault."""
+        """Whether the run is over, and was a dry run or got something into the vault."""
         taken = any(step.reply for step in self.writes)
         return self.status == "done" and (taken or self.request.dry_run)
 
-    def begin_afresh(self) -> None:
+    def restart_conversation(self) -> None:
         self.start = len(self.turns)

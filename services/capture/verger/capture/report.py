@@ -10,7 +10,7 @@ _VERBS = {"append_log": ("append to", "Appended to"), "propose": ("propose", "Pr
 
 def report(record: Record) -> str:
     dry_run = record.request.dry_run
-    lines = list(dict.fromkeys(_told(step, dry_run=dry_run) for step in record.writes))
+    lines = list(dict.fromkeys(_write_summary(step, dry_run=dry_run) for step in record.writes))
     if dry_run:
         lines.append("This was a dry run: nothing was written.")
     elif not record.written and not any(step.is_pending for step in record.writes):
@@ -18,7 +18,7 @@ def report(record: Record) -> str:
     return redact("\n".join(lines))
 
 
-def _told(step: Step, *, dry_run: bool) -> str:
+def _write_summary(step: Step, *, dry_run: bool) -> str:
     """The outcome and, on an indented line, the start of what was or would be written."""
     line = outcome(step, dry_run=dry_run)
     if step.reply is None or not (dry_run or step.reply.wrote):
@@ -27,7 +27,7 @@ def _told(step: Step, *, dry_run: bool) -> str:
 
 
 def _words(step: Step) -> str:
-    """A proposal's title repeats the path above it, so it is quoted only if it stands alone."""
+    """The text of a write, without a proposal's frontmatter, or its title if more follows."""
     body = step.payload[frontmatter.read(step.payload).body :].strip()
     if step.fields["command"] != "propose" or not body.startswith("# "):
         return body
@@ -41,7 +41,7 @@ def outcome(step: Step, *, dry_run: bool) -> str:
     if step.reply is None:
         target = one_line(step.fields.get("note") or step.fields.get("name") or "a note")
         if step.is_pending:
-            return f"Not confirmed: {do} {target}. A retry settles it."
+            return f"Not confirmed: {do} {target}. Retry the run to finish it."
         return f"Could not {do} {target}: {one_line(step.refusal)}"
     if dry_run:
         return f"Would {do} {step.reply.path}."

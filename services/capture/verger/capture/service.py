@@ -50,17 +50,17 @@ async def list_runs(captures: Captures, request: ListRuns, call: Call) -> list[R
             for record in captures.store.newest_first()
             if request.vault in (None, record.vault, record.request.vault)
         )
-        runs = [_shown(captures, record) for record in islice(records, request.limit)]
+        runs = [_as_run(captures, record) for record in islice(records, request.limit)]
         # Ids tell time only to the second.
         return sorted(runs, key=lambda run: (run.id[:15], run.time), reverse=True)
 
-    async with captures.books:
+    async with captures.lock:
         return await asyncio.to_thread(newest)
 
 
 async def get_run(captures: Captures, request: GetRun, call: Call) -> Run:
-    async with captures.books:
-        return await asyncio.to_thread(lambda: _shown(captures, captures.store.load(request.run)))
+    async with captures.lock:
+        return await asyncio.to_thread(lambda: _as_run(captures, captures.store.load(request.run)))
 
 
 async def read_file(captures: Captures, request: ReadRunFile, call: Call) -> RunFile:
@@ -69,7 +69,7 @@ async def read_file(captures: Captures, request: ReadRunFile, call: Call) -> Run
 
 
 async def clean(captures: Captures, request: CleanRuns, call: Call) -> Cleaned:
-    async with captures.books:
+    async with captures.lock:
         return await asyncio.to_thread(captures.clean, request)
 
 
@@ -107,7 +107,7 @@ def _captured(record: Record) -> Captured:
     return Captured(report=report(record), written=record.written, run=record.id)
 
 
-def _shown(captures: Captures, record: Record) -> Run:
+def _as_run(captures: Captures, record: Record) -> Run:
     status, error = record.status, record.failure.message if record.failure else None
     if status == "running" and record.id not in captures.active:
         status, error = "failed", "Verger stopped during this run. Retry it."

@@ -26,7 +26,7 @@ class RunStore:
         self._runs, self._records, self._keys = state / "runs", state / "records", state / "keys"
 
     def create(self, request: Capture, key: str | None) -> Record:
-        """Once this returns, the text survives a power cut."""
+        """Save a new run. Once this returns, its text survives a power cut."""
         for folder in (self._runs.parent, self._runs, self._records):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         fsync_path(self._runs.parent)
@@ -54,7 +54,7 @@ class RunStore:
         return self.load(file.read_text("utf-8")) if file.exists() else None
 
     def newest_first(self) -> Iterator[Record]:
-        """A record that cannot be read is passed over, so that it hides no other."""
+        """Every run. A record that cannot be read is logged and skipped."""
         for file in sorted(self._records.glob("[0-9]*.json"), reverse=True):
             try:
                 yield self.load(file.stem)

@@ -49,8 +49,8 @@ class Push(VaultRequest[bytes]):
 def route(
     method: str, path: str, request: type[Request[Any]], roles: frozenset[Role], handler: Handler
 ) -> Route:
-    async def in_words(context: RequestContext, request: Request[bytes]) -> object:
-        """Git shows its user the body of an error only if that is plain text."""
+    async def with_plain_errors(context: RequestContext, request: Request[bytes]) -> object:
+        """Answer git's errors in plain text, since it shows its user no other kind."""
         try:
             return await handler(context, request)
         except VergerError as error:
@@ -59,7 +59,9 @@ def route(
             return web.Response(status=error.status, text=f"{error.message}\n")
 
     body = _BINARY if method == "POST" else None
-    return Route(method, path, request, roles, in_words, own_body=body, media="*/*", basic=True)
+    return Route(
+        method, path, request, roles, with_plain_errors, own_body=body, media="*/*", basic=True
+    )
 
 
 async def discover_refs(context: RequestContext, request: DiscoverRefs) -> web.Response:

@@ -41,7 +41,7 @@ def cut_off() -> VergerError:
 
 
 def step(id: str | None, tool: str | None, arguments: Any) -> Step:
-    """Servers send arguments as an object, as JSON in a string, or as neither."""
+    """A tool call. Servers send its arguments as an object, as JSON in a string, or broken."""
     text = arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
     try:
         return Step(id or "", tool or "", msgspec.json.decode(text, type=dict[str, Any]))

@@ -1,1 +1,1 @@
-"""A vault's git repository. No other package imports dulwich or runs the `git` program."""
+"""A vault's git repository. No other package imports dulwich."""

@@ -67,6 +67,10 @@ def update_channels(
     return tuple(opened)
 
 
+def forget_channels(triage: Triage, uid: str) -> None:
+    _file(triage, uid).unlink(missing_ok=True)
+
+
 def local_remote(triage: Triage, path: str) -> str:
     """The real folder of a remote on this machine. A symlink can change, so ask at each use."""
     settings = triage.settings

@@ -1,4 +1,4 @@
-"""The single constrained reply: a form that small models fill in better than they call tools.
+"""Asking for one JSON reply, which small models give more reliably than they call tools.
 
 The model only says what the text is about. Left to choose between appending and proposing, a small
 one does both, or proposes a note twice; so that choice is made here, by name.
@@ -8,7 +8,7 @@ import json
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from difflib import get_close_matches
 from itertools import filterfalse
 from typing import Any
@@ -26,8 +26,8 @@ from verger.shared.notes.names import kebab, key
 
 _MOST_SUBJECTS = 20
 _WORDS_A_NAME = 5
-_MISCOPIED = 0.9
-"""How like a shown name another must be, if it is not in the text, to count as a slip."""
+_TYPO_SIMILARITY = 0.9
+"""How like a shown name another must be, if it is not in the text, to count as a typo."""
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
@@ -43,7 +43,7 @@ class _Subject(Struct):
     text: str
 
 
-class _Filled(Struct):
+class _Answer(Struct):
     notes: list[_Subject]
 
 
@@ -71,9 +71,16 @@ _EXAMPLES = [
 ]
 
 
-class Form:
-    def __init__(self, text: str, mentions: Mentions) -> None:
-        self._text, self._types = text, mentions.types
+class StructuredPrompt:
+    """Builds the question, and turns its answer into tool calls.
+
+    `find_note` gives the note that a name means in the vault, or None if there is none.
+    """
+
+    def __init__(
+        self, text: str, mentions: Mentions, find_note: Callable[[str], Awaitable[str | None]]
+    ) -> None:
+        self._text, self._types, self._find_note = text, mentions.types, find_note
         notes = [note for note in mentions.notes if note.appendable]
         titles = Counter(key(note.title) for note in notes)
         self._notes = {n.title if titles[key(n.title)] == 1 else n.path: n for n in notes}
@@ -81,31 +88,33 @@ class Form:
 
     def question(self, agent: Agent) -> Question:
         examples = (
-            f"{_asked(notes, said)}\n{json.dumps(msgspec.to_builtins(_Filled(subjects)))}"
+            f"{_user_message(notes, said)}\n{json.dumps(msgspec.to_builtins(_Answer(subjects)))}"
             for notes, said, subjects in _EXAMPLES
         )
         system = "\n\n".join(filter(None, (_TASK, agent.prompt, "Examples:", *examples)))
-        return Question(system, _asked(self._named(), self._text), [], self._schema())
+        return Question(system, _user_message(self._likely_notes(), self._text), [], self._schema())
 
-    def steps(self, reply: str) -> list[Step] | None:
-        """The tool calls that the reply stands for, or None if it is not this form."""
+    async def steps(self, reply: str) -> list[Step] | None:
+        """The tool calls that the reply stands for, or None if it is not the JSON asked for."""
         braced = reply[reply.find("{") : reply.rfind("}") + 1]
         try:
-            filled = msgspec.json.decode(braced, type=_Filled)
+            answer = msgspec.json.decode(braced, type=_Answer)
         except (msgspec.DecodeError, RecursionError):
             return None
-        subjects: dict[str, _Subject] = {}
-        for subject in filled.notes:
+        subjects: dict[tuple[str | None, str], _Subject] = {}
+        for subject in answer.notes:
             subject.text = subject.text.strip() or self._sentences_on(subject.name)
-            subject.name = self._mended(subject)
-            same = subjects.setdefault(self._existing(subject.name) or key(subject.name), subject)
+            note = await self._existing(subject.name)
+            if not note and (corrected := self._corrected_name(subject)) != subject.name:
+                subject.name, note = corrected, await self._existing(corrected)
+            same = subjects.setdefault((note, "" if note else key(subject.name)), subject)
             if subject.text not in same.text:
                 same.text += f" {subject.text}"
-        calls = (call for subject in subjects.values() for call in self._calls(subject))
+        calls = (call for (note, _), each in subjects.items() for call in self._calls(each, note))
         return [Step("", tool.NAME, call) for call in calls]
 
-    def _named(self) -> list[str]:
-        """A small model files under any note that it is shown, so it sees only the likely ones.
+    def _likely_notes(self) -> list[str]:
+        """The notes to show the model. A small one files under any note that it is shown.
 
         Those are named in full, or by a first word or a capitalised one that no full name explains.
         They come in the text's order, since the model pairs names with sentences as both come.
@@ -129,27 +138,25 @@ class Form:
         named = (label for label, note in self._notes.items() if any(map(is_named, _names(note))))
         return sorted(named, key=position)
 
-    def _mended(self, subject: _Subject) -> str:
-        """Small models give a type for a name, and miscopy the names that they were shown."""
+    def _corrected_name(self, subject: _Subject) -> str:
+        """Correct a name that is only the subject's type, or a typo of one that was shown."""
         name = key(subject.name)
-        if self._existing(subject.name):
-            return subject.name
         if name == key(subject.type):
             words = [word for word in subject.text.split() if key(word) != name]
             return " ".join(words[:_WORDS_A_NAME]).rstrip(".,;:") or subject.name
         if _words(name) <= _words(self._text):
             return subject.name
-        shown = {"-".join(sorted(_words(label))): label for label in self._named()}
-        close = get_close_matches("-".join(sorted(_words(name))), shown, 1, _MISCOPIED)
+        shown = {"-".join(sorted(_words(label))): label for label in self._likely_notes()}
+        close = get_close_matches("-".join(sorted(_words(name))), shown, 1, _TYPO_SIMILARITY)
         return shown[close[0]] if close else subject.name
 
     def _sentences_on(self, name: str) -> str:
-        """For a subject that the model named, and then left blank or never introduced."""
+        """The sentences of the text that share a word with a name."""
         words = _words(name)
         return " ".join(each for each in _SENTENCE_END.split(self._text) if words & _words(each))
 
-    def _calls(self, subject: _Subject) -> Iterator[dict[str, Any]]:
-        if note := self._existing(subject.name):
+    def _calls(self, subject: _Subject, note: str | None) -> Iterator[dict[str, Any]]:
+        if note:
             for entry in textwrap.wrap(subject.text, limits.ENTRY_CHARS):
                 yield {"command": "append_log", "note": note, "entry": entry}
         elif text := subject.text.strip():
@@ -159,13 +166,9 @@ class Form:
             name, content = kebab(subject.name), f"# {subject.name}\n\n{text}\n"
             yield {"command": "propose", "name": name, "type": subject.type, "content": content}
 
-    def _existing(self, name: str) -> str | None:
-        """The note's path. A name that several share goes as it is, for the tool to judge."""
-        if name in self._notes:
-            return self._notes[name].path
-        notes = self._notes.values()
-        paths = [note.path for note in notes if key(name) in {key(note.path), *_names(note)}]
-        return name if len(paths) > 1 else next(iter(paths), None)
+    async def _existing(self, name: str) -> str | None:
+        shown = self._notes.get(name)
+        return shown.path if shown else await self._find_note(name)
 
     def _schema(self) -> dict[str, Any]:
         text = {"type": "string"}
@@ -174,7 +177,7 @@ class Form:
         return _object(notes={"type": "array", "items": subject, "maxItems": _MOST_SUBJECTS})
 
 
-def _asked(notes: list[str], text: str) -> str:
+def _user_message(notes: list[str], text: str) -> str:
     # Told that the notes are "none", a small model takes that for a name.
     existing = f"Existing notes: {', '.join(notes)}\n" if notes else ""
     return f"{existing}Text: {text}"
@@ -185,7 +188,7 @@ def _names(note: Mention) -> set[str]:
 
 
 def _words(text: str) -> set[str]:
-    """Without accents, which people leave out in haste."""
+    """The words of a text, without the accents that people leave out in haste."""
     return set(filter(None, key(_ACCENT.sub("", normalize("NFD", text))).split("-")))
 
 

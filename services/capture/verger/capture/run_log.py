@@ -11,8 +11,8 @@ from verger.shared.errors import VergerError
 from verger.shared.messages.agents import Mentions
 
 
-class Trail:
-    """Text from a person, a note or a model is always fenced, so it cannot pose as the record."""
+class RunLog:
+    """Writes a run's files. Others' text goes in code blocks, so it cannot pose as the log."""
 
     def __init__(self, vault: RunVault, record: Record) -> None:
         self._vault, self._record = vault, record
@@ -49,7 +49,7 @@ class Trail:
     def finish(self) -> None:
         record, dry_run = self._record, self._record.request.dry_run
         ending = f"Failed: {record.failure.message}" if record.failure else "Done."
-        hops = [_hop(number, turn) for number, turn in enumerate(record.turns, 1)]
+        hops = [_turn_summary(number, turn) for number, turn in enumerate(record.turns, 1)]
         self._save("00_plan-trace", "trace", "# Trace", *hops, "## End", code_block(ending))
         writes = [
             code_block(f"{outcome(step, dry_run=dry_run)}\n\n{step.payload}")
@@ -65,7 +65,7 @@ class Trail:
         self._vault.save_artifact(step, name, f"{text}\n")
 
 
-def _hop(number: int, turn: Turn) -> str:
+def _turn_summary(number: int, turn: Turn) -> str:
     lines = [f"The model said: {one_line(turn.text) or '(nothing)'}"]
     for step in turn.steps:
         result = "no reply" if step.is_pending else one_line(step.result)

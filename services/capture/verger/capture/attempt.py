@@ -1,33 +1,33 @@
-"""One attempt at a run: ask the model, make its calls, and go round again."""
+"""One attempt at a run: ask the model, make its calls, and repeat."""
 
 import asyncio
 from dataclasses import dataclass
 
 from verger.capture import prompts
 from verger.capture.agents import Agent, load_agent
-from verger.capture.form import Form
 from verger.capture.model.api import Question, model_failed
 from verger.capture.model.client import Model
 from verger.capture.record import Record, Step, Turn
+from verger.capture.run_log import RunLog
 from verger.capture.store import RunStore
-from verger.capture.trail import Trail
+from verger.capture.structured import StructuredPrompt
 from verger.shared import limits, tool
 from verger.shared.access import Principal, Role
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
-from verger.shared.messages.agents import FindMentions, GetPrompt, Mentions
+from verger.shared.messages.agents import FindMentions, GetPrompt, Mentions, ToolLinks
 from verger.shared.messages.base import Call
 
 
 @dataclass
-class Filing:
+class RunAttempt:
     """A call is saved before it is made, under a key of its own, so making it again is safe."""
 
     bus: Bus
     model: Model
     store: RunStore
     record: Record
-    trail: Trail
+    run_log: RunLog
     request_id: str
     actor: str = ""
 
@@ -39,18 +39,18 @@ class Filing:
         self.actor = agent.name
         mentions = await self._mentions(record.vault, record.request.text)
         record.vault = mentions.vault
-        await self._check_bound(agent)
-        await asyncio.to_thread(self.trail.mentions, agent, mentions)
+        await self._check_agent_vault(agent)
+        await asyncio.to_thread(self.run_log.mentions, agent, mentions)
         turns = limits.CAPTURE_TURNS
         if record.conversation:
             await self._make_calls()
         elif not self.model.starts_with_tool:
-            await self._fill_form(agent, Form(record.request.text, mentions))
+            await self._ask_structured(agent, mentions)
             turns -= 1
         if not (record.conversation and record.turns[-1].last):
-            await self._converse(agent, mentions, turns)
+            await self._ask_with_tool(agent, mentions, turns)
 
-    async def _check_bound(self, agent: Agent) -> None:
+    async def _check_agent_vault(self, agent: Agent) -> None:
         if self.record.request.agent is None or agent.vault == self.record.vault:
             return
         if agent.vault is None or (await self._mentions(agent.vault)).vault != self.record.vault:
@@ -60,18 +60,19 @@ class Filing:
                 f"Give its definition the line `vault: {self.record.vault}`.",
             )
 
-    async def _fill_form(self, agent: Agent, form: Form) -> None:
-        turn = await self._ask(form.question(agent))
-        if not turn.steps and (steps := form.steps(turn.text)) is not None:
+    async def _ask_structured(self, agent: Agent, mentions: Mentions) -> None:
+        prompt = StructuredPrompt(self.record.request.text, mentions, self._find_note)
+        turn = await self._ask(prompt.question(agent))
+        if not turn.steps and (steps := await prompt.steps(turn.text)) is not None:
             turn.steps, turn.last = steps, True
-        await self._take(turn)
+        await self._save_and_run(turn)
         if not self.record.conversation and self.model.settings.model_mode == "single":
             raise model_failed(
                 "The model did not reply in the form that was asked for. "
                 "Try VERGER_MODEL_MODE=tools."
             )
 
-    async def _converse(self, agent: Agent, mentions: Mentions, turns: int) -> None:
+    async def _ask_with_tool(self, agent: Agent, mentions: Mentions, turns: int) -> None:
         index = await self.bus.ask(GetPrompt(vault=self.record.vault), self._call())
         system = prompts.system_prompt(agent, index.prompt)
         user = prompts.user_prompt(self.record.request.text, mentions)
@@ -81,7 +82,7 @@ class Filing:
                 raise model_failed("The model's reply was empty.")
             # Servers' finish reasons disagree with their calls; only the calls are believed.
             turn.last = not turn.steps
-            await self._take(turn)
+            await self._save_and_run(turn)
             if turn.last:
                 return
         raise model_failed(f"The model was stopped, unfinished, at {limits.CAPTURE_TURNS} turns.")
@@ -98,13 +99,13 @@ class Filing:
     async def _transcribe(self, question: Question, reply: Turn | VergerError) -> None:
         settings = self.model.settings
         if self.record.request.verbose or settings.log_level == "debug":
-            await asyncio.to_thread(self.trail.transcript, question, settings.model, reply)
+            await asyncio.to_thread(self.run_log.transcript, question, settings.model, reply)
 
-    async def _take(self, turn: Turn) -> None:
+    async def _save_and_run(self, turn: Turn) -> None:
         ids = {"", *(step.id for earlier in self.record.turns for step in earlier.steps)}
         self.record.turns.append(turn)
         if not (turn.steps or turn.last):
-            self.record.begin_afresh()
+            self.record.restart_conversation()
         for position, step in enumerate(turn.steps):
             if step.id in ids:
                 step.id = f"call{len(self.record.turns):03}{position:02}"
@@ -120,7 +121,7 @@ class Filing:
             if step.is_write:
                 await asyncio.to_thread(self.store.save, self.record)
         if new or pending:
-            await asyncio.to_thread(self.trail.turn, number, turn)
+            await asyncio.to_thread(self.run_log.turn, number, turn)
 
     async def _make_call(self, step: Step, place: str) -> None:
         record = self.record
@@ -136,10 +137,20 @@ class Filing:
             request = tool.tool_request(record.vault, step.fields, dry_run=record.request.dry_run)
             step.reply = await self.bus.ask(request, call)
         except VergerError as error:
-            # What the model could not mend fails the run, and leaves the call for a retry.
+            # What the model could not fix fails the run, and leaves the call for a retry.
             if error.status >= 500 or error.code is Code.LIMIT_REACHED:
                 raise
             step.refusal = error.message
+
+    async def _find_note(self, name: str) -> str | None:
+        """The path that a name means. An ambiguous name comes back, for the tool to refuse."""
+        try:
+            request = ToolLinks(vault=self.record.vault, note=name)
+            return (await self.bus.ask(request, self._call())).path if name.strip() else None
+        except VergerError as error:
+            if error.status >= 500:
+                raise
+            return name if error.code is Code.AMBIGUOUS else None
 
     async def _mentions(self, vault: str, text: str = "") -> Mentions:
         return await self.bus.ask(FindMentions(vault=vault, text=text), self._call())
