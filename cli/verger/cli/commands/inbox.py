@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 import click
 
-from verger.cli.arguments import find_note, vault_option
+from verger.cli.arguments import vault_option
 from verger.cli.client import ask
 from verger.cli.output import Group, show, table
 from verger.cli.write_results import show_write_result
@@ -75,9 +75,7 @@ def reject(proposals: tuple[str, ...], everything: bool, reason: str | None, vau
 @vault_option
 def merge(proposal: str, note: str, vault: str) -> None:
     """Merge a proposal into a note. Its name becomes an alias."""
-    # A duplicate has the very name of the note that it is merged into.
-    waiting = {each.path for each in _list_inbox(vault).proposals}
-    request = MergeProposal(vault, proposal, find_note(vault, note, besides=waiting))
+    request = MergeProposal(vault, proposal, note)
     done = ask("POST /api/vaults/{vault}/inbox/merge", request)
     show_write_result(done, vault, f"Merged {proposal} into {done.path}")
 

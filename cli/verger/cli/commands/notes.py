@@ -119,7 +119,7 @@ def refile(name: str, type_: str | None, new_name: str | None, vault: str, **fla
 @vault_option
 def merge(name: str, into: str, rewrite_links: bool, vault: str) -> None:
     """Merge NOTE into another note. Its name becomes an alias."""
-    request = MergeNotes(vault, find_note(vault, name), find_note(vault, into), rewrite_links)
+    request = MergeNotes(vault, find_note(vault, name), into, rewrite_links)
     done = ask("POST /api/vaults/{vault}/notes/merge", request)
     show_write_result(done, vault, f"Merged {request.path} into {done.path}")
 

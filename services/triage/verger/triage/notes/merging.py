@@ -72,9 +72,9 @@ def _plan_merge(context: WriteContext, request: MergeNotes) -> Plan[WriteResult]
 
 
 def _destination(context: WriteContext, given: str, source: str) -> str:
-    """Find the note to merge into, by path, name or alias. It is never `source`."""
-    if is_markdown(given):
-        return note_path(given)
+    """Find the note to merge into, by its path or by a name that a note besides `source` has."""
+    if is_markdown(given) and context.read(path := note_path(given)) is not None:
+        return path
     return context.ask(FindNote(context.vault.id, given, [source])).path
 
 
