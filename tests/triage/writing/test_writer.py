@@ -18,7 +18,7 @@ from verger.shared.messages.writes import CreateNote
 from verger.shared.registry import Mount
 from verger.triage.storage import disk
 from verger.triage.writing.state import Triage
-from verger.triage.writing.vault import WritableVault, lock_all
+from verger.triage.writing.vault import WritableVault, writing_all
 
 
 async def test_a_key_replays_the_first_reply_and_belongs_to_one_body(vault):
@@ -127,15 +127,15 @@ async def test_a_token_for_another_vault_is_refused_by_triage_itself(server, vau
 
 
 async def test_a_queue_is_bounded_and_its_requests_expire(monkeypatch):
-    one, two = (WritableVault(Mount(uid, uid, "/"), Bus(MemoryTransport())) for uid in "ab")
+    one, two = (WritableVault(Mount(uid, uid, "/"), Bus(MemoryTransport()), None) for uid in "ab")
 
     async def refusal(vault, call):
         with pytest.raises(VergerError) as caught:
-            async with vault.turn(call):
+            async with vault.writing(call):
                 pass
         return caught.value.code
 
-    async with lock_all([two, one], Call()):
+    async with writing_all([two, one], Call()):
         assert await refusal(one, Call(deadline=time.time() + 0.01)) == Code.UNAVAILABLE
         monkeypatch.setattr(limits, "QUEUED_WRITES", 1)
         assert await refusal(two, Call()) == Code.LIMIT_REACHED

@@ -21,6 +21,8 @@ class Entry(Message):
     id: int
     time: str
     actor: str
+    actor_id: str
+    """Tells apart two tokens of one name. An `actor` filter takes it too."""
     operation: str
     paths: list[str]
     """Those that it deleted come last. A moved note is listed under its new path alone."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from datetime import datetime
 from difflib import unified_diff
 
 from verger.shared import limits
@@ -9,6 +10,7 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.history import (
     Activity,
     Diff,
+    Entry,
     FileDiff,
     GetActivity,
     GetDiff,
@@ -19,32 +21,15 @@ from verger.shared.messages.history import (
     Touch,
 )
 from verger.shared.paths import clean_path, is_markdown
-from verger.triage.history.entries import IS_UNDONE, LISTED_PATHS, Entries
-from verger.triage.history.undo import UNDO
-from verger.triage.notes.merging import MERGE, MERGED_INTO
-from verger.triage.plans import SETUP
+from verger.triage.history.times import last_unix_time, unix_time
+from verger.triage.ledger.entries import EntryRow
+from verger.triage.ledger.view import LedgerView
 from verger.triage.writing.state import Triage
+
+LISTED_PATHS = 100
 
 _PROVENANCE_CHANGES = 50 * limits.PROVENANCE_NOTES
 _NO_FILE = "/dev/null"
-
-_SIDES = """
-    SELECT change.path, change.moved_from, coalesce(source.before, change.before), change.after
-    FROM changes AS change
-    LEFT JOIN changes AS source ON source.entry = change.entry AND source.path = change.moved_from
-    WHERE change.entry = :entry AND change.path NOT IN
-        (SELECT moved_from FROM changes WHERE entry = :entry AND moved_from IS NOT NULL)
-        AND (:path IS NULL OR :path IN (change.path, change.moved_from))
-    LIMIT :limit
-"""
-# What was undone is left out with its undo, as if neither had happened.
-_LATEST_CHANGES = f"""
-    SELECT actor, run, operation, detail, path, moved_from, after IS NULL
-    FROM entries AS entry CROSS JOIN changes ON changes.entry = id
-    WHERE vault = ? AND state = 'done' AND operation NOT IN (?, ?)
-        AND (undone_by IS NULL OR NOT {IS_UNDONE})
-    ORDER BY id DESC, after IS NULL DESC LIMIT ?
-"""
 
 
 async def get_history(triage: Triage, request: GetHistory, call: Call) -> History:
@@ -56,64 +41,77 @@ async def get_history(triage: Triage, request: GetHistory, call: Call) -> Histor
 
 async def get_activity(triage: Triage, request: GetActivity, call: Call) -> Activity:
     vault = triage.resolve(request.vault, call)
-    entries = Entries(triage.ledger, vault.uid)
+    ledger = triage.ledger.of(vault.uid)
 
     def read() -> Activity:
-        rows = entries.find(
+        rows = ledger.find(
             request.limit,
             path=request.path and clean_path(request.path),
-            since=request.since,
-            until=request.until,
+            since=unix_time(request.since) if request.since else None,
+            until=last_unix_time(request.until) if request.until else None,
             before=request.before,
             actor=request.actor,
             run=request.run,
             operation=request.operation,
         )
-        return Activity([entries.describe(row) for row in rows], vault.uncommitted)
+        return Activity([_describe(ledger, row) for row in rows], vault.uncommitted)
 
     return await asyncio.to_thread(read)
 
 
 async def get_diff(triage: Triage, request: GetDiff, call: Call) -> Diff:
-    entries = Entries(triage.ledger, triage.resolve(request.vault, call).uid)
+    ledger = triage.ledger.of(triage.resolve(request.vault, call).uid)
     path = request.path and clean_path(request.path)
-    return await asyncio.to_thread(_diff, entries, request.id, path)
+    return await asyncio.to_thread(_diff, ledger, request.id, path)
 
 
 async def get_provenance(triage: Triage, request: GetProvenance, call: Call) -> Provenance:
-    entries = Entries(triage.ledger, triage.resolve(request.vault, call).uid)
-    return await asyncio.to_thread(_provenance, entries)
+    ledger = triage.ledger.of(triage.resolve(request.vault, call).uid)
+    return await asyncio.to_thread(_provenance, ledger)
 
 
-def _diff(entries: Entries, id: int, only: str | None) -> Diff:
-    entries.require_content(row := entries.get(id))
-    entry, ledger = entries.describe(row), entries.ledger
+def _describe(ledger: LedgerView, row: EntryRow) -> Entry:
+    merge = row.merged_into and f"into {row.merged_into}"
+    return Entry(
+        id=row.id,
+        time=datetime.fromtimestamp(row.time).astimezone().isoformat(timespec="milliseconds"),
+        actor=row.actor,
+        actor_id=row.actor_id,
+        operation=row.operation,
+        paths=ledger.listed_paths(row.id, LISTED_PATHS),
+        undone=row.undone,
+        run=row.run,
+        detail=row.bullet or row.reason or merge or row.summary,
+    )
+
+
+def _diff(ledger: LedgerView, id: int, only: str | None) -> Diff:
+    row = ledger.get(id)
+    row.require_content()
     files = []
-    rows = ledger.query(_SIDES, {"entry": id, "path": only, "limit": LISTED_PATHS})
-    for path, source, *hashes in rows:
+    for path, before, after, source, _ in ledger.edits(id, only, LISTED_PATHS):
         if is_markdown(path):
-            before, after = (_lines(ledger.content(hash)) for hash in hashes)
-            names = (source or path if hashes[0] else _NO_FILE, path if hashes[1] else _NO_FILE)
-            diff = "".join(unified_diff(before, after, *names))
+            names = (source or path if before else _NO_FILE, path if after else _NO_FILE)
+            old, new = _lines(ledger.content(before)), _lines(ledger.content(after))
+            diff = "".join(unified_diff(old, new, *names))
             files.append(FileDiff(path, diff or "--- {}\n+++ {}\n".format(*names)))
-    return Diff(entry, files)
+    return Diff(_describe(ledger, row), files)
 
 
 def _lines(content: bytes | None) -> list[str]:
     return [line.decode(errors="replace") + "\n" for line in (content or b"").splitlines()]
 
 
-def _provenance(entries: Entries) -> Provenance:
-    """Going back in time, each path is mapped to where its note is today, or to None if gone."""
-    rows = entries.ledger.query(_LATEST_CHANGES, (entries.uid, SETUP, UNDO, _PROVENANCE_CHANGES))
+def _provenance(ledger: LedgerView) -> Provenance:
+    """Count writes by note. Going back in time, `today` maps a path to where its note is now."""
+    rows = ledger.standing_changes(_PROVENANCE_CHANGES)
     today: dict[str, str | None] = {}
     notes: set[str] = set()
     writes: Counter[tuple[str, str | None, str]] = Counter()
     truncated = len(rows) == _PROVENANCE_CHANGES
-    for actor, run, operation, detail, path, source, deleted in rows:
+    for actor, run, merged_into, path, source, deleted in rows:
         if deleted:
-            kept = detail.removeprefix(MERGED_INTO) if operation == MERGE and detail else None
-            today[path] = kept and today.get(kept, kept)
+            today[path] = merged_into and today.get(merged_into, merged_into)
             continue
         note = today.get(path, path)
         if source:

@@ -7,68 +7,39 @@ from datetime import timedelta
 from functools import wraps
 from typing import Any
 
-import msgspec
-
 from verger.shared import limits
 from verger.shared.bus import Handler
-from verger.shared.errors import Code, VergerError, reused_key
-from verger.shared.messages.base import Call, Request, reply_type
-from verger.triage.ledger.ledger import Ledger, fingerprint
+from verger.shared.errors import VergerError
+from verger.shared.messages.base import Call, Request, VaultRequest
+from verger.triage.ledger.ledger import Ledger
 from verger.triage.writing.state import Triage
 from verger.triage.writing.writer import with_entry
 
-_STORED = """
-    SELECT request, reply, entry, state FROM replies LEFT JOIN entries ON id = entry WHERE key = ?
-"""
-# A capture run may be retried at any age, and relies on its keys then.
-_EXPIRE = """
-    DELETE FROM replies WHERE time < ? AND NOT EXISTS (
-        SELECT 1 FROM entries WHERE id = entry AND (run IS NOT NULL OR state = 'pending')
-    )
-"""
-
 
 def idempotent(handler: Handler[Triage]) -> Handler[Triage]:
-    """The writer stores a first form of the reply with the entry, so no crash can part the two."""
+    """Wrap a handler so that a repeated key gets the stored reply.
+
+    The writer stores a first form of the reply with the entry, so no crash can part the two.
+    """
 
     @wraps(handler)
     async def once(triage: Triage, request: Request[Any], call: Call) -> Any:
         if not (call.key and request.writes) or getattr(request, "dry_run", False):
             return await handler(triage, request, call)
+        replies = triage.ledger.replies
         async with triage.keys_in_use.setdefault(call.key, asyncio.Lock()):
-            reply = await asyncio.to_thread(_replay, triage.ledger, call.key, request)
-            if reply is None:
-                reply = await handler(triage, request, call)
-                with suppress(VergerError):  # A full ledger must not hide what was done.
-                    await asyncio.to_thread(_remember, triage.ledger, call.key, request, reply)
+            if stored := await asyncio.to_thread(replies.find, call.key, request):
+                return with_entry(stored.reply, stored.entry)
+            reply = await handler(triage, request, call)
+            with suppress(VergerError):  # A full ledger must not hide what was done.
+                uid = None
+                if isinstance(request, VaultRequest):
+                    uid = triage.resolve(request.vault, call).uid
+                await asyncio.to_thread(replies.save, call.key, request, reply, uid)
             return reply
 
     return once
 
 
 def expire_keys(ledger: Ledger) -> None:
-    with ledger.transaction(durable=False) as db:
-        db.execute(_EXPIRE, (time.time() - timedelta(days=limits.KEY_DAYS).total_seconds(),))
-
-
-def _replay(ledger: Ledger, key: str, request: Request[Any]) -> Any:
-    rows = ledger.query(_STORED, (key,))
-    if not rows:
-        return None
-    first, encoded, entry, state = rows[0]
-    if first != fingerprint(request):
-        raise reused_key()
-    if state == "pending":
-        raise VergerError(Code.UNAVAILABLE, "That write is being recovered. Try again soon.")
-    reply = msgspec.json.decode(encoded, type=reply_type(type(request)))
-    return with_entry(reply, entry) if entry else reply
-
-
-def _remember(ledger: Ledger, key: str, request: Request[Any], reply: Any) -> None:
-    has_entry = bool(ledger.query(_STORED, (key,)))
-    with ledger.transaction(durable=not has_entry) as db:
-        db.execute(
-            "INSERT INTO replies VALUES (?, ?, ?, NULL, ?)"
-            " ON CONFLICT (key) DO UPDATE SET reply = excluded.reply",
-            (key, fingerprint(request), msgspec.json.encode(reply), time.time()),
-        )
+    ledger.replies.expire(time.time() - timedelta(days=limits.KEY_DAYS).total_seconds())

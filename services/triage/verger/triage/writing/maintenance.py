@@ -1,4 +1,4 @@
-"""What no request asks for: recovery, blocked commits, the commit timer, and tidying."""
+"""Background work: recovery, blocked commits, the commit timer, repacking and expiring keys."""
 
 import asyncio
 import time
@@ -11,11 +11,10 @@ from verger.shared.messages.events import AnyEvent, FsChanged, Resync
 from verger.shared.paths import VAULT_JSON
 from verger.triage.git.packs import repack
 from verger.triage.writing.commits import commit_pending, flush_pending_commits
-from verger.triage.writing.context import WriteContext
 from verger.triage.writing.idempotency import expire_keys
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
-from verger.triage.writing.writer import run_in_vault
+from verger.triage.writing.writer import Writer
 
 _ROUND_SECONDS = 1
 _REPACK_SECONDS = _EXPIRY_SECONDS = 3600
@@ -24,16 +23,16 @@ _REPACK_SECONDS = _EXPIRY_SECONDS = 3600
 class Maintenance:
     def __init__(self, triage: Triage) -> None:
         self._triage = triage
-        self._tending: dict[str, asyncio.Task[None]] = {}
+        self._running: dict[str, asyncio.Task[None]] = {}
         self._last_commit: dict[str, float] = {}
 
     async def run(self) -> None:
         self._triage.tasks.spawn(self._keep_expiring())
         while True:
-            self._tending = {uid: task for uid, task in self._tending.items() if not task.done()}
+            self._running = {uid: task for uid, task in self._running.items() if not task.done()}
             for uid, vault in self._triage.vaults.items():
-                if uid not in self._tending and (chore := self._chore(vault)):
-                    self._tending[uid] = self._triage.tasks.spawn(tend(self._triage, vault, chore))
+                if uid not in self._running and (chore := self._chore(vault)):
+                    self._running[uid] = self._triage.tasks.spawn(maintain(vault, chore))
             await asyncio.sleep(_ROUND_SECONDS)
 
     async def keep_packed(self) -> None:
@@ -43,12 +42,14 @@ class Maintenance:
                 if not vault.unavailable_reason:
                     await asyncio.to_thread(repack, vault.root)
 
-    def hear(self, event: AnyEvent) -> None:
+    def on_event(self, event: AnyEvent) -> None:
         """Read vault.json whenever it may have changed, to keep its last good guard."""
         edited = isinstance(event, FsChanged) and any(c.path == VAULT_JSON for c in event.changes)
         mount = self._triage.registry.mounts.get(event.vault)
         if mount and (edited or isinstance(event, Resync)):
-            self._triage.tasks.spawn(tend(self._triage, self._triage.vaults[mount.uid]))
+            self._triage.tasks.spawn(maintain(self._triage.vaults[mount.uid]))
+
+    hear = on_event  # TRANSITION
 
     async def _keep_expiring(self) -> None:
         while True:
@@ -56,7 +57,7 @@ class Maintenance:
                 await asyncio.to_thread(expire_keys, self._triage.ledger)
             await asyncio.sleep(_EXPIRY_SECONDS)
 
-    def _chore(self, vault: WritableVault) -> Callable[[WriteContext], object] | None:
+    def _chore(self, vault: WritableVault) -> Callable[[WritableVault], object] | None:
         now = time.monotonic()
         if 0 < vault.mount.commit_every <= now - self._last_commit.setdefault(vault.uid, now):
             self._last_commit[vault.uid] = now
@@ -68,14 +69,15 @@ class Maintenance:
         )
 
 
-async def tend(
-    triage: Triage,
-    vault: WritableVault,
-    chore: Callable[[WriteContext], object] = flush_pending_commits,
+async def maintain(
+    vault: WritableVault, chore: Callable[[WritableVault], object] = flush_pending_commits
 ) -> None:
-    """A failure stays in `vault.unavailable_reason`, and the next round retries it."""
+    """Open and recover a vault, then do a chore. After a failure, the next round tries again."""
     call = Call()
     with suppress(VergerError):
-        async with vault.turn(call):
-            await run_in_vault(triage, vault, call, chore)
-        await vault.refresh(call)
+        async with vault.writing(call):
+            await Writer(vault, call).run(lambda _: chore(vault))
+
+
+async def tend(triage: Triage, vault: WritableVault) -> None:  # TRANSITION
+    await maintain(vault)

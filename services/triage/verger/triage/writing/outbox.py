@@ -2,24 +2,18 @@
 
 import asyncio
 
-import msgspec
 import structlog
 
 from verger.shared.bus import Bus
 from verger.shared.errors import VergerError
-from verger.shared.messages.events import AnyEvent, Event
-from verger.triage.ledger.ledger import Ledger, post
+from verger.shared.messages.events import Event
+from verger.triage.ledger.ledger import Ledger
 
 _RETRY_SECONDS = 1
 # Lets the write that woke the outbox send its reply first, and gathers a burst into one batch.
 _GATHER_SECONDS = 0.005
-_READY = """
-    SELECT outbox.id, event FROM outbox LEFT JOIN entries ON entries.id = entry
-    WHERE state IS NOT 'pending' ORDER BY outbox.id LIMIT 500
-"""
 
 log = structlog.get_logger()
-_decode = msgspec.json.Decoder(AnyEvent).decode
 
 
 class Outbox:
@@ -29,7 +23,7 @@ class Outbox:
 
     async def announce(self, *events: Event) -> None:
         """Publish events that belong to no entry, after all that came before them."""
-        await asyncio.to_thread(self._store, events)
+        await asyncio.to_thread(self._ledger.enqueue_events, events)
         self.wake()
 
     def wake(self) -> None:
@@ -48,15 +42,7 @@ class Outbox:
                 await asyncio.sleep(_GATHER_SECONDS)
 
     async def flush(self) -> None:
-        while rows := await asyncio.to_thread(self._ledger.query, _READY):
-            for row in rows:
-                await self._bus.publish(_decode(row["event"]))
-            await asyncio.to_thread(self._forget, [row["id"] for row in rows])
-
-    def _store(self, events: tuple[Event, ...]) -> None:
-        with self._ledger.transaction() as db:
-            post(db, events)
-
-    def _forget(self, ids: list[int]) -> None:
-        with self._ledger.transaction(durable=False) as db:
-            db.executemany("DELETE FROM outbox WHERE id = ?", [(id,) for id in ids])
+        while ready := await asyncio.to_thread(self._ledger.events.ready):
+            for event in ready.values():
+                await self._bus.publish(event)
+            await asyncio.to_thread(self._ledger.events.remove, ready)

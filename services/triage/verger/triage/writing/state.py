@@ -1,8 +1,8 @@
 """What triage's handlers share: the registry, the mounted vaults and the ledger."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from copy import deepcopy
 from weakref import WeakValueDictionary
 
@@ -13,7 +13,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import VaultMounted, VaultUnmounted
 from verger.shared.messages.peer import ReloadRegistry
-from verger.shared.registry import Registry
+from verger.shared.registry import Mount, Registry
 from verger.shared.settings import Settings
 from verger.shared.state_files import save_json
 from verger.shared.tasks import Tasks
@@ -29,14 +29,20 @@ class Triage:
         self.settings, self.bus, self.ledger = settings, bus, ledger
         self.registry = registry
         """Only `editing_registry` changes it."""
-        self.vaults = {mount.uid: WritableVault(mount, bus) for mount in registry.mounts.values()}
+        self.vaults = {mount.uid: self.open_vault(mount) for mount in registry.mounts.values()}
         """By uid."""
         self.outbox = Outbox(ledger, bus)
         self.tasks = Tasks()
         self.managing = asyncio.Lock()
-        """Management requests run one at a time. Take it before any vault's turn."""
+        """Management requests run one at a time. Take it before any `vault.writing`."""
         self.keys_in_use: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self.after_writing: list[Callable[[WritableVault], Awaitable[None]]] = []
+        """Called at the end of each `vault.writing`, still under its lock. They must not raise."""
         self._editing = asyncio.Lock()
+
+    def open_vault(self, mount: Mount) -> WritableVault:
+        """A vault to write to. Close it afterwards, unless it is one of `vaults`."""
+        return WritableVault(mount, self.bus, self.ledger, self._after_writing)
 
     def resolve(self, id: str, call: Call) -> WritableVault:
         """The vault that a note or agent request means, redirects followed."""
@@ -69,7 +75,15 @@ class Triage:
             *(VaultMounted(vault=id) for _, id in after.items() - before.items()),
         )
 
-    async def keep_guard(self, vault: WritableVault, call: Call) -> None:
+    async def _after_writing(self, vault: WritableVault, call: Call) -> None:
+        self.outbox.wake()
+        for hook in self.after_writing:
+            await hook(vault)
+        # A registry that cannot be saved must not hide that the write happened.
+        with suppress(VergerError):
+            await self._save_guard(vault, call)
+
+    async def _save_guard(self, vault: WritableVault, call: Call) -> None:
         """Store the agent rules last read, for the day that vault.json is malformed."""
         if vault.rules.guard != vault.mount.guard and vault.uid in self.vaults:
             async with self.editing_registry(call) as registry:
@@ -81,7 +95,7 @@ class Triage:
         """Match the vaults to a registry, and return those that it no longer has."""
         gone, self.vaults, self.registry = dict(self.vaults), {}, registry
         for mount in registry.mounts.values():
-            vault = gone.pop(mount.uid) if mount.uid in gone else WritableVault(mount, self.bus)
+            vault = gone.pop(mount.uid) if mount.uid in gone else self.open_vault(mount)
             vault.mount = mount
             self.vaults[mount.uid] = vault
         return list(gone.values())

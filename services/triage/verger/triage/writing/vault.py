@@ -1,16 +1,16 @@
-"""A mounted vault at work: its queue, its thread, and the lock on its folder."""
+"""A mounted vault: its queue of writes, its thread, and the lock on its folder."""
 
 import asyncio
 import contextvars
 import os
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import structlog
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import PeerRead, Refresh
 from verger.shared.registry import Mount
 from verger.shared.schema import Rules, Schema, load_rules
+from verger.triage.ledger.ledger import Ledger
 from verger.triage.storage import disk
 
 T = TypeVar("T")
@@ -30,25 +31,32 @@ log = structlog.get_logger()
 
 
 class WritableVault:
-    def __init__(self, mount: Mount, bus: Bus) -> None:
-        self.mount = mount
+    def __init__(
+        self,
+        mount: Mount,
+        bus: Bus,
+        ledger: Ledger = None,  # type: ignore[assignment]  # TRANSITION
+        after_writing: Callable[["WritableVault", Call], Awaitable[None]] | None = None,
+    ) -> None:
+        self.mount, self.ledger = mount, ledger
         self.rules = Rules(Schema(mount.id), mount.guard)
         """As last read; `check` reads them before each write."""
         self.queued = 0
-        self.recovered = False
         self.unavailable_reason: str | None = f"Triage is opening vault '{mount.id}'."
         """Why the vault takes no writes."""
         self.uncommitted: str | None = None
         """Why a decision still waits for its commit."""
         self.counts: Counter[str] = Counter()
-        self._bus = bus
-        self._turn = asyncio.Lock()
+        self._bus, self._after_writing = bus, after_writing
+        self._write_lock = asyncio.Lock()
         # A thread of its own, so that a slow disk under one vault holds up no other.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="triage")
         self._folder: int | None = None
+        self._folder_recovered = False
         self._closed = False
         self._unindexed: dict[str, int] = {}
         self._writes = count()
+        self._loop = asyncio.get_running_loop()
 
     @property
     def id(self) -> str:
@@ -62,6 +70,25 @@ class WritableVault:
     def root(self) -> Path:
         return Path(self.mount.path)
 
+    @property
+    def recovered(self) -> bool:
+        """Whether recovery has run since the folder was locked, and no write has failed midway."""
+        return self._folder_recovered and not self.ledger.has_unfinished(self.uid)
+
+    @recovered.setter
+    def recovered(self, value: bool) -> None:  # TRANSITION
+        self._folder_recovered = value
+
+    @property
+    def vault(self) -> Any:  # TRANSITION
+        return self
+
+    def turn(self, call: Call) -> Any:  # TRANSITION
+        return self.writing(call)
+
+    def mark_recovered(self) -> None:
+        self._folder_recovered = True
+
     async def run(self, work: Callable[[], T]) -> T:
         """Do blocking work on the vault's thread."""
         if self._closed:
@@ -70,36 +97,31 @@ class WritableVault:
         return await asyncio.get_running_loop().run_in_executor(self._thread, variables.run, work)
 
     @asynccontextmanager
-    async def turn(self, call: Call) -> AsyncIterator[None]:
-        """Wait in the queue, but no longer than the caller does."""
-        if self.queued >= limits.QUEUED_WRITES:
-            raise VergerError(
-                Code.LIMIT_REACHED,
-                f"{limits.QUEUED_WRITES} writes are waiting for vault '{self.id}'. Try again soon.",
-            )
-        self.queued += 1
+    async def writing(self, call: Call) -> AsyncIterator[None]:
+        """Be the vault's only writer. On leaving, readers can see what was written."""
         try:
-            await self._await_turn(call)
-            try:
-                yield
-            finally:
-                self._turn.release()
+            async with self._locked(call):
+                try:
+                    yield
+                finally:
+                    if self._after_writing:
+                        await self._after_writing(self, call)
         finally:
-            self.queued -= 1
+            await self.refresh(call)
 
     def check(self) -> None:
-        """Read the rules and hold the folder, or raise UNAVAILABLE. Blocks."""
+        """Read the rules and lock the folder, or raise UNAVAILABLE. Blocks."""
         self.rules = load_rules(self.root, self.id, self.rules.guard)
         self.lock_folder()
 
     def lock_folder(self) -> None:
-        """A folder that was replaced or mounted again is another folder: lock that one."""
+        """Lock the folder against other Vergers, again if it was replaced or mounted anew."""
         if not self._holds_root():
             self._unlock_folder()
             self._folder = disk.lock(self.root, f"vault '{self.id}'")
 
     def require_root(self) -> None:
-        """If the mount has gone, neither success nor failure tells what became of the files."""
+        """Raise OUTCOME_UNKNOWN if the folder has gone, since a write may then be half done."""
         if not self._holds_root():
             raise VergerError(
                 Code.OUTCOME_UNKNOWN,
@@ -107,9 +129,10 @@ class WritableVault:
                 "Once it is back, send the write again with the same Idempotency-Key.",
             )
 
-    def wrote(self, paths: Iterable[str]) -> None:
-        """Note paths that the indexer must take in before it next answers triage."""
-        self._unindexed.update(dict.fromkeys(paths, next(self._writes)))
+    def mark_written(self, paths: Iterable[str]) -> None:
+        """Note paths that the indexer must take in before it next answers. Any thread may."""
+        written = dict.fromkeys(paths, next(self._writes))
+        self._loop.call_soon_threadsafe(self._unindexed.update, written)
 
     async def ask(self, request: PeerRead[R], call: Call) -> R:
         """Ask the indexer, which first takes in all that was written."""
@@ -135,13 +158,31 @@ class WritableVault:
             await asyncio.wrap_future(self._thread.submit(self._unlock_folder))
             self._thread.shutdown(wait=False)
 
-    async def _await_turn(self, call: Call) -> None:
+    @asynccontextmanager
+    async def _locked(self, call: Call) -> AsyncIterator[None]:
+        if self.queued >= limits.QUEUED_WRITES:
+            raise VergerError(
+                Code.LIMIT_REACHED,
+                f"{limits.QUEUED_WRITES} writes are waiting for vault '{self.id}'. Try again soon.",
+            )
+        self.queued += 1
+        try:
+            await self._acquire(call)
+            try:
+                yield
+            finally:
+                self._write_lock.release()
+        finally:
+            self.queued -= 1
+
+    async def _acquire(self, call: Call) -> None:
+        """Wait for the write lock, but no longer than the caller waits."""
         patience = call.deadline - time.time() if call.deadline else None
         try:
             if patience is not None and patience <= 0:
                 raise TimeoutError
             async with asyncio.timeout(patience):
-                await self._turn.acquire()
+                await self._write_lock.acquire()
         except TimeoutError:
             raise VergerError(
                 Code.UNAVAILABLE, f"Vault '{self.id}' was busy, and nothing was written. Try again."
@@ -157,13 +198,16 @@ class WritableVault:
     def _unlock_folder(self) -> None:
         if self._folder is not None:
             os.close(self._folder)
-        self._folder, self.recovered = None, False
+        self._folder, self._folder_recovered = None, False
 
 
 @asynccontextmanager
-async def lock_all(vaults: Iterable[WritableVault], call: Call) -> AsyncIterator[None]:
-    """Take several vaults' turns, in uid order so that no two holders wait for each other."""
+async def writing_all(vaults: Iterable[WritableVault], call: Call) -> AsyncIterator[None]:
+    """Be the only writer of several vaults. Locking in uid order rules out a deadlock."""
     async with AsyncExitStack() as stack:
         for vault in sorted(set(vaults), key=lambda vault: vault.uid):
-            await stack.enter_async_context(vault.turn(call))
+            await stack.enter_async_context(vault.writing(call))
         yield
+
+
+lock_all = writing_all  # TRANSITION

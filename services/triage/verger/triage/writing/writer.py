@@ -1,4 +1,4 @@
-"""The path of every write: take a turn, plan, record, apply, commit, refresh, announce."""
+"""The steps of every write: lock, plan, record, change the files, commit."""
 
 import asyncio
 import stat
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,13 +16,14 @@ from verger.shared.messages.base import Call, R, Request, Write, reply_type
 from verger.shared.messages.events import Event, FileWritten
 from verger.shared.messages.writes import Committed
 from verger.shared.paths import is_markdown, real_path
-from verger.triage.plans import SETUP, Change, Plan
+from verger.triage.plans import Change, Operation, Plan
 from verger.triage.storage import disk
 from verger.triage.writing.commits import flush_pending_commits
 from verger.triage.writing.context import WriteContext
 from verger.triage.writing.recovery import recover
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
+from verger.triage.writing.view import VaultView
 
 T = TypeVar("T")
 
@@ -31,111 +33,143 @@ _INTERRUPTED = Committed(False, reason="Verger was interrupted. The commit follo
 
 
 async def write(
-    triage: Triage, request: Write[R], call: Call, planner: Callable[[WriteContext, Any], Plan[R]]
+    triage: Triage, request: Write[R], call: Call, planner: Callable[[Any, Any], Plan[R]]
 ) -> R:
-    """Answer a request by carrying out what `planner(desk, request)` plans."""
+    """Answer a request by carrying out the plan that `planner(view, request)` makes."""
 
-    def work(context: WriteContext) -> R:
-        return execute_with_retry(context, lambda: planner(context, request), request)
+    def work(writer: Writer) -> R:
+        return writer.execute(lambda view: planner(view, request), request)
 
+    return await write_with(triage, request, call, work)
+
+
+async def write_with(
+    triage: Triage, request: Write[R], call: Call, work: Callable[["Writer"], R]
+) -> R:
+    """Lock the request's vault and do blocking work in it."""
     while True:
         vault = triage.resolve(request.vault, call)
-        async with vault.turn(call):
+        async with vault.writing(call):
             # A merge that was ahead in the queue may have left a redirect to another vault.
-            if triage.resolve(request.vault, call) is not vault:
+            if triage.resolve(request.vault, call) is vault:
+                return await Writer(vault, call).run(work)
+
+
+class Writer:
+    """Carries out one caller's plans. Use it inside `vault.writing`. Only `run` does not block."""
+
+    def __init__(self, vault: WritableVault, call: Call) -> None:
+        self.vault, self.call = vault, call
+        self.view: VaultView = WriteContext(vault, vault.ledger, call, asyncio.get_running_loop())
+
+    async def run(self, work: Callable[["Writer"], T]) -> T:
+        """Do `work` on the vault's thread, once the folder is checked and recovered."""
+        return await self.vault.run(lambda: self._run(work))
+
+    def execute(
+        self,
+        planner: Callable[[VaultView], Plan[R]],
+        request: Request[Any] | None = None,
+        *,
+        prepare: Callable[[], object] = lambda: None,
+    ) -> R:
+        """Plan, apply and commit a write. If an outside editor gets there first, start again."""
+        for pause in _PAUSES:
+            if pause:
+                time.sleep(pause)
+            prepare()
+            plan = planner(self.view)
+            try:
+                entry = self.apply(plan, request)
+            except disk.ConcurrentEditError as error:
+                contested = str(error)
                 continue
-            reply = await run_in_vault(triage, vault, call, work)
-        await vault.refresh(call)
-        return reply
+            reply = plan.reply
+            if plan.message:
+                commit = flush_pending_commits(self.vault)
+                reply = _with_commit(reply, commit)
+            return with_entry(reply, entry)
+        raise VergerError(
+            Code.CONFLICT,
+            f"Another program keeps changing '{contested}' or holds it open, "
+            "so nothing was written. Try again.",
+            path=contested,
+        )
 
+    def apply(self, plan: Plan[Any], request: Request[Any] | None = None) -> int | None:
+        """Record a plan in the ledger, then change its files. Returns its entry, if any."""
+        vault, ledger = self.vault, self.vault.ledger
+        asked_paths = [change.path for change in plan.changes if change.before != change.after]
+        plan = self._completed(plan)
+        if request and type(plan.reply) is not reply_type(type(request)):
+            request = None
+        if not plan.makes_entry:
+            if plan.records:
+                ledger.store_records(vault.uid, plan, self.call, request)
+            return None
 
-async def run_in_vault(
-    triage: Triage, vault: WritableVault, call: Call, work: Callable[[WriteContext], T]
-) -> T:
-    """Do blocking work in a vault that is there, locked and recovered. Hold its turn first."""
-    context = WriteContext(vault, triage.ledger, call, asyncio.get_running_loop())
+        entry = ledger.record(vault.uid, plan, self.call, request)
+        try:
+            disk.apply(vault.root, entry, plan.changes, vault.require_root)
+        except (disk.ConcurrentEditError, OSError):
+            # After any other failure the entry stays pending, and recovery decides.
+            ledger.drop(entry)
+            raise
+        vault.mark_written([*asked_paths, *(change.path for change in plan.changes)])
+        vault.counts["writes"] += 1
+        # The files are written, so the write stands even if the ledger's disk has just filled up.
+        with suppress(VergerError):
+            ledger.finish(entry)
+        return entry
 
-    def checked() -> T:
-        _open(context)
+    def recover(self) -> None:
+        recover(self.vault)
+
+    def _run(self, work: Callable[["Writer"], T]) -> T:
+        vault = self.vault
         try:
             with storage_errors():
-                return work(context)
+                vault.check()
+                if not vault.recovered:
+                    self.recover()
+        except VergerError as error:
+            vault.unavailable_reason = error.message
+            raise
+        vault.unavailable_reason = None
+        try:
+            with storage_errors():
+                return work(self)
         finally:
             if not vault.recovered:
                 vault.unavailable_reason = f"Vault '{vault.id}' has an interrupted write to finish."
 
-    try:
-        return await vault.run(checked)
-    finally:
-        triage.outbox.wake()
-        # A registry that cannot be saved must not hide that the write happened.
-        with suppress(VergerError):
-            await triage.keep_guard(vault, call)
-
-
-def execute_with_retry(
-    context: WriteContext, planner: Callable[[], Plan[R]], request: Request[Any] | None = None
-) -> R:
-    """Carry out a plan, planning again whenever an outside editor gets there first."""
-    for pause in _PAUSES:
-        if pause:
-            time.sleep(pause)
-        plan = planner()
-        try:
-            entry = record_and_apply(context, plan, request)
-        except disk.ConcurrentEditError as error:
-            contested = str(error)
-            continue
-        if entry is None:
-            return plan.reply
-        reply = (
-            _with_commit(plan.reply, flush_pending_commits(context)) if plan.message else plan.reply
+    def _completed(self, plan: Plan[R]) -> Plan[R]:
+        """The plan as the ledger stores it: real paths, all events, and a reply for a crash."""
+        located = (_located(self.vault.root, c) for c in plan.changes if c.before != c.after)
+        changes = list({change.path: change for change in located}.values())
+        return replace(
+            plan,
+            changes=changes,
+            events=[*self._written_events(plan.operation, changes), *plan.events],
+            reply=_with_commit(plan.reply, _INTERRUPTED) if plan.message else plan.reply,
         )
-        return with_entry(reply, entry)
-    raise VergerError(
-        Code.CONFLICT,
-        f"Another program keeps changing '{contested}' or holds it open, "
-        "so nothing was written. Try again.",
-        path=contested,
-    )
+
+    def _written_events(
+        self, operation: Operation | None, changes: Sequence[Change]
+    ) -> list[Event]:
+        if operation is None or operation == Operation.SETUP:
+            return []
+        moved = {change.moved_from for change in changes}
+        return [
+            FileWritten(change.path, operation, actor=self.call.actor, vault=self.vault.id)
+            for change in changes
+            if is_markdown(change.path) and change.path not in moved
+        ]
 
 
-def record_and_apply(
-    context: WriteContext, plan: Plan[Any], request: Request[Any] | None = None
-) -> int | None:
-    """Record a plan and change its files. Returns its entry, unless there was nothing to do."""
-    vault, ledger = context.vault, context.ledger
-    wanted = [change for change in plan.changes if change.before != change.after]
-    changes = list({c.path: c for c in (_located(context, change) for change in wanted)}.values())
-    if not (changes or plan.message or plan.undoes):
-        return None
-    recorded = replace(
-        plan,
-        changes=changes,
-        events=[*_written(context, plan.operation, changes), *plan.events],
-        reply=_with_commit(plan.reply, _INTERRUPTED) if plan.message else plan.reply,
-    )
-    answers = request is not None and type(plan.reply) is reply_type(type(request))
-    entry = ledger.record(vault.uid, recorded, context.call, request if answers else None)
-    # However this is left early, the entry is pending, and recovery must precede the next write.
-    vault.recovered = False
-    try:
-        disk.apply(vault.root, entry, changes, vault.require_root)
-    except (disk.ConcurrentEditError, OSError):
-        ledger.drop(entry)
-        vault.recovered = True
-        raise
-    context.loop.call_soon_threadsafe(vault.wrote, [change.path for change in (*wanted, *changes)])
-    vault.counts["writes"] += 1
-    # The files are written, so the write stands even if the ledger's disk has just filled up.
-    with suppress(VergerError):
-        ledger.finish(entry)
-        vault.recovered = True
-    return entry
-
-
-def with_entry(reply: R, entry: int) -> R:
-    if isinstance(reply, Committed) and hasattr(reply, "id"):
+def with_entry(reply: R, entry: int | None) -> R:
+    """Fill in the entry's id, if the reply has a field for it."""
+    if entry and isinstance(reply, Committed) and hasattr(reply, "id"):
         return msgspec.structs.replace(reply, id=entry)
     return reply
 
@@ -158,22 +192,8 @@ def storage_errors() -> Iterator[None]:
         ) from error
 
 
-def _open(context: WriteContext) -> None:
-    vault = context.vault
-    try:
-        with storage_errors():
-            vault.check()
-            if not vault.recovered:
-                recover(context)
-    except VergerError as error:
-        vault.unavailable_reason = error.message
-        raise
-    vault.unavailable_reason = None
-
-
-def _located(context: WriteContext, change: Change) -> Change:
+def _located(root: Path, change: Change) -> Change:
     """The change as it reaches the disk: behind any symlink, and with the file's mode."""
-    root = context.vault.root
     path = real_path(root, change.path)
     if change.after is None and (root / change.path).is_symlink():
         raise VergerError(
@@ -189,16 +209,26 @@ def _located(context: WriteContext, change: Change) -> Change:
     return Change(path, change.before, change.after, source, mode)
 
 
-def _written(context: WriteContext, operation: str, changes: Sequence[Change]) -> list[Event]:
-    moved = {change.moved_from for change in changes}
-    return [
-        FileWritten(change.path, operation, context.call.actor, vault=context.vault.id)
-        for change in changes
-        if is_markdown(change.path) and change.path not in moved and operation != SETUP
-    ]
-
-
 def _with_commit(reply: R, outcome: Committed) -> R:
     if isinstance(reply, Committed):
         return msgspec.structs.replace(reply, **msgspec.structs.asdict(outcome))
     return reply
+
+
+# TRANSITION: all below goes once the callers have moved.
+def _writer(context: Any) -> Writer:
+    writer = object.__new__(Writer)
+    writer.vault, writer.call, writer.view = context.vault, context.call, context
+    return writer
+
+
+async def run_in_vault(triage: Any, vault: Any, call: Call, work: Callable[[Any], T]) -> T:
+    return await Writer(vault, call).run(lambda writer: work(writer.view))
+
+
+def execute_with_retry(context: Any, planner: Callable[[], Plan[R]]) -> R:
+    return _writer(context).execute(lambda _: planner())
+
+
+def record_and_apply(context: Any, plan: Plan[Any]) -> int | None:
+    return _writer(context).apply(plan)

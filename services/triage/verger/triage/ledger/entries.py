@@ -1,0 +1,89 @@
+"""An entry and its changes, as rows."""
+
+import sqlite3
+import time
+from typing import Any, NamedTuple
+
+from verger.shared.access import Role
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
+from verger.triage.ledger.contents import NewContents
+from verger.triage.plans import Operation, Plan
+
+OLD_ACTOR = "old-"
+"""How the `actor_id` starts for an entry that was written before the ledger kept ids."""
+
+# An undo can itself be undone, so an entry is undone if its chain of undos has an odd length.
+IS_UNDONE = """(entry.undone_by IS NOT NULL AND (
+    WITH RECURSIVE chain (id) AS (
+        SELECT entry.undone_by
+        UNION ALL SELECT undone_by FROM chain JOIN entries USING (id)
+    ) SELECT count(id) % 2 FROM chain
+))"""
+"""An SQL condition on `entries AS entry`."""
+
+COLUMNS = f"""
+    id, time, actor, actor_id, by_agent, run, operation, bullet, reason, merged_into, summary,
+    pruned, {IS_UNDONE} AS undone
+"""
+_INSERT = """
+    INSERT INTO entries (
+        vault, time, actor, actor_id, by_agent, run, operation, bullet, reason, merged_into, summary
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+
+
+class EntryRow(NamedTuple):
+    """One write. `Plan` explains `bullet`, `reason`, `merged_into` and `summary`."""
+
+    id: int
+    time: float
+    actor: str
+    actor_id: str
+    by_agent: bool
+    run: str | None
+    operation: Operation
+    bullet: str | None
+    reason: str | None
+    merged_into: str | None
+    summary: str | None
+    pruned: bool
+    undone: bool
+
+    @classmethod
+    def of(cls, row: sqlite3.Row) -> "EntryRow":
+        fields: dict[str, Any] = {name: row[name] for name in cls._fields}
+        flags = {name: bool(fields[name]) for name in ("by_agent", "pruned", "undone")}
+        return cls(**fields | flags | {"operation": Operation(fields["operation"])})
+
+    def require_content(self) -> None:
+        """Refuse a pruned entry, even if another entry has kept the same content."""
+        if self.pruned:
+            raise VergerError(Code.CONFLICT, f"Entry {self.id} was pruned from the ledger.")
+
+
+class ChangeRow(NamedTuple):
+    """A `Change` with hashes in place of its content."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    moved_from: str | None
+    mode: int | None
+
+
+def insert_entry(
+    db: sqlite3.Connection, vault: str, plan: Plan[Any], contents: NewContents, call: Call
+) -> int:
+    """Add a pending entry with its changes and their content."""
+    principal = call.principal
+    who = (principal.name, principal.id, principal.role is Role.AGENT, call.run)
+    what = (plan.operation, plan.bullet, plan.reason, plan.merged_into, plan.summary)
+    entry = db.execute(_INSERT, (vault, time.time(), *who, *what)).lastrowid
+    assert entry is not None
+    contents.store(db)
+    db.executemany(
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
+        [(entry, c.path, *contents.hashes(c.path), c.moved_from, c.mode) for c in plan.changes],
+    )
+    return entry

@@ -1,0 +1,36 @@
+-- Who wrote an entry. Format 1 kept only names, which two tokens could share. Of those entries,
+-- the ones that an agent can have made get one id, and the rest another.
+ALTER TABLE entries ADD COLUMN actor_id TEXT;
+ALTER TABLE entries ADD COLUMN by_agent INTEGER NOT NULL DEFAULT 0;
+UPDATE entries SET by_agent = 1 WHERE operation IN ('append', 'propose') AND actor != 'owner';
+UPDATE entries SET actor_id = iif(by_agent, 'old-agent:', 'old-person:') || actor;
+
+-- One column for each thing that `detail` held.
+ALTER TABLE entries RENAME COLUMN detail TO summary;
+ALTER TABLE entries ADD COLUMN bullet TEXT;
+ALTER TABLE entries ADD COLUMN reason TEXT;
+ALTER TABLE entries ADD COLUMN merged_into TEXT;
+UPDATE entries SET bullet = summary, summary = NULL WHERE operation = 'append';
+UPDATE entries SET reason = summary, summary = NULL WHERE operation = 'reject';
+UPDATE entries SET merged_into = substr(summary, 6), summary = NULL WHERE operation = 'merge';
+ALTER TABLE entries ADD COLUMN detail AS (coalesce(bullet, reason, summary)); -- TRANSITION
+
+-- A pending entry's extra records, as MessagePack. They are stored when it is done.
+ALTER TABLE entries ADD COLUMN records BLOB;
+
+-- Content is now compressed with zstd. With a `base`, `data` is a delta: see contents.py.
+ALTER TABLE contents ADD COLUMN format TEXT NOT NULL DEFAULT 'zlib';
+ALTER TABLE contents ADD COLUMN base BLOB;
+
+-- Finds the source of a move without reading all of an entry's changes.
+CREATE INDEX changes_moved ON changes (entry, moved_from) WHERE moved_from IS NOT NULL;
+
+ALTER TABLE replies ADD COLUMN vault TEXT;  -- the uid, so that a purge finds the reply
+
+-- A receipt used to be stored ahead of its entry, and confirmed by the next merge.
+UPDATE merged SET entry = (
+    SELECT min(id) FROM entries
+    WHERE vault = target AND operation = 'merge_vaults' AND id > follows AND state != 'unsure'
+) WHERE follows IS NOT NULL;
+DELETE FROM merged WHERE follows IS NOT NULL AND entry IS NULL;
+UPDATE merged SET follows = NULL; -- TRANSITION
