@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.support.waiting import eventually
+from verger.shared.access import Principal, Role
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Audience, Call, Message, Ok, Read, Write
@@ -74,7 +75,9 @@ async def refusal(bus, request):
 
 async def test_the_handler_gets_the_request_the_caller_and_a_deadline(bus):
     asked = time.time()
-    reply = await bus.ask(Echo("v1.2", "two\nlines 港"), Call(id="r1", actor="ann"))
+    reply = await bus.ask(
+        Echo("v1.2", "two\nlines 港"), Call(id="r1", principal=Principal("a1", "ann", Role.OWNER))
+    )
     assert (reply.text, reply.vault) == ("two\nlines 港", "v1.2")
     assert (reply.call.id, reply.call.actor) == ("r1", "ann")
     assert reply.call.deadline >= asked + Echo.timeout

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from verger.shared.access import Principal, Role
 from verger.shared.messages.agents import AppendLog, Propose
 from verger.shared.messages.base import Call
 
@@ -128,7 +129,10 @@ async def test_an_undo_that_changed_no_file_can_itself_be_undone(server):
 
 
 async def test_a_run_is_undone_whole_or_not_at_all(server, vault):
-    before, call = vault.snapshot(), Call(actor="capture", run="run-1")
+    before, call = (
+        vault.snapshot(),
+        Call(principal=Principal("capture:capture", "capture", Role.AGENT), run="run-1"),
+    )
     await server.bus.ask(AppendLog("notes", "jane", "moved house"), call)
     await server.bus.ask(Propose("notes", "rook", "org", "A firm."), call)
     accepted = await vault.post("/inbox/accept", file="rook")

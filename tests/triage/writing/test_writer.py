@@ -9,6 +9,7 @@ import pytest
 from tests.support.server import in_process, make_settings
 from tests.support.waiting import eventually
 from verger.shared import limits
+from verger.shared.access import Principal, Role
 from verger.shared.bus import Bus
 from verger.shared.bus.memory import MemoryTransport
 from verger.shared.bus.transport import UnreachableError
@@ -123,7 +124,10 @@ async def test_events_wait_out_a_bus_outage_and_keep_their_ids(server, vault, mo
 
 async def test_a_token_for_another_vault_is_refused_by_triage_itself(server, vault):
     with pytest.raises(VergerError, match="another vault"):
-        await server.bus.ask(CreateNote("notes", "ada", "person"), Call(vault_uid="other"))
+        await server.bus.ask(
+            CreateNote("notes", "ada", "person"),
+            Call(principal=Principal("a1", "ann", Role.OWNER, ("other",))),
+        )
 
 
 async def test_a_queue_is_bounded_and_its_requests_expire(monkeypatch):

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from verger.gateway.replies import versioned_response
 from verger.gateway.state import RequestContext
+from verger.shared.access import Permission
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag, etag_matches
 from verger.shared.messages.base import Request
@@ -43,9 +44,13 @@ _ATTACHMENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; media-src '
 class GetPage(Request[bytes]):
     """Get the web app."""
 
+    permission = Permission.PUBLIC
+
 
 class GetWebFile(Request[bytes]):
     """Get one of the web app's files."""
+
+    permission = Permission.PUBLIC
 
     file: str
 

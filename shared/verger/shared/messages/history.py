@@ -1,5 +1,6 @@
 """The ledger: who wrote what, and the way back."""
 
+from verger.shared.access import Permission
 from verger.shared.messages.base import (
     Message,
     Ordinal,
@@ -15,6 +16,7 @@ from verger.shared.messages.writes import Committed
 
 class LedgerRead(VaultRequest[R]):
     service = Service.TRIAGE
+    permission = Permission.READ
 
 
 class Entry(Message):
@@ -125,5 +127,6 @@ class PruneLedger(Write[Pruned]):
     """Forget the content of entries older than a time. They can no longer be undone."""
 
     timeout = 300
+    permission = Permission.MANAGE
 
     before: Text
