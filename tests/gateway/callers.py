@@ -1,14 +1,17 @@
 """Clients other than the owner's: another token, no token, a browser, an event stream."""
 
+import itertools
 import json
 from contextlib import asynccontextmanager
 
 from tests.support.client import Client, Reply
 
+_numbers = itertools.count(1)
+
 
 async def holder(server, role, vault=None):
     """A client with a new token, whose id it knows."""
-    made = await server.post("/api/tokens", name=f"a {role}", role=role, vault=vault)
+    made = await server.post("/api/tokens", name=f"{role} {next(_numbers)}", role=role, vault=vault)
     client = Client(server.http, server.url, made["token"])
     client.token_id = made["id"]
     return client

@@ -19,7 +19,9 @@ async def test_a_gateway_alone_is_alive_and_names_each_service_that_is_missing(g
 
 async def test_readiness_names_vaults_only_to_those_who_may_list_them(gateway):
     await gateway.bus.serve(None, [busy_indexer])
-    assert "diary" in (await (await holder(gateway, "reader")).get("/readyz")).refused(503)
+    assert "diary" in (await (await holder(gateway, "reader")).get("/readyz")).refused(
+        503, "unavailable"
+    )
     assert b"diary" not in (await bare(gateway, "GET", "/readyz")).body
 
 

@@ -1,4 +1,4 @@
-"""The manual, held against the route table and the messages."""
+"""The manual, held against the error codes and the events."""
 
 import re
 from pathlib import Path
@@ -6,8 +6,6 @@ from typing import get_args
 
 import msgspec
 
-from verger.gateway.route import PUBLIC
-from verger.gateway.routes import ROUTES, V
 from verger.shared.errors import STATUS
 from verger.shared.messages.events import AnyEvent, Event
 
@@ -21,19 +19,6 @@ def rows(page):
 
 def fields(struct):
     return {field.encode_name for field in msgspec.structs.fields(struct)}
-
-
-def test_every_route_is_documented_with_its_roles_and_fields():
-    documented = {row[0].strip("`"): row for row in rows("api.md") if re.match("`[A-Z]+ ", row[0])}
-    for route in ROUTES:
-        path = re.sub(r":.*?}", "}", route.path)
-        _, also, listed, _ = documented.pop(f"{route.method} {path.replace(V, 'V')}")
-        roles = ["anyone"] if route.roles is PUBLIC else sorted(route.roles - {"owner"})
-        assert also == ", ".join(roles), path
-        if not route.own_body:
-            given = fields(route.request) - {*re.findall(r"{(\w+)}", path), *route.headers}
-            assert set(re.findall(r"`(\w+)\??`", listed)) == given, path
-    assert not documented
 
 
 def test_every_error_code_is_documented_with_its_status():

@@ -98,7 +98,7 @@ async def test_notifications_get_no_answer_alone_or_in_a_batch(gateway):
     assert (alone.status, alone.body) == (202, b"")
     batch = await gateway.send("POST", url, [notice, PING])
     assert batch.json == [{"jsonrpc": "2.0", "id": 1, "result": {}}]
-    (await gateway.get(url)).refused(405)
+    (await gateway.get(url)).refused(405, "method_not_allowed")
 
 
 async def test_a_client_from_the_future_is_offered_the_newest_handshake(vault):

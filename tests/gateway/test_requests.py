@@ -128,7 +128,7 @@ async def test_an_idempotency_key_belongs_to_one_token(vault):
     assert (again.status, again.json) == (201, first.json)
     token = (await vault.server.post("/api/tokens", name="second", role="owner"))["token"]
     (await vault.post("/notes", key | {"Authorization": f"Bearer {token}"}, **note)).refused(409)
-    (await vault.post("/commit", {"Idempotency-Key": "k" * 256})).refused(400)
+    (await vault.post("/commit", {"Idempotency-Key": "k" * 256})).refused(400, "invalid")
 
 
 async def test_a_plain_request_id_is_echoed_and_any_other_replaced(gateway):

@@ -6,7 +6,8 @@ import pytest
 
 from tests.gateway.callers import bare, holder
 from tests.support.client import Client
-from verger.gateway.routes import ROUTES, V
+from verger.gateway.route import V
+from verger.gateway.routes import ROUTES
 
 PUBLIC = {
     "GET /",
@@ -78,7 +79,7 @@ async def test_a_bound_reader_sees_only_its_vault(server, vault):
     await server.create_vault("private")
     reader = await holder(server, "reader", vault.id)
     assert [each["id"] for each in (await reader.get("/api/vaults")).json] == ["notes"]
-    (await reader.get("/api/events", vault="private")).refused(403)
+    (await reader.get("/api/events", vault="private")).refused(403, "forbidden")
     assert b'"private"' in (await server.get("/metrics")).body
     metrics = (await reader.get("/metrics")).body.decode()
     samples = [line for line in metrics.splitlines() if not line.startswith("#")]

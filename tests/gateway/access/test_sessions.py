@@ -65,34 +65,34 @@ async def test_signing_out_ends_that_session_and_its_stream_alone(gateway):
 async def test_a_session_has_its_token_s_role_and_ends_with_it(gateway):
     reader = await holder(gateway, "reader")
     browser = await sign_in(gateway, token=reader.token)
-    (await bare(gateway, "GET", "/api/tokens", headers=browser)).refused(403)
+    (await bare(gateway, "GET", "/api/tokens", headers=browser)).refused(403, "forbidden")
     await gateway.send("DELETE", f"/api/tokens/{reader.token_id}")
     assert (await who(gateway, browser))["role"] is None
 
 
 async def test_an_agent_cannot_sign_in(server, vault):
     agent = await holder(server, "agent", vault.id)
-    (await bare(server, "POST", "/api/session", {"token": agent.token})).refused(403)
-    (await agent.get("/api/session")).refused(403)
+    (await bare(server, "POST", "/api/session", {"token": agent.token})).refused(403, "forbidden")
+    (await agent.get("/api/session")).refused(403, "forbidden")
 
 
 async def test_a_code_works_once(gateway):
     code = (await gateway.post("/api/session/link"))["code"]
     assert (await who(gateway, await sign_in(gateway, code=code)))["role"] == "owner"
     again = await bare(gateway, "POST", "/api/session", {"code": code})
-    assert "verger open" in again.refused(401)
+    assert "verger open" in again.refused(401, "unauthorized")
 
 
 async def test_codes_and_sessions_expire(gateway, monkeypatch):
     monkeypatch.setattr(sessions, "CODE_SECONDS", -1)
     monkeypatch.setattr(sessions, "SESSION_SECONDS", -1)
     code = (await gateway.post("/api/session/link"))["code"]
-    (await bare(gateway, "POST", "/api/session", {"code": code})).refused(401)
+    (await bare(gateway, "POST", "/api/session", {"code": code})).refused(401, "unauthorized")
     assert (await who(gateway, await sign_in(gateway, token=gateway.token)))["role"] is None
 
 
 async def test_too_many_sessions_end_the_oldest_of_that_token_only(gateway, monkeypatch):
-    monkeypatch.setattr(sessions, "GRANTS_PER_TOKEN", 2)
+    monkeypatch.setattr(sessions, "SESSIONS_PER_TOKEN", 2)
     reader = await holder(gateway, "reader")
     tokens = (gateway.token, reader.token, reader.token, reader.token)
     browsers = [await sign_in(gateway, token=token) for token in tokens]
@@ -112,9 +112,15 @@ async def test_too_many_sessions_end_the_oldest_of_that_token_only(gateway, monk
 async def test_a_page_on_another_site_cannot_use_start_or_end_a_session(gateway, elsewhere):
     browser = await sign_in(gateway, token=gateway.token)
     token = {"name": "new", "role": "owner"}
-    (await bare(gateway, "POST", "/api/tokens", token, browser | elsewhere)).refused(403)
-    (await bare(gateway, "POST", "/api/session", {"token": gateway.token}, elsewhere)).refused(403)
-    (await bare(gateway, "DELETE", "/api/session", None, browser | elsewhere)).refused(403)
+    (await bare(gateway, "POST", "/api/tokens", token, browser | elsewhere)).refused(
+        403, "forbidden"
+    )
+    (await bare(gateway, "POST", "/api/session", {"token": gateway.token}, elsewhere)).refused(
+        403, "forbidden"
+    )
+    (await bare(gateway, "DELETE", "/api/session", None, browser | elsewhere)).refused(
+        403, "forbidden"
+    )
     own = await bare(gateway, "POST", "/api/tokens", token, browser | {"Origin": gateway.url})
     assert own.status == 201
 

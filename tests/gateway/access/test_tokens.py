@@ -9,7 +9,7 @@ from tests.gateway.callers import bare, holder
 from tests.support.client import Client
 from tests.support.server import in_process, make_settings
 from verger.gateway.access.handlers import ListTokens, list_tokens
-from verger.gateway.route import OWNERS, Route
+from verger.gateway.route import Route
 from verger.shared.errors import VergerError
 
 
@@ -42,7 +42,7 @@ async def test_tokens_and_revocations_survive_a_restart_and_no_secret_is_stored(
     async with in_process(settings, ["gateway"]) as server:
         revoked, *kept = await asyncio.gather(*(holder(server, "reader") for _ in range(5)))
         assert (await server.send("DELETE", f"/api/tokens/{revoked.token_id}"))["ok"]
-        (await revoked.get("/api/session")).refused(401)
+        (await revoked.get("/api/session")).refused(401, "unauthorized")
     async with in_process(settings, ["gateway"]) as server:
         listing = await server.get("/api/tokens")
         assert {token["id"] for token in listing.json} == {client.token_id for client in kept}
@@ -50,7 +50,9 @@ async def test_tokens_and_revocations_survive_a_restart_and_no_secret_is_stored(
         for client in (revoked, *kept):
             reply = await Client(server.http, server.url, client.token).get("/api/session")
             assert reply.status == (401 if client is revoked else 200)
-            assert client.token not in (settings.state("gateway") / "tokens.json").read_text()
+    stored = b"".join(file.read_bytes() for file in settings.state("gateway").iterdir())
+    assert kept[0].token_id.encode() in stored
+    assert not any(client.token.encode() in stored for client in kept)
 
 
 async def test_a_token_store_from_a_newer_version_is_refused(tmp_path):
@@ -69,12 +71,29 @@ async def test_a_name_that_could_forge_a_bullet_or_an_author_is_refused(gateway)
         assert (await gateway.post("/api/tokens", name=name, role="reader"))["name"] == name
 
 
+async def test_a_live_token_s_name_is_refused_in_any_spelling(gateway):
+    first = await gateway.post("/api/tokens", name="Zoë", role="owner")
+    for name in ("Zoë", " zoË ", "Zoe\u0308"):
+        reply = await gateway.post("/api/tokens", name=name, role="reader")
+        assert first["id"] in reply.refused(409, "conflict")
+    (await gateway.post("/api/tokens", name="owner", role="owner")).refused(409, "conflict")
+    await gateway.send("DELETE", f"/api/tokens/{first['id']}")
+    both = [gateway.post("/api/tokens", name="Zoë", role="reader") for _ in range(2)]
+    assert sorted(reply.status for reply in await asyncio.gather(*both)) == [201, 409]
+
+
 async def test_a_token_s_vault_must_suit_its_role(server, vault):
-    assert "vault" in (await server.post("/api/tokens", name="a", role="agent")).refused(400)
-    (await server.post("/api/tokens", name="a", role="owner", vault="notes")).refused(400)
-    (await server.post("/api/tokens", name="a", role="agent", vault="nowhere")).refused(404)
-    (await server.post("/api/tokens", name="a", role="admin")).refused(400)
-    (await server.send("DELETE", "/api/tokens/owner")).refused(404)
+    assert "vault" in (await server.post("/api/tokens", name="a", role="agent")).refused(
+        400, "invalid"
+    )
+    (await server.post("/api/tokens", name="a", role="owner", vault="notes")).refused(
+        400, "invalid"
+    )
+    (await server.post("/api/tokens", name="a", role="agent", vault="nowhere")).refused(
+        404, "not_found"
+    )
+    (await server.post("/api/tokens", name="a", role="admin")).refused(400, "invalid")
+    (await server.send("DELETE", "/api/tokens/owner")).refused(404, "not_found")
     assert (await server.get("/api/tokens")).json == []
 
 
@@ -87,11 +106,11 @@ async def test_a_token_s_name_signs_its_appends(vault):
 
 async def test_basic_credentials_do_not_open_ordinary_routes(gateway):
     basic = {"Authorization": "Basic " + b64encode(f"me:{gateway.token}".encode()).decode()}
-    (await bare(gateway, "GET", "/api/tokens", headers=basic)).refused(401)
+    (await bare(gateway, "GET", "/api/tokens", headers=basic)).refused(401, "unauthorized")
 
 
 async def test_a_route_that_asks_for_basic_challenges_and_takes_the_password(tmp_path, monkeypatch):
-    route = Route("GET", "/git", ListTokens, OWNERS, list_tokens, basic=True)
+    route = Route("GET", "/git", ListTokens, list_tokens, basic=True)
     monkeypatch.setattr("verger.gateway.dispatch.ROUTES", [route])
     async with in_process(make_settings(tmp_path), ["gateway"]) as server:
         for credentials in ("", "not base64", b64encode(b"me:wrong").decode()):
@@ -105,7 +124,7 @@ async def test_a_route_that_asks_for_basic_challenges_and_takes_the_password(tmp
 
 async def test_making_or_revoking_a_token_again_under_one_key_gives_the_first_reply(gateway):
     key = {"Idempotency-Key": "make"}
-    (await gateway.post("/api/tokens", key, name="Owner", role="reader")).refused(400)
+    (await gateway.post("/api/tokens", key, name="Owner", role="reader")).refused(400, "invalid")
     first, second = await asyncio.gather(
         *(gateway.post("/api/tokens", key, name="phone", role="reader") for _ in range(2))
     )

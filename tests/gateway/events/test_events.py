@@ -123,7 +123,7 @@ async def test_revoking_a_token_ends_its_streams_and_no_others(gateway):
 async def test_a_stream_holds_only_the_vault_asked_for_or_bound_to(server, vault):
     other = await server.create_vault("other")
     reader = await holder(server, "reader", vault.id)
-    (await server.get("/api/events", vault="nowhere")).refused(404)
+    (await server.get("/api/events", vault="nowhere")).refused(404, "not_found")
     async with following(server, vault=vault.id) as asked, following(reader) as bound:
         await other.file("hidden")
         path = await vault.file("ada")

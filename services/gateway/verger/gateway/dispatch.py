@@ -1,4 +1,4 @@
-"""The path of every HTTP request: admit it, read it, answer it, record it."""
+"""The path of every HTTP request: authorize it, read it, answer it, log it."""
 
 import re
 import secrets
@@ -9,10 +9,10 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from verger.gateway.access.checks import admit, identify
+from verger.gateway.access.credentials import identify
 from verger.gateway.inputs import idempotency_key, read_request
 from verger.gateway.replies import error_response, json_response, tagged_response
-from verger.gateway.route import PUBLIC, Route
+from verger.gateway.route import Route
 from verger.gateway.routes import ROUTES
 from verger.gateway.state import Gateway, RequestContext
 from verger.shared import limits
@@ -38,7 +38,7 @@ def make_app(gateway: Gateway) -> web.Application:
         gateway.streams.close()
 
     app = web.Application(
-        middlewares=[_boundary],
+        middlewares=[_log_and_catch],
         client_max_size=limits.BODY_BYTES,
         handler_args={
             "max_line_size": _LINE_BYTES,
@@ -53,35 +53,36 @@ def make_app(gateway: Gateway) -> web.Application:
     for route in ROUTES:
         endpoint = partial(_answer, gateway, route)
         app.router.add_route(route.method, route.path, endpoint)
-        if route.method == "GET" and route.roles is PUBLIC:
+        if route.method == "GET" and route.public:
             app.router.add_route("HEAD", route.path, endpoint)
     return app
 
 
 async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.StreamResponse:
-    token, call = None, Call(http[_REQUEST_ID])
-    if route.roles is not PUBLIC:
-        token = identify(gateway, http, basic=route.basic)
-        if token is None and route.basic:
-            # Git sends its password only once it has been challenged.
-            challenge = error_response(VergerError(Code.UNAUTHORIZED, "Give a token as password."))
-            challenge.headers["WWW-Authenticate"] = 'Basic realm="Verger"'
-            return challenge
-        token = admit(token, route.roles)
-        call = Call(call.id, token.principal)
-        if key := idempotency_key(http):
-            call.key = f"{token.id}:{key}"
-    with gateway.allowances.spend(token):
+    token = None if route.public else identify(gateway, http, basic=route.basic)
+    if token is None and route.basic:
+        # Git sends its password only once it has been challenged.
+        challenge = error_response(VergerError(Code.UNAUTHORIZED, "Give a token as password."))
+        challenge.headers["WWW-Authenticate"] = 'Basic realm="Verger"'
+        return challenge
+    context = RequestContext(gateway, http, token, Call(http[_REQUEST_ID]))
+    context.require(route.request.permission)
+    if token:
+        key = idempotency_key(http)
+        context.call = Call(
+            context.call.id, token.principal, key=f"{token.id}:{key}" if key else None
+        )
+    with gateway.concurrency.hold(token):
         request = await read_request(route, http)
         if route.handler is None:
-            passed = await gateway.bus.ask_json(request, call)
+            passed = await gateway.bus.ask_json(request, context.call)
             return tagged_response(passed) if route.tagged else json_response(passed, route.status)
-        reply = await route.handler(RequestContext(gateway, http, token, call), request)
+        reply = await route.handler(context, request)
     return reply if isinstance(reply, web.StreamResponse) else json_response(reply, route.status)
 
 
 @web.middleware
-async def _boundary(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def _log_and_catch(request: web.Request, handler: Handler) -> web.StreamResponse:
     started = time.perf_counter()
     id = request.headers.get("X-Request-Id", "")
     id = request[_REQUEST_ID] = id if _PLAIN_ID.fullmatch(id) else secrets.token_hex(8)
@@ -113,7 +114,11 @@ def _failure(http: web.Request, error: Exception) -> web.Response:
             failure = VergerError(Code.INTERNAL, "The gateway hit a fault. Its log has more.")
     if failure.code is Code.UNAUTHORIZED:
         headers["WWW-Authenticate"] = "Bearer"
-    response = error_response(failure)
+    if http.headers.get("User-Agent", "").startswith("git/"):
+        # Git shows its user the body of an error only if that is plain text.
+        response = web.Response(status=failure.status, text=f"{failure.body()['error']}\n")
+    else:
+        response = error_response(failure)
     response.headers.update(headers)
     return response
 

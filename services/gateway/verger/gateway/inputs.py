@@ -8,7 +8,7 @@ import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from verger.gateway.route import PUBLIC, Route
+from verger.gateway.route import Route
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Request
@@ -16,7 +16,7 @@ from verger.shared.messages.base import Request
 
 async def read_request(route: Route, http: web.Request) -> Request[Any]:
     # A link to the web app may carry any query: it is the page's own.
-    query = {} if route.method == "GET" and route.roles is PUBLIC else _query(route, http)
+    query = {} if route.method == "GET" and route.public else _query(route, http)
     given = query if route.method == "GET" or route.own_body else await read_object(http)
     fixed = {**query, **http.match_info}
     for field, header in route.headers.items():
@@ -42,7 +42,7 @@ async def read_object(http: web.Request) -> dict[str, Any]:
     try:
         body = msgspec.json.decode(text.strip() or "{}")
     except msgspec.DecodeError as error:
-        raise _invalid(f"The body is not JSON ({error}). Mend it and send it again.") from error
+        raise _invalid(f"The body is not JSON ({error}). Correct it and send it again.") from error
     except RecursionError as error:
         raise _too_deep() from error
     if not isinstance(body, dict):

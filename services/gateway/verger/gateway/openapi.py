@@ -8,8 +8,9 @@ from typing import Any
 
 import msgspec
 
-from verger.gateway.access.checks import COOKIE
-from verger.gateway.route import JSON, PUBLIC, Route
+from verger.gateway.access.credentials import COOKIE
+from verger.gateway.route import JSON, Route
+from verger.shared.access import roles_with
 from verger.shared.errors import Code
 from verger.shared.messages.base import Message
 
@@ -81,7 +82,8 @@ def _operation(route: Route, request: _Json) -> _Json:
         "description": inspect.getdoc(route.request),
         "parameters": parameters,
     }
-    access: _Json = {"security": []} if route.roles is PUBLIC else {"x-roles": sorted(route.roles)}
+    roles = sorted(roles_with(route.request.permission))
+    access: _Json = {"security": []} if route.public else {"x-roles": roles}
     return operation | access | _body(route, body, request["required"])
 
 

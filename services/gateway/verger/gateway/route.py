@@ -1,4 +1,4 @@
-"""What one line of the route table says."""
+"""One line of the route table."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import KW_ONLY, dataclass
@@ -6,15 +6,13 @@ from functools import cached_property
 from typing import Any, get_args, get_origin
 
 from verger.gateway.state import RequestContext
-from verger.shared.access import Role
+from verger.shared.access import Permission
 from verger.shared.messages.base import Request, Tagged, reply_type
 
-PUBLIC = None
-OWNERS = frozenset({Role.OWNER})
-READERS = OWNERS | {Role.READER}
-AGENTS = OWNERS | {Role.AGENT}
-
+V = "/api/vaults/{vault}"
 JSON = "application/json"
+BINARY = {"type": "string", "contentMediaType": "application/octet-stream"}
+"""The `own_body` of a route that takes raw bytes."""
 HEADER_FIELDS = {"ifMatch": "If-Match", "ifNoneMatch": "If-None-Match"}
 
 Handler = Callable[[RequestContext, Any], Awaitable[object]]
@@ -26,8 +24,10 @@ class Route:
     method: str
     path: str
     request: type[Request[Any]]
-    """Filled from the path and the headers, and from the query (GET) or the JSON body."""
-    roles: frozenset[Role] | None
+    """Filled from the path and the headers, and from the query (GET) or the JSON body.
+
+    Its `permission` says who may use the route.
+    """
     handler: Handler | None = None
     """With none, the request goes to its service, and the reply comes back as it is."""
     _: KW_ONLY
@@ -41,6 +41,10 @@ class Route:
     media: str = JSON
     basic: bool = False
     """Whether the token may come as the password of HTTP Basic."""
+
+    @cached_property
+    def public(self) -> bool:
+        return self.request.permission is Permission.PUBLIC
 
     @cached_property
     def tagged(self) -> bool:

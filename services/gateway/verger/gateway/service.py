@@ -11,6 +11,8 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from yarl import URL
 
+from verger.gateway.access.database import AccessDatabase
+from verger.gateway.access.json_import import import_json_files
 from verger.gateway.access.sessions import Sessions
 from verger.gateway.access.tokens import Tokens
 from verger.gateway.dispatch import make_app
@@ -31,9 +33,18 @@ log = structlog.get_logger()
 
 @asynccontextmanager
 async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
-    gateway = await asyncio.to_thread(_load, settings, bus)
-    await bus.subscribe(gateway.feed.add)
-    bus.on_reconnect(gateway.feed.mark_gap)
+    database = await asyncio.to_thread(AccessDatabase, settings.state("gateway"))
+    try:
+        async with _serving(await asyncio.to_thread(_load, settings, bus, database), settings):
+            yield
+    finally:
+        await asyncio.to_thread(database.close)
+
+
+@asynccontextmanager
+async def _serving(gateway: Gateway, settings: Settings) -> AsyncIterator[None]:
+    await gateway.bus.subscribe(gateway.feed.add)
+    gateway.bus.on_reconnect(gateway.feed.mark_gap)
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     runner = web.AppRunner(make_app(gateway), access_log=None, shutdown_timeout=GRACE_SECONDS)
     await runner.setup()
@@ -45,7 +56,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
-    """aiohttp answers malformed HTTP with 400, and would log a traceback that quotes the bytes."""
+    """Drop aiohttp's traceback for malformed HTTP, which would quote the request's bytes."""
     error = record.exc_info[1] if record.exc_info else None
     if not isinstance(error, (HttpProcessingError, web.RequestPayloadError)):
         return True
@@ -53,9 +64,10 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
     return False
 
 
-def _load(settings: Settings, bus: Bus) -> Gateway:
-    tokens = Tokens(settings)
-    sessions = Sessions(settings.state("gateway") / "sessions.json", tokens)
+def _load(settings: Settings, bus: Bus, database: AccessDatabase) -> Gateway:
+    import_json_files(settings.state("gateway"), database)
+    tokens = Tokens(settings, database)
+    sessions = Sessions(database, tokens)
     return Gateway(bus, tokens, sessions, Feed(), Streams(), RequestMetrics(), load_web_files())
 
 

@@ -1,16 +1,18 @@
 """What the gateway holds, and what a handler is given."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from aiohttp import web
 
-from verger.gateway.access.allowances import ConcurrencyLimiter
-from verger.gateway.access.replays import IdempotencyCache
+from verger.gateway.access.idempotency import IdempotencyCache
+from verger.gateway.access.rate_limits import ConcurrencyLimiter
 from verger.gateway.access.sessions import Sessions
 from verger.gateway.access.tokens import Token, Tokens
 from verger.gateway.events.feed import Feed
 from verger.gateway.events.streams import Streams
 from verger.gateway.metrics import RequestMetrics
+from verger.shared.access import Permission, authorize
 from verger.shared.bus import Bus
 from verger.shared.messages.base import Call, R, Request
 
@@ -24,13 +26,13 @@ class Gateway:
     streams: Streams
     metrics: RequestMetrics
     web_files: dict[str, bytes]
-    allowances: ConcurrencyLimiter = field(default_factory=ConcurrencyLimiter)
-    replays: IdempotencyCache = field(default_factory=IdempotencyCache)
+    concurrency: ConcurrencyLimiter = field(default_factory=ConcurrencyLimiter)
+    idempotency: IdempotencyCache = field(default_factory=IdempotencyCache)
 
 
 @dataclass(slots=True)
 class RequestContext:
-    """One HTTP request that has been let in."""
+    """One HTTP request whose caller has been authorized."""
 
     gateway: Gateway
     http: web.Request
@@ -39,4 +41,14 @@ class RequestContext:
     call: Call
 
     async def ask(self, request: Request[R]) -> R:
+        """Send a request to its service for the caller, who must have its permission."""
+        self.require(request.permission)
         return await self.gateway.bus.ask(request, self.call)
+
+    async def ask_json(self, request: Request[Any]) -> bytes:
+        """As `ask`, with the reply left as JSON."""
+        self.require(request.permission)
+        return await self.gateway.bus.ask_json(request, self.call)
+
+    def require(self, permission: Permission) -> None:
+        authorize(self.token.principal if self.token else None, permission)

@@ -1,4 +1,4 @@
-"""The routes for tokens and sessions."""
+"""The handlers for tokens and sessions."""
 
 import unicodedata
 from typing import Annotated
@@ -6,16 +6,15 @@ from typing import Annotated
 from aiohttp import web
 from msgspec import Meta
 
-from verger.gateway.access.checks import admit, cookie_name, identify, refuse_other_sites
+from verger.gateway.access.credentials import cookie_name, identify, refuse_other_sites
 from verger.gateway.access.sessions import SESSION_SECONDS
 from verger.gateway.access.tokens import OWNER, Token, digest
 from verger.gateway.replies import json_response
-from verger.gateway.route import READERS
 from verger.gateway.state import RequestContext
-from verger.shared.access import Role
+from verger.shared.access import SERVER, Permission, Role, authorize
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
-from verger.shared.messages.base import Call, Message, Ok, Request, Text
+from verger.shared.messages.base import Message, Ok, Request, Text
 from verger.shared.messages.vaults import ResolveVault
 
 
@@ -62,6 +61,8 @@ class RevokeToken(Request[Ok]):
 class SignIn(Request[Identity]):
     """Trade a token or a one-time code for a session cookie."""
 
+    permission = Permission.PUBLIC
+
     token: Text | None = None
     code: Text | None = None
 
@@ -69,9 +70,13 @@ class SignIn(Request[Identity]):
 class GetSession(Request[Identity]):
     """Tell who the caller is. A browser that is signed out gets nulls, and no error to log."""
 
+    permission = Permission.PUBLIC
+
 
 class SignOut(Request[Ok]):
     """End the cookie's session."""
+
+    permission = Permission.PUBLIC
 
 
 class CreateSignInCode(Request[SignInCode]):
@@ -79,7 +84,7 @@ class CreateSignInCode(Request[SignInCode]):
 
 
 async def create_token(context: RequestContext, request: CreateToken) -> NewToken:
-    name = _author(request.name, request.role)
+    name = _checked_name(request.name, request.role)
     if request.role is Role.AGENT and not request.vault:
         raise VergerError(Code.INVALID, "An agent's token works in one vault. Name the `vault`.")
     if request.role is Role.OWNER and request.vault:
@@ -87,10 +92,12 @@ async def create_token(context: RequestContext, request: CreateToken) -> NewToke
     vault = await context.ask(ResolveVault(vault_id(request.vault))) if request.vault else None
 
     async def issue() -> NewToken:
-        token, secret = await context.gateway.tokens.issue(name, request.role, vault)
+        token, secret = await context.gateway.tokens.issue(
+            name, request.role, (vault,) if vault else None
+        )
         return NewToken(token.id, token.name, token.role, token.vault, token.created, secret)
 
-    return await context.gateway.replays.once(context.call.key, request, issue)
+    return await context.gateway.idempotency.once(context.call.key, request, issue)
 
 
 async def list_tokens(context: RequestContext, request: ListTokens) -> list[TokenInfo]:
@@ -112,13 +119,13 @@ async def revoke_token(context: RequestContext, request: RevokeToken) -> Ok:
         gateway.streams.recheck()
         return Ok(True)
 
-    return await gateway.replays.once(context.call.key, request, revoke)
+    return await gateway.idempotency.once(context.call.key, request, revoke)
 
 
 async def sign_in(context: RequestContext, request: SignIn) -> web.Response:
     http, sessions = context.http, context.gateway.sessions
     refuse_other_sites(http)
-    token = admit(_presented(context, request), READERS)
+    token = _person(_token_in_body(context, request))
     response = json_response(_identity(token))
     response.set_cookie(
         cookie_name(http),
@@ -135,7 +142,7 @@ async def get_session(context: RequestContext, request: GetSession) -> Identity:
     token = identify(context.gateway, context.http)
     if token is None and "Authorization" not in context.http.headers:
         return Identity(None, None, None)
-    return _identity(admit(token, READERS))
+    return _identity(_person(token))
 
 
 async def sign_out(context: RequestContext, request: SignOut) -> web.Response:
@@ -149,11 +156,11 @@ async def sign_out(context: RequestContext, request: SignOut) -> web.Response:
 
 
 async def create_sign_in_code(context: RequestContext, request: CreateSignInCode) -> SignInCode:
-    return SignInCode(context.gateway.sessions.make_code(admit(context.token, READERS)))
+    return SignInCode(context.gateway.sessions.make_code(_person(context.token)))
 
 
-def _author(text: str, role: Role) -> str:
-    """A token's name signs Log bullets, so it must not read as markup or as someone else."""
+def _checked_name(text: str, role: Role) -> str:
+    """Refuse a name that would read as markup or as someone else, since it signs Log bullets."""
     name = unicodedata.normalize("NFC", text.strip())
     plain = all(c in " ._@-" or unicodedata.category(c)[0] in "LMN" for c in name)
     if not plain or not name[:1].isalnum():
@@ -162,12 +169,12 @@ def _author(text: str, role: Role) -> str:
             "A token's name signs what it writes. Start it with a letter or a digit, "
             "and use only those, spaces and . _ @ -",
         )
-    if name.casefold() in (OWNER, Call().actor) and role is not Role.OWNER:
+    if name.casefold() == SERVER.name or (name.casefold() == OWNER and role is not Role.OWNER):
         raise VergerError(Code.INVALID, f"The name {name!r} is reserved. Choose another.")
     return name
 
 
-def _presented(context: RequestContext, request: SignIn) -> Token:
+def _token_in_body(context: RequestContext, request: SignIn) -> Token:
     if request.token and not request.code:
         token = context.gateway.tokens.by_hash(digest(request.token.strip()))
         problem = "That token is wrong or revoked. `verger token show` prints the owner's."
@@ -178,6 +185,13 @@ def _presented(context: RequestContext, request: SignIn) -> Token:
         raise VergerError(Code.INVALID, "Send either `token` or `code`.")
     if token is None:
         raise VergerError(Code.UNAUTHORIZED, problem)
+    return token
+
+
+def _person(token: Token | None) -> Token:
+    """Refuse any token that cannot use the web app."""
+    authorize(token.principal if token else None, Permission.READ)
+    assert token
     return token
 
 

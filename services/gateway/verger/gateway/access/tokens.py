@@ -2,91 +2,116 @@
 
 import asyncio
 import secrets
+import sqlite3
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
+from typing import Self
 
+import msgspec
+
+from verger.gateway.access.database import AccessDatabase, Statement, delete, upsert
 from verger.shared.access import Principal, Role
 from verger.shared.clock import timestamp
-from verger.shared.messages.base import Message
+from verger.shared.errors import Code, VergerError
 from verger.shared.messages.vaults import VaultIdentity
 from verger.shared.secrets import TOKEN_PREFIX, keep_secret
 from verger.shared.settings import Settings
-from verger.shared.state_files import load_json, save_bytes, save_json
+from verger.shared.state_files import save_bytes
 
-VERSION = 1
 OWNER = "owner"
 """The id and the name of the owner's own token."""
 
+Vaults = tuple[VaultIdentity, ...] | None
+"""The vaults that a token reaches, or None for all. Each id is as it was when the token was made."""
 
-class Token(Message):
+
+@dataclass(frozen=True)
+class Token:
     id: str
     name: str
     role: Role
     hash: str
     created: str
-    vault: str | None = None
-    """The vault's id when the token was made. The uid decides what it reaches."""
-    vault_uid: str | None = None
+    vaults: Vaults = None
+
+    @cached_property
+    def principal(self) -> Principal:
+        uids = None if self.vaults is None else tuple(vault.uid for vault in self.vaults)
+        return Principal(self.id, self.name, self.role, uids)
 
     @property
-    def principal(self) -> Principal:
-        return Principal(
-            self.id, self.name, self.role, (self.vault_uid,) if self.vault_uid else None
-        )
+    def vault(self) -> str | None:
+        """The id of its vault, if it has exactly one."""
+        return self.vaults[0].id if self.vaults and len(self.vaults) == 1 else None
 
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> Self:
+        fields = dict(row) | {"vaults": msgspec.json.decode(row["vaults"])}
+        return msgspec.convert(fields, cls, strict=False)
 
-class _Stored(Message):
-    version: int
-    tokens: list[Token]
+    def upsert(self) -> Statement:
+        vaults = msgspec.json.encode(self.vaults).decode()
+        return upsert("tokens", **asdict(self) | {"vaults": vaults})
 
 
 def digest(secret: str) -> str:
-    """Secrets are long and random, so a fast hash is enough."""
+    """Hash a secret. Secrets are long and random, so a fast hash is enough."""
     return sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def new_secret() -> str:
+    return TOKEN_PREFIX + secrets.token_urlsafe(32)
+
+
 class Tokens:
-    def __init__(self, settings: Settings) -> None:
-        """Reads the disk."""
-        self._file = settings.state("gateway") / "tokens.json"
-        stored = load_json(self._file, _Stored, VERSION)
-        self._issued = {token.hash: token for token in stored.tokens} if stored else {}
+    def __init__(self, settings: Settings, database: AccessDatabase) -> None:
+        """Load the tokens, and make the owner's at the first start. Blocks."""
+        self._database = database
+        self._by_hash = {row["hash"]: Token.from_row(row) for row in database.rows("tokens")}
         secret = (settings.token or "").strip() or _owner_secret(settings.owner_token_file)
         keep_secret(secret)
         self.owner = Token(OWNER, OWNER, Role.OWNER, digest(secret), created="")
-        self._saving = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     def by_hash(self, hash: str) -> Token | None:
-        return self.owner if hash == self.owner.hash else self._issued.get(hash)
+        return self.owner if hash == self.owner.hash else self._by_hash.get(hash)
 
     def issued(self) -> list[Token]:
-        return list(self._issued.values())
+        """List every token but the owner's own."""
+        return list(self._by_hash.values())
 
-    async def issue(self, name: str, role: Role, vault: VaultIdentity | None) -> tuple[Token, str]:
-        """The new token, and its secret."""
-        secret = _new_secret()
-        binding = (vault.id, vault.uid) if vault else (None, None)
-        token = Token(secrets.token_hex(6), name, role, digest(secret), timestamp(), *binding)
-        async with self._saving:
-            await self._save([*self.issued(), token])
+    async def issue(self, name: str, role: Role, vaults: Vaults) -> tuple[Token, str]:
+        """Make a token, and return it with its secret."""
+        secret = new_secret()
+        token = Token(secrets.token_hex(6), name, role, digest(secret), timestamp(), vaults)
+        async with self._lock:
+            self._refuse_taken(name)
+            await self._database.write(token.upsert())
+            self._by_hash[token.hash] = token
         return token, secret
 
     async def revoke(self, id: str) -> None:
-        async with self._saving:
-            await self._save([token for token in self.issued() if token.id != id])
+        async with self._lock:
+            await self._database.write(delete("tokens", id=id))
+            self._by_hash = {token.hash: token for token in self.issued() if token.id != id}
 
-    async def _save(self, tokens: list[Token]) -> None:
-        await asyncio.to_thread(save_json, self._file, _Stored(VERSION, tokens))
-        self._issued = {token.hash: token for token in tokens}
-
-
-def _new_secret() -> str:
-    return TOKEN_PREFIX + secrets.token_urlsafe(32)
+    def _refuse_taken(self, name: str) -> None:
+        """Two tokens of one name would sign alike, and nobody could tell their writes apart."""
+        for token in (self.owner, *self.issued()):
+            if token.name.casefold() == name.casefold():
+                raise VergerError(
+                    Code.CONFLICT,
+                    f"The {token.role} token {token.id} is already named {token.name!r}. "
+                    "Choose another name, or revoke that token first.",
+                    id=token.id,
+                )
 
 
 def _owner_secret(file: Path) -> str:
     if file.exists() and (secret := file.read_text("utf-8-sig").strip()):
         return secret
-    secret = _new_secret()
+    secret = new_secret()
     save_bytes(file, f"{secret}\n".encode())
     return secret

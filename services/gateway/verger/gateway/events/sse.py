@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from verger.gateway.access.checks import identify
+from verger.gateway.access.credentials import identify
 from verger.gateway.events.feed import EVERY_VAULT, Item, frame
 from verger.gateway.state import RequestContext
+from verger.shared.access import Permission
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Request, Text
 from verger.shared.messages.events import Resync, VaultMounted, VaultUnmounted, VaultUpdated
@@ -23,6 +24,8 @@ _MAY_MOVE_IDS = (VaultMounted, VaultUnmounted, VaultUpdated, Resync)
 
 class FollowEvents(Request[bytes]):
     """Follow the events of one vault or of all, from `Last-Event-ID` if it is given."""
+
+    permission = Permission.READ
 
     vault: Text | None = None
 
@@ -54,17 +57,17 @@ class _Cursor:
     """A place in the feed, and the vault whose events pass."""
 
     def __init__(self, context: RequestContext, asked: str | None) -> None:
-        self._exchange = context
+        self._context = context
         self._feed = context.gateway.feed
         self._asked = asked
-        self._bound = context.call.vault_uid is not None
+        self._bound = context.call.principal.vaults is not None
         self._vault = EVERY_VAULT
         self._position = self._feed.end
         self._opening = f"id: {self._feed.newest_id}\n\n".encode()
 
     async def open(self) -> None:
         self._vault = await self._resolve()
-        last = self._exchange.http.headers.get("Last-Event-ID")
+        last = self._context.http.headers.get("Last-Event-ID")
         if not last:
             return
         position = self._feed.position_after(last)
@@ -121,9 +124,9 @@ class _Cursor:
 
     async def _resolve(self) -> str:
         if self._asked:
-            return (await self._exchange.ask(ResolveVault(self._asked))).id
+            return (await self._context.ask(ResolveVault(self._asked))).id
         if not self._bound:
             return EVERY_VAULT
-        for vault in await self._exchange.ask(ListVaults()):
-            return (await self._exchange.ask(ResolveVault(vault.id))).id
+        for vault in await self._context.ask(ListVaults()):
+            return (await self._context.ask(ResolveVault(vault.id))).id
         raise VergerError(Code.FORBIDDEN, "This token's vault is gone. Ask for a new token.")

@@ -1,4 +1,4 @@
-"""From a request's credentials to its token, or to a refusal."""
+"""Finding the token that a request's header or cookie stands for."""
 
 import re
 from base64 import b64decode
@@ -7,20 +7,15 @@ from aiohttp import web
 
 from verger.gateway.access.tokens import Token, digest
 from verger.gateway.state import Gateway
-from verger.shared.access import Role
 from verger.shared.errors import Code, VergerError
 
 COOKIE = "verger_session"
 
 _PORT = re.compile(r":([0-9]{1,5})$")
-_MAY_ONLY = {
-    Role.READER: "A reader's token may only read notes and events. Use an owner's token.",
-    Role.AGENT: "An agent's token may only use its vault's tool, prompt and mcp routes.",
-}
 
 
 def identify(gateway: Gateway, http: web.Request, *, basic: bool = False) -> Token | None:
-    """A browser resends Basic credentials unasked, so they count only where `basic` says so."""
+    """Find the caller's token. Browsers resend Basic unasked, so it counts only with `basic`."""
     scheme, _, credentials = http.headers.get("Authorization", "").partition(" ")
     match scheme.lower():
         case "bearer":
@@ -35,25 +30,13 @@ def identify(gateway: Gateway, http: web.Request, *, basic: bool = False) -> Tok
 
 
 def cookie_name(http: web.Request) -> str:
-    """A host's ports share their cookies, so it has the port that the browser asked for."""
+    """Name the session cookie by the browser's port, since a host's ports share their cookies."""
     host = http.headers.get("X-Forwarded-Host") or http.headers.get("Host", "")
     return f"{COOKIE}_{port[1]}" if (port := _PORT.search(host)) else COOKIE
 
 
-def admit(token: Token | None, roles: frozenset[Role]) -> Token:
-    if token is None:
-        raise VergerError(
-            Code.UNAUTHORIZED,
-            "The token is missing, wrong or revoked. Send `Authorization: Bearer TOKEN`; "
-            "`verger token show` on the server prints the owner's.",
-        )
-    if token.role not in roles:
-        raise VergerError(Code.FORBIDDEN, _MAY_ONLY[token.role])
-    return token
-
-
 def refuse_other_sites(http: web.Request) -> None:
-    """SameSite alone would let in a page on another port or subdomain."""
+    """Refuse a page of another origin. SameSite alone would admit another port or subdomain."""
     if site := http.headers.get("Sec-Fetch-Site"):
         own = site in ("same-origin", "none")
     elif origin := http.headers.get("Origin"):

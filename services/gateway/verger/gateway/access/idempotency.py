@@ -12,13 +12,13 @@ from verger.shared.messages.base import R, Request
 class IdempotencyCache:
     def __init__(self) -> None:
         self._done: dict[str, tuple[Request[Any], Any]] = {}
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     async def once(self, key: str | None, request: Request[R], do: Callable[[], Awaitable[R]]) -> R:
-        """Do it, or give the reply that this key got before. A refusal does not use up the key."""
+        """Run `do`, or repeat this key's first reply. A refusal does not use up the key."""
         if key is None:
             return await do()
-        async with self._turn:
+        async with self._lock:
             if key not in self._done:
                 self._done[key] = request, await do()
                 asyncio.get_running_loop().call_later(limits.TOKEN_KEY_SECONDS, self._done.pop, key)
