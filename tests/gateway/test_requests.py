@@ -21,6 +21,7 @@ async def test_a_body_is_read_as_people_save_and_send_it(gateway, bom):
         headers = {"Content-Type": media}
         reply = await gateway.send("POST", "/api/tokens", data=bom + BODY, headers=headers)
         assert (reply.status, reply["name"]) == (201, "Zoë")
+        await gateway.send("DELETE", f"/api/tokens/{reply['id']}")
     for empty in (b"", b"\r\n"):
         assert (await gateway.send("POST", "/api/session/link", data=bom + empty))["code"]
 

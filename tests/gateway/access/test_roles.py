@@ -27,7 +27,7 @@ READER |= {f"POST {V}/git/git-upload-pack"}
 GUARDED = {f"{route.method} {route.path}": route for route in ROUTES}
 GUARDED = {name: route for name, route in GUARDED.items() if name not in PUBLIC}
 
-REQUIRED = {"path": "people/ada.md", "q": "ada", "id": "1", "service": "git-upload-pack"}
+REQUIRED = {"path": "people/ada.md", "id": "1", "service": "git-upload-pack"}
 
 
 def address(route, vault):
@@ -68,7 +68,7 @@ async def test_a_bound_token_is_refused_in_any_other_vault(server, vault, role, 
             route.method,
             address(route, other),
             {"command": "search", "query": "ada"} if route.method == "POST" else None,
-            params={field: REQUIRED[field] for field in needed if field != "vault"},
+            params={field: REQUIRED.get(field, "ada") for field in needed if field != "vault"},
         )
         if reply.status != 403 or b"another vault" not in reply.body:
             served[route.path] = reply.body

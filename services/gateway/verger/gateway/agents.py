@@ -4,7 +4,7 @@ from typing import Any
 
 from aiohttp import web
 
-from verger.gateway.access.credentials import refuse_other_sites
+from verger.gateway.access.checks import refuse_other_sites
 from verger.gateway.inputs import read_object, read_text
 from verger.gateway.replies import json_response
 from verger.gateway.route import JSON, Route, V

@@ -9,7 +9,7 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from verger.gateway.access.credentials import identify
+from verger.gateway.access.checks import identify
 from verger.gateway.inputs import idempotency_key, read_request
 from verger.gateway.replies import error_response, json_response, tagged_response
 from verger.gateway.route import Route

@@ -4,7 +4,7 @@ import asyncio
 
 from aiohttp import web
 
-from verger.gateway.access.credentials import identify
+from verger.gateway.access.checks import identify
 from verger.gateway.metrics import Samples
 from verger.gateway.state import RequestContext
 from verger.shared.access import Permission

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from verger.gateway.access.credentials import COOKIE
+from verger.gateway.access.checks import COOKIE
 from verger.gateway.route import JSON, Route
 from verger.shared.access import roles_with
 from verger.shared.errors import Code

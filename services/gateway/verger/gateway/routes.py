@@ -42,6 +42,7 @@ ROUTES = (
     Route("PUT", f"{V}/note", writes.SaveNote, query=("path",)),
     Route("DELETE", f"{V}/note", writes.DeleteNote, query=("path",)),
     Route("GET", f"{V}/search", reads.Search),
+    Route("GET", f"{V}/resolve", reads.ResolveName),
     # Agents
     *agents.ROUTES,
     Route("GET", f"{V}/prompt", GetPrompt),

@@ -6,7 +6,7 @@ from typing import Annotated
 from aiohttp import web
 from msgspec import Meta
 
-from verger.gateway.access.credentials import cookie_name, identify, refuse_other_sites
+from verger.gateway.access.checks import cookie_name, identify, refuse_other_sites
 from verger.gateway.access.sessions import SESSION_SECONDS
 from verger.gateway.access.tokens import OWNER, Token, digest
 from verger.gateway.replies import json_response

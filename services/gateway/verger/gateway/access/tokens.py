@@ -24,7 +24,7 @@ OWNER = "owner"
 """The id and the name of the owner's own token."""
 
 Vaults = tuple[VaultIdentity, ...] | None
-"""The vaults that a token reaches, or None for all. Each id is as it was when the token was made."""
+"""The vaults that a token reaches, or None for all. The ids are from when it was made."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from verger.gateway.access.credentials import identify
+from verger.gateway.access.checks import identify
 from verger.gateway.events.feed import EVERY_VAULT, Item, frame
 from verger.gateway.state import RequestContext
 from verger.shared.access import Permission
