@@ -43,19 +43,16 @@ class Call(Message):
     id: str = ""
     """The request id in every service's log."""
     principal: Principal = SERVER
-    actor: str = "verger"
     run: str | None = None
-    vault_uid: str | None = None
-    """The only vault that the caller may reach, if its token names one."""
     key: str | None = None
     """The idempotency key, already scoped to the caller's token."""
     deadline: float = 0
     """The Unix time at which the caller stops waiting. The bus sets it."""
 
-    def __post_init__(self) -> None:
-        if self.principal != SERVER:
-            self.actor = self.principal.name
-            self.vault_uid = self.principal.vaults[0] if self.principal.vaults else None
+    @property
+    def actor(self) -> str:
+        """The name that signs what the call writes."""
+        return self.principal.name
 
 
 class Request(Message, Generic[R], forbid_unknown_fields=True):
