@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.missing_notes import highest, missing_key, missing_notes, most_linked
 from verger.indexer.indexer import Indexer
-from verger.indexer.views.ranks import ghost_key, ghosts_of, highest, most_wanted
 from verger.shared.messages.base import Call
 from verger.shared.messages.views import GetGraph, Graph, Node
 from verger.shared.notes.names import name_of
@@ -34,7 +34,7 @@ async def _best_linked(catalog: Catalog, limit: int) -> list[NodeId]:
         return sum([len(table.get(path, ())) for table in tables])
 
     paths = await highest(filter(CONVENTIONS.__ne__, catalog.notes), degree, limit)
-    ghosts = await most_wanted(await ghosts_of(catalog), limit)
+    ghosts = await most_linked(await missing_notes(catalog), limit)
     ranked = heapq.merge(
         ((-degree(path), False, path) for path in paths),
         ((-len(ghost.sources), True, ghost.target) for ghost in ghosts),
@@ -70,7 +70,7 @@ def _targets(catalog: Catalog, path: str) -> Iterator[NodeId]:
 
 
 def _identity(node: NodeId) -> NodeId:
-    return (ghost_key(node[0]), True) if node[1] else node
+    return (missing_key(node[0]), True) if node[1] else node
 
 
 async def _build_graph(catalog: Catalog, nodes: list[NodeId], *, truncated: bool) -> Graph:
