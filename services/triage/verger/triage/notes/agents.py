@@ -1,5 +1,7 @@
 """The tool's two writes, `append_log` and `propose`. Their rules apply to every caller."""
 
+from functools import partial
+
 from verger.shared import clock, limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.agents import AppendLog, Propose, ToolReply
@@ -10,23 +12,13 @@ from verger.shared.notes.links import find_links, rewrite_links
 from verger.shared.notes.log import append_entry
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
+from verger.shared.paths import real_path
 from verger.shared.visibility import Visibility
 from verger.triage.notes.duplicates import is_taken
-from verger.triage.notes.inbox import REJECT
-from verger.triage.notes.visibility import for_agent
-from verger.triage.plans import Change, Plan
-from verger.triage.writing.context import WriteContext
+from verger.triage.plans import Change, Operation, Plan
 from verger.triage.writing.state import Triage
+from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import write
-
-APPEND = "append"
-
-_LAST_REJECTION = """
-    SELECT detail FROM changes CROSS JOIN entries ON id = entry
-    WHERE path = ? AND vault = ? AND operation = ? AND state = 'done' AND undone_by IS NULL
-        AND detail IS NOT NULL
-    ORDER BY entry DESC LIMIT 1
-"""
 
 
 async def append_log(triage: Triage, request: AppendLog, call: Call) -> ToolReply:
@@ -37,54 +29,58 @@ async def propose(triage: Triage, request: Propose, call: Call) -> ToolReply:
     return await write(triage, request, call, _plan_proposal)
 
 
-def _plan_append(context: WriteContext, request: AppendLog) -> Plan[ToolReply]:
+def _plan_append(view: VaultView, request: AppendLog) -> Plan[ToolReply]:
     entry = " ".join(request.entry.split())
-    found = context.ask(Locate(context.vault.id, request.note, _wikilink_targets(entry)))
+    found = view.ask(Locate(view.vault.id, request.note, _wikilink_targets(entry)))
     path, entry = found.path or "", _linked_by_file_name(entry, found)
-    before = _read_writable(context, for_agent(context, found.symlinks), path)
-    section = context.schema.append_section
-    appended = append_entry(before, section, entry, context.call.actor, clock.today())
+    before = _read_writable(view, _agent_visibility(view, found), path)
+    section = view.schema.append_section
+    appended = append_entry(before, section, entry, view.call.actor, clock.today())
     if appended is None:
         return Plan(ToolReply(f"The {section} of {path} already has that entry today.", path))
     if request.dry_run:
         return Plan(ToolReply(f"Would append to {path}: {appended.bullet}", path))
     reply = ToolReply(f"Appended to {path}: {appended.bullet}", path, wrote=True)
     change = Change(path, before.encode(), appended.text.encode())
-    return Plan(reply, APPEND, [change], detail=appended.bullet)
+    return Plan(reply, Operation.APPEND, [change], bullet=appended.bullet)
 
 
-def _read_writable(context: WriteContext, visibility: Visibility, path: str) -> str:
+def _agent_visibility(view: VaultView, found: Located) -> Visibility:
+    return Visibility(view.vault.rules.guard, found.symlinks, partial(real_path, view.vault.root))
+
+
+def _read_writable(view: VaultView, visibility: Visibility, path: str) -> str:
     """Read a note that agents may write to. The disk is checked: the index may lag behind it."""
     # The path is checked first, so that no error about its content reveals a hidden file.
     visibility.require_write(path, None)
-    text = context.text(path)
+    text = view.text(path)
     visibility.require_write(path, parse_note(path, text))
     return text
 
 
-def _plan_proposal(context: WriteContext, request: Propose) -> Plan[ToolReply]:
-    schema, actor = context.schema, context.call.actor
-    found = context.ask(Locate(context.vault.id, None, _wikilink_targets(request.content)))
+def _plan_proposal(view: VaultView, request: Propose) -> Plan[ToolReply]:
+    schema, actor = view.schema, view.call.actor
+    found = view.ask(Locate(view.vault.id, None, _wikilink_targets(request.content)))
     note = draft(
         schema, request.name, request.type, request.content, actor, clock.today(), strict=True
     )
     path = f"{schema.inbox_dir}/{note.file_name}"
-    if not for_agent(context, found.symlinks).can_write(path, None):
+    if not _agent_visibility(view, found).can_write(path, None):
         raise VergerError(Code.FORBIDDEN, f"Agents may not write to {path}.")
-    names = context.ask(FindNameClashes(context.vault.id, path, list(note.aliases), as_agent=True))
-    _refuse_duplicate_or_full_inbox(context, path, names)
+    names = view.ask(FindNameClashes(view.vault.id, path, list(note.aliases), as_agent=True))
+    _refuse_duplicate_or_full_inbox(view, path, names)
     text = _linked_by_file_name(note.text, found)
     require_size(text)
-    advice = _advice(context, path, names)
+    advice = _advice(view, path, names)
     if request.dry_run:
         return Plan(ToolReply(f"Would propose {path}.{advice}", path))
     reply = ToolReply(f"Proposed {path}. A person will review it.{advice}", path, wrote=True)
-    return Plan(reply, "propose", [Change(path, None, text.encode())])
+    return Plan(reply, Operation.PROPOSE, [Change(path, None, text.encode())])
 
 
-def _refuse_duplicate_or_full_inbox(context: WriteContext, path: str, names: NameClashes) -> None:
+def _refuse_duplicate_or_full_inbox(view: VaultView, path: str, names: NameClashes) -> None:
     clashes = [(clash.path, clash.name) for clash in names.clashes]
-    if clashes or is_taken(context, path):
+    if clashes or is_taken(view, path):
         other, name = clashes[0] if clashes else (path, name_of(path))
         raise VergerError(
             Code.DUPLICATE,
@@ -99,9 +95,9 @@ def _refuse_duplicate_or_full_inbox(context: WriteContext, path: str, names: Nam
         )
 
 
-def _advice(context: WriteContext, path: str, names: NameClashes) -> str:
-    rejections = context.ledger.query(_LAST_REJECTION, (path, context.vault.uid, REJECT))
-    lines = [f"\nA person rejected this name before: {row['detail']}" for row in rejections]
+def _advice(view: VaultView, path: str, names: NameClashes) -> str:
+    reason = view.ledger.last_rejection_reason(path)
+    lines = [f"\nA person rejected this name before: {reason}"] if reason else []
     if names.similar:
         lines.append("\nIf one of these is the same thing, use append_log on it from now on:")
         lines += [f"\n- {note.path} ({note.reason})" for note in names.similar]

@@ -6,23 +6,23 @@ from collections.abc import Sequence
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.peer import FindNameClashes
 from verger.shared.paths import path_on_disk
-from verger.triage.writing.context import WriteContext
+from verger.triage.writing.view import VaultView
 
 
-def is_taken(context: WriteContext, path: str) -> bool:
+def is_taken(view: VaultView, path: str) -> bool:
     """Whether a file exists at the path. Raises CONFLICT if a file blocks one of its folders."""
-    file = path_on_disk(context.vault.root, path)
+    file = path_on_disk(view.vault.root, path)
     if blocker := next((up for up in file.parents if up.exists() and not up.is_dir()), None):
         raise VergerError(
             Code.CONFLICT,
             f"'{path}' cannot be written: '{blocker.name}' is a file, not a folder. "
             "Choose another folder.",
         )
-    return os.path.lexists(context.vault.root / path)
+    return os.path.lexists(view.vault.root / path)
 
 
 def refuse_duplicate(
-    context: WriteContext,
+    view: VaultView,
     path: str,
     aliases: Sequence[str],
     *,
@@ -33,7 +33,7 @@ def refuse_duplicate(
 
     `source` is the note's present path, if it is being moved. With `force`, only the path counts.
     """
-    if path != source and is_taken(context, path):
+    if path != source and is_taken(view, path):
         raise VergerError(
             Code.DUPLICATE,
             f"'{path}' already exists. Add to that note, or choose another name.",
@@ -41,8 +41,8 @@ def refuse_duplicate(
         )
     if force:
         return
-    found = context.ask(
-        FindNameClashes(context.vault.id, path, list(aliases), [source] if source else [])
+    found = view.ask(
+        FindNameClashes(view.vault.id, path, list(aliases), [source] if source else [])
     )
     if found.clashes:
         clash = found.clashes[0]

@@ -20,13 +20,11 @@ from verger.shared.notes.parse import parse_note
 from verger.shared.notes.validate import warnings
 from verger.shared.paths import note_path
 from verger.triage.notes.duplicates import refuse_duplicate
-from verger.triage.plans import Change, Plan
+from verger.triage.plans import Change, Operation, Plan
 from verger.triage.writing.commits import commit_pending
-from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
-from verger.triage.writing.writer import write
-
-DELETE = "delete"
+from verger.triage.writing.view import VaultView
+from verger.triage.writing.writer import write, write_with
 
 
 async def save_note(triage: Triage, request: SaveNote, call: Call) -> Saved:
@@ -42,39 +40,39 @@ async def delete_note(triage: Triage, request: DeleteNote, call: Call) -> WriteR
 
 
 async def commit(triage: Triage, request: Commit, call: Call) -> Committed:
-    return await write(triage, request, call, lambda context, _: Plan(commit_pending(context)))
+    return await write_with(triage, request, call, lambda writer: commit_pending(writer.vault))
 
 
-def _plan_save(context: WriteContext, request: SaveNote) -> Plan[Saved]:
+def _plan_save(view: VaultView, request: SaveNote) -> Plan[Saved]:
     path = note_path(request.path)
     require_text(request.content)
-    before, after = context.existing(path), request.content.encode()
+    before, after = view.existing(path), request.content.encode()
     if request.if_match is not None and not etag_matches(request.if_match, etag(before)):
         raise VergerError(
             Code.STALE,
             f"'{path}' has changed since you read it. Read it again, and redo your edit.",
             path=path,
         )
-    found = warnings(context.schema, parse_note(path, request.content), path)
-    return Plan(Saved(path, found, etag(after)), "save", [Change(path, before, after)])
+    found = warnings(view.schema, parse_note(path, request.content), path)
+    return Plan(Saved(path, found, etag(after)), Operation.SAVE, [Change(path, before, after)])
 
 
-def _plan_create(context: WriteContext, request: CreateNote) -> Plan[Filed]:
+def _plan_create(view: VaultView, request: CreateNote) -> Plan[Filed]:
     note = draft(
-        context.schema,
+        view.schema,
         request.name,
         request.type,
         request.content,
-        context.call.actor,
+        view.call.actor,
         clock.today(),
     )
-    path = f"{context.schema.folder_for(note.type)}/{note.file_name}"
-    refuse_duplicate(context, path, note.aliases, force=request.force)
-    return Plan(Filed(path), "create", [Change(path, None, note.text.encode())])
+    path = f"{view.schema.folder_for(note.type)}/{note.file_name}"
+    refuse_duplicate(view, path, note.aliases, force=request.force)
+    return Plan(Filed(path), Operation.CREATE, [Change(path, None, note.text.encode())])
 
 
-def _plan_delete(context: WriteContext, request: DeleteNote) -> Plan[WriteResult]:
+def _plan_delete(view: VaultView, request: DeleteNote) -> Plan[WriteResult]:
     path = note_path(request.path)
-    changes = [Change(path, context.existing(path), None)]
+    changes = [Change(path, view.existing(path), None)]
     message = f"vault: delete {name_of(path)}"
-    return Plan(WriteResult(False, path=path), DELETE, changes, message=message)
+    return Plan(WriteResult(False, path=path), Operation.DELETE, changes, message=message)

@@ -15,15 +15,10 @@ from verger.shared.paths import is_markdown, note_path, real_path
 from verger.shared.visibility import Reason
 from verger.triage.notes.inbox import find_proposal
 from verger.triage.notes.relinking import LinkUpdater
-from verger.triage.notes.visibility import for_person
-from verger.triage.plans import Change, Plan
-from verger.triage.writing.context import WriteContext
+from verger.triage.plans import Change, Operation, Plan
 from verger.triage.writing.state import Triage
+from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import write
-
-MERGE = "merge"
-MERGED_INTO = "into "
-"""In a merge's detail, this precedes the path of the note that was kept."""
 
 
 async def merge_proposal(triage: Triage, request: MergeProposal, call: Call) -> WriteResult:
@@ -34,20 +29,20 @@ async def merge_notes(triage: Triage, request: MergeNotes, call: Call) -> WriteR
     return await write(triage, request, call, _plan_merge)
 
 
-def _plan_proposal_merge(context: WriteContext, request: MergeProposal) -> Plan[WriteResult]:
-    source = find_proposal(context, request.file)
-    plan = _plan_merge(context, MergeNotes(request.vault, source, request.into))
-    return replace(plan, events=[InboxAccepted(plan.reply.path, source, vault=context.vault.id)])
+def _plan_proposal_merge(view: VaultView, request: MergeProposal) -> Plan[WriteResult]:
+    source = find_proposal(view, request.file)
+    plan = _plan_merge(view, MergeNotes(request.vault, source, request.into))
+    return replace(plan, events=[InboxAccepted(plan.reply.path, source, vault=view.vault.id)])
 
 
-def _plan_merge(context: WriteContext, request: MergeNotes) -> Plan[WriteResult]:
+def _plan_merge(view: VaultView, request: MergeNotes) -> Plan[WriteResult]:
     source = note_path(request.path)
-    into = _destination(context, request.into, source)
-    texts = {path: context.text(path) for path in (source, into)}
-    _refuse_unsafe(context, source, into, texts)
-    links = LinkUpdater(context, source, into, context.guard)
+    into = _destination(view, request.into, source)
+    texts = {path: view.text(path) for path in (source, into)}
+    _refuse_unsafe(view, source, into, texts)
+    links = LinkUpdater(view, source, into, view.guard)
     text = merge_into(
-        context.schema,
+        view.schema,
         texts[into],
         links.rebase(texts[source]),
         name_of(source),
@@ -63,35 +58,35 @@ def _plan_merge(context: WriteContext, request: MergeNotes) -> Plan[WriteResult]
     ]
     return Plan(
         WriteResult(False, path=into, paths=links.paths, warnings=links.warnings),
-        MERGE,
+        Operation.MERGE,
         changes,
         message=f"vault: merge {name_of(source)} into {name_of(into)}",
-        detail=f"{MERGED_INTO}{into}",
-        events=[NoteRefiled(into, source, vault=context.vault.id)],
+        merged_into=into,
+        events=[NoteRefiled(into, source, vault=view.vault.id)],
     )
 
 
-def _destination(context: WriteContext, given: str, source: str) -> str:
+def _destination(view: VaultView, given: str, source: str) -> str:
     """Find the note to merge into, by its path or by a name that a note besides `source` has."""
-    if is_markdown(given) and context.read(path := note_path(given)) is not None:
+    if is_markdown(given) and view.read(path := note_path(given)) is not None:
         return path
-    return context.ask(FindNote(context.vault.id, given, [source])).path
+    return view.ask(FindNote(view.vault.id, given, [source])).path
 
 
-def _refuse_unsafe(context: WriteContext, source: str, into: str, texts: dict[str, str]) -> None:
-    real_source, real_into = (real_path(context.vault.root, path) for path in (source, into))
-    if (context.vault.root / real_source).samefile(context.vault.root / real_into):
+def _refuse_unsafe(view: VaultView, source: str, into: str, texts: dict[str, str]) -> None:
+    real_source, real_into = (real_path(view.vault.root, path) for path in (source, into))
+    if (view.vault.root / real_source).samefile(view.vault.root / real_into):
         raise VergerError(Code.INVALID, "A note cannot be merged into itself. Name another.")
     notes = {path: parse_note(path, text) for path, text in texts.items()}
     for path, note in notes.items():
-        is_only_proposed = path == source and context.schema.in_inbox(path)
-        if context.guard.is_immutable(note.type) and not is_only_proposed:
+        is_only_proposed = path == source and view.schema.in_inbox(path)
+        if view.guard.is_immutable(note.type) and not is_only_proposed:
             raise VergerError(
                 Code.IMMUTABLE,
                 f"'{path}' is a {note.type}, which no merge may change. Edit it by hand.",
                 path=path,
             )
-    visibility = for_person(context)
+    visibility = view.visibility
     # A conflict copy is there to be merged, and is hidden only because nobody has reviewed it.
     reason = visibility.why_hidden(source, notes[source])
     if reason not in (None, Reason.CONFLICT_COPY) and visibility.can_read(into, notes[into]):

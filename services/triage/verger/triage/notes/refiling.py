@@ -10,10 +10,9 @@ from verger.shared.notes.refile import refile as refiled
 from verger.shared.paths import note_path
 from verger.triage.notes.duplicates import refuse_duplicate
 from verger.triage.notes.relinking import LinkUpdater
-from verger.triage.notes.visibility import for_person
-from verger.triage.plans import Plan, move
-from verger.triage.writing.context import WriteContext
+from verger.triage.plans import Operation, Plan, move
 from verger.triage.writing.state import Triage
+from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import write
 
 
@@ -21,22 +20,22 @@ async def refile(triage: Triage, request: Refile, call: Call) -> Refiled:
     return await write(triage, request, call, _plan_refile)
 
 
-def _plan_refile(context: WriteContext, request: Refile) -> Plan[Refiled]:
+def _plan_refile(view: VaultView, request: Refile) -> Plan[Refiled]:
     old = note_path(request.path)
-    before = context.text(old)
+    before = view.text(old)
     note = refiled(
-        context.schema,
+        view.schema,
         old,
         before,
         request.type,
         request.name,
         clock.today(),
-        source=context.call.actor,
+        source=view.call.actor,
     )
-    text, links = note.text, LinkUpdater(context, old, note.path)
+    text, links = note.text, LinkUpdater(view, old, note.path)
     if note.path != old:
         # Aliases are not checked: a rename is how people resolve a clash that the note has.
-        refuse_duplicate(context, note.path, [], force=request.force, source=old)
+        refuse_duplicate(view, note.path, [], force=request.force, source=old)
         if request.rewrite_links:
             text = links.relink(links.rebase(text))
         else:
@@ -45,7 +44,7 @@ def _plan_refile(context: WriteContext, request: Refile) -> Plan[Refiled]:
         False,
         path=note.path,
         paths=links.paths,
-        warnings=(*_visibility_warnings(context, old, before, note.path, text), *links.warnings),
+        warnings=(*_visibility_warnings(view, old, before, note.path, text), *links.warnings),
         alias_added=note.alias_added,
         status_dropped=note.status_dropped,
     )
@@ -55,17 +54,15 @@ def _plan_refile(context: WriteContext, request: Refile) -> Plan[Refiled]:
     names = dict.fromkeys((name_of(old), name_of(note.path)))
     return Plan(
         reply,
-        "refile",
+        Operation.REFILE,
         [*move(old, note.path, before.encode(), text.encode()), *links.changes],
         message=f"vault: refile {' as '.join(names)}",
-        events=[NoteRefiled(note.path, old, vault=context.vault.id)],
+        events=[NoteRefiled(note.path, old, vault=view.vault.id)],
     )
 
 
-def _visibility_warnings(
-    context: WriteContext, old: str, before: str, new: str, after: str
-) -> list[str]:
-    can_read = for_person(context).can_read
+def _visibility_warnings(view: VaultView, old: str, before: str, new: str, after: str) -> list[str]:
+    can_read = view.visibility.can_read
     if not can_read(old, parse_note(old, before)) and can_read(new, parse_note(new, after)):
         return [f"'{old}' is hidden from agents, but they can read it as '{new}'."]
     return []

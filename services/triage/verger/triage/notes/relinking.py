@@ -13,7 +13,7 @@ from verger.shared.paths import path_on_disk
 from verger.shared.schema import Guard
 from verger.shared.wording import first_few
 from verger.triage.plans import Change
-from verger.triage.writing.context import WriteContext
+from verger.triage.writing.view import VaultView
 
 _EXAMPLES_IN_WARNING = 5
 
@@ -22,7 +22,7 @@ _EXAMPLES_IN_WARNING = 5
 class LinkUpdater:
     """Updates the links to and from a note that moves from `old` to `new`."""
 
-    context: WriteContext
+    view: VaultView
     old: str
     new: str
     guard: Guard = field(default_factory=Guard)
@@ -63,20 +63,18 @@ class LinkUpdater:
 
     def relink(self, text: str) -> str:
         """Point the links that name the old file at the new one, in other notes and in `text`."""
-        context, old, new = self.context, self.old, self.new
-        inbound = context.ask(FindInbound(context.vault.id, old)).targets
-        name_is_shared = bool(
-            context.ask(FindNameClashes(context.vault.id, new, [], [old, new])).clashes
-        )
+        view, old, new = self.view, self.old, self.new
+        inbound = view.ask(FindInbound(view.vault.id, old)).targets
+        name_is_shared = bool(view.ask(FindNameClashes(view.vault.id, new, [], [old, new])).clashes)
         for source in sorted(inbound.keys() - {old, new}):
-            if context.read(source) is not None:
+            if view.read(source) is not None:
                 self._relink_other(source, inbound[source], name_is_shared)
         return self._with_new_targets(
             new, text, [*inbound.get(old, ()), *inbound.get(new, ())], name_is_shared
         )
 
     def _relink_other(self, source: str, targets: Sequence[str], name_is_shared: bool) -> None:
-        before = self.context.text(source)
+        before = self.view.text(source)
         if (after := self._with_new_targets(source, before, targets, name_is_shared)) == before:
             return
         if self.guard.is_immutable(parse_note(source, before).type):
@@ -108,7 +106,7 @@ class LinkUpdater:
 
     def _rebased_target(self, link: Link) -> str | None:
         """A relative link's new target, if it leads to another file and has to change."""
-        if _linked_file(self.context, link, self.old) in (None, self.old):
+        if _linked_file(self.view, link, self.old) in (None, self.old):
             return None
         meant = _joined(link.target, self.old)
         if meant == _joined(link.target, self.new):
@@ -118,23 +116,23 @@ class LinkUpdater:
 
 
 def broken_link_warnings(
-    context: WriteContext, moves: Mapping[str, str], texts: Mapping[str, str]
+    view: VaultView, moves: Mapping[str, str], texts: Mapping[str, str]
 ) -> tuple[str, ...]:
     """Warn of the relative links that break when these notes move, all at once and unchanged."""
     broken: dict[str, None] = {}
     for old, new in moves.items():
         for link in find_links(texts[old]):
-            meant = _linked_file(context, link, old)
+            meant = _linked_file(view, link, old)
             if meant and (file := moves.get(meant, meant)) not in _candidate_files(link, new):
                 broken[f"{link.target} in {new} (write {relative(file, new)})"] = None
     return _warnings({"Relative links no longer lead to their files": list(broken)})
 
 
-def _linked_file(context: WriteContext, link: Link, source: str) -> str | None:
+def _linked_file(view: VaultView, link: Link, source: str) -> str | None:
     """The file that a link leads to, if it is a relative one."""
     if link.target.startswith("/") or (link.wiki and not link.target.startswith(".")):
         return None
-    return next((path for path in _candidate_files(link, source) if _exists(context, path)), None)
+    return next((path for path in _candidate_files(link, source) if _exists(view, path)), None)
 
 
 def _candidate_files(link: Link, source: str) -> tuple[str, str]:
@@ -142,9 +140,9 @@ def _candidate_files(link: Link, source: str) -> tuple[str, str]:
     return path, f"{path}.md"
 
 
-def _exists(context: WriteContext, path: str) -> bool:
+def _exists(view: VaultView, path: str) -> bool:
     try:
-        return path_on_disk(context.vault.root, path).is_file()
+        return path_on_disk(view.vault.root, path).is_file()
     except (VergerError, OSError):
         return False
 
