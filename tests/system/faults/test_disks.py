@@ -182,7 +182,7 @@ async def test_a_mount_that_vanishes_is_an_outage_and_deletes_nothing(server, un
     await eventually(is_out)
     for write in every_write(vault):
         assert "mounted" in (await write()).refused(503, "unavailable")
-    (await server.get("/readyz")).refused(503)
+    (await server.get("/readyz")).refused(503, "unavailable")
     assert not vault.root.exists()
     plug()
 

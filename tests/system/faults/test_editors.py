@@ -29,7 +29,7 @@ async def test_no_save_is_lost_to_appends_and_the_ledger_keeps_each_bullet(vault
         for number in numbers:
             entry = f"entry-{number}"
             while (reply := await vault.tool("append_log", note="ada", entry=entry)).status != 200:
-                assert "Another program" in reply.refused(409)
+                assert "Another program" in reply.refused(409, "conflict")
 
     command = [sys.executable, editor.__file__, vault.root / NOTE, style]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

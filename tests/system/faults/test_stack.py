@@ -78,7 +78,7 @@ async def assert_only_its_requests_fail(vault, spare, part):
     statuses = {needed: reply.status for needed, reply in replies.items()}
     assert statuses == {needed: 503 if part in (needed, "nats") else 200 for needed in probes}
     assert (await server.get("/healthz")).status == 200
-    (await server.get("/readyz")).refused(503)
+    (await server.get("/readyz")).refused(503, "unavailable")
     saved = await spare.save("spare.md", f"Without {part}, at {time.time()}")
     assert saved.status == (503 if part in ("triage", "nats") else 200)
 

@@ -51,7 +51,7 @@ async def test_any_write_is_undone_byte_for_byte_and_so_is_the_undo(vault, opera
     assert vault.snapshot() == before
     assert vault.git("log", "-1", "--format=%s").startswith(f"vault: undo {operation} ")
     assert vault.git("status", "--porcelain", "--", *undo["paths"]) == ""
-    (await vault.post("/undo", id=id)).refused(409)
+    (await vault.post("/undo", id=id)).refused(409, "conflict")
 
     await vault.post("/undo", id=undo["id"])
     assert vault.snapshot() == after
@@ -84,7 +84,7 @@ async def test_undo_names_the_later_write_that_stands_in_its_way(vault, agent):
     save = await latest(vault)
     await append(agent, "called")
     before, refusal = vault.snapshot(), await vault.post("/undo", id=save)
-    assert "append by scout" in refusal.refused(409)
+    assert "append by scout" in refusal.refused(409, "conflict")
     assert refusal.json["entries"] == [await latest(vault)]
     assert vault.snapshot() == before
 
@@ -92,7 +92,9 @@ async def test_undo_names_the_later_write_that_stands_in_its_way(vault, agent):
 async def test_undo_never_overwrites_what_was_saved_by_hand(vault):
     deleted = await WRITES["delete"](vault)
     vault.write(JANE, "Another Jane.\n")
-    assert "outside Verger" in (await vault.post("/undo", id=deleted["id"])).refused(409)
+    assert "outside Verger" in (await vault.post("/undo", id=deleted["id"])).refused(
+        409, "conflict"
+    )
     assert vault.read(JANE) == "Another Jane.\n"
 
 
@@ -137,7 +139,7 @@ async def test_a_run_is_undone_whole_or_not_at_all(server, vault):
     await server.bus.ask(Propose("notes", "rook", "org", "A firm."), call)
     accepted = await vault.post("/inbox/accept", file="rook")
 
-    assert "accept" in (await vault.post("/undo", run="run-1")).refused(409)
+    assert "accept" in (await vault.post("/undo", run="run-1")).refused(409, "conflict")
     assert "moved house" in vault.read(JANE)
     await vault.post("/undo", id=accepted["id"])
     await vault.post("/undo", run="run-1")
@@ -176,8 +178,8 @@ async def test_an_unclear_undo_changes_nothing(vault, body, status):
 
 async def test_an_entry_of_another_vault_is_out_of_reach(server, vault):
     other = await server.create_vault("other")
-    (await other.post("/undo", id=await latest(vault))).refused(404)
-    (await other.get("/diff", id=await latest(vault))).refused(404)
+    (await other.post("/undo", id=await latest(vault))).refused(404, "not_found")
+    (await other.get("/diff", id=await latest(vault))).refused(404, "not_found")
 
 
 async def test_undo_works_without_git(server):
@@ -193,7 +195,7 @@ async def test_pruning_forgets_one_vault_s_old_content_and_keeps_its_record(serv
     deleted = await vault.send("DELETE", "/note", params={"path": "orgs/heron.md"})
     assert (await vault.post("/ledger/prune", before="2000-01-01"))["entries"] == 0
     assert (await vault.post("/ledger/prune", before="2999-01-01"))["entries"] == 5
-    assert "pruned" in (await vault.post("/undo", id=deleted["id"])).refused(409)
+    assert "pruned" in (await vault.post("/undo", id=deleted["id"])).refused(409, "conflict")
     assert await latest(vault) == deleted["id"]
     assert "pier" in (await other.get("/diff", id=await latest(other)))["files"][0]["diff"]
 
@@ -203,4 +205,34 @@ async def test_a_pruned_entry_is_not_undone_even_if_another_vault_holds_its_cont
     await other.file("jane", content="Runs the pier.")
     deleted = await vault.send("DELETE", "/note", params={"path": JANE})
     await vault.post("/ledger/prune", before="2999-01-01")
-    assert "pruned" in (await vault.post("/undo", id=deleted["id"])).refused(409)
+    assert "pruned" in (await vault.post("/undo", id=deleted["id"])).refused(409, "conflict")
+
+
+async def test_undo_by_a_name_that_two_tokens_share_asks_for_an_id(server, vault):
+    for id, role in (("t1", Role.OWNER), ("t2", Role.AGENT)):
+        call = Call(principal=Principal(id, "alice", role))
+        await server.bus.ask(AppendLog("notes", "jane", f"from {role}"), call)
+    before = vault.snapshot()
+    refusal = (await vault.post("/undo", actor="alice", since="2000-01-01")).refused(
+        409, "ambiguous"
+    )
+    assert "t2 (an agent), t1 (a person)" in refusal
+    assert vault.snapshot() == before
+
+    assert len((await vault.post("/undo", actor="t2", since="2000-01-01"))["undone"]) == 1
+    assert "from owner" in vault.read(JANE)
+    assert "from agent" not in vault.read(JANE)
+
+
+async def test_a_rejections_reason_outlasts_a_redo_and_pruning(vault, agent):
+    async def advice():
+        reply = await agent.tool("propose", name="j-doe", type="person", content="Again.")
+        await vault.post("/inbox/reject", file="j-doe")
+        return reply["text"]
+
+    rejection = await vault.post("/inbox/reject", file="j-doe", reason="Not a contact.")
+    undo = await vault.post("/undo", id=rejection["id"])
+    await vault.post("/undo", id=undo["id"])
+    assert "Not a contact." in await advice()
+    await vault.post("/ledger/prune", before="2999-01-01")
+    assert "Not a contact." in await advice()

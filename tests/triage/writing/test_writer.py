@@ -28,7 +28,9 @@ async def test_a_key_replays_the_first_reply_and_belongs_to_one_body(vault):
     replies = await asyncio.gather(*(vault.post("/inbox/accept", key, file="ada") for _ in "abc"))
     assert replies[0]["committed"]
     assert replies[0].json == replies[1].json == replies[2].json
-    assert "another request" in (await vault.post("/inbox/accept", key, file="bea")).refused(409)
+    assert "another request" in (await vault.post("/inbox/accept", key, file="bea")).refused(
+        409, "conflict"
+    )
 
 
 async def test_a_key_covers_creating_a_vault(server):
@@ -80,7 +82,7 @@ async def test_a_vault_that_vanishes_is_an_outage_that_heals(vault):
     path = await vault.file("ada")
     away = vault.root.rename(vault.root.with_name("away"))
     vault.root.mkdir()
-    (await vault.post("/notes", name="bea", type="person", force=True)).refused(503)
+    (await vault.post("/notes", name="bea", type="person", force=True)).refused(503, "unavailable")
     assert not list(vault.root.iterdir())
     shutil.copytree(away, vault.root, dirs_exist_ok=True)
     assert (await vault.save(path, "Back")).status == 200
@@ -89,14 +91,16 @@ async def test_a_vault_that_vanishes_is_an_outage_that_heals(vault):
 async def test_a_second_verger_cannot_write_to_a_vault(vault, tmp_path):
     async with in_process(make_settings(tmp_path / "second", roots=tmp_path)) as second:
         reply = await second.post("/api/vaults", name="same", path=str(vault.root))
-        assert "Another Verger" in reply.refused(503)
+        assert "Another Verger" in reply.refused(503, "unavailable")
 
 
 async def test_with_the_indexer_down_only_writes_that_need_the_sweep_are_refused(settings):
     async with in_process(settings, (Service.TRIAGE, Service.GATEWAY)) as server:
         vault = await server.create_vault("v", {"ada.md": "A"})
-        (await vault.post("/notes", name="bea", type="person")).refused(503)
-        (await vault.tool("propose", name="bea", type="person", content="")).refused(503)
+        (await vault.post("/notes", name="bea", type="person")).refused(503, "unavailable")
+        (await vault.tool("propose", name="bea", type="person", content="")).refused(
+            503, "unavailable"
+        )
         assert (await vault.save("ada.md", "B")).status == 200
 
 
@@ -155,5 +159,5 @@ async def test_metrics_count_the_queue_and_commits(server, vault):
 
 async def test_a_handler_that_blocks_the_loop_is_caught(vault, monkeypatch, blocking_calls):
     monkeypatch.setattr(Triage, "resolve", lambda *_: time.sleep(0.001))
-    (await vault.post("/commit")).refused(500)
+    (await vault.post("/commit")).refused(500, "internal")
     assert "time.sleep" in blocking_calls.pop()

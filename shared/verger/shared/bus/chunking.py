@@ -18,8 +18,8 @@ PART_BYTES = 512 * 1024
 
 MORE = {"Verger-Signal": "more"}
 PROBE = {"Verger-Signal": "probe"}
-"""Asks after a slow request. The answer is that it is in hand, or that it is lost."""
-IN_HAND = {"Verger-Signal": "in-hand"}
+"""Asks about a slow request. The answer is IN_PROGRESS or LOST."""
+IN_PROGRESS = {"Verger-Signal": "in-progress"}
 LOST = {"Verger-Signal": "lost"}
 
 _PART = "Verger-Part"
@@ -27,25 +27,25 @@ _STALL_SECONDS = 30
 
 
 class ChunkedRequest:
-    """Either side. Once it is broken off, its calls raise TimeoutError: the outcome is unknown."""
+    """One side of a request. If it breaks off, its calls raise TimeoutError."""
 
     def __init__(self, subject: str, post: Post) -> None:
         self.subject, self.post = subject, post
-        self.silence = 0
+        self.silent_beats = 0
         """How many of the caller's heartbeats have passed since the other side last spoke."""
         self.may_have_arrived = False
         """Whether "no responder" could be the answer to something later than the request."""
-        self._heard: asyncio.Queue[Msg | Exception] = asyncio.Queue()
+        self._received: asyncio.Queue[Msg | Exception] = asyncio.Queue()
 
-    def hear(self, message: Msg | Exception) -> None:
-        self.silence, self.may_have_arrived = 0, True
-        if isinstance(message, Exception) or message.headers not in (PROBE, IN_HAND):
-            self._heard.put_nowait(message)
+    def on_message(self, message: Msg | Exception) -> None:
+        self.silent_beats, self.may_have_arrived = 0, True
+        if isinstance(message, Exception) or message.headers not in (PROBE, IN_PROGRESS):
+            self._received.put_nowait(message)
 
     async def send(self, payload: bytes) -> None:
         for number, (part, headers) in enumerate(split(payload)):
             if number:
-                await self._next_soon()
+                await self._next_unless_stalled()
             await self.post(part, headers)
 
     async def receive(self) -> bytes:
@@ -53,18 +53,18 @@ class ChunkedRequest:
         if not message.headers:
             return message.data
         whole = bytearray()
-        while not extend(whole, message):
+        while not add_part(whole, message):
             await self.post(b"", MORE)
-            message = await self._next_soon()
+            message = await self._next_unless_stalled()
         return bytes(whole)
 
     async def _next(self) -> Msg:
-        message = await self._heard.get()
+        message = await self._received.get()
         if isinstance(message, Exception):
             raise message
         return message
 
-    async def _next_soon(self) -> Msg:
+    async def _next_unless_stalled(self) -> Msg:
         async with asyncio.timeout(_STALL_SECONDS):
             return await self._next()
 
@@ -77,20 +77,20 @@ def split(payload: bytes) -> Iterator[tuple[bytes, Headers]]:
         yield payload[start : start + PART_BYTES], {_PART: f"{start}/{len(payload)}"}
 
 
-def extend(whole: bytearray, message: Msg) -> bool:
+def add_part(whole: bytearray, message: Msg) -> bool:
     """Add a message's part, and tell whether that was the last."""
-    start, total = _place(message)
+    start, total = _offset_and_total(message)
     if start != len(whole):
         raise TimeoutError("a part of the payload went missing")
     whole += message.data
     return len(whole) >= total
 
 
-def opens(message: Msg) -> bool:
+def is_first_part(message: Msg) -> bool:
     """Whether the message is a whole payload or its first part."""
-    return message.headers not in (MORE, PROBE) and _place(message)[0] == 0
+    return message.headers not in (MORE, PROBE) and _offset_and_total(message)[0] == 0
 
 
-def _place(message: Msg) -> tuple[int, int]:
+def _offset_and_total(message: Msg) -> tuple[int, int]:
     start, _, total = (message.headers or {}).get(_PART, "0/0").partition("/")
     return int(start), int(total)

@@ -64,13 +64,13 @@ class NatsConnection:
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def listen(self, subject: str, receiver: Receiver) -> None:
-        """On this connection and all later ones. A receiver must not wait."""
+        """Subscribe, on this connection and all later ones. A receiver must not wait."""
         self._receivers.append((subject, receiver))
         with suppress(UnreachableError, *FAULTS):
             await _subscribe(self.client, subject, receiver)
-            await _settle(self.client)
+            await _flush_subscriptions(self.client)
 
-    async def lasts(self, seconds: float) -> bool:
+    async def stays_up(self, seconds: float) -> bool:
         """Wait that long, or until the connection is lost."""
         # The client cannot finish closing, and so tell us, while a frozen server owes it a read.
         await wait_at_most(seconds, self._closed)
@@ -108,7 +108,7 @@ class NatsConnection:
             for subject, receiver in self._receivers:
                 await _subscribe(client, subject, receiver)
             self._client, self._closed = client, closed
-            await _settle(client)
+            await _flush_subscriptions(client)
         except BaseException:
             await _discard(client)
             raise
@@ -119,7 +119,7 @@ async def _subscribe(client: Client, subject: str, receiver: Receiver) -> None:
     await client.subscribe(subject, cb=receiver, pending_msgs_limit=0, pending_bytes_limit=0)
 
 
-async def _settle(client: Client) -> None:
+async def _flush_subscriptions(client: Client) -> None:
     """Return once the server has the subscriptions."""
     # Twice, because nats-py writes a flush's ping ahead of the commands that it still holds.
     for _ in range(2):

@@ -12,7 +12,14 @@ from urllib.parse import unquote, urlsplit
 import structlog
 from nats.aio.msg import Msg
 
-from verger.shared.bus.chunking import IN_HAND, LOST, PROBE, ChunkedRequest, Headers, opens
+from verger.shared.bus.chunking import (
+    IN_PROGRESS,
+    LOST,
+    PROBE,
+    ChunkedRequest,
+    Headers,
+    is_first_part,
+)
 from verger.shared.bus.connection import FAULTS, NatsConnection
 from verger.shared.bus.stream import ensure_stream, event_receiver, store_event
 from verger.shared.bus.transport import EVENTS, Responder, UnreachableError
@@ -36,10 +43,10 @@ log = structlog.get_logger()
 class NatsTransport:
     def __init__(self, url: str, user: str | None, password: str | None) -> None:
         inbox = f"{REPLIES}.{user or 'anonymous'}"
-        self._link = NatsConnection(url, user, password, inbox)
+        self._connection = NatsConnection(url, user, password, inbox)
         self._inbox = f"{inbox}.{secrets.token_hex(8)}"
-        self._asking: dict[str, ChunkedRequest] = {}
-        self._answering: dict[str, ChunkedRequest] = {}
+        self._outgoing: dict[str, ChunkedRequest] = {}
+        self._incoming: dict[str, ChunkedRequest] = {}
         self._frozen_until: dict[str, float] = {}
         self._on_reconnect: list[Callable[[], None]] = []
         self._tasks = Tasks()
@@ -50,11 +57,11 @@ class NatsTransport:
     ) -> "NatsTransport":
         """Waits for as long as NATS is away. The user's name is in the URL."""
         transport = cls(url, *await asyncio.to_thread(_credentials, url, password_file))
-        await transport._link.listen(f"{transport._inbox}.*", transport._hear_reply)
+        await transport._connection.listen(f"{transport._inbox}.*", transport._on_reply)
         try:
-            await transport._link.open(first=True)
+            await transport._connection.open(first=True)
             if makes_stream:
-                await ensure_stream(transport._link, required=True)
+                await ensure_stream(transport._connection, required=True)
         except BaseException:
             await transport.close()
             raise
@@ -63,109 +70,109 @@ class NatsTransport:
 
     async def request(self, subject: str, payload: bytes, timeout: float) -> bytes:
         frozen = time.monotonic() < self._frozen_until.get(_service(subject), 0)
-        if frozen or not self._link.is_up or len(subject.encode()) > _SUBJECT_BYTES:
+        if frozen or not self._connection.is_up or len(subject.encode()) > _SUBJECT_BYTES:
             raise UnreachableError(subject)
         # Whoever may answer this caller must not be able to guess where its other replies go.
         reply = f"{self._inbox}.{secrets.token_hex(12)}"
-        conversation = ChunkedRequest(subject, partial(self._post, subject, reply))
-        self._asking[reply] = conversation
+        chunked = ChunkedRequest(subject, partial(self._post, subject, reply))
+        self._outgoing[reply] = chunked
         try:
             async with asyncio.timeout(timeout):
-                await conversation.send(payload)
-                return await conversation.receive()
+                await chunked.send(payload)
+                return await chunked.receive()
         finally:
-            del self._asking[reply]
+            del self._outgoing[reply]
 
     async def respond(self, prefix: str, responder: Responder) -> None:
-        await self._link.listen(f"{prefix}.>", partial(self._hear_request, responder))
+        await self._connection.listen(f"{prefix}.>", partial(self._on_request, responder))
 
     async def publish(self, subject: str, payload: bytes, id: str) -> None:
-        await store_event(self._link, subject, payload, id)
+        await store_event(self._connection, subject, payload, id)
 
     async def subscribe(self, listener: Callable[[bytes], None]) -> None:
-        await self._link.listen(f"{EVENTS}.>", event_receiver(listener))
+        await self._connection.listen(f"{EVENTS}.>", event_receiver(listener))
 
     def on_reconnect(self, callback: Callable[[], None]) -> None:
         self._on_reconnect.append(callback)
 
     async def close(self) -> None:
         await self._tasks.close()
-        self._break_off()
-        await self._link.close()
+        self._fail_open_requests()
+        await self._connection.close()
 
     async def _post(self, subject: str, reply: str, data: bytes, headers: Headers) -> None:
         try:
-            await self._link.client.publish(subject, data, reply, headers)
+            await self._connection.client.publish(subject, data, reply, headers)
         except (UnreachableError, *FAULTS) as error:
             raise TimeoutError("the connection was lost") from error
 
-    async def _hear_reply(self, message: Msg) -> None:
-        conversation = self._asking.get(message.subject)
-        if conversation is None:
-            # A service that thaws answers what we had given up on.
+    async def _on_reply(self, message: Msg) -> None:
+        chunked = self._outgoing.get(message.subject)
+        if chunked is None:
+            # A late reply shows that a frozen service is running again.
             self._frozen_until.clear()
             return
         no_responder = bool(message.headers and message.headers.get("Status") == "503")
-        if no_responder and not conversation.may_have_arrived:
-            conversation.hear(UnreachableError("no responder"))
+        if no_responder and not chunked.may_have_arrived:
+            chunked.on_message(UnreachableError("no responder"))
         elif no_responder or message.headers == LOST:
-            conversation.hear(TimeoutError("the responder went away"))
+            chunked.on_message(TimeoutError("the responder went away"))
         else:
-            conversation.hear(message)
+            chunked.on_message(message)
 
-    async def _hear_request(self, responder: Responder, message: Msg) -> None:
+    async def _on_request(self, responder: Responder, message: Msg) -> None:
         # NATS lets a sender name any reply subject, and we may publish where the sender may not.
         if not message.reply.startswith(f"{REPLIES}."):
             return
-        conversation = self._answering.get(message.reply)
-        if conversation is None:
-            conversation = ChunkedRequest(message.subject, partial(self._post, message.reply, ""))
-            if not opens(message):
-                await conversation.post(b"", LOST)
+        chunked = self._incoming.get(message.reply)
+        if chunked is None:
+            chunked = ChunkedRequest(message.subject, partial(self._post, message.reply, ""))
+            if not is_first_part(message):
+                await chunked.post(b"", LOST)
                 return
-            self._answering[message.reply] = conversation
-            self._tasks.spawn(self._answer(responder, message.reply, conversation))
-        conversation.hear(message)
+            self._incoming[message.reply] = chunked
+            self._tasks.spawn(self._answer(responder, message.reply, chunked))
+        chunked.on_message(message)
         if message.headers == PROBE:
-            await conversation.post(b"", IN_HAND)
+            await chunked.post(b"", IN_PROGRESS)
 
-    async def _answer(self, responder: Responder, reply: str, conversation: ChunkedRequest) -> None:
+    async def _answer(self, responder: Responder, reply: str, chunked: ChunkedRequest) -> None:
         try:
             with suppress(TimeoutError):
-                payload = await conversation.receive()
-                await conversation.send(await responder(conversation.subject, payload))
+                payload = await chunked.receive()
+                await chunked.send(await responder(chunked.subject, payload))
         finally:
-            del self._answering[reply]
+            del self._incoming[reply]
 
     async def _stay_connected(self) -> None:
         while True:
-            while await self._link.lasts(_HEARTBEAT_SECONDS):
+            while await self._connection.stays_up(_HEARTBEAT_SECONDS):
                 await self._probe()
             log.warning("lost the connection to NATS")
-            self._break_off()
-            await self._link.open(first=False)
-            await ensure_stream(self._link)
+            self._fail_open_requests()
+            await self._connection.open(first=False)
+            await ensure_stream(self._connection)
             log.info("connected to NATS again")
             for callback in self._on_reconnect:
                 asyncio.get_running_loop().call_soon(callback)
 
     async def _probe(self) -> None:
-        """Without this, a request to a dead or frozen service would wait out its whole timeout."""
-        for conversation in list(self._asking.values()):
-            conversation.silence += 1
-            if conversation.silence > _FROZEN_AFTER_BEATS:
+        """Ask about slow requests, so that one to a dead or frozen service fails early."""
+        for chunked in list(self._outgoing.values()):
+            chunked.silent_beats += 1
+            if chunked.silent_beats > _FROZEN_AFTER_BEATS:
                 until = time.monotonic() + _LEAVE_ALONE_SECONDS
-                self._frozen_until[_service(conversation.subject)] = until
-                conversation.hear(TimeoutError("the responder is frozen"))
-            elif conversation.silence > 1:
-                conversation.may_have_arrived = True
+                self._frozen_until[_service(chunked.subject)] = until
+                chunked.on_message(TimeoutError("the responder is frozen"))
+            elif chunked.silent_beats > 1:
+                chunked.may_have_arrived = True
                 with suppress(TimeoutError):
-                    await conversation.post(b"", PROBE)
+                    await chunked.post(b"", PROBE)
 
-    def _break_off(self) -> None:
+    def _fail_open_requests(self) -> None:
         self._frozen_until.clear()
-        for conversation in self._asking.values():
-            conversation.hear(TimeoutError("the connection was lost"))
+        for chunked in self._outgoing.values():
+            chunked.on_message(TimeoutError("the connection was lost"))
 
 
 def _service(subject: str) -> str:

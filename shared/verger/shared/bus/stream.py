@@ -7,7 +7,7 @@ import structlog
 from nats.aio.msg import Msg
 from nats.js.errors import NotFoundError, ServiceUnavailableError
 
-from verger.shared.bus.chunking import extend, opens, split
+from verger.shared.bus.chunking import add_part, is_first_part, split
 from verger.shared.bus.connection import FAULTS, NatsConnection, Receiver
 from verger.shared.bus.transport import EVENTS, UnreachableError
 from verger.shared.errors import Code, VergerError
@@ -21,13 +21,13 @@ _TIMEOUT_SECONDS = 3
 log = structlog.get_logger()
 
 
-async def ensure_stream(link: NatsConnection, *, required: bool = False) -> None:
+async def ensure_stream(connection: NatsConnection, *, required: bool = False) -> None:
     """Make the stream if it is missing. One that exists stays as its owner has tuned it.
 
     Requests work without the stream, so only a server that lacks JetStream is ever refused.
     """
     try:
-        streams = link.client.jetstream(timeout=_TIMEOUT_SECONDS)
+        streams = connection.client.jetstream(timeout=_TIMEOUT_SECONDS)
         try:
             await streams.stream_info(STREAM)
         except NotFoundError:
@@ -42,14 +42,16 @@ async def ensure_stream(link: NatsConnection, *, required: bool = False) -> None
         log.warning("the event stream is not ready", reason=str(error))
 
 
-async def store_event(link: NatsConnection, subject: str, payload: bytes, id: str) -> None:
-    """NATS drops a message whose id it stored in the last two minutes."""
+async def store_event(connection: NatsConnection, subject: str, payload: bytes, id: str) -> None:
+    """Publish to the stream, which drops a message whose id it stored in the last two minutes."""
     try:
         for number, (part, headers) in enumerate(split(payload)):
             headers = {**headers, _ID: f"{id}/{number}"} if headers else {_ID: id}
-            await link.client.jetstream().publish(subject, part, _TIMEOUT_SECONDS, headers=headers)
+            await connection.client.jetstream().publish(
+                subject, part, _TIMEOUT_SECONDS, headers=headers
+            )
     except FAULTS as error:
-        await ensure_stream(link)
+        await ensure_stream(connection)
         raise UnreachableError(subject) from error
 
 
@@ -59,9 +61,9 @@ def event_receiver(listener: Callable[[bytes], None]) -> Receiver:
     async def receive(message: Msg) -> None:
         id = (message.headers or {}).get(_ID, "").partition("/")[0]
         whole = unfinished.pop(id, bytearray())
-        if opens(message):
+        if is_first_part(message):
             whole.clear()
-        if extend(whole, message):
+        if add_part(whole, message):
             listener(bytes(whole))
         else:
             unfinished[id] = whole

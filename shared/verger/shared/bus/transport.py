@@ -1,4 +1,4 @@
-"""The little that the bus needs of NATS, and all that the in-memory transport imitates."""
+"""The interface that the NATS and the in-memory transports both implement."""
 
 from collections.abc import Awaitable, Callable
 from typing import Protocol
@@ -26,7 +26,7 @@ class Transport(Protocol):
         """Returns once the event is stored. Raises UnreachableError if it may not have been."""
 
     async def subscribe(self, listener: Callable[[bytes], None]) -> None:
-        """Hear every event from now on, in order."""
+        """Receive every event from now on, in order."""
 
     def on_reconnect(self, callback: Callable[[], None]) -> None:
         """Be told after each gap in which requests or events may have been missed."""

@@ -84,15 +84,15 @@ class Bus:
             raise VergerError(Code.UNAVAILABLE, "The bus is down. Try again soon.") from error
 
     async def subscribe(self, listener: Callable[[AnyEvent], None]) -> None:
-        """Hear every event from now on, at least once. The listener must not block."""
+        """Receive every event from now on, at least once. The listener must not block."""
 
-        def hear(payload: bytes) -> None:
+        def on_payload(payload: bytes) -> None:
             try:
                 listener(_decode_event(payload))
             except Exception:
                 log.exception("a listener failed")
 
-        await self._transport.subscribe(hear)
+        await self._transport.subscribe(on_payload)
 
     def on_reconnect(self, callback: Callable[[], None]) -> None:
         self._transport.on_reconnect(callback)
@@ -126,7 +126,9 @@ async def _answer(table: dict[str, _Bound], subject: str, payload: bytes) -> byt
         failure = error
     except Exception:
         log.exception("a handler failed")
-        failure = VergerError(Code.INTERNAL, "Verger hit a fault of its own. Its log has more.")
+        failure = VergerError(
+            Code.INTERNAL, "Verger hit an internal error. Its log has the details."
+        )
     return _ERROR + _encode(failure.body())
 
 

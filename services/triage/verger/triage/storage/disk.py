@@ -1,4 +1,4 @@
-"""Changing a set of files, all or none. Paths here have passed the fence."""
+"""Changing a set of files, all or none. The paths are known to lie in the vault."""
 
 import errno
 import fcntl
@@ -60,15 +60,15 @@ def lock(folder: Path, name: str) -> int:
 def apply(
     root: Path, entry: int, changes: Sequence[Change], require_root: Callable[[], None]
 ) -> None:
-    """Make the changes durable. After OvertakenError or OSError, none of them has happened."""
+    """Make the changes durable. After ConcurrentEditError or OSError, none of them has happened."""
     made: list[Path] = []
     swapped: list[Change] = []
     require_root()
     try:
-        _carry_out(root, entry, changes, made, swapped)
+        _apply(root, entry, changes, made, swapped)
     except (ConcurrentEditError, OSError):
         require_root()
-        _take_back(root, entry, swapped)
+        _roll_back(root, entry, swapped)
         remove_folders(made)
         raise
     finally:
@@ -110,10 +110,10 @@ def create(source: Path, target: Path) -> None:
         source.unlink()
 
 
-def _carry_out(
+def _apply(
     root: Path, entry: int, changes: Sequence[Change], made: list[Path], swapped: list[Change]
 ) -> None:
-    """All that needs space comes first, and deletions last, so a moved file is never absent."""
+    """Write temporary files and swap them in, deletions last, so no moved file is absent."""
     temporaries = {
         change.path: (root / change.path).with_name(f".verger-{entry}-{os.urandom(6).hex()}.tmp")
         for change in changes
@@ -150,13 +150,13 @@ def _stage(root: Path, change: Change, content: bytes, temporary: Path) -> None:
 
 
 def _inherit_owner(path: Path, model: os.stat_result) -> None:
-    """Only root may give a file away, but anyone may give it a group of their own."""
+    """Copy the group, and the owner too if this is root, since only root may give a file away."""
     with suppress(PermissionError):
         os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
 
 
 def _swap(file: Path, change: Change, temporary: Path) -> None:
-    """Afterwards `temporary` is the name of whatever was displaced."""
+    """Put one change in place. Afterwards `temporary` names whatever it displaced."""
     try:
         if change.before is None:
             create(temporary, file)
@@ -171,25 +171,25 @@ def _swap(file: Path, change: Change, temporary: Path) -> None:
 
 
 def _remove(file: Path, change: Change, aside: Path) -> None:
-    """An editor may save between any check and the removal, so what was removed is checked."""
+    """Move the file aside and check it there, since an editor may save at any moment."""
     file.rename(aside)
-    with _midway():
+    with _after_first_change():
         if read(aside) != change.before:
             create(aside, file)
             raise ConcurrentEditError(change.path)
 
 
 def _replace(file: Path, change: Change, temporary: Path) -> None:
-    """Likewise, where the file system can exchange two files."""
+    """Exchange the file with the new one, and put it back if an editor has just saved it."""
     if not exchange(temporary, file):
         temporary.replace(file)
         return
-    with _midway():
-        if _rests(temporary, change.before):
+    with _after_first_change():
+        if _is_closed_and_holds(temporary, change.before):
             return
         exchange(temporary, file)
         # The editor may have saved yet again meanwhile. Its newest save must be the one that stays.
-        superseded = not _rests(temporary, change.after)
+        superseded = not _is_closed_and_holds(temporary, change.after)
         while superseded:
             exchange(temporary, file)
             superseded = temporary.stat().st_mtime_ns > file.stat().st_mtime_ns
@@ -197,8 +197,8 @@ def _replace(file: Path, change: Change, temporary: Path) -> None:
 
 
 @contextmanager
-def _midway() -> Iterator[None]:
-    """The file has changed, so a failing disk can no longer mean that nothing happened."""
+def _after_first_change() -> Iterator[None]:
+    """Turn a disk failure into HalfDoneError, since the file has already changed."""
     try:
         yield
     except (FileExistsError, FileNotFoundError):
@@ -207,15 +207,15 @@ def _midway() -> Iterator[None]:
         raise HalfDoneError(error.strerror) from error
 
 
-def _rests(file: Path, content: bytes | None) -> bool:
-    """An editor that has emptied a file, and has yet to fill it, still has it open."""
+def _is_closed_and_holds(file: Path, content: bytes | None) -> bool:
+    """Whether the file has this content, and no editor is in the middle of saving it."""
     return not is_open_for_writing(file) and read(file) == content
 
 
-def _take_back(root: Path, entry: int, swapped: list[Change]) -> None:
+def _roll_back(root: Path, entry: int, swapped: list[Change]) -> None:
     for change in reversed(swapped):
         try:
-            _carry_out(root, entry, [change.reversed()], [], [])
+            _apply(root, entry, [change.reversed()], [], [])
         except ConcurrentEditError:
             continue  # What an editor has saved over it since is theirs.
         except OSError as error:
@@ -223,7 +223,7 @@ def _take_back(root: Path, entry: int, swapped: list[Change]) -> None:
 
 
 def fsync_all(paths: list[Path]) -> None:
-    """A file system serves concurrent fsyncs with one flush."""
+    """Fsync many paths at once, which a file system serves with one flush."""
     if len(paths) < _FSYNCS_AT_ONCE:
         for path in paths:
             fsync_path(path)

@@ -1,4 +1,4 @@
-"""What Linux can do with a file, and other systems and network mounts cannot."""
+"""Two file operations that only Linux has: atomic exchange, and detecting a writer."""
 
 import ctypes
 import errno
@@ -26,7 +26,7 @@ def exchange(one: Path, other: Path) -> bool:
 
 
 def is_open_for_writing(file: Path) -> bool:
-    """The kernel refuses a read lease on such a file. Only the file's owner may ask for one."""
+    """Find out by asking for a read lease, which only the file's owner may do."""
     if sys.platform != "linux":
         return False
     descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)

@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
+from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import ListSymlinks, PeerRead
-from verger.shared.notes.draft import require_size
 from verger.shared.notes.markdown import decode_note
 from verger.shared.paths import path_on_disk, real_path
 from verger.shared.schema import Guard, Rules, Schema
@@ -73,10 +73,17 @@ class VaultView:
 
     def text(self, path: str) -> str:
         """A note that is to be edited. Encoding it again gives the same bytes, BOM included."""
+        file = path_on_disk(self.vault.root, path)
+        if file.is_file() and file.stat().st_size > limits.NOTE_BYTES:
+            raise VergerError(
+                Code.TOO_LARGE,
+                f"'{path}' is over {limits.NOTE_BYTES // limits.KB} KB, too large to edit. "
+                "Write to a new note, or have a person split this one.",
+                path=path,
+            )
         text = decode_note(self.existing(path))
         if text is None:
             raise VergerError(
                 Code.UNEDITABLE, f"'{path}' is not UTF-8. Save it as UTF-8 first.", path=path
             )
-        require_size(text)
         return text
