@@ -196,14 +196,14 @@ async def test_a_mount_that_vanishes_is_an_outage_and_deletes_nothing(server, un
 async def test_a_gesture_whose_mount_vanishes_midway_is_whole_once_it_is_back(
     vault, unplug, plug, monkeypatch, moved
 ):
-    swap, swaps = disk._swap, itertools.count()
+    swap, swaps = disk.swap, itertools.count()
 
     def unplug_first(*arguments):
         if next(swaps) == moved:
             unplug()
         swap(*arguments)
 
-    monkeypatch.setattr(disk, "_swap", unplug_first)
+    monkeypatch.setattr(disk, "swap", unplug_first)
     key = {"Idempotency-Key": "k"}
     (await vault.post("/inbox/accept", key, files=["bea", "cai"])).refused(504, "outcome_unknown")
     assert not vault.root.exists()

@@ -125,7 +125,7 @@ def _apply(
                 _stage(root, change, change.after, temporaries[change.path])
         fsync_all([temporaries[change.path] for change in changes if change.after is not None])
         for change in sorted(changes, key=lambda change: change.after is None):
-            _swap(root / change.path, change, temporaries[change.path])
+            swap(root / change.path, change, temporaries[change.path])
             swapped.append(change)
     finally:
         for temporary in temporaries.values():
@@ -155,7 +155,7 @@ def _inherit_owner(path: Path, model: os.stat_result) -> None:
         os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
 
 
-def _swap(file: Path, change: Change, temporary: Path) -> None:
+def swap(file: Path, change: Change, temporary: Path) -> None:
     """Put one change in place. Afterwards `temporary` names whatever it displaced."""
     try:
         if change.before is None:
