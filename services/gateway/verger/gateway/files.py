@@ -14,9 +14,9 @@ from verger.shared.messages.base import Request
 from verger.shared.messages.views import ReadAttachment
 
 _WEB = Path(__file__).with_name("web")
-_BYTES = "application/octet-stream"
+UNKNOWN_TYPE = "application/octet-stream"
 
-_SHOWN = {
+SHOWN_TYPES = {
     **{f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "avif", "bmp")},
     **{f".{kind}": f"audio/{kind}" for kind in ("ogg", "wav", "flac")},
     **{f".{kind}": f"video/{kind}" for kind in ("mp4", "webm")},
@@ -26,7 +26,7 @@ _SHOWN = {
     ".m4a": "audio/mp4",
 }
 """Any other attachment is a download of no type, so that no page can load it as script or style."""
-_WEB_TYPES = _SHOWN | {
+_WEB_TYPES = SHOWN_TYPES | {
     ".html": "text/html; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
     ".css": "text/css; charset=utf-8",
@@ -68,7 +68,7 @@ async def web_file(context: RequestContext, request: GetWebFile) -> web.Response
     data = context.gateway.web_files.get(request.file)
     if data is None:
         raise VergerError(Code.NOT_FOUND, "The web app has no such file. Reload the page.")
-    media = _WEB_TYPES.get(PurePosixPath(request.file).suffix, _BYTES)
+    media = _WEB_TYPES.get(PurePosixPath(request.file).suffix, UNKNOWN_TYPE)
     response = _file_response(context.http, data, media, _WEB_POLICY)
     response.headers["Referrer-Policy"] = "same-origin"
     return response
@@ -77,9 +77,9 @@ async def web_file(context: RequestContext, request: GetWebFile) -> web.Response
 async def attachment(context: RequestContext, request: ReadAttachment) -> web.Response:
     found = await context.ask(request)
     path = PurePosixPath(found.path)
-    media = _SHOWN.get(path.suffix.lower(), _BYTES)
+    media = SHOWN_TYPES.get(path.suffix.lower(), UNKNOWN_TYPE)
     response = _file_response(context.http, found.data, media, _ATTACHMENT_POLICY)
-    disposition = "attachment" if media == _BYTES else "inline"
+    disposition = "attachment" if media == UNKNOWN_TYPE else "inline"
     response.headers["Content-Disposition"] = f"{disposition}; filename*=UTF-8''{quote(path.name)}"
     return response
 

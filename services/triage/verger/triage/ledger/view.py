@@ -38,6 +38,13 @@ _NEXT_MOVE = """
     WHERE gone.path = ? AND gone.entry > ? AND gone.after IS NULL AND vault = ? AND state = 'done'
     ORDER BY gone.entry LIMIT 1
 """
+_MOVES = """
+    SELECT coalesce(moved_from, path), iif(moved_from IS NULL, merged_into, path)
+    FROM entries CROSS JOIN changes ON entry = id
+    WHERE vault = ? AND time >= ? AND state = 'done'
+        AND (moved_from IS NOT NULL OR merged_into IS NOT NULL AND after IS NULL)
+    ORDER BY id
+"""
 _STANDING_CHANGES = f"""
     SELECT actor, run, merged_into, path, moved_from, after IS NULL
     FROM entries AS entry CROSS JOIN changes ON changes.entry = id
@@ -168,6 +175,10 @@ class LedgerView:
             after, target = rows[0]
             path = target or path
         return path
+
+    def moves(self, since: float) -> list[tuple[str, str]]:
+        """The old and new path of each file that was moved or merged since a time, oldest first."""
+        return [(old, new) for old, new in self.query(_MOVES, (self.uid, since))]
 
     def standing_changes(self, limit: int) -> list[StandingChange]:
         """The latest changes, newest first, without the setup, undos and what they took back."""
