@@ -57,7 +57,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
     try:
         await pending.recover_folders(triage)
         maintenance = Maintenance(triage)
-        await bus.subscribe(maintenance.hear)
+        await bus.subscribe(maintenance.on_event)
         fetches = serving.Fetches()
         await bus.serve(triage, map(idempotent, [*HANDLERS, fetches.start, fetches.go_on]))
         triage.tasks.spawn(triage.outbox.deliver())
