@@ -189,6 +189,16 @@ async def test_a_source_that_is_away_is_not_taken_for_empty(server):
     assert (await listed(server))["s"]["aliasOf"] is None
 
 
+async def test_a_merge_that_is_refused_leaves_no_history(server):
+    target, _ = await pair(server, ADA, {"people/ada.md": note("person", "Other.", tags="x")})
+    before = (await target.get("/activity")).json
+    with (target.root / "people/ada.md").open("r+"):
+        (await merge(server)).refused(409, "conflict")
+    assert (await target.get("/activity")).json == before
+    assert (await merge(server))["setAside"] == 1
+    assert len((await target.get("/activity", operation="set_aside"))["entries"]) == 1
+
+
 async def test_large_attachments_go_ahead_in_batches(server, monkeypatch):
     monkeypatch.setattr(copying, "_BATCH_BYTES", 3)
     target, source = await pair(server, {}, ADA | {"a.png": "aaaa", "b.png": "bbbb"})

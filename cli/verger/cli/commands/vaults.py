@@ -14,7 +14,13 @@ from verger.cli.output import Group, clock_time, show, table, warn
 from verger.cli.progress import indexing_progress
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
-from verger.shared.messages.manage import DeleteVault, ListTrash, RestoreVault, UpdateVault
+from verger.shared.messages.manage import (
+    DeleteVault,
+    ListTrash,
+    PurgeVault,
+    RestoreVault,
+    UpdateVault,
+)
 from verger.shared.messages.vaults import CreateVault, ListVaults, VaultInfo
 from verger.shared.messages.writes import Commit
 from verger.shared.wording import count
@@ -73,11 +79,9 @@ def list_() -> None:
 def delete(name: str | None, id: str | None, confirm: bool, force: bool) -> None:
     """Unmount a vault. A managed folder goes to the trash; yours stays put."""
     id = vault_id(one_of("the vault's id", name, id))
-    if not confirm and sys.stdin.isatty():
-        confirm = click.prompt(f"Type {id} to delete it", err=True) == id
-    if not confirm:
+    if not (confirm or _confirmed_by_typing(id, "delete it")):
         raise VergerError(Code.INVALID, f"Nothing was deleted. Pass --confirm to delete {id}.")
-    done = ask("POST /api/vaults/delete", DeleteVault(id, confirm, force))
+    done = ask("POST /api/vaults/delete", DeleteVault(id, True, force))
     show(done, f"Deleted the vault {id}.\nTo bring it back: verger vault restore {id}")
 
 
@@ -99,12 +103,33 @@ def restore(name: str | None, id: str | None) -> None:
 
 @vault.command()
 @click.argument("name", metavar="[ID]", required=False)
+@click.option("--id", help="The same as ID.")
+@click.option("--confirm", is_flag=True, help="Do not ask.")
+def purge(name: str | None, id: str | None, confirm: bool) -> None:
+    """Erase a deleted vault and its history, for good."""
+    id = vault_id(one_of("the vault's id", name, id))
+    if not (confirm or _confirmed_by_typing(id, "erase it for good")):
+        raise VergerError(Code.INVALID, f"Nothing was purged. Pass --confirm to erase {id}.")
+    done = ask("POST /api/trash/purge", PurgeVault(id, True))
+    show(done, f"Purged the vault {id}. Backups made before now still hold it.")
+    if done.kept_folder:
+        warn(f"Verger leaves your own folder alone: {done.kept_folder}")
+    if done.remaining:
+        warn(f"The trash still has {count(done.remaining, 'older vault')} called {id}.")
+
+
+@vault.command()
+@click.argument("name", metavar="[ID]", required=False)
 @click.option("--vault", "-v", "--id", help=VAULT_HELP)
 def commit(name: str | None, vault: str | None) -> None:
     """Commit every pending change in a vault."""
     id = choose_vault(one_of("the vault's id", name, vault) if name else vault)
     done = ask("POST /api/vaults/{vault}/commit", Commit(id))
     show(done, f"Committed {done.commit}" if done.committed else f"No commit: {done.reason}")
+
+
+def _confirmed_by_typing(id: str, action: str) -> bool:
+    return sys.stdin.isatty() and click.prompt(f"Type {id} to {action}", err=True) == id
 
 
 def _schema(given: str) -> dict[str, Any] | str:

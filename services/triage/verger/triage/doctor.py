@@ -19,15 +19,9 @@ from verger.shared.messages.doctor import (
 )
 from verger.shared.messages.peer import ExamineNotes
 from verger.shared.paths import VAULT_JSON, is_excluded, printable
-from verger.triage.git.program import GitError
-from verger.triage.git.repository import (
-    NeverCommitsError,
-    Repository,
-    nested_warning,
-    open_repository,
-)
+from verger.triage.git.program import GitError, NeverCommitsError
+from verger.triage.git.repository import nested_warning, open_repository
 from verger.triage.vaults import places
-from verger.triage.writing.commits import OWED
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
 
@@ -74,13 +68,6 @@ _UNCOMMITTED = Diagnosis(
     "Changes that are not committed",
     "Run `verger vault commit`, or set a timer with `verger vault update --commit-every SECONDS`.",
 )
-_UNSURE = """
-    SELECT actor, operation, path FROM entries CROSS JOIN changes AS cut ON cut.entry = id
-    WHERE vault = :vault AND state = 'unsure' AND NOT pruned AND NOT EXISTS (
-        SELECT 1 FROM changes AS later CROSS JOIN entries AS its ON its.id = later.entry
-        WHERE later.path = cut.path AND later.entry > cut.entry AND its.vault = :vault
-    ) ORDER BY id DESC
-"""
 
 
 async def examine(triage: Triage, request: Examine, call: Call) -> Report:
@@ -101,7 +88,7 @@ async def _examine_vault(triage: Triage, vault: WritableVault, call: Call) -> Re
         return await _add_note_findings(triage, vault.root, [], call)
     await vault.refresh(call)
     # Under the write lock, so that a commit of Verger's own is not reported as stuck.
-    async with vault.turn(call):
+    async with vault.writing(call):
         findings = await vault.run(lambda: _mounted_findings(triage, vault))
     if not any(each.kind == _GIT_BLOCKED.kind for each in findings):
         findings += await asyncio.to_thread(_uncommitted, vault.root)
@@ -136,17 +123,18 @@ def _mounted_findings(triage: Triage, vault: WritableVault) -> list[Finding]:
     )
     blocked = _GIT_BLOCKED.found([Case([], vault.uncommitted)] if vault.uncommitted else [])
     failure = vault.mount.sync_failure
-    owed = [Case([], row["message"]) for row in triage.ledger.query(OWED, (vault.uid,))]
+    ledger = triage.ledger.of(vault.uid)
+    waiting = [Case([], commit.message) for commit in ledger.pending_commits()]
     unsure = [
-        Case([row["path"]], f"The write was '{row['operation']}', by {row['actor']}.")
-        for row in triage.ledger.query(_UNSURE, {"vault": vault.uid})
+        Case([write.path], f"The write was '{write.operation}', by {write.actor}.")
+        for write in ledger.interrupted_writes()
     ]
     return [
         *(_read_only_folders(vault.root) or refusal),
         *(_git_problems(vault.root) or blocked),
         *_SYNC_FAILING.found([Case([], failure)] if failure else []),
         *_INTERRUPTED.found(unsure),
-        *_WAITING.found(owed),
+        *_WAITING.found(waiting),
     ]
 
 
@@ -163,19 +151,12 @@ def _read_only_folders(root: Path) -> list[Finding]:
 def _git_problems(root: Path) -> list[Finding]:
     try:
         with open_repository(root) as repository:
-            _check_can_commit(repository)
+            repository.refuse_blocked()
     except NeverCommitsError as error:
         return _NO_GIT.found([Case([], str(error))])
     except GitError as error:
         return _GIT_BLOCKED.found([Case([], str(error))])
     return []
-
-
-def _check_can_commit(repository: Repository) -> None:
-    """Raise GitError if git could not commit now. Takes no lock, since doctor writes nothing."""
-    if Path(repository.repo.controldir(), "index.lock").exists():
-        raise GitError("Git's index.lock exists. If no git command is running, delete that file.")
-    repository.refuse_unfinished()
 
 
 def _uncommitted(root: Path) -> list[Finding]:

@@ -1,41 +1,43 @@
-"""Writing what a merge has planned: one ledger entry and one commit. Everything here blocks."""
+"""Writing what a merge has planned. Everything here blocks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 
 from verger.shared import limits
-from verger.shared.messages.base import Call
-from verger.shared.messages.manage import Merged
+from verger.shared.messages.base import R
+from verger.triage.ledger.set_aside import SetAside
 from verger.triage.plans import Change, Plan
-from verger.triage.vault_merge import receipts
 from verger.triage.vault_merge.planning import VaultMerge
 from verger.triage.vault_merge.snapshot import SnapshotFile
-from verger.triage.writing.context import WriteContext
-from verger.triage.writing.writer import execute_with_retry
-
-SET_ASIDE = "set_aside"
+from verger.triage.writing.view import VaultView
+from verger.triage.writing.writer import Writer
 
 _BATCH_BYTES = 2 * limits.ATTACHMENT_BYTES
 
 
-def prepare(
-    context: WriteContext, merge: VaultMerge, before: Mapping[str, SnapshotFile], reply: Merged
-) -> Plan[Merged]:
-    """Store what must be safe before the notes change, and return the plan that changes them."""
-    sources = ", ".join(reply.sources)
-    plan = Plan(reply, receipts.MERGE_VAULTS, detail=f"from {sources}")
-    message = f"vault: merge {sources} into {reply.target}"
-    batches = _batches(merge.target.files, before)
+def plans_for(merge: VaultMerge, outline: Plan[R]) -> Iterator[Plan[R]]:
+    """Fill `outline` in with a merge's changes. Only large attachments make more than one plan."""
+    batches = _batches(merge.target.files, merge.original)
     changes = next(batches)
     for following in batches:
-        execute_with_retry(
-            context, partial(replace, plan, changes=changes, message=f"{message} (attachments)")
-        )
+        yield replace(outline, changes=changes, message=f"{outline.message} (attachments)")
         changes = following
-    _keep_losing_versions(context, merge)
-    receipts.store(context.ledger, context.vault.uid, merge.receipts, has_entry=bool(changes))
-    return replace(plan, changes=changes, message=message if changes else None)
+    records = [*merge.receipts, *_losing_versions(merge)]
+    message = outline.message if changes else None
+    yield replace(outline, changes=changes, message=message, records=records)
+
+
+def execute_plans(writer: Writer, planner: Callable[[VaultView], Iterator[Plan[R]]]) -> R:
+    """Carry out plans in order, and plan again if an outside editor gets ahead of the last."""
+    last: list[Plan[R]] = []
+
+    def execute_all_but_last() -> None:
+        for plan in planner(writer.view):
+            if last:
+                writer.execute(lambda _: last[0])
+            last[:] = [plan]
+
+    return writer.execute(lambda _: last.pop(), prepare=execute_all_but_last)
 
 
 def _batches(
@@ -55,11 +57,8 @@ def _batches(
     yield batch
 
 
-def _keep_losing_versions(context: WriteContext, merge: VaultMerge) -> None:
-    """An entry that changes no file: its diff shows what was left out, and undo brings that in."""
+def _losing_versions(merge: VaultMerge) -> Iterator[SetAside]:
     for step, theirs in merge.set_aside:
         kept = merge.target.files[step.to or ""]
-        change = Change(kept.path, theirs.content(), kept.content(), mode=kept.mode)
-        plan = Plan(None, SET_ASIDE, [change], detail=f"{step.path} from {step.source}")
-        # Not the caller's own, or undoing all that they did would bring it in.
-        context.ledger.finish(context.ledger.record(context.vault.uid, plan, Call(), None))
+        summary = f"{step.path} from {step.source}"
+        yield SetAside(kept.path, theirs.content(), kept.content(), kept.mode, summary)

@@ -7,7 +7,7 @@ interrupted.
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,8 +24,9 @@ from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Registry
 from verger.shared.schema import Guard, Rules, Schema, load_rules
 from verger.triage.git.program import GitError
-from verger.triage.plans import Plan
-from verger.triage.vault_merge import copying, receipts
+from verger.triage.ledger.receipts import latest_receipts
+from verger.triage.plans import Operation, Plan
+from verger.triage.vault_merge.copying import execute_plans, plans_for
 from verger.triage.vault_merge.planning import COPYING, VaultMerge
 from verger.triage.vault_merge.snapshot import VaultSnapshot
 from verger.triage.vaults import places
@@ -33,10 +34,10 @@ from verger.triage.vaults.creation import create_and_mount
 from verger.triage.vaults.lookup import await_ready, mounted
 from verger.triage.vaults.redirects import announce, refuse_unknown, with_redirects
 from verger.triage.vaults.trash import move_to_trash
-from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
-from verger.triage.writing.vault import WritableVault, lock_all
-from verger.triage.writing.writer import execute_with_retry, run_in_vault, storage_errors
+from verger.triage.writing.vault import WritableVault, writing_all
+from verger.triage.writing.view import VaultView
+from verger.triage.writing.writer import Writer, storage_errors
 
 _TO_REVIEW = (MergeAction.INBOX, MergeAction.RENAME, MergeAction.LEAVE)
 
@@ -51,9 +52,9 @@ async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merg
         sources = [mounted(triage, id) for id in request.sources if id in mounts]
         existing = [mounted(triage, request.target)] if request.target in mounts else []
         # With the sources locked, no write can reach them between the copy and the redirect.
-        async with lock_all([*sources, *existing], call):
+        async with writing_all([*sources, *existing], call):
             snapshots = [
-                await run_in_vault(triage, source, call, _read)
+                await Writer(source, call).run(lambda writer: _read(writer.view))
                 for source in (sources if request.copy_records else ())
             ]
             if existing:
@@ -67,12 +68,12 @@ async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merg
                     return reply
                 new = CreateVault(request.target, schema=msgspec.json.decode(schema.to_json()))
                 target, _ = await create_and_mount(triage, new, call)
-                async with target.turn(call):
+                async with target.writing(call):
                     reply = await _copy(triage, request, call, target, snapshots)
             if request.dry_run:
                 return reply
             await _redirect_sources(triage, request, call, sources)
-    await await_ready(triage, target, call)
+    await await_ready(target, call)
     return reply
 
 
@@ -100,8 +101,8 @@ def _joint_schema(id: str, schemas: Sequence[Schema]) -> Schema:
     return replace(schemas[0], name=id, types=types, agent_forbidden=tuple(forbidden))
 
 
-def _read(context: WriteContext) -> VaultSnapshot:
-    return _snapshot(context.vault.id, context.vault.uid, context.vault.root, context.vault.rules)
+def _read(view: VaultView) -> VaultSnapshot:
+    return _snapshot(view.vault.id, view.vault.uid, view.vault.root, view.vault.rules)
 
 
 def _snapshot(id: str, uid: str, root: Path, rules: Rules) -> VaultSnapshot:
@@ -138,20 +139,20 @@ async def _copy(
     if not sources:
         return _reply(request, [], 0)
     planner = partial(_plan, triage.registry, request, sources)
-    return await run_in_vault(
-        triage, target, call, lambda context: execute_with_retry(context, partial(planner, context))
-    )
+    return await Writer(target, call).run(lambda writer: execute_plans(writer, planner))
 
 
 def _plan(
-    registry: Registry, request: MergeVaults, sources: list[VaultSnapshot], context: WriteContext
-) -> Plan[Merged]:
-    merge = VaultMerge(
-        _read(context), request.dedup, receipts.load(context.ledger, context.vault.uid)
-    )
-    before = dict(merge.target.files)
+    registry: Registry, request: MergeVaults, sources: list[VaultSnapshot], view: VaultView
+) -> Iterator[Plan[Merged]]:
+    merge = VaultMerge(_read(view), request.dedup, latest_receipts(view.ledger))
     reply = _add_sources(registry, request, merge, sources)
-    return Plan(reply) if request.dry_run else copying.prepare(context, merge, before, reply)
+    if request.dry_run:
+        return iter([Plan(reply)])
+    names = ", ".join(request.sources)
+    message = f"vault: merge {names} into {request.target}"
+    outline = Plan(reply, Operation.MERGE_VAULTS, message=message, summary=f"from {names}")
+    return plans_for(merge, outline)
 
 
 def _add_sources(

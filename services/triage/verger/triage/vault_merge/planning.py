@@ -12,9 +12,9 @@ from verger.shared.notes.merge import add_aliases
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import GLOSSARY, is_conflict_copy
+from verger.triage.ledger.receipts import Receipt
 from verger.triage.vault_merge.matching import Matcher
 from verger.triage.vault_merge.placing import Placer
-from verger.triage.vault_merge.receipts import Receipt
 from verger.triage.vault_merge.relinking import Relinker
 from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
 
@@ -35,6 +35,10 @@ class VaultMerge:
     receipts: list[Receipt] = field(default_factory=list)
     set_aside: list[tuple[MergeStep, SnapshotFile]] = field(default_factory=list)
     """The sources' versions of the deduplicated notes, where they differ from the result."""
+
+    def __post_init__(self) -> None:
+        self.original = dict(self.target.files)
+        """The target's files as they are on disk."""
 
     def add_source(self, source: VaultSnapshot, ids: Collection[str]) -> None:
         """Merge a source into the target. `ids` are its own and those that redirect to it."""

@@ -26,7 +26,7 @@ from verger.shared.paths import (
 )
 from verger.shared.schema import Guard, Schema
 from verger.shared.visibility import Visibility
-from verger.triage.ledger.ledger import digest
+from verger.triage.ledger.contents import digest
 
 
 @dataclass(frozen=True)

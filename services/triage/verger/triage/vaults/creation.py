@@ -18,17 +18,15 @@ from verger.shared.paths import CONVENTIONS, VAULT_JSON, path_on_disk
 from verger.shared.registry import Mount, PendingCreation
 from verger.shared.schema import Schema, resolve_schema
 from verger.triage.git.repository import nested_warning, start_repository
-from verger.triage.plans import SETUP, Change, Plan
+from verger.triage.plans import Change, Operation, Plan
 from verger.triage.storage import disk
 from verger.triage.vaults import places
 from verger.triage.vaults.conventions import conventions
 from verger.triage.vaults.pending import clear_pending, mark_pending
-from verger.triage.writing.context import WriteContext
-from verger.triage.writing.maintenance import tend
-from verger.triage.writing.recovery import recover
+from verger.triage.writing.maintenance import maintain
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
-from verger.triage.writing.writer import record_and_apply, storage_errors
+from verger.triage.writing.writer import Writer, storage_errors
 
 _SCRATCH = ".verger-new-repository"
 
@@ -50,14 +48,14 @@ class _Creation:
 async def create_vault(triage: Triage, request: CreateVault, call: Call) -> Mounted:
     async with triage.managing:
         vault, reply = await create_and_mount(triage, request, call)
-    return await _commit_and_index(triage, vault, reply, call)
+    return await _commit_and_index(vault, reply, call)
 
 
 async def create_managed_vault(triage: Triage, request: CreateManagedVault, call: Call) -> Managed:
     plain = CreateVault(request.id, schema=request.schema)
     async with triage.managing:
         vault, reply = await create_and_mount(triage, plain, call, tidy_name(request.display_name))
-    await _commit_and_index(triage, vault, reply, call)
+    await _commit_and_index(vault, reply, call)
     return Managed(True, vault.id)
 
 
@@ -74,10 +72,10 @@ async def create_and_mount(
     mount = creation.mount
     if creation.pending:
         await mark_pending(triage, call, mount.path, creation.pending)
-    unregistered = WritableVault(mount, triage.bus)
-    context = WriteContext(unregistered, triage.ledger, call, asyncio.get_running_loop())
+    unregistered = triage.open_vault(mount)
+    writer = Writer(unregistered, call)
     try:
-        reply = await unregistered.run(lambda: _set_up(context, creation))
+        reply = await unregistered.run(lambda: _set_up(writer, creation))
     except VergerError:
         if creation.pending and not creation.is_resumed:
             await clear_pending(triage, call, mount.path)
@@ -93,11 +91,9 @@ async def create_and_mount(
     return vault, reply
 
 
-async def _commit_and_index(
-    triage: Triage, vault: WritableVault, reply: Mounted, call: Call
-) -> Mounted:
+async def _commit_and_index(vault: WritableVault, reply: Mounted, call: Call) -> Mounted:
     """Make the first commit while the indexer reads the notes, and add both to the reply."""
-    await asyncio.gather(tend(triage, vault), _count_notes(vault, reply, call))
+    await asyncio.gather(maintain(vault), _count_notes(vault, reply, call))
     reply.git.committed = vault.counts["commits"] > 0
     reply.git.warning = reply.git.warning or vault.uncommitted
     return reply
@@ -138,39 +134,39 @@ def _choose_folder(triage: Triage, id: str, path: str | None) -> Path:
     return folder
 
 
-def _set_up(context: WriteContext, creation: _Creation) -> Mounted:
-    vault, pending = context.vault, creation.pending
+def _set_up(writer: Writer, creation: _Creation) -> Mounted:
+    vault, pending = writer.vault, creation.pending
     with storage_errors():
         if creation.is_resumed:
             vault.lock_folder()
             shutil.rmtree(vault.root / _SCRATCH, ignore_errors=True)
-            recover(context)
+            writer.recover()
         if pending and not os.path.lexists(vault.root / VAULT_JSON):
-            _write_skeleton(context, creation, pending.starts_repository)
+            _write_skeleton(writer, creation, pending.starts_repository)
         vault.check()
     git = GitOutcome(initialized=bool(pending and pending.starts_repository), committed=False)
     git.warning = None if (vault.root / ".git").exists() else nested_warning(vault.root)
     return Mounted(vault.id, str(vault.root), 0, 0, pending is not None, git, vault.rules.warning)
 
 
-def _write_skeleton(context: WriteContext, creation: _Creation, starts_repository: bool) -> None:
+def _write_skeleton(writer: Writer, creation: _Creation, starts_repository: bool) -> None:
     """Make the folders, the repository, vault.json and the conventions, or none of them."""
-    root, schema = context.vault.root, creation.schema
-    message = f"vault: create {context.vault.id}" if creation.commits else None
+    root, schema = writer.vault.root, creation.schema
+    message = f"vault: create {writer.vault.id}" if creation.commits else None
     files = {CONVENTIONS: conventions(schema).encode(), VAULT_JSON: schema.to_json()}
     new = [Change(name, None, files[name]) for name in files if not os.path.lexists(root / name)]
     made: list[Path] = []
     with ExitStack() as on_failure:
         on_failure.callback(disk.remove_folders, made)
         disk.make_folder(root, made)
-        context.vault.lock_folder()
+        writer.vault.lock_folder()
         for folder in creation.folders:
             disk.make_folder(folder, made)
         if starts_repository and not (root / ".git").exists():
             _start_repository_atomically(root)
             on_failure.callback(shutil.rmtree, root / ".git")
-        plan = Plan(None, SETUP, new, message=message, commit_all=starts_repository)
-        record_and_apply(context, plan)
+        plan = Plan(None, Operation.SETUP, new, message=message, commit_all=starts_repository)
+        writer.apply(plan)
         on_failure.pop_all()
     disk.fsync_all([folder.parent for folder in made])
 

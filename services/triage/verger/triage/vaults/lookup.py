@@ -6,7 +6,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.ids import unknown_vault
 from verger.shared.messages.base import Call
 from verger.shared.messages.peer import AwaitIndexed
-from verger.triage.writing.maintenance import tend
+from verger.triage.writing.maintenance import maintain
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
 
@@ -24,8 +24,8 @@ def mounted(triage: Triage, id: str) -> WritableVault:
     raise unknown_vault(id)
 
 
-async def await_ready(triage: Triage, vault: WritableVault, call: Call) -> None:
+async def await_ready(vault: WritableVault, call: Call) -> None:
     """Wait until a newly mounted vault is open and indexed. A failure shows in the vault list."""
-    await tend(triage, vault)
+    await maintain(vault)
     with suppress(VergerError):
         await vault.ask(AwaitIndexed(vault.id), call)

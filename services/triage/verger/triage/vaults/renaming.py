@@ -22,14 +22,14 @@ async def rename_vault(triage: Triage, request: RenameVault, call: Call) -> Move
             places.refuse_used_id(triage.registry, new)
         folder = vault.root.with_name(places.folder_name(new))
         async with (
-            vault.turn(call),
+            vault.writing(call),
             moving_folder(triage, call, vault.mount, folder) as (registry, path),
         ):
             _rename(registry, old, new, path)
             # With no name of its own, it would go on showing the old id from its vault.json.
             if (vault.mount.display_name or vault.rules.schema.name) == old:
                 registry.mounts[new].display_name = new
-    await await_ready(triage, vault, call)
+    await await_ready(vault, call)
     return Moved(True, old, new)
 
 

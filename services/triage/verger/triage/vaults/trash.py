@@ -33,7 +33,7 @@ async def delete_vault(triage: Triage, request: DeleteVault, call: Call) -> Mana
             _refuse_redirected(triage.registry, id)
         if id in triage.registry.mounts:
             vault = mounted(triage, id)
-            async with vault.turn(call):
+            async with vault.writing(call):
                 await move_to_trash(triage, vault, call, merged=False)
         else:
             async with triage.editing_registry(call) as registry:
@@ -71,7 +71,7 @@ async def restore_vault(triage: Triage, request: RestoreVault, call: Call) -> Ma
             unclaimed = [old for old in deleted.redirects if not registry.knows(old)]
             registry.redirects |= dict.fromkeys(unclaimed, id)
         vault = mounted(triage, id)
-    await await_ready(triage, vault, call)
+    await await_ready(vault, call)
     return Managed(True, id)
 
 

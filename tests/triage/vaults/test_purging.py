@@ -1,0 +1,56 @@
+import os
+
+from tests.support.waiting import eventually
+from tests.triage.vaults.vaults import delete
+
+SECRET = "zq" + os.urandom(12).hex()
+
+
+async def purge(server, id, confirm=True):
+    return await server.post("/api/trash/purge", id=id, confirm=confirm)
+
+
+def holders(folder, word):
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return [file for file in files if word.encode() in file.read_bytes()]
+
+
+async def test_a_purge_removes_every_byte_of_a_deleted_vault(server, vault, tmp_path):
+    other = await server.create_vault("other")
+    kept = await other.file("ada", content="Stays.")
+    await vault.file("bo", content=SECRET)
+    await vault.propose("cy")
+    await vault.post("/inbox/reject", file="cy", reason=SECRET)
+    remote = {"enabled": True, "remoteUrl": f"https://example.invalid/{SECRET}.git"}
+    assert (await server.post("/api/vaults/update", id="notes", vaultGit=remote, syncEvery=0))["ok"]
+    await delete(server, "notes")
+    assert len(holders(tmp_path, SECRET)) >= 3
+
+    reply = await purge(server, "notes")
+    assert reply.json == {"ok": True, "id": "notes", "keptFolder": None, "remaining": 0}
+    await eventually(lambda: not holders(tmp_path, SECRET))
+    assert (await server.get("/api/trash")).json == []
+    (await server.post("/api/vaults/restore", id="notes")).refused(404, "not_found")
+    assert len((await other.get("/history", path=kept))["versions"]) == 1
+
+
+async def test_a_purge_leaves_the_owners_own_folder_and_older_vaults(server):
+    await server.create_vault("v")
+    await delete(server, "v")
+    mine = await server.create_vault("v", {"a.md": "Mine"})
+    await delete(server, "v")
+    reply = await purge(server, "v")
+    assert (reply["keptFolder"], reply["remaining"]) == (str(mine.root), 1)
+    assert mine.read("a.md") == "Mine"
+    assert (await server.post("/api/vaults/restore", id="v"))["ok"]
+
+
+async def test_a_purge_refuses_what_is_unconfirmed_unknown_or_in_use(server, vault):
+    (await purge(server, "notes")).refused(409, "conflict")
+    (await purge(server, "nowhere")).refused(404, "not_found")
+    await delete(server, "notes")
+    (await purge(server, "notes", confirm=False)).refused(400, "invalid")
+    [trashed] = (await server.get("/api/trash")).json
+    await server.create_vault("again", path=trashed["path"])
+    (await purge(server, "notes")).refused(409, "conflict")
+    assert os.path.exists(f"{trashed['path']}/vault.json")
