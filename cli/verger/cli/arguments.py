@@ -3,9 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -16,8 +15,9 @@ from verger.cli.output import warn
 from verger.shared import clock, limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
-from verger.shared.messages.reads import Search
+from verger.shared.messages.reads import ResolveName
 from verger.shared.messages.vaults import ListVaults, VaultInfo
+from verger.shared.paths import is_markdown
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -97,27 +97,16 @@ def default_vault(reachable: dict[str, str]) -> str:
     )
 
 
-def find_note(vault: str, text: str, besides: Container[str] = ()) -> str:
+def find_note(vault: str, text: str) -> str:
     """The path of the note that a path, name, alias or title means. A near match is not taken."""
-    if "/" in text:
-        return text if text.lower().endswith(".md") else f"{text}.md"
-    found = ask("GET /api/vaults/{vault}/search", Search(vault, text.removesuffix(".md")))
-    hits = [hit for hit in found.hits if hit.path not in besides]
-    paths = [hit.path for hit in hits if hit.match == "name"]
-    paths = paths or [hit.path for hit in hits if hit.title.casefold() == text.casefold()]
-    if text.endswith(".md") and (text in paths or not paths):
-        return text
-    # As with a link, the file name as it is spelled comes before aliases.
-    paths = [path for path in paths if text in (Path(path).stem, Path(path).name)] or paths
-    if len(paths) > 1:
-        raise VergerError(
-            Code.AMBIGUOUS, f"{text!r} names several notes. Give one path: {', '.join(paths)}."
-        )
-    if not paths:
-        nearest = ", ".join(hit.path for hit in found.hits[:3])
-        hint = f"The nearest: {nearest}." if nearest else "If it is deleted, give its path."
-        raise VergerError(Code.NOT_FOUND, f"No note in {vault} is called {text!r}. {hint}")
-    return paths[0]
+    try:
+        return ask("GET /api/vaults/{vault}/resolve", ResolveName(vault, text)).path
+    except VergerError as error:
+        # A deleted note still has a history, and a note just saved may not be indexed yet.
+        is_path = "/" in text or is_markdown(text)
+        if is_path and error.code in (Code.NOT_FOUND, Code.UNAVAILABLE):
+            return text if is_markdown(text) else f"{text}.md"
+        raise
 
 
 def server_path(path: str) -> str:
