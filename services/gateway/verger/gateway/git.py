@@ -1,16 +1,15 @@
 """Git's smart HTTP. Triage speaks the protocol; these handlers carry its bytes."""
 
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Literal
 
 from aiohttp import web
 from msgspec import field
 
 from verger.gateway.inputs import read_bytes
-from verger.gateway.route import Handler, Route
 from verger.gateway.state import RequestContext
 from verger.shared import limits
-from verger.shared.access import Permission, Role, authorize
+from verger.shared.access import Permission, authorize
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Request, VaultRequest
 from verger.shared.messages.sync import (
@@ -21,8 +20,6 @@ from verger.shared.messages.sync import (
     ReceivePack,
     StartFetch,
 )
-
-_BINARY = {"type": "string", "contentMediaType": "application/octet-stream"}
 
 
 class DiscoverRefs(Request[bytes]):
@@ -44,24 +41,6 @@ class Push(VaultRequest[bytes]):
     """Take a git push into the vault's folder."""
 
     permission = Permission.WRITE
-
-
-def route(
-    method: str, path: str, request: type[Request[Any]], roles: frozenset[Role], handler: Handler
-) -> Route:
-    async def with_plain_errors(context: RequestContext, request: Request[bytes]) -> object:
-        """Answer git's errors in plain text, since it shows its user no other kind."""
-        try:
-            return await handler(context, request)
-        except VergerError as error:
-            if not context.http.headers.get("User-Agent", "").startswith("git/"):
-                raise
-            return web.Response(status=error.status, text=f"{error.message}\n")
-
-    body = _BINARY if method == "POST" else None
-    return Route(
-        method, path, request, roles, with_plain_errors, own_body=body, media="*/*", basic=True
-    )
 
 
 async def discover_refs(context: RequestContext, request: DiscoverRefs) -> web.Response:
