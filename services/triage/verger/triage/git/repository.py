@@ -16,8 +16,7 @@ from verger.shared.access import SERVER
 from verger.shared.state_files import fsync_path
 from verger.triage.git import locks
 from verger.triage.git.objects import ObjectID, Objects
-from verger.triage.git.program import Git, GitError
-from verger.triage.git.program import NeverCommitsError as NeverCommitsError
+from verger.triage.git.program import Git, GitError, NeverCommitsError
 from verger.triage.git.status import pending_paths
 
 _NAME, _EMAIL = "Verger", "verger@localhost"
@@ -46,7 +45,6 @@ class Repository:
 
     def __init__(self, git: Git, repo: Repo) -> None:
         self.git, self.objects, self._refs = git, Objects(repo.object_store), repo.refs
-        self.repo = repo
         self._control = Path(repo.controldir())
         self.common_dir = Path(repo.commondir())
         """The folder of its objects and branches, which linked worktrees share."""

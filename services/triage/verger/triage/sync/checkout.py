@@ -11,7 +11,7 @@ from verger.triage.git.status import held_paths
 from verger.triage.git.trees import Trees
 from verger.triage.plans import Change
 from verger.triage.sync.merging import TreeMerge, can_check_out
-from verger.triage.writing.context import WriteContext
+from verger.triage.writing.view import VaultView
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def plan_checkout(repository: Repository, merge: TreeMerge, commit: ObjectID) ->
     return Checkout(merge, commit, replaced, paths, held)
 
 
-def file_changes(context: WriteContext, trees: Trees, checkout: Checkout) -> list[Change]:
+def file_changes(view: VaultView, trees: Trees, checkout: Checkout) -> list[Change]:
     """A checkout as changes for the writer."""
     merge, paths = checkout.merge, set(checkout.paths)
     moves = trees.moves(merge.ours, checkout.commit) if paths else {}
@@ -69,7 +69,7 @@ def file_changes(context: WriteContext, trees: Trees, checkout: Checkout) -> lis
     def change(path: str, old: GitFile | None, new: GitFile | None) -> Change:
         before = trees.read(old) if old else None
         # Git may convert line endings. Any other difference is an edit, which the writer detects.
-        if before and (found := context.read(path)) and found.replace(b"\r\n", b"\n") == before:
+        if before and (found := view.read(path)) and found.replace(b"\r\n", b"\n") == before:
             before = found
         if not (new and new.is_plain):
             return Change(path, before, None)

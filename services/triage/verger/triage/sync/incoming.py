@@ -4,12 +4,10 @@ The files are written before the branch moves. After a crash between the two the
 pending changes, and merging the same commit again finds them already in place.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 from verger.shared.errors import Code, VergerError
-from verger.shared.messages.base import Call
 from verger.shared.messages.events import VaultCommitted
 from verger.shared.messages.sync import Side
 from verger.shared.messages.writes import NOTHING_CHANGED
@@ -19,30 +17,15 @@ from verger.triage.git.objects import ObjectID
 from verger.triage.git.program import GitError
 from verger.triage.git.repository import Repository, open_repository
 from verger.triage.git.trees import Trees, write_tree
-from verger.triage.ledger.ledger import post
-from verger.triage.plans import Plan
+from verger.triage.plans import Operation, Plan
 from verger.triage.sync.checkout import Checkout, file_changes, plan_checkout
 from verger.triage.sync.merging import merge_trees
 from verger.triage.writing.commits import commit_pending
-from verger.triage.writing.context import WriteContext
-from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
-from verger.triage.writing.writer import execute_with_retry, run_in_vault
+from verger.triage.writing.view import VaultView
+from verger.triage.writing.writer import Writer
 
-T = TypeVar("T")
-
-PULL, PUSH = "pull", "push"
 MESSAGE = "vault: merge incoming changes"
-
-
-async def in_turn(
-    triage: Triage, vault: WritableVault, call: Call, work: Callable[[WriteContext], T]
-) -> T:
-    try:
-        async with vault.turn(call):
-            return await run_in_vault(triage, vault, call, work)
-    finally:
-        await vault.refresh(call)
 
 
 @contextmanager
@@ -55,10 +38,10 @@ def repository_of(vault: WritableVault) -> Iterator[Repository]:
         raise VergerError(Code.CONFLICT, str(error)) from error
 
 
-def commit_all(context: WriteContext) -> ObjectID:
+def commit_all(vault: WritableVault) -> ObjectID:
     """Commit what is pending, and return the last commit."""
-    outcome = commit_pending(context)
-    with repository_of(context.vault) as repository:
+    outcome = commit_pending(vault)
+    with repository_of(vault) as repository:
         if not (outcome.committed or outcome.reason == NOTHING_CHANGED):
             raise GitError(outcome.reason)
         if repository.head is None:
@@ -67,10 +50,10 @@ def commit_all(context: WriteContext) -> ObjectID:
 
 
 def add_merge(
-    context: WriteContext, repository: Repository, ours: ObjectID, theirs: ObjectID, prefer: Side
+    view: VaultView, repository: Repository, ours: ObjectID, theirs: ObjectID, prefer: Side
 ) -> Checkout:
     """Add the commit that merges `theirs` into `ours`. No branch and no file changes yet."""
-    merge = merge_trees(context, Trees(repository), ours, theirs, prefer)
+    merge = merge_trees(view, Trees(repository), ours, theirs, prefer)
     commit = ours
     if not merge.is_up_to_date:
         for content in merge.new_blobs:
@@ -87,27 +70,30 @@ def add_merge(
 
 
 def apply_incoming(
-    context: WriteContext, theirs: ObjectID, prefer: Side, operation: str
+    writer: Writer, theirs: ObjectID, prefer: Side, operation: Operation
 ) -> Checkout:
     """Merge a commit that is in the vault's repository into its branch and its folder."""
+    vault, attempts = writer.vault, []
 
-    def attempt() -> Plan[Checkout]:
-        ours = commit_all(context)
-        with repository_of(context.vault) as repository:
-            checkout = add_merge(context, repository, ours, theirs, prefer)
-            changes = file_changes(context, Trees(repository), checkout)
-        return Plan(checkout, operation, changes, detail=theirs[:12].decode())
+    def prepare() -> None:
+        ours = commit_all(vault)
+        with repository_of(vault) as repository:
+            attempts.append(add_merge(writer.view, repository, ours, theirs, prefer))
 
-    checkout = execute_with_retry(context, attempt)
+    def plan(view: VaultView) -> Plan[Checkout]:
+        with repository_of(vault) as repository:
+            changes = file_changes(view, Trees(repository), attempts[-1])
+        return Plan(attempts[-1], operation, changes, summary=theirs[:12].decode())
+
+    checkout = writer.execute(plan, prepare=prepare)
     if checkout.moves_branch:
-        with repository_of(context.vault) as repository:
-            if repository.head != checkout.merge.ours:
+        merge, commit = checkout.merge, checkout.commit
+        with repository_of(vault) as repository:
+            if repository.head != merge.ours:
                 raise GitError("Someone committed in the vault at the same moment. Try again.")
-            advance_branch(
-                repository, checkout.commit, checkout.merge.changes, checkout.held, MESSAGE
-            )
-        with suppress(VergerError), context.ledger.transaction(durable=False) as db:
-            post(db, [VaultCommitted(checkout.commit.decode(), MESSAGE, vault=context.vault.id)])
+            advance_branch(repository, commit, merge.changes, checkout.held, MESSAGE)
+        with suppress(VergerError):  # A full ledger must not hide the merge.
+            vault.ledger.enqueue_events([VaultCommitted(commit.decode(), MESSAGE, vault=vault.id)])
     return checkout
 
 

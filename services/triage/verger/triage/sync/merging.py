@@ -15,7 +15,7 @@ from verger.triage.git.status import is_plain_file
 from verger.triage.git.trees import Trees, changed
 from verger.triage.sync.texts import three_way_merge
 from verger.triage.sync.vault_json import VaultJson, stand_in_base
-from verger.triage.writing.context import WriteContext
+from verger.triage.writing.view import VaultView
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def can_check_out(path: str, file: GitFile | None) -> bool:
 
 
 def merge_trees(
-    context: WriteContext, trees: Trees, ours: ObjectID, theirs: ObjectID, prefer: Side
+    view: VaultView, trees: Trees, ours: ObjectID, theirs: ObjectID, prefer: Side
 ) -> TreeMerge:
     """Work out the files that joining `theirs` to `ours` gives."""
     base = trees.common_ancestor(ours, theirs)
@@ -51,7 +51,7 @@ def merge_trees(
         return TreeMerge(ours, is_up_to_date=True)
     before, incoming = trees.files(ours), trees.files(theirs)
     _refuse_too_large(trees, changed(before, incoming))
-    merger = _Merger(context, trees, prefer, before, incoming)
+    merger = _Merger(view, trees, prefer, before, incoming)
     files = merger.run(base, ours, theirs)
     is_fast_forward = base == ours and files == incoming
     changes = changed(before, files)
@@ -72,13 +72,13 @@ def _refuse_too_large(trees: Trees, changes: dict[str, GitFile | None]) -> None:
 class _Merger:
     def __init__(
         self,
-        context: WriteContext,
+        view: VaultView,
         trees: Trees,
         prefer: Side,
         before: GitFiles,
         incoming: GitFiles,
     ) -> None:
-        self._context, self._trees, self._prefer = context, trees, prefer
+        self._view, self._trees, self._prefer = view, trees, prefer
         self._before, self._incoming, self._files = before, incoming, dict(before)
         self._vault_json = VaultJson(trees)
         self._guards = list(self._guards_of(incoming))
@@ -141,7 +141,7 @@ class _Merger:
             if not self._vault_json.schema(winner):
                 winner, loser = loser, winner
         if winner and is_markdown(path):
-            read, section = self._trees.read, self._context.schema.append_section
+            read, section = self._trees.read, self._view.schema.append_section
             was = read(base) if base and base.is_plain else b""
             text, clean = three_way_merge(self._trees.git, section, was, read(winner), read(loser))
             winner = self._trees.draft(text, winner.mode)
@@ -181,7 +181,7 @@ class _Merger:
         )
 
     def _is_obstructed(self, path: str) -> bool:
-        root = self._context.vault.root
+        root = self._view.vault.root
         if os.path.lexists(root / path) and not is_plain_file(root / path):
             return True
         above = (root / folder for folder in folders_above(path))
@@ -197,7 +197,7 @@ class _Merger:
         has_room = not (self._is_below_a_committed_file(copy) or self._is_obstructed(copy))
         # The inbox lists only notes, and is no place for what agents are kept from.
         if not has_room or (is_markdown(path) and not self._is_hidden(path)):
-            copy = posixpath.join(self._context.schema.inbox_dir, name)
+            copy = posixpath.join(self._view.schema.inbox_dir, name)
         self._files.setdefault(copy, file)
         self.copies.append(copy)
 
@@ -206,12 +206,12 @@ class _Merger:
         return any(guard is None or guard.fences(path) for guard in self._guards)
 
     def _guards_of(self, incoming: GitFiles) -> Iterator[Guard | None]:
-        yield self._context.vault.rules.guard
+        yield self._view.vault.rules.guard
         if schema := self._vault_json.schema(incoming.get(VAULT_JSON)):
             yield Guard.of(schema)
 
     def _inode(self, path: str) -> int:
-        file = self._context.vault.root / path
+        file = self._view.vault.root / path
         is_there = (
             can_check_out(path, self._before.get(path) or self._files[path]) and file.is_file()
         )

@@ -15,17 +15,16 @@ from verger.triage.git.objects import NO_OBJECT, ObjectID
 from verger.triage.git.program import GitError
 from verger.triage.git.protocol import RefUpdate, parse_push, push_report, store_pack
 from verger.triage.git.trees import Trees
+from verger.triage.plans import Operation
 from verger.triage.sync.checkout import Checkout
 from verger.triage.sync.incoming import (
-    PUSH,
     apply_incoming,
-    in_turn,
     printable_paths,
     repository_of,
 )
-from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
+from verger.triage.writing.writer import Writer
 
 _NAMED_PATHS = 20
 
@@ -65,12 +64,12 @@ def _store_and_check(vault: WritableVault, update: RefUpdate, pack: bytes) -> No
 async def _merge(
     triage: Triage, vault: WritableVault, id: str, call: Call, commit: ObjectID
 ) -> Checkout:
-    def work(context: WriteContext) -> Checkout:
+    async with vault.writing(call):
         if triage.resolve(id, call) is not vault:
             raise VergerError(Code.CONFLICT, "The vault has just been merged into another.")
-        return apply_incoming(context, commit, "remote", PUSH)
-
-    checkout = await in_turn(triage, vault, call, work)
+        checkout = await Writer(vault, call).run(
+            lambda writer: apply_incoming(writer, commit, "remote", Operation.PUSH)
+        )
     if checkout.moves_branch:
         counts = len(checkout.pulled), 0, len(checkout.merge.copies)
         await triage.outbox.announce(VaultSynced("received", *counts, vault=vault.id))

@@ -15,10 +15,11 @@ from verger.shared.messages.sync import (
     StartFetch,
 )
 from verger.triage.git.protocol import FLUSH, advertise, upload_environment, upload_pack
-from verger.triage.sync.incoming import in_turn, repository_of
+from verger.triage.sync.incoming import repository_of
 from verger.triage.writing.commits import commit_pending
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
+from verger.triage.writing.writer import Writer
 
 _ABANDONED_SECONDS = 60
 
@@ -27,7 +28,8 @@ async def list_refs(triage: Triage, request: ListRefs, call: Call) -> GitBytes:
     vault = triage.resolve(request.vault, call)
     if request.commit_first:
         # If git is blocked, the last commit is still worth fetching.
-        await in_turn(triage, vault, call, commit_pending)
+        async with vault.writing(call):
+            await Writer(vault, call).run(lambda writer: commit_pending(vault))
     return GitBytes(await asyncio.to_thread(_advertise, vault, request.pushing))
 
 

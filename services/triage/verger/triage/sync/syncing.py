@@ -15,13 +15,11 @@ from verger.shared.messages.sync import Synced, SyncVault
 from verger.triage.git.committing import snapshot_pending
 from verger.triage.git.objects import ObjectID
 from verger.triage.git.trees import Trees, changed
+from verger.triage.plans import Operation
 from verger.triage.sync.incoming import (
-    PULL,
-    PUSH,
     add_merge,
     apply_incoming,
     commit_all,
-    in_turn,
     printable_paths,
     repository_of,
 )
@@ -29,9 +27,9 @@ from verger.triage.sync.remote import BehindError, LocalRepository, Remote, open
 from verger.triage.vaults.channels import Channel, load_channels, local_remote
 from verger.triage.vaults.lookup import mounted
 from verger.triage.vaults.redirects import announce
-from verger.triage.writing.context import WriteContext
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
+from verger.triage.writing.writer import Writer
 
 _ATTEMPTS = 3
 _ROUND_SECONDS = 1
@@ -100,7 +98,7 @@ class _Sync:
                     break
                 except BehindError:
                     # Someone else pushed between this sync's fetch and its push.
-                    if request.direction == PUSH or not attempts_left:
+                    if request.direction == "push" or not attempts_left:
                         raise
         lists = map(printable_paths, (self._pulled, self._pushed, self._conflicts, self._held))
         return Synced(True, self.vault.id, request.direction, request.dry_run, *lists)
@@ -123,9 +121,9 @@ class _Sync:
         """Fetch from every remote, then merge, then push."""
         for remote in remotes:
             await remote.fetch()
-        work = partial(self._merge, remotes)
-        head = await in_turn(self._triage, self.vault, self._call, work)
-        if self._request.direction == PULL:
+        async with self.vault.writing(self._call):
+            head = await Writer(self.vault, self._call).run(partial(self._merge, remotes))
+        if self._request.direction == "pull":
             return
         for remote in (remote for remote in remotes if remote.tip != head):
             paths = await asyncio.to_thread(self._outgoing, remote, head)
@@ -133,22 +131,22 @@ class _Sync:
                 await remote.push(head)
             self._pushed += paths
 
-    def _merge(self, remotes: list[Remote], context: WriteContext) -> ObjectID:
+    def _merge(self, remotes: list[Remote], writer: Writer) -> ObjectID:
         """Merge the remotes' commits, and return the commit to push."""
         request = self._request
         if request.dry_run:
             with repository_of(self.vault) as repository:
                 head = snapshot_pending(repository)
         else:
-            head = commit_all(context)
-        for tip in (remote.tip for remote in remotes if request.direction != PUSH):
+            head = commit_all(self.vault)
+        for tip in (remote.tip for remote in remotes if request.direction != "push"):
             if tip is None or tip == head:
                 continue
             if request.dry_run:
                 with repository_of(self.vault) as repository:
-                    checkout = add_merge(context, repository, head, tip, request.prefer)
+                    checkout = add_merge(writer.view, repository, head, tip, request.prefer)
             else:
-                checkout = apply_incoming(context, tip, request.prefer, PULL)
+                checkout = apply_incoming(writer, tip, request.prefer, Operation.PULL)
             head = checkout.commit
             self._pulled += checkout.pulled
             self._conflicts += checkout.merge.copies
