@@ -4,7 +4,7 @@ import asyncio
 from functools import cache
 from typing import Any
 
-from verger.gateway import agents, files, git, health, openapi
+from verger.gateway import agents, files, git, health, openapi, web_files
 from verger.gateway.access.routes import ACCESS_ROUTES
 from verger.gateway.events.sse import EVENT_STREAM, FollowEvents, follow_events
 from verger.gateway.route import BINARY, Handler, Route, V
@@ -108,6 +108,6 @@ ROUTES = (
     Route("GET", "/healthz", health.CheckAlive, health.check_alive),
     Route("GET", "/readyz", health.CheckReady, health.check_ready),
     Route("GET", "/metrics", health.GetMetrics, health.get_metrics, media="text/plain"),
-    Route("GET", "/", files.GetPage, files.page, media="text/html"),
-    Route("GET", "/app/{file:.+}", files.GetWebFile, files.web_file, media="*/*"),
+    Route("GET", "/", web_files.GetPage, web_files.page, media="text/html"),
+    Route("GET", "/app/{file:.+}", web_files.GetWebFile, web_files.web_file, media="*/*"),
 )
