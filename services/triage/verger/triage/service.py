@@ -14,7 +14,8 @@ from verger.triage.ledger.ledger import Ledger
 from verger.triage.notes import handlers as notes
 from verger.triage.sync import receiving, serving, syncing
 from verger.triage.vault_merge.handler import merge_vaults
-from verger.triage.vaults import creation, pending, places, redirects, renaming, trash, updating
+from verger.triage.vaults import handlers as vaults
+from verger.triage.vaults import pending
 from verger.triage.writing.idempotency import idempotent
 from verger.triage.writing.maintenance import Maintenance
 from verger.triage.writing.state import Triage
@@ -25,16 +26,7 @@ HANDLERS: list[Handler[Triage]] = [
     health.check_triage,
     doctor.examine,
     doctor.examine_folder,
-    places.get_places,
-    creation.create_vault,
-    creation.create_managed_vault,
-    updating.update_vault,
-    redirects.add_redirect,
-    redirects.remove_redirect,
-    renaming.rename_vault,
-    trash.delete_vault,
-    trash.list_trash,
-    trash.restore_vault,
+    *vaults.HANDLERS,
     merge_vaults,
     *notes.HANDLERS,
     reading.get_history,
