@@ -18,9 +18,9 @@ from verger.gateway.access.tokens import Tokens
 from verger.gateway.dispatch import make_app
 from verger.gateway.events.feed import Feed
 from verger.gateway.events.streams import Streams
-from verger.gateway.files import load_web_files
 from verger.gateway.metrics import RequestMetrics
 from verger.gateway.state import Gateway
+from verger.gateway.web_files import load_web_files
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.settings import Settings
