@@ -85,6 +85,8 @@ def _completions(vault: IndexedVault, folder: str, name: str, limit: int) -> lis
     for named in demands:
         if len(found) < limit:
             text = vault.updater.text
-            hits = text.best(text.weigh(stems(words)), named, scope, max(limit, _CANDIDATES))
+            hits = text.top_hits(
+                text.term_weights(stems(words)), named, scope, max(limit, _CANDIDATES)
+            )
             found |= dict.fromkeys(sorted((hit.path for hit in hits), key=closeness))
     return list(found)[:limit]
