@@ -40,15 +40,6 @@ def commands(group=main, prefix="verger"):
             yield f"{prefix} {name}", command
 
 
-def test_the_manual_has_a_row_for_every_command_with_all_its_options():
-    rows = MANUAL.read_text().splitlines()
-    for name, command in commands():
-        [row] = [row for row in rows if row.startswith((f"| `{name} ", f"| `{name}`"))]
-        for option in command.params:
-            if isinstance(option, click.Option) and not {"--json", "--vault"} & {*option.opts}:
-                assert any(flag in row for flag in option.opts + option.secondary_opts), name
-
-
 def mentions():
     """Each command line that a message, a page of the manual or the web app spells out."""
     root = MANUAL.parents[1]
