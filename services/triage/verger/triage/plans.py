@@ -38,9 +38,6 @@ class Operation(StrEnum):
     UNDO = "undo"
 
 
-SETUP = Operation.SETUP  # TRANSITION
-
-
 @dataclass(frozen=True)
 class Change:
     """One file's bytes on either side of a write. None means that there is no file."""
@@ -105,14 +102,6 @@ class Plan(Generic[R]):
     """The note that takes over from the one that a merge deletes."""
     summary: str | None = None
     """A few words for the history of any other operation."""
-    detail: str | None = None  # TRANSITION
-
-    def __post_init__(self) -> None:  # TRANSITION
-        if self.detail:
-            names = {"append": "bullet", "reject": "reason", "merge": "merged_into"}
-            name = names.get(self.operation or "", "summary")
-            value = self.detail.removeprefix("into ") if name == "merged_into" else self.detail
-            object.__setattr__(self, name, value)
 
     @property
     def makes_entry(self) -> bool:

@@ -53,8 +53,9 @@ class EntryRow(NamedTuple):
     @classmethod
     def of(cls, row: sqlite3.Row) -> "EntryRow":
         fields: dict[str, Any] = {name: row[name] for name in cls._fields}
-        flags = {name: bool(fields[name]) for name in ("by_agent", "pruned", "undone")}
-        return cls(**fields | flags | {"operation": Operation(fields["operation"])})
+        fields |= {name: bool(fields[name]) for name in ("by_agent", "pruned", "undone")}
+        fields["operation"] = Operation(fields["operation"])
+        return cls(**fields)
 
     def require_content(self) -> None:
         """Refuse a pruned entry, even if another entry has kept the same content."""

@@ -1,7 +1,6 @@
 """Writing to the ledger. An entry is recorded as pending, and then finished or dropped."""
 
 import os
-import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
@@ -13,7 +12,6 @@ import msgspec
 from verger.shared.messages.base import Call, Request
 from verger.shared.messages.events import Event
 from verger.triage.ledger.contents import NewContents, forget_unneeded
-from verger.triage.ledger.contents import digest as digest  # TRANSITION
 from verger.triage.ledger.database import Database
 from verger.triage.ledger.entries import insert_entry
 from verger.triage.ledger.outbox import StoredEvents, insert_events
@@ -37,10 +35,6 @@ class Ledger:
         self._unfinished: dict[int, str] = {}
         self.events = StoredEvents(self._database)
         self.replies = StoredReplies(self._database)
-        self.query, self.transaction = (
-            self._database.query,
-            self._database.transaction,
-        )  # TRANSITION
 
     def close(self) -> None:
         self._database.close()
@@ -126,7 +120,7 @@ class Ledger:
         with self._database.transaction() as db:
             for (table,) in db.execute(_TABLES_BY_VAULT).fetchall():
                 db.execute(f"DELETE FROM {table} WHERE vault = ?", (vault,))
-            db.execute("DELETE FROM merged WHERE ? IN (source, target)", (vault,))
+            db.execute("DELETE FROM merged WHERE source = ?", (vault,))
             forget_unneeded(db)
         self._database.erase_deleted()
 
@@ -134,7 +128,3 @@ class Ledger:
 def _decode_records(encoded: bytes) -> Sequence[Record]:
     any_record: Any = reduce(or_, Record.__subclasses__())
     return msgspec.msgpack.decode(encoded, type=list[any_record])
-
-
-def post(db: sqlite3.Connection, events: Iterable[Event]) -> None:  # TRANSITION
-    insert_events(db, events, None)

@@ -11,11 +11,11 @@ from verger.triage.plans import Record
 _STANDING = f"""
     SELECT source, path, hash, went, counted FROM merged
     LEFT JOIN entries AS entry ON id = merged.entry
-    WHERE target = ? AND (merged.entry IS NULL OR state = 'done' AND NOT {IS_UNDONE})
+    WHERE merged.vault = ? AND (merged.entry IS NULL OR state = 'done' AND NOT {IS_UNDONE})
     ORDER BY merged.rowid
 """
 _INSERT = """
-    INSERT INTO merged (target, source, path, hash, went, counted, entry)
+    INSERT INTO merged (vault, source, path, hash, went, counted, entry)
     VALUES (?, ?, ?, ?, ?, ?, ?)
 """
 

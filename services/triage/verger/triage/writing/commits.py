@@ -8,7 +8,6 @@ from verger.shared.messages.writes import NOTHING_CHANGED, Committed
 from verger.triage.git.committing import commit_paths, refuse_filtered
 from verger.triage.git.program import GitError, NeverCommitsError
 from verger.triage.git.repository import open_repository, release_own_locks
-from verger.triage.ledger.view import _PENDING_COMMITS as OWED  # noqa: F401  # TRANSITION
 from verger.triage.ledger.view import PendingCommit
 from verger.triage.writing.vault import WritableVault
 
@@ -17,7 +16,6 @@ PENDING_MESSAGE = "vault: commit pending changes"
 
 def flush_pending_commits(vault: WritableVault) -> Committed:
     """Make the commits that the vault's entries wait for, in order. Tells how the last one went."""
-    vault = vault.vault  # TRANSITION
     resuming = not vault.recovered or vault.uncommitted is not None
     if resuming:
         release_own_locks(vault.root)
@@ -42,7 +40,6 @@ def flush_pending_commits(vault: WritableVault) -> Committed:
 
 def commit_pending(vault: WritableVault) -> Committed:
     """Commit every change outside dot-directories and .gitignore."""
-    vault = vault.vault  # TRANSITION
     flushed = flush_pending_commits(vault)
     if vault.uncommitted:
         return flushed

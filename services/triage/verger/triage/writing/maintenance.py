@@ -49,8 +49,6 @@ class Maintenance:
         if mount and (edited or isinstance(event, Resync)):
             self._triage.tasks.spawn(maintain(self._triage.vaults[mount.uid]))
 
-    hear = on_event  # TRANSITION
-
     async def _keep_expiring(self) -> None:
         while True:
             with suppress(VergerError):
@@ -77,7 +75,3 @@ async def maintain(
     with suppress(VergerError):
         async with vault.writing(call):
             await Writer(vault, call).run(lambda _: chore(vault))
-
-
-async def tend(triage: Triage, vault: WritableVault) -> None:  # TRANSITION
-    await maintain(vault)

@@ -14,7 +14,6 @@ log = structlog.get_logger()
 
 
 def recover(vault: WritableVault) -> None:
-    vault = vault.vault  # TRANSITION
     for entry in vault.ledger.of(vault.uid).pending_entries():
         _resolve(vault, entry)
     flush_pending_commits(vault)

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import structlog
 from msgspec.structs import replace
@@ -35,7 +35,7 @@ class WritableVault:
         self,
         mount: Mount,
         bus: Bus,
-        ledger: Ledger = None,  # type: ignore[assignment]  # TRANSITION
+        ledger: Ledger,
         after_writing: Callable[["WritableVault", Call], Awaitable[None]] | None = None,
     ) -> None:
         self.mount, self.ledger = mount, ledger
@@ -74,17 +74,6 @@ class WritableVault:
     def recovered(self) -> bool:
         """Whether recovery has run since the folder was locked, and no write has failed midway."""
         return self._folder_recovered and not self.ledger.has_unfinished(self.uid)
-
-    @recovered.setter
-    def recovered(self, value: bool) -> None:  # TRANSITION
-        self._folder_recovered = value
-
-    @property
-    def vault(self) -> Any:  # TRANSITION
-        return self
-
-    def turn(self, call: Call) -> Any:  # TRANSITION
-        return self.writing(call)
 
     def mark_recovered(self) -> None:
         self._folder_recovered = True
@@ -208,6 +197,3 @@ async def writing_all(vaults: Iterable[WritableVault], call: Call) -> AsyncItera
         for vault in sorted(set(vaults), key=lambda vault: vault.uid):
             await stack.enter_async_context(vault.writing(call))
         yield
-
-
-lock_all = writing_all  # TRANSITION

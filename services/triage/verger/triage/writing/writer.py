@@ -19,7 +19,6 @@ from verger.shared.paths import is_markdown, real_path
 from verger.triage.plans import Change, Operation, Plan
 from verger.triage.storage import disk
 from verger.triage.writing.commits import flush_pending_commits
-from verger.triage.writing.context import WriteContext
 from verger.triage.writing.recovery import recover
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
@@ -33,7 +32,7 @@ _INTERRUPTED = Committed(False, reason="Verger was interrupted. The commit follo
 
 
 async def write(
-    triage: Triage, request: Write[R], call: Call, planner: Callable[[Any, Any], Plan[R]]
+    triage: Triage, request: Write[R], call: Call, planner: Callable[[VaultView, Any], Plan[R]]
 ) -> R:
     """Answer a request by carrying out the plan that `planner(view, request)` makes."""
 
@@ -60,7 +59,7 @@ class Writer:
 
     def __init__(self, vault: WritableVault, call: Call) -> None:
         self.vault, self.call = vault, call
-        self.view: VaultView = WriteContext(vault, vault.ledger, call, asyncio.get_running_loop())
+        self.view = VaultView(vault, vault.ledger.of(vault.uid), call, asyncio.get_running_loop())
 
     async def run(self, work: Callable[["Writer"], T]) -> T:
         """Do `work` on the vault's thread, once the folder is checked and recovered."""
@@ -213,22 +212,3 @@ def _with_commit(reply: R, outcome: Committed) -> R:
     if isinstance(reply, Committed):
         return msgspec.structs.replace(reply, **msgspec.structs.asdict(outcome))
     return reply
-
-
-# TRANSITION: all below goes once the callers have moved.
-def _writer(context: Any) -> Writer:
-    writer = object.__new__(Writer)
-    writer.vault, writer.call, writer.view = context.vault, context.call, context
-    return writer
-
-
-async def run_in_vault(triage: Any, vault: Any, call: Call, work: Callable[[Any], T]) -> T:
-    return await Writer(vault, call).run(lambda writer: work(writer.view))
-
-
-def execute_with_retry(context: Any, planner: Callable[[], Plan[R]]) -> R:
-    return _writer(context).execute(lambda _: planner())
-
-
-def record_and_apply(context: Any, plan: Plan[Any]) -> int | None:
-    return _writer(context).apply(plan)

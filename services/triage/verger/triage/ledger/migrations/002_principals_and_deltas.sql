@@ -13,7 +13,6 @@ ALTER TABLE entries ADD COLUMN merged_into TEXT;
 UPDATE entries SET bullet = summary, summary = NULL WHERE operation = 'append';
 UPDATE entries SET reason = summary, summary = NULL WHERE operation = 'reject';
 UPDATE entries SET merged_into = substr(summary, 6), summary = NULL WHERE operation = 'merge';
-ALTER TABLE entries ADD COLUMN detail AS (coalesce(bullet, reason, summary)); -- TRANSITION
 
 -- A pending entry's extra records, as MessagePack. They are stored when it is done.
 ALTER TABLE entries ADD COLUMN records BLOB;
@@ -33,4 +32,5 @@ UPDATE merged SET entry = (
     WHERE vault = target AND operation = 'merge_vaults' AND id > follows AND state != 'unsure'
 ) WHERE follows IS NOT NULL;
 DELETE FROM merged WHERE follows IS NOT NULL AND entry IS NULL;
-UPDATE merged SET follows = NULL; -- TRANSITION
+ALTER TABLE merged DROP COLUMN follows;
+ALTER TABLE merged RENAME COLUMN target TO vault;
