@@ -6,7 +6,7 @@ import unicodedata
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -45,7 +45,10 @@ _STANDARD_TYPES = {
     "lesson": NoteType("lessons"),
     "glossary": NoteType(None),
 }
-_MEMO_STATUS = ["proposed", "active", "accepted", "paused", "done", "superseded", "archived"]
+_MEMO_STATUS = [
+    *("proposed", "active", "accepted", "paused"),
+    *("done", "shipped", "completed", "superseded", "archived"),
+]
 
 # Each preset is a set of overrides, as `resolve_schema` takes them.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -60,6 +63,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
+_WRITTEN_ONLY_IF_SET = ("naming", "checkPaths", "agentAllowed", "agentInstructions")
+
+
 class Schema(msgspec.Struct, frozen=True, rename="camel"):
     """A resolved `vault.json`. `Schema(name)` is the standard one."""
 
@@ -69,6 +75,9 @@ class Schema(msgspec.Struct, frozen=True, rename="camel"):
     agent_forbidden: tuple[str, ...] = ("daily", CONVENTIONS, VAULT_JSON, GLOSSARY)
     required_frontmatter: tuple[str, ...] = ("type", "updated", "source")
     types: dict[str, NoteType] = msgspec.field(default_factory=_STANDARD_TYPES.copy)
+    naming: Literal["kebab", "free"] = "kebab"
+    check_paths: bool = True
+    """Whether a note gets a warning for a name or a folder that Verger would not have given it."""
 
     def in_inbox(self, path: str) -> bool:
         return path.startswith(f"{self.inbox_dir}/")
@@ -87,8 +96,17 @@ class Schema(msgspec.Struct, frozen=True, rename="camel"):
         return self.note_type(type_name).folder or self.inbox_dir
 
     def to_json(self) -> bytes:
-        """The bytes of a `vault.json` that says everything."""
-        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+        """The bytes of a `vault.json` for this schema."""
+        return msgspec.json.format(msgspec.json.encode(self.to_settings())) + b"\n"
+
+    def to_settings(self) -> dict[str, Any]:
+        """The keys of its `vault.json`: the standard ones always, and the others if set."""
+        fields, defaults = msgspec.to_builtins(self), msgspec.to_builtins(Schema(self.name))
+        return {
+            key: value
+            for key, value in fields.items()
+            if key not in _WRITTEN_ONLY_IF_SET or value != defaults[key]
+        }
 
 
 class Guard(msgspec.Struct, frozen=True):
@@ -126,6 +144,11 @@ class Rules(msgspec.Struct, frozen=True):
     schema: Schema
     guard: Guard | None
     warning: str | None = None
+
+
+def is_one_line(text: str) -> bool:
+    """Whether a text can be a name in the schema, such as a type's or a status."""
+    return bool(text.strip()) and not _BREAKS.search(text)
 
 
 def resolve_schema(overrides: dict[str, Any] | str | None, name: str) -> Schema:
@@ -279,7 +302,7 @@ def _checked(schema: Schema) -> Schema:
         if kind.folder and schema.in_inbox(f"{kind.folder}/"):
             raise _invalid(f"types.{name}.folder", "it lies in the inbox; use null for that")
     for key, texts in words.items():
-        if any(not text.strip() or _BREAKS.search(text) for text in texts):
+        if not all(map(is_one_line, texts)):
             raise _invalid(key, "expected text on one line, and not empty")
     for entry in schema.agent_forbidden:
         if not entry.strip() or ".." in _forbidden_path(entry).split("/"):
