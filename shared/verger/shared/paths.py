@@ -57,6 +57,11 @@ def printable(path: str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
+def leads_out(path: str) -> bool:
+    """Whether a path is absolute, or has a `..` in it."""
+    return _LEADS_OUT.search(path) is not None
+
+
 def clean_path(text: str) -> str:
     """A vault-relative path in its one spelling: `./a//b/` gives `a/b`. Touches no disk.
 
@@ -73,7 +78,7 @@ def clean_path(text: str) -> str:
             f"The path is too long: keep it within {limits.PATH_BYTES} bytes, "
             f"and each name in it within {_FILE_NAME_BYTES}.",
         )
-    if _LEADS_OUT.search(text):
+    if leads_out(text):
         raise VergerError(
             Code.OUTSIDE_VAULT,
             "The path leads outside the vault: give it from the vault's root, without '..'.",
