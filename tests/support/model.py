@@ -1,4 +1,4 @@
-"""A model server that follows a script, in the OpenAI-compatible API and in Anthropic's.
+"""A model server that follows a script, in OpenAI's two APIs and in Anthropic's.
 
 async with scripted_model() as model:
     settings = make_settings(folder, **model.settings())
@@ -73,6 +73,8 @@ class ScriptedModel:
         self.requests, self.headers = [], []
         self.default = fails(message="The script has run out.")
         """The answer once the script is over."""
+        self.rule = lambda route, body: None
+        """Gives the message with which a provider would refuse a request, if it would."""
         self._script = deque()
 
     def settings(self, api="openai", mode="tools"):
@@ -92,8 +94,11 @@ class ScriptedModel:
         body = await request.json()
         self.requests.append(body)
         self.headers.append(request.headers)
-        answer = self._script.popleft() if self._script else self.default
-        if fault := _fault(body["messages"]):
+        if refusal := self.rule(request.path, body):
+            answer = fails(400, refusal)
+        else:
+            answer = self._script.popleft() if self._script else self.default
+        if fault := _fault(body.get("messages", [])):
             answer = fails(message=fault)
         if answer.after:
             await answer.after.wait()
@@ -110,6 +115,7 @@ async def scripted_model():
     model = ScriptedModel()
     app = web.Application()
     app.router.add_post("/v1/chat/completions", model.answer)
+    app.router.add_post("/v1/responses", model.answer)
     app.router.add_post("/v1/messages", model.answer)
     async with TestServer(app) as server:
         model.url = str(server.make_url("/v1"))
@@ -137,7 +143,7 @@ def _fault(messages):
 
 
 def _blocks(messages, type):
-    lists = (message["content"] for message in messages if isinstance(message["content"], list))
+    lists = (m["content"] for m in messages if isinstance(m.get("content"), list))
     return [block for blocks in lists for block in blocks if block["type"] == type]
 
 

@@ -53,8 +53,10 @@ class Turn(Struct):
     text: str
     steps: list[Step]
     last: bool = False
+    raw: dict[str, Any] = {}
+    """The reply as it came, under its API's name. Servers want their signed reasoning back."""
     thinking: list[dict[str, Any]] = []
-    """Signed blocks that Anthropic's API wants back unchanged."""
+    """All that version 0.1 kept of `raw`: Anthropic's thinking blocks."""
 
 
 class Failure(Struct):

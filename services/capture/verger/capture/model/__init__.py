@@ -1,1 +1,1 @@
-"""Talking to a model server, in either API."""
+"""Talking to a model server, in each of its APIs."""

@@ -1,4 +1,4 @@
-"""What the two APIs have in common."""
+"""What the model APIs have in common."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -25,9 +25,13 @@ class Question:
 class Api(Protocol):
     def body(self, question: Question) -> dict[str, Any]: ...
 
-    async def post(self, body: dict[str, Any]) -> bytes: ...
+    async def post(self, body: dict[str, Any]) -> bytes:
+        """Send a request. Raises ConnectionError with the server's words if it fails."""
 
-    def turn(self, reply: bytes) -> Turn: ...
+    def adapted(self, error: str) -> "Api | None":
+        """The API to ask again with, if the server's error says what it wants instead."""
+
+    def turn(self, reply: bytes, question: Question) -> Turn: ...
 
     async def close(self) -> None: ...
 
@@ -38,6 +42,13 @@ def model_failed(cause: str) -> VergerError:
 
 def cut_off() -> VergerError:
     return model_failed("The model's reply was cut off. Capture a shorter text.")
+
+
+def context_exceeded() -> VergerError:
+    return model_failed(
+        "The text did not fit the model's context. Capture a shorter one or, for Ollama, raise "
+        "OLLAMA_CONTEXT_LENGTH."
+    )
 
 
 def step(id: str | None, tool: str | None, arguments: Any) -> Step:

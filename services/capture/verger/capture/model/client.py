@@ -35,9 +35,9 @@ class Model:
         async with self._loading:
             # Importing an SDK takes a second, and memory that a server with no model can keep.
             api = self._api = self._api or await asyncio.to_thread(self._load)
-        reply = await self._post(api, question)
+        api, reply = await self._post(api, question)
         try:
-            turn = api.turn(reply)
+            turn = api.turn(reply, question)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             said = _excerpt(reply.decode(errors="replace"))
             raise model_failed(f"The model server sent no usable reply, but: {said}.") from error
@@ -49,10 +49,10 @@ class Model:
         if self._api:
             await self._api.close()
 
-    async def _post(self, api: Api, question: Question) -> bytes:
+    async def _post(self, api: Api, question: Question) -> tuple[Api, bytes]:
         try:
             async with asyncio.timeout(self.settings.model_timeout):
-                return await api.post(api.body(question))
+                return await self._post_adapting(api, question)
         except TimeoutError as error:
             raise model_failed(
                 f"The model did not answer within {self.settings.model_timeout:g} seconds. "
@@ -63,6 +63,17 @@ class Model:
                 f"The model server failed ({_excerpt(str(error))}). Check that it is running, and "
                 "check VERGER_MODEL, VERGER_MODEL_URL and VERGER_MODEL_KEY."
             ) from error
+
+    async def _post_adapting(self, api: Api, question: Question) -> tuple[Api, bytes]:
+        """Ask again in the way that a server's refusal calls for, and keep to it if it works."""
+        try:
+            reply = await api.post(api.body(question))
+        except ConnectionError as error:
+            if adapted := api.adapted(str(error)):
+                return await self._post_adapting(adapted, question)
+            raise
+        self._api = api
+        return api, reply
 
     def chosen(self) -> tuple[str, str]:
         """The model's name and its server, or else an error that tells how to set them."""
@@ -84,7 +95,7 @@ class Model:
         if self.settings.model_api == "openai":
             from verger.capture.model.chat_completions import ChatCompletions
 
-            return ChatCompletions(model, url, key, local=self.is_local)
+            return ChatCompletions.at(model, url, key, local=self.is_local)
         try:
             from verger.capture.model.messages import Messages
         except ModuleNotFoundError as error:

@@ -7,10 +7,21 @@ import anthropic
 import msgspec
 from msgspec import Struct
 
-from verger.capture.model.api import NO_KEY, REPLY_TOKENS, Question, cut_off, model_failed, step
+from verger.capture.model.api import (
+    NO_KEY,
+    Api,
+    Question,
+    context_exceeded,
+    cut_off,
+    model_failed,
+    step,
+)
 from verger.capture.record import Turn
 from verger.shared import tool
 
+_NAME = "messages"
+_REPLY_TOKENS = 16_000
+"""Thinking counts toward it."""
 _TOOL = {"name": tool.NAME, "description": tool.DESCRIPTION, "input_schema": tool.INPUT_SCHEMA}
 
 
@@ -39,7 +50,7 @@ class Messages:
     def body(self, question: Question) -> dict[str, Any]:
         body = {
             "model": self._model,
-            "max_tokens": REPLY_TOKENS,
+            "max_tokens": _REPLY_TOKENS,
             "system": question.system,
             "messages": list(_messages(question)),
         }
@@ -54,18 +65,25 @@ class Messages:
         except anthropic.AnthropicError as error:
             raise ConnectionError(str(error)) from error
 
-    def turn(self, reply: bytes) -> Turn:
+    def adapted(self, error: str) -> Api | None:
+        return None
+
+    def turn(self, reply: bytes, question: Question) -> Turn:
         message = msgspec.json.decode(reply, type=_Message)
         # A call that was cut short still arrives as a well-formed object, so none is made.
         if message.stop_reason == "max_tokens":
             raise cut_off()
+        if message.stop_reason == "model_context_window_exceeded":
+            raise context_exceeded()
+        if message.stop_reason == "schema_enforcement_failed":
+            raise model_failed("The model's reply broke its schema. Try VERGER_MODEL_MODE=tools.")
         if message.stop_reason == "refusal":
             raise model_failed("The model declined to answer.")
         blocks = msgspec.convert(message.content, list[_Block])
         return Turn(
             text="".join(block.text for block in blocks),
             steps=[step(use.id, use.name, use.input) for use in blocks if use.type == "tool_use"],
-            thinking=[block for block in message.content if block["type"].endswith("thinking")],
+            raw={_NAME: message.content},
         )
 
     async def close(self) -> None:
@@ -75,11 +93,6 @@ class Messages:
 def _messages(question: Question) -> Iterator[dict[str, Any]]:
     yield {"role": "user", "content": question.user}
     for turn in question.turns:
-        said = [{"type": "text", "text": turn.text}] if turn.text.strip() else []
-        uses = [
-            {"type": "tool_use", "id": call.id, "name": tool.NAME, "input": call.fields}
-            for call in turn.steps
-        ]
         results = [
             {
                 "type": "tool_result",
@@ -89,5 +102,17 @@ def _messages(question: Question) -> Iterator[dict[str, Any]]:
             }
             for call in turn.steps
         ]
-        yield {"role": "assistant", "content": [*turn.thinking, *said, *uses]}
+        yield {"role": "assistant", "content": list(_blocks(turn))}
         yield {"role": "user", "content": results}
+
+
+def _blocks(turn: Turn) -> Iterator[dict[str, Any]]:
+    """A turn's blocks in the order that they came, less what the server would refuse."""
+    rebuilt = [*turn.thinking, {"type": "text", "text": turn.text}]
+    steps = iter(turn.steps)
+    for block in turn.raw.get(_NAME) or rebuilt + [{"type": "tool_use"} for _ in turn.steps]:
+        if block["type"] == "tool_use":
+            call = next(steps)
+            yield block | {"id": call.id, "name": tool.NAME, "input": call.fields}
+        elif block["type"] != "text" or block.get("text", "").strip():
+            yield block
