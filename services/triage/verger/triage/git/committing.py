@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from verger.shared.paths import folders_above
-from verger.triage.git.ignoring import ignored_and_held, ignored_by_held_rules, rule_files
+from verger.triage.git.ignoring import addable, ignored_and_held, ignored_by_held_rules
 from verger.triage.git.objects import GitFile, GitFiles, ObjectID
 from verger.triage.git.packs import pack_files
 from verger.triage.git.program import NeverCommitsError, split
@@ -74,7 +74,8 @@ def refuse_filtered(
     A note that git would encrypt would otherwise be committed in the clear. The attributes of an
     `incoming` commit count too.
     """
-    filtered = repository.git.filtered(paths)
+    with repository.editing_index(paths if len(paths) <= _MANY_PATHS else (), keep=False) as git:
+        filtered = git.filtered(paths)
     if incoming and repository.git.filters:
         with repository.editing_index(keep=False) as git:
             git("read-tree", incoming.decode())
@@ -103,21 +104,18 @@ def _stage(repository: Repository, paths: Sequence[str]) -> GitFiles:
     if not paths:
         return {}
     many, wanted = len(paths) > _MANY_PATHS, set(paths)
-    # Git matches each path against each file, so with many it is quicker to list them all.
-    scope = ("-z", "--", *(() if many else {*paths, *rule_files(paths)}))
-    with repository.editing_index() as git:
-        listing = git("ls-files", "-t", "--cached", "--others", "--exclude-standard", *scope)
-        tags = {line[2:]: line[0] for line in split(listing)}
+    with repository.editing_index(() if many else paths) as git:
+        tags = {line[2:]: line[0] for line in split(git("ls-files", "-z", "-t"))}
         held = {path for path, tag in tags.items() if tag == "S"}
         ignored = ignored_and_held(git) if held & wanted else set()
         ignored |= ignored_by_held_rules(git, held, wanted)
-        unignored = sorted((wanted & tags.keys()) - ignored)
+        unignored = sorted((wanted & tags.keys() | addable(git, wanted - tags.keys())) - ignored)
         if many:
             pack_files(git, (git.root / path for path in unignored))
         if released := held.intersection(unignored):
             git.update_index("--no-skip-worktree", paths=released)
         git.update_index(*_AS_ON_DISK, paths=unignored)
-        lines = split(git("ls-files", "--stage", *scope))
+        lines = split(git("ls-files", "--stage", "-z"))
     staged: GitFiles = {}
     for fields, _, path in (line.partition("\t") for line in lines):
         if path in wanted:

@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dulwich.repo import Repo
@@ -29,9 +29,19 @@ def ignored_by_held_rules(git: Git, held: Iterable[str], paths: Iterable[str]) -
         return _check_ignore(git, paths, GIT_WORK_TREE=empty)
 
 
-def rule_files(paths: Iterable[str]) -> set[str]:
-    """The paths of every .gitignore that could apply to these paths."""
-    return {str(folder / GITIGNORE) for path in paths for folder in PurePosixPath(path).parents}
+def addable(git: Git, paths: Collection[str]) -> set[str]:
+    """Those of these untracked paths that `git add` would take. No folder is listed for it."""
+    parents = {path.rpartition("/")[0] for path in paths}
+    closed = tuple(
+        f"{folder}/"
+        for folder in parents.union(*map(folders_above, parents)) - {""}
+        if (git.root / folder).is_symlink() or os.path.lexists(git.root / folder / ".git")
+    )
+    root = os.fspath(git.root)
+    files = {
+        path for path in paths if not path.startswith(closed) and _is_file_or_link(f"{root}/{path}")
+    }
+    return files - _check_ignore(git, files, "--no-index") if files else files
 
 
 def kept_out(root: Path, files: Collection[str]) -> set[str]:
@@ -72,6 +82,10 @@ def _git_of(root: Path) -> Iterator[Git]:
     with TemporaryDirectory(prefix="verger-ignoring-") as folder:
         Repo.init(folder).close()
         yield Git(root, Path(folder, ".git"))
+
+
+def _is_file_or_link(file: str) -> bool:
+    return os.path.isfile(file) or os.path.islink(file)
 
 
 def _nfc(path: str) -> str:

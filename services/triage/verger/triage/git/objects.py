@@ -4,15 +4,26 @@ import os
 import stat
 import time
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from dulwich.object_store import DiskObjectStore, commit_tree_changes
-from dulwich.objects import Blob, Commit, ObjectID, Tree
+from dulwich.object_store import DiskObjectStore
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
+
+from verger.triage.git.records import RecentMarks
 
 __all__ = ["NO_OBJECT", "GitFile", "GitFiles", "ObjectID", "Objects", "blob_id"]
 
 NO_OBJECT = ObjectID(b"0" * 40)
+
+_EMPTY_TREE = Tree().id
+_FOLDER_MODE = b"40000"
+_ID_BYTES = 20
+_LARGEST_COMPRESSED_TREE = 64 * 1024
+"""A tree is mostly hashes, so compressing a large one takes long and saves little."""
+
+_marks = RecentMarks()
 
 
 class GitFile(NamedTuple):
@@ -35,12 +46,17 @@ def blob_id(content: bytes) -> ObjectID:
     return Blob.from_string(content).id
 
 
+class _UnparsedTree(Blob):
+    """A tree that dulwich stores as it is, without decoding each entry."""
+
+    type_name, type_num = Tree.type_name, Tree.type_num
+
+
 class Objects:
     """A repository's object store."""
 
     def __init__(self, store: DiskObjectStore) -> None:
         store.fsync_object_files = True
-        store.loose_compression_level = zlib.Z_BEST_SPEED  # as git's own default
         self._store = store
 
     def read(self, id: ObjectID) -> bytes:
@@ -57,20 +73,15 @@ class Objects:
         commit = id and self._store[id]
         if isinstance(commit, Commit):
             return ObjectID(commit.tree)
-        self._store.add_object(empty := Tree())
+        self._add(empty := Tree())
         return empty.id
 
     def add_blob(self, content: bytes) -> None:
-        self._store.add_object(Blob.from_string(content))
+        self._add(Blob.from_string(content))
 
     def add_tree(self, old: ObjectID, changes: Mapping[str, GitFile | None]) -> ObjectID:
         """Add the tree that `old` becomes with these changes. None removes a path."""
-        removed = [os.fsencode(path) for path, file in changes.items() if file is None]
-        edits: list[tuple[bytes, int | None, ObjectID | None]] = [
-            *((path, None, None) for path in self._present(old, removed)),
-            *((os.fsencode(path), *file) for path, file in changes.items() if file),
-        ]
-        return commit_tree_changes(self._store, old, edits) if edits else old
+        return self._edit_tree(old, {os.fsencode(path): file for path, file in changes.items()})
 
     def add_commit(
         self,
@@ -85,18 +96,56 @@ class Objects:
         commit.author, commit.committer = author, committer
         commit.author_time = commit.commit_time = now
         commit.author_timezone = commit.commit_timezone = time.localtime(now).tm_gmtoff
-        self._store.add_object(commit)
+        self._add(commit)
         return commit.id
 
-    def _present(self, tree: ObjectID, paths: list[bytes]) -> Iterator[bytes]:
-        """Those of the paths that a tree holds, reading each folder's tree once."""
-        folder = self._store[tree] if paths else None
-        if isinstance(folder, Tree):
-            below: dict[bytes, list[bytes]] = {}
-            for name, slash, rest in (path.partition(b"/") for path in paths):
-                if name in folder and slash:
-                    below.setdefault(name, []).append(rest)
-                elif name in folder:
-                    yield name
-            for name, rests in below.items():
-                yield from (name + b"/" + rest for rest in self._present(folder[name][1], rests))
+    def _edit_tree(self, old: ObjectID, changes: Mapping[bytes, GitFile | None]) -> ObjectID:
+        entries = _marks.scan(old, self._read_tree(old), _read_tree_entry)
+        edits: dict[bytes, bytes | None] = {}
+        below: dict[bytes, dict[bytes, GitFile | None]] = {}
+        for path, file in changes.items():
+            name, slash, rest = path.partition(b"/")
+            if slash:
+                below.setdefault(name, {})[rest] = file
+            else:
+                edits[name] = file and _tree_entry(b"%o" % file.mode, name, file.blob)
+        for name, inner in below.items():
+            entry = entries.get(name + b"/")
+            folder = ObjectID(entry[-_ID_BYTES:].hex().encode()) if entry else _EMPTY_TREE
+            folder = self._edit_tree(folder, inner)
+            edits[name + b"/"] = (
+                None if folder == _EMPTY_TREE else _tree_entry(_FOLDER_MODE, name, folder)
+            )
+        # A file replaces the folder of its name, and a folder the file.
+        for key in [key for key, entry in edits.items() if entry]:
+            edits.setdefault(key[:-1] if key.endswith(b"/") else key + b"/", None)
+        entries = entries.edited(edits)
+        tree = _UnparsedTree.from_string(entries.data)
+        self._add(tree, compress=len(entries.data) <= _LARGEST_COMPRESSED_TREE)
+        _marks.remember(tree.id, entries)
+        return tree.id
+
+    def _read_tree(self, id: ObjectID) -> bytes:
+        """Read a loose tree directly, since dulwich would decode each entry."""
+        try:
+            loose = Path(self._store.path, id[:2].decode(), id[2:].decode()).read_bytes()
+        except FileNotFoundError:
+            return b"" if id == _EMPTY_TREE else self.read(id)
+        return zlib.decompress(loose).partition(b"\0")[2]
+
+    def _add(self, object: ShaFile, *, compress: bool = True) -> None:
+        self._store.loose_compression_level = (
+            zlib.Z_BEST_SPEED if compress else zlib.Z_NO_COMPRESSION
+        )
+        self._store.add_object(object)
+
+
+def _tree_entry(mode: bytes, name: bytes, id: ObjectID) -> bytes:
+    return b"%b %b\0%b" % (mode, name, bytes.fromhex(id.decode()))
+
+
+def _read_tree_entry(data: bytes, at: int) -> tuple[bytes, int]:
+    """An entry sorts by its name, with a slash after a folder's."""
+    end = data.index(0, at)
+    mode, _, name = data[at:end].partition(b" ")
+    return name + b"/" if mode.endswith(_FOLDER_MODE) else name, end + 1 + _ID_BYTES

@@ -3,7 +3,8 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,12 +16,14 @@ from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 from verger.shared.access import SERVER
 from verger.shared.state_files import fsync_path
 from verger.triage.git import locks
+from verger.triage.git.index_file import IndexFile
 from verger.triage.git.objects import ObjectID, Objects
 from verger.triage.git.program import Git, GitError, NeverCommitsError
 from verger.triage.git.status import pending_paths
 
 _NAME, _EMAIL = "Verger", "verger@localhost"
 _OWNER = "owner"
+_NEED_WHOLE_INDEX = ("core.ignorecase", "core.splitindex", "index.skiphash", "feature.manyfiles")
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -37,6 +40,7 @@ _UNREADABLE = (
     UnsupportedExtension,
     UnsupportedVersion,
     ValueError,
+    zlib.error,
 )
 
 
@@ -81,14 +85,26 @@ class Repository:
             yield
 
     @contextmanager
-    def editing_index(self, *, keep: bool = True) -> Iterator[Git]:
-        """Give a git that edits a copy of the index. Keep the copy only inside `locked`."""
+    def editing_index(self, paths: Collection[str] = (), *, keep: bool = True) -> Iterator[Git]:
+        """Give a git that edits a copy of the index. Keep the copy only inside `locked`.
+
+        Given `paths`, git may see only the entries that bear on those, which is much faster.
+        """
         index = self._control / "index"
         draft = self._control / f"{locks.SCRATCH}{os.urandom(6).hex()}"
+        is_plain = all(self.git.config.get(name, "false") == "false" for name in _NEED_WHOLE_INDEX)
+        whole = IndexFile.read(index) if paths and is_plain else None
         try:
-            with suppress(FileNotFoundError):
-                shutil.copy2(index, draft)
+            if excerpt := whole and whole.excerpt(paths):
+                excerpt.write(draft)
+            else:
+                with suppress(FileNotFoundError):
+                    shutil.copy2(index, draft)
             yield self.git.with_index(draft)
+            if keep and whole and excerpt:
+                if not (edited := IndexFile.read(draft)):
+                    raise GitError("Git wrote an index that Verger cannot read. Run `git fsck`.")
+                whole.replacing(excerpt, edited).write(draft)
             if keep and draft.exists():
                 fsync_path(draft)
                 draft.replace(index)

@@ -1,0 +1,95 @@
+"""Git's index file, edited through an excerpt so that a commit's cost barely grows with the vault.
+
+Git decodes and encodes the whole index for each command. So it is given an index with only the
+entries that bear on a few paths, and what it makes of those is put back into the whole.
+"""
+
+import hashlib
+import os
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from verger.shared.paths import folders_above
+from verger.triage.git.records import RecentMarks, SortedRecords
+
+_HEADER = struct.Struct(">4sII")
+_EXTENSION = struct.Struct(">4sI")
+_CHECKSUM_BYTES = 20
+_FLAGS_AT, _EXTENDED, _STAGE = 60, 0x40, 0x30
+_RULE_FILES = (".gitignore", ".gitattributes")
+
+_marks = RecentMarks()
+
+
+@dataclass(frozen=True)
+class IndexFile:
+    version: int
+    entries: SortedRecords
+    modified_ns: int
+    """Git distrusts an entry that is as new as its index, so every copy keeps this time."""
+
+    @classmethod
+    def read(cls, file: Path) -> "IndexFile | None":
+        """None if it is missing or in a form that only git reads: version 4, split or sparse."""
+        try:
+            with file.open("rb") as stream:
+                data, modified_ns = stream.read(), os.fstat(stream.fileno()).st_mtime_ns
+            signature, version, count = _HEADER.unpack_from(data)
+            checksum = data[-_CHECKSUM_BYTES:]
+            if signature != b"DIRC" or version not in (2, 3) or not any(checksum):
+                return None
+            entries = _marks.scan(checksum, data, _read_entry, _HEADER.size, count)
+            at = entries.marks[-1]
+            while at < len(data) - _CHECKSUM_BYTES:
+                name, size = _EXTENSION.unpack_from(data, at)
+                # Git's format lets a writer drop the extensions that have a capital letter.
+                if not name[:1].isupper():
+                    return None
+                at += _EXTENSION.size + size
+        except (FileNotFoundError, IndexError, ValueError, struct.error):
+            return None
+        return cls(version, entries, modified_ns) if at == len(data) - _CHECKSUM_BYTES else None
+
+    def excerpt(self, paths: Iterable[str]) -> "IndexFile":
+        """The entries at, above and below these paths, with the files that hold git's rules."""
+        prefixes = set()
+        for path in paths:
+            rules = (
+                folder / name for folder in PurePosixPath(path).parents for name in _RULE_FILES
+            )
+            prefixes |= {
+                f"{path}/",
+                *(f"{each}\0" for each in (path, *folders_above(path), *rules)),
+            }
+        found = (self.entries.starting_with(os.fsencode(prefix)) for prefix in prefixes)
+        empty = SortedRecords.scan(bytes(_HEADER.size), _read_entry, _HEADER.size)
+        entries = empty.edited({key: entry for each in found for key, entry in each})
+        return IndexFile(self.version, entries, self.modified_ns)
+
+    def replacing(self, excerpt: "IndexFile", edited: "IndexFile") -> "IndexFile":
+        changes: dict[bytes, bytes | None] = {
+            key: None for key, _ in excerpt.entries.starting_with(b"")
+        }
+        changes.update(edited.entries.starting_with(b""))
+        version = max(self.version, edited.version)
+        return IndexFile(version, self.entries.edited(changes), self.modified_ns)
+
+    def write(self, file: Path) -> None:
+        header = _HEADER.pack(b"DIRC", self.version, self.entries.count)
+        body = memoryview(self.entries.data)[_HEADER.size : self.entries.marks[-1]]
+        checksum = hashlib.sha1(header, usedforsecurity=False)
+        checksum.update(body)
+        with file.open("wb") as stream:
+            stream.writelines((header, body, checksum.digest()))
+        os.utime(file, ns=(self.modified_ns, self.modified_ns))
+        _marks.remember(checksum.digest(), self.entries)
+
+
+def _read_entry(data: bytes, at: int) -> tuple[bytes, int]:
+    """An entry sorts by its path, then its merge stage. It is padded to a multiple of 8 bytes."""
+    flags = data[at + _FLAGS_AT]
+    start = at + _FLAGS_AT + (4 if flags & _EXTENDED else 2)
+    end = data.index(0, start)
+    return b"%b\0%c" % (data[start:end], flags & _STAGE), at + (end - at + 8 & ~7)

@@ -1,0 +1,94 @@
+"""Editing a few entries of a git index or tree, without decoding all the others."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+
+Reader = Callable[[bytes, int], tuple[bytes, int]]
+"""Gives the sort key of the record at an offset, and the offset of the next."""
+
+_STRIDE = 128
+_REMEMBERED = 64
+
+
+@dataclass(frozen=True)
+class SortedRecords:
+    """Records of varying length, back to back in `data` and sorted by key."""
+
+    data: bytes
+    read: Reader
+    count: int
+    marks: list[int]
+    """The offsets of about every `_STRIDE`th record, then the offset at which they end."""
+
+    @classmethod
+    def scan(cls, data: bytes, read: Reader, start: int = 0, count: int = -1) -> "SortedRecords":
+        """Find `count` records or, by default, as many as fill the data."""
+        marks, at, found = [], start, 0
+        while found != count and at < len(data):
+            if found % _STRIDE == 0:
+                marks.append(at)
+            at, found = read(data, at)[1], found + 1
+        return cls(data, read, found, [*marks, at])
+
+    def starting_with(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
+        """The key and the bytes of each record whose key has this prefix."""
+        at = self._seek(prefix)
+        while at < self.marks[-1]:
+            key, end = self.read(self.data, at)
+            if not key.startswith(prefix):
+                return
+            yield key, self.data[at:end]
+            at = end
+
+    def get(self, key: bytes) -> bytes | None:
+        found, record = next(self.starting_with(key), (None, None))
+        return record if found == key else None
+
+    def edited(self, changes: Mapping[bytes, bytes | None]) -> "SortedRecords":
+        """The records with these put in or, for None, taken out. What follows them is dropped."""
+        view, copied, count = memoryview(self.data), 0, self.count
+        pieces: list[bytes | memoryview] = []
+        places, growth = [], [0]
+        for key, record in sorted(changes.items()):
+            at, old, new = self._seek(key), self.get(key) or b"", record or b""
+            pieces += (view[copied:at], new)
+            copied, count = at + len(old), count + bool(new) - bool(old)
+            places.append(at)
+            growth.append(len(new) - len(old))
+        data = b"".join([*pieces, view[copied : self.marks[-1]]])
+        shifts = list(accumulate(growth))
+        marks = {mark + shifts[bisect_left(places, mark)] for mark in self.marks}
+        return SortedRecords(data, self.read, count, sorted({*marks, len(data)}))
+
+    def _seek(self, key: bytes) -> int:
+        """The offset of the first record whose key is not below this one."""
+        data, marks = self.data, self.marks
+        above = bisect_right(marks, key, hi=len(marks) - 1, key=lambda at: self.read(data, at)[0])
+        at = marks[max(above - 1, 0)]
+        while at < marks[-1] and (found := self.read(data, at))[0] < key:
+            at = found[1]
+        return at
+
+
+class RecentMarks:
+    """Remembers the marks of the latest large files by their hashes, which saves scanning them."""
+
+    def __init__(self) -> None:
+        self._known: dict[bytes, tuple[int, list[int]]] = {}
+
+    def scan(
+        self, hash: bytes, data: bytes, read: Reader, start: int = 0, count: int = -1
+    ) -> SortedRecords:
+        if known := self._known.get(hash):
+            return SortedRecords(data, read, *known)
+        records = SortedRecords.scan(data, read, start, count)
+        self.remember(hash, records)
+        return records
+
+    def remember(self, hash: bytes, records: SortedRecords) -> None:
+        if records.count > _STRIDE:
+            # Vaults' threads share this, so it is replaced and never changed.
+            recent = list(self._known.items())[-_REMEMBERED:]
+            self._known = dict([*recent, (hash, (records.count, records.marks))])
