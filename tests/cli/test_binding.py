@@ -137,6 +137,48 @@ def test_every_spelling_of_a_remote_is_one_remote(url):
     assert normalize_remote(url) == "github.com/o/r"
 
 
+@pytest.mark.parametrize(
+    ("usual", "others"),
+    [
+        (
+            "dev.azure.com/a/p/_git/one",
+            "ssh://git@ssh.dev.azure.com:v3/a/p/one git@ssh.dev.azure.com:v3/a/p/one "
+            "ssh://git@ssh.dev.azure.com:22/v3/a/p/one https://a@dev.azure.com/a/p/_git/one "
+            "a@vs-ssh.visualstudio.com:v3/a/p/one https://a.visualstudio.com/p/_git/one "
+            "https://a.visualstudio.com/DefaultCollection/p/_git/one",
+        ),
+        ("dev.azure.com/b/q/_git/q", "https://dev.azure.com/b/_git/q ssh.dev.azure.com:v3/b/q/q"),
+        ("github.com/o/r", "ssh://git@ssh.github.com:443/o/r.git ssh://git@github.com:o/r.git"),
+        ("github.com/37signals/r", "ssh://git@github.com:37signals/r"),
+        ("gitlab.com/g/s/r", "ssh://git@altssh.gitlab.com:443/g/s/r https://www.gitlab.com/g/s/r"),
+        ("bitbucket.org/o/r", "ssh://git@altssh.bitbucket.org:443/o/r.git"),
+    ],
+)
+def test_a_repository_on_a_big_host_has_one_id_at_all_its_addresses(usual, others):
+    assert set(map(normalize_remote, others.split())) == {usual}
+
+
+def test_an_id_that_0_1_derived_keeps_working_where_a_vault_has_it(shell):
+    repository(origin="git@ssh.dev.azure.com:v3/a/p/one")
+    assert identity(shell)[0] == "dev.azure.com-a-p-_git-one"
+    former = shell.json("vault create ssh.dev.azure.com-v3-a-p-one")["name"]
+    assert shell.json("status")["vault"] == shell.json("init")["projectId"] == former
+
+
+def test_inside_a_vaults_folder_commands_mean_that_vault(shell, monkeypatch):
+    made = shell.json("vault create around-here")
+    monkeypatch.chdir(f"{made['path']}/people")
+    shell.ok("note create Ada --type person")
+    assert Path("ada.md").exists()
+
+
+def test_binding_anew_keeps_the_other_settings(offline):
+    bind(name=".spec-memo.json", projectId="a", bootstrap={"maxBytes": 9}, mine=1, token="hush")
+    assert "token looks like a secret" in offline.run("init --force --project-id b").stderr
+    kept = {"projectId": "b", "bootstrap": {"maxBytes": 9}, "mine": 1}
+    assert json.loads(Path(".verger.json").read_text()) == kept
+
+
 @pytest.mark.parametrize("url", ["/srv/r.git", "../r", "./a:b", "file:///srv/r", "C:\\r", "r", ""])
 def test_a_path_is_no_remote(url):
     assert normalize_remote(url) is None

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -17,13 +18,13 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.reads import ResolveName
 from verger.shared.messages.vaults import ListVaults, VaultInfo
-from verger.shared.paths import is_markdown
+from verger.shared.paths import VAULT_JSON, is_markdown
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
-VAULT_HELP = "The vault. By default the one that this repository is bound to, or the only one."
+VAULT_HELP = "The vault. By default the one that this folder is in or is bound to, or the only one."
 
 
 def _chosen(ctx: click.Context, _: click.Parameter, given: str | None) -> str | None:
@@ -88,13 +89,30 @@ def default_vault(reachable: dict[str, str]) -> str:
         return vaults[0]
     from verger.cli.binding.identity import derive_identity
 
-    if derived := reachable.get(derive_identity().id):
+    if derived := reachable.get(_vault_around_here() or derive_identity().among(reachable).id):
         return derived
     raise VergerError(
         Code.INVALID,
         f"Say which vault with --vault ({', '.join(vaults)}), "
         "or bind this folder to one with `verger init --project-id ID`.",
     )
+
+
+def _vault_around_here() -> str | None:
+    """The vault whose folder the shell is in.
+
+    A server in a container or elsewhere has the folder at a path that does not exist here. Then
+    the folder's name decides.
+    """
+    here = Path.cwd()
+    root = next((each for each in (here, *here.parents) if (each / VAULT_JSON).is_file()), None)
+    if root is None:
+        return None
+    folders = {vault.id: Path(vault.path) for vault in ask("GET /api/vaults", ListVaults())}
+    ids = [id for id, folder in folders.items() if folder == root] or [
+        id for id, each in folders.items() if each.name == root.name and not os.path.exists(each)
+    ]
+    return ids[0] if len(ids) == 1 else None
 
 
 def find_note(vault: str, text: str) -> str:

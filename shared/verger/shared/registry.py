@@ -18,6 +18,8 @@ class Mount(Message):
     path: str
     managed: bool = False
     display_name: str | None = None
+    former_ids: tuple[str, ...] = ()
+    """The ids that it had before it was renamed."""
     guard: Guard | None = None
     """The last good agent rules, which stay in force while vault.json is malformed."""
     channels: tuple[str, ...] = ()
@@ -82,6 +84,14 @@ class Registry(Message):
     def leading_to(self, id: str) -> list[str]:
         """The ids that redirect straight to this one."""
         return sorted(source for source, target in self.redirects.items() if target == id)
+
+    def display_name(self, mount: Mount, name_in_vault_json: str) -> str:
+        """The name that people see. A vault.json that only repeats an old id gives none."""
+        old_ids = (*mount.former_ids, *self.leading_to(mount.id))
+        # Release 0.1 stored the new id as the display name at a rename.
+        if mount.display_name and not (old_ids and mount.display_name in (mount.id, *old_ids)):
+            return mount.display_name
+        return mount.id if name_in_vault_json in old_ids else name_in_vault_json
 
     def canonical(self, id: str) -> str:
         """Follow redirects to the id at their end."""

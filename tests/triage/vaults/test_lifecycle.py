@@ -7,7 +7,7 @@ import pytest
 from tests.support.client import Vault, write_files
 from tests.support.server import in_process, make_settings
 from tests.support.waiting import eventually
-from tests.triage.vaults.vaults import alias, delete, listed, notes, rename
+from tests.triage.vaults.vaults import alias, delete, listed, notes, rename, unalias
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.vault import IndexedVault
 from verger.shared.registry import Registry
@@ -194,3 +194,22 @@ async def test_a_rename_is_answered_though_another_overtakes_its_indexing(server
         may_close.set()
     assert [(await reply)["to"] for reply in (first, second)] == ["two", "three"]
     assert (await server.get("/api/vaults/three/search", q="ada"))["hits"]
+
+
+async def test_after_a_rename_vault_json_still_gives_the_display_name(server, vault):
+    await rename(server, "notes", "port")
+    await unalias(server, "notes")
+    assert (await listed(server))["port"]["displayName"] == "port"
+    (server.settings.vaults / "port/vault.json").write_text('{"name": "Harbour Works"}')
+
+    async def is_shown():
+        return (await listed(server))["port"]["displayName"] == "Harbour Works"
+
+    await eventually(is_shown)
+
+
+async def test_a_vault_can_be_deleted_just_after_a_rename(server, vault):
+    await rename(server, "notes", "port")
+    await rename(server, "port", "quay")
+    assert (await delete(server, "quay"))["ok"]
+    assert redirects(server) == {}

@@ -27,6 +27,8 @@ _SECRET_KEY = re.compile(
 class BindingFile(msgspec.Struct):
     path: Path | None = None
     project_id: str | None = None
+    content: dict[str, Any] = {}
+    """All that the file says, less any secrets."""
     overrides: dict[str, Any] = {}
     warnings: list[str] = []
 
@@ -78,6 +80,7 @@ def read_binding(path: Path) -> BindingFile:
         content = _without_secrets(_load(path), "", binding.warnings)
     except (OSError, ValueError, RecursionError) as error:
         return BindingFile(path, warnings=[f"{path} is ignored until it is fixed: {error}."])
+    binding.content = content
     binding.overrides = {key: content[key] for key in _OVERRIDABLE if key in content}
     id = content.get("projectId")
     try:

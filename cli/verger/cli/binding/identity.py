@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import subprocess
+from collections.abc import Container
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,9 +12,22 @@ from verger.cli.binding.file import is_git_root
 from verger.shared import limits
 from verger.shared.ids import is_vault_id
 
-_URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]*://(?:[^/]*@)?(\[.*?\]|[^/:]+)(?::\d*)?(/[^?#]*)?")
+_HOST = r"(?!file:)[a-z][a-z0-9+.-]*://(?:[^/]*@)?(\[.*?\]|[^/:]+)"
+# After the colon there may be a port or, as in `ssh://host:v3/a/b`, the start of the path.
+_URL = re.compile(rf"{_HOST}(?::\d+(?=/|$))?:?([^?#]*)")
+_URL_OF_0_1 = re.compile(rf"{_HOST}(?::\d*)?(/[^?#]*)?")
 # A single letter before the colon is a Windows drive.
 _SCP = re.compile(r"(?:[^/]*@)?(\[.*?\]|[^/:]{2,}):(?!//)(.*)")
+# The big hosts' other addresses for a repository, each with its usual HTTPS form.
+_SAME_REPOSITORY = (
+    (r"(?:ssh|altssh|www)\.(github\.com|gitlab\.com|bitbucket\.org)/(.*)", r"\1/\2"),
+    (
+        r"(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/([^/]+/[^/]+)/(.*)",
+        r"dev.azure.com/\1/_git/\2",
+    ),
+    (r"([^./]+)\.visualstudio\.com/(?:defaultcollection/)?(.*)", r"dev.azure.com/\1/\2"),
+    (r"(dev\.azure\.com/[^/]+)/_git/(.*)", r"\1/\2/_git/\2"),
+)
 
 
 class Identity(NamedTuple):
@@ -21,6 +35,13 @@ class Identity(NamedTuple):
     source: Literal["git", "path"]
     root: Path
     remote: str | None
+    former_id: str | None = None
+    """The id that release 0.1 derived from this remote, if it was another."""
+
+    def among(self, known: Container[str]) -> "Identity":
+        """Keep the former id if a vault has it, and none has the new one."""
+        keeps_former = self.former_id and self.former_id in known and self.id not in known
+        return self._replace(id=self.former_id or "") if keeps_former else self
 
     @property
     def suggestion(self) -> str:
@@ -32,18 +53,32 @@ class Identity(NamedTuple):
 def derive_identity() -> Identity:
     here = Path.cwd()
     root = next(filter(is_git_root, (here, *here.parents)), None)
-    remote = normalize_remote(_remote_url(root)) if root else None
+    url = _remote_url(root) if root else ""
+    remote = normalize_remote(url)
     root = root or here
     if remote is None:
         return Identity(_hashed(f"local-{_slug(root.name) or 'folder'}", root), "path", root, None)
-    id = _slug(remote)
-    return Identity(id if is_vault_id(id) else _hashed(id, remote), "git", root, remote)
+    id, former = _id_of(remote), _id_of(_host_and_path(url, _URL_OF_0_1) or remote)
+    return Identity(id, "git", root, remote, None if former == id else former)
 
 
 def normalize_remote(url: str) -> str | None:
     """`host/owner/repository`, or None if the remote is a path on this machine."""
+    remote = _host_and_path(url, _URL)
+    for pattern, usual in _SAME_REPOSITORY:
+        if found := re.fullmatch(pattern, remote or ""):
+            remote = found.expand(usual)
+    return remote
+
+
+def _id_of(remote: str) -> str:
+    id = _slug(remote)
+    return id if is_vault_id(id) else _hashed(id, remote)
+
+
+def _host_and_path(url: str, pattern: re.Pattern[str]) -> str | None:
     url = url.strip().lower()
-    match = _URL.match(url) or _SCP.match(url)
+    match = pattern.match(url) or _SCP.match(url)
     if match is None:
         return None
     path = (match[2] or "").strip("/").removesuffix(".git")

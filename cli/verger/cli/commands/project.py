@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from verger.cli.arguments import default_vault, reachable_vaults
-from verger.cli.binding.file import NAMES, BindingFile, find_binding, is_vault_root
-from verger.cli.binding.identity import derive_identity
+from verger.cli.binding.file import NAMES, BindingFile, find_binding, is_vault_root, read_binding
+from verger.cli.binding.identity import Identity, derive_identity
 from verger.cli.client import Client
 from verger.cli.output import Command, one_line, show, warn
 from verger.shared.errors import Code, VergerError
@@ -22,10 +22,10 @@ _SOURCES = {"git": "Git Remote", "path": "Local Path Fallback"}
 
 @click.command(cls=Command)
 @click.option("--project-id", "--vault", "-v", help="By default, from the remote or the folder.")
-@click.option("--force", is_flag=True, help="Replace the binding that is there.")
+@click.option("--force", is_flag=True, help="Bind anew, keeping the file's other settings.")
 def init(project_id: str | None, force: bool) -> None:
     """Bind this repository to a vault."""
-    identity, settings = derive_identity(), Settings.from_env()
+    identity, settings = _identity(), Settings.from_env()
     id = identity.suggestion if project_id is None else vault_id(project_id)
     here = Path.cwd()
     if any(is_vault_root(folder, settings) for folder in (here, *here.parents)):
@@ -36,19 +36,22 @@ def init(project_id: str | None, force: bool) -> None:
     taken = [file for file in files if file.exists() or file.is_symlink()]
     if taken and not force:
         raise VergerError(Code.CONFLICT, f"{taken[0]} exists. Pass --force to bind anew.")
-    # Removed first, so that a link which came with the repository is not written through.
+    # A link may have come with the repository, so it is neither read nor written through.
+    old = read_binding(taken[0]) if taken and not taken[0].is_symlink() else BindingFile()
     files[0].unlink(missing_ok=True)
-    files[0].write_text(json.dumps({"projectId": id}, indent=2) + "\n")
+    files[0].write_text(json.dumps(old.content | {"projectId": id}, indent=2) + "\n")
     show(
         {"ok": True, "path": str(files[0]), "projectId": id},
         f"Bound to the vault {id} in {files[0]}\nIf it is new: verger vault create {id}",
     )
+    for warning in old.warnings:
+        warn(f"In the binding that was replaced: {warning}")
 
 
 @click.command(cls=Command)
 def status() -> None:
     """Tell which vault and server commands use here."""
-    binding, identity = find_binding() or BindingFile(), derive_identity()
+    binding, identity = find_binding() or BindingFile(), _identity()
     client = Client.from_env()
     id = binding.project_id or identity.id
     bound = binding.path if binding.project_id else None
@@ -75,6 +78,15 @@ def status() -> None:
     show(report, "\n".join(one_line(f"{name:<10} {fact}") for name, fact in facts.items()))
     for warning in binding.warnings:
         warn(warning)
+
+
+def _identity() -> Identity:
+    """The derived identity, with release 0.1's id if the server has a vault under that."""
+    identity = derive_identity()
+    if identity.former_id:
+        with suppress(VergerError):
+            return identity.among(reachable_vaults())
+    return identity
 
 
 def _ask_server(client: Client, id: str, bound: bool) -> dict[str, str | None]:

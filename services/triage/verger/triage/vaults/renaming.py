@@ -26,9 +26,6 @@ async def rename_vault(triage: Triage, request: RenameVault, call: Call) -> Move
             moving_folder(triage, call, vault.mount, folder) as (registry, path),
         ):
             _rename(registry, old, new, path)
-            # With no name of its own, it would go on showing the old id from its vault.json.
-            if (vault.mount.display_name or vault.rules.schema.name) == old:
-                registry.mounts[new].display_name = new
     await await_ready(vault, call)
     return Moved(True, old, new)
 
@@ -37,6 +34,7 @@ def _rename(registry: Registry, old: str, new: str, path: str) -> None:
     """Put the new id in the old one's place in every redirect, which can make no cycle."""
     mount = registry.mounts[new] = registry.mounts.pop(old)
     mount.id, mount.path = new, path
+    mount.former_ids = (*(id for id in mount.former_ids if id != new), old)
     registry.redirects.pop(new, None)
     if old in registry.redirects:
         registry.redirects[new] = registry.redirects[old]

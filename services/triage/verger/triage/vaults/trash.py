@@ -92,7 +92,9 @@ def is_in_trash_folder(mount: Mount) -> bool:
 
 
 def _refuse_redirected(registry: Registry, id: str) -> None:
-    if sources := registry.leading_to(id):
+    """Refuse to break a redirect that the owner made. Those left by a rename do not count."""
+    former_ids = registry.mounts[id].former_ids if id in registry.mounts else ()
+    if sources := [source for source in registry.leading_to(id) if source not in former_ids]:
         raise VergerError(
             Code.CONFLICT,
             f"These ids redirect to '{id}': {', '.join(sources)}. "
