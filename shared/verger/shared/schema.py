@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
+from verger.shared.obsidian import NO_OBSIDIAN, ObsidianSettings, read_settings
 from verger.shared.paths import CONVENTIONS, GLOSSARY, VAULT_JSON, clean_path
 
 _BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -78,6 +79,10 @@ class Schema(msgspec.Struct, frozen=True, rename="camel"):
     naming: Literal["kebab", "free"] = "kebab"
     check_paths: bool = True
     """Whether a note gets a warning for a name or a folder that Verger would not have given it."""
+    agent_allowed: tuple[str, ...] = ()
+    """Paths that are private by default, and that agents may see all the same."""
+    agent_instructions: str = ""
+    """The owner's own words, for the agents' prompt."""
 
     def in_inbox(self, path: str) -> bool:
         return path.startswith(f"{self.inbox_dir}/")
@@ -110,28 +115,41 @@ class Schema(msgspec.Struct, frozen=True, rename="camel"):
 
 
 class Guard(msgspec.Struct, frozen=True):
-    """The settings that keep agents out, which outlive a malformed `vault.json`.
+    """The settings that bind agents, which outlive a malformed `vault.json`.
 
-    Paths are vault-relative. Check both a path and its `paths.real_path`.
+    To learn what agents may do with a file, ask a `Visibility`, which applies all the rules.
     """
 
     forbidden: tuple[str, ...] = ()
     immutable: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
+    obsidian: ObsidianSettings = NO_OBSIDIAN
+    schema: Schema | None = None
+    """The schema that these came from. Release 0.1.0 did not keep it."""
 
     @classmethod
-    def of(cls, schema: Schema) -> "Guard":
+    def of(cls, schema: Schema, obsidian: ObsidianSettings = NO_OBSIDIAN) -> "Guard":
         return cls(
-            tuple(_forbidden_path(entry) for entry in schema.agent_forbidden),
+            tuple(map(_path_pattern, schema.agent_forbidden)),
             tuple(_fold(name) for name, kind in schema.types.items() if kind.immutable),
+            tuple(map(_path_pattern, schema.agent_allowed)),
+            obsidian,
+            schema,
         )
 
+    def allows(self, path: str, within: str = "") -> bool:
+        """Whether `agentAllowed` covers a path, by a pattern or an entry at or under `within`."""
+        path, within = _fold(path), _fold(within)
+        entries = (each for each in self.allowed if "*" in each or each.startswith(within))
+        return any(_covers(entry, path) for entry in entries)
+
     def fences(self, path: str) -> bool:
-        """Whether agents may not write here."""
+        """Whether `agentForbidden` covers a path."""
         path = _fold(path)
         return any(_covers(entry, path) for entry in self.forbidden)
 
     def hides(self, path: str) -> bool:
-        """Whether agents may not read this, nor learn that it exists."""
+        """`fences`, except for the two files that are written for agents to read."""
         return self.fences(path) and _fold(path) not in (CONVENTIONS, GLOSSARY)
 
     def is_immutable(self, type_name: str | None) -> bool:
@@ -144,6 +162,12 @@ class Rules(msgspec.Struct, frozen=True):
     schema: Schema
     guard: Guard | None
     warning: str | None = None
+    obsidian: ObsidianSettings = NO_OBSIDIAN
+
+    @property
+    def agent_schema(self) -> Schema:
+        """The schema that agents go by: while vault.json is malformed, the last good one."""
+        return (self.guard and self.guard.schema) or self.schema
 
 
 def is_one_line(text: str) -> bool:
@@ -179,9 +203,10 @@ def parse_schema(data: bytes, name: str) -> Schema:
 
 
 def load_rules(root: Path, name: str, last_good: Guard | None) -> Rules:
-    """Read a vault's `vault.json` from disk.
+    """Read a vault's `vault.json` and Obsidian's settings from disk.
 
-    If it is malformed, the default schema stands, with `last_good` as the guard and a warning.
+    If it is malformed, there is a warning and the default schema stands. Agents keep `last_good`,
+    and the inbox and the Log keep their names, so that no proposal is taken for a filed note.
     Raises UNAVAILABLE if it is gone or unreadable.
     """
     try:
@@ -193,26 +218,29 @@ def load_rules(root: Path, name: str, last_good: Guard | None) -> Rules:
             f"Vault '{name}' is unavailable: its {VAULT_JSON} cannot be read ({error.strerror}). "
             "Check that the folder is mounted, or restore the file.",
         ) from None
+    obsidian = read_settings(root, last_good.obsidian if last_good else NO_OBSIDIAN)
     try:
-        return _sound_rules(data, name)
+        return _sound_rules(data, name, obsidian)
     except VergerError as error:
-        agents = "agents keep their last limits" if last_good else "agents are refused"
+        agents = "agents keep the last good settings" if last_good else "agents are refused"
         warning = f"{error.message} Until {VAULT_JSON} is mended the defaults stand, and {agents}."
-        return Rules(Schema(name), last_good, warning)
+        last = (last_good and last_good.schema) or Schema(name)
+        schema = Schema(name, last.inbox_dir, last.append_section)
+        return Rules(schema, last_good and replace(last_good, obsidian=obsidian), warning, obsidian)
 
 
-@lru_cache(maxsize=64)
-def _sound_rules(data: bytes, name: str) -> Rules:
+@lru_cache(maxsize=1024)
+def _sound_rules(data: bytes, name: str, obsidian: ObsidianSettings) -> Rules:
     """Kept by content, not by time of change, so that no edit can be missed."""
     schema = parse_schema(data, name)
-    return Rules(schema, Guard.of(schema))
+    return Rules(schema, Guard.of(schema, obsidian), None, obsidian)
 
 
 def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 
-def _forbidden_path(entry: str) -> str:
+def _path_pattern(entry: str) -> str:
     parts = _fold(entry).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", ".")) or "*"
 
@@ -304,7 +332,9 @@ def _checked(schema: Schema) -> Schema:
     for key, texts in words.items():
         if not all(map(is_one_line, texts)):
             raise _invalid(key, "expected text on one line, and not empty")
-    for entry in schema.agent_forbidden:
-        if not entry.strip() or ".." in _forbidden_path(entry).split("/"):
-            raise _invalid("agentForbidden", f"{entry!r} is not a path inside the vault")
+    paths = {"agentForbidden": schema.agent_forbidden, "agentAllowed": schema.agent_allowed}
+    for key, entries in paths.items():
+        for entry in entries:
+            if not entry.strip() or ".." in _path_pattern(entry).split("/"):
+                raise _invalid(key, f"{entry!r} is not a path inside the vault")
     return schema
