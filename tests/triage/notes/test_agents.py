@@ -187,3 +187,17 @@ async def test_a_utf_16_note_with_no_byte_order_mark_is_never_edited(server):
     ):
         assert "not UTF-8" in reply.refused(409, "uneditable")
     assert vault.snapshot() == before
+
+
+@pytest.mark.parametrize("unset", [0, "0", "", None])
+async def test_an_optional_argument_left_blank_takes_its_default(vault, unset):
+    path = await vault.file("ada")
+    assert path in (await vault.tool("search", query="ada", limit=unset, type=None))["text"]
+    assert (await vault.tool("read", note="ada", page=unset))["path"] == path
+
+
+async def test_a_type_beside_a_query_is_a_filter(vault):
+    person, org = await vault.file("ada", content="ferry"), await vault.file("tw", "org", "ferry")
+    for query in ("ferry", None):
+        found = (await vault.tool("search", query=query, type="person"))["text"]
+        assert (person in found, org in found) == (True, False)

@@ -55,6 +55,8 @@ class AppendLog(AgentWrite[ToolReply]):
 
 class Prompt(Message):
     prompt: str
+    naming: str | None = None
+    """The vault's `naming`, which decides how the tool describes a new note's name."""
 
 
 class GetPrompt(AgentRead[Prompt]):
