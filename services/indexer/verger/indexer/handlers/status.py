@@ -41,7 +41,7 @@ def info(registry: Registry, vault: IndexedVault) -> VaultInfo:
     return VaultInfo(
         id=mount.id,
         name=mount.id,
-        display_name=mount.display_name or catalog.rules.schema.name,
+        display_name=registry.display_name(mount, catalog.rules.schema.name),
         path=mount.path,
         note_count=catalog.note_count,
         inbox_count=len(catalog.inbox),
