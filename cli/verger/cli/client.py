@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
-from typing import Any, Self, TypeVar
+from typing import IO, Any, Self, TypeVar
 from urllib.parse import SplitResult, quote, urlencode, urlsplit
 
 import msgspec
@@ -69,6 +69,14 @@ class Client:
                 return send()
             raise
 
+    def upload(
+        self, route: str, request: Request[T], file: IO[bytes], size: int, **headers: str
+    ) -> T:
+        """Send a file as the raw body, and the request's fields as the query."""
+        headers |= {"Content-Type": "application/octet-stream", "Content-Length": str(size)}
+        reply: type[T] = reply_type(type(request))
+        return self.call(route, reply, msgspec.to_builtins(request), headers, request.timeout, file)
+
     def call(
         self,
         route: str,
@@ -76,8 +84,9 @@ class Client:
         fields: Mapping[str, Any] | None = None,
         headers: Mapping[str, str] | None = None,
         timeout: float = 10,
+        file: IO[bytes] | None = None,
     ) -> T:
-        with self.open(route, fields or {}, headers or {}, timeout) as response:
+        with self.open(route, fields or {}, headers or {}, timeout, file) as response:
             try:
                 return msgspec.json.decode(response.read() or b"{}", type=type_)
             except msgspec.DecodeError as error:
@@ -85,17 +94,24 @@ class Client:
 
     @contextmanager
     def open(
-        self, route: str, fields: Mapping[str, Any], headers: Mapping[str, str], timeout: float
+        self,
+        route: str,
+        fields: Mapping[str, Any],
+        headers: Mapping[str, str],
+        timeout: float,
+        file: IO[bytes] | None = None,
     ) -> Iterator[HTTPResponse]:
         """A successful response, its body still unread."""
-        method, target, body = _encode(route, fields)
+        method, target, body = _encode(route, fields, as_query=file is not None)
         sent = {"Content-Type": "application/json", **headers}
         if self._token:
             sent["Authorization"] = f"Bearer {self._token}"
         with self._connection() as connection:
             connection.sock.settimeout(timeout + GRACE_SECONDS)
             try:
-                connection.request(method, self._address.path + target, body, sent)
+                # A server that refuses a large body closes early, and its reply says why.
+                with suppress(*([ConnectionError] if file else [])):
+                    connection.request(method, self._address.path + target, file or body, sent)
                 response = connection.getresponse()
                 if response.status >= 300:
                     raise self._refusal(response)
@@ -114,7 +130,7 @@ class Client:
     def _connect(self) -> HTTPConnection:
         kind = HTTPSConnection if self._address.scheme == "https" else HTTPConnection
         try:
-            connection = kind(self._address.netloc, timeout=CONNECT_SECONDS)
+            connection = kind(self._address.netloc, timeout=CONNECT_SECONDS, blocksize=2**18)
             connection.connect()
         except (OSError, HTTPException) as error:
             raise VergerError(
@@ -183,12 +199,14 @@ def _parse(url: str) -> SplitResult:
     return address
 
 
-def _encode(route: str, fields: Mapping[str, Any]) -> tuple[str, str, bytes | None]:
+def _encode(
+    route: str, fields: Mapping[str, Any], *, as_query: bool
+) -> tuple[str, str, bytes | None]:
     """Fields that the route names go into it; the rest are the query of a GET, or else the body."""
     method, template = route.split(" ")
     named = {key: quote(fields[key], safe="") for key in fields if f"{{{key}}}" in template}
     rest = {key: value for key, value in fields.items() if key not in named}
     target = template.format_map(named)
-    if method == "GET":
+    if method == "GET" or as_query:
         return method, f"{target}?{urlencode(rest)}" if rest else target, None
     return method, target, msgspec.json.encode(rest) if rest or method == "POST" else None

@@ -1,6 +1,8 @@
 """From an HTTP request to the struct that its route names."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -60,18 +62,26 @@ async def read_text(http: web.Request) -> str:
 
 async def read_bytes(http: web.Request, limit: int, seconds: float) -> bytes:
     if (http.content_length or 0) > limit:
-        raise _too_large(limit)
+        raise too_large(limit)
     if limit != http.client_max_size:
         http = http.clone(client_max_size=limit)
     try:
-        async with asyncio.timeout(seconds):
+        async with body_errors(seconds):
             return await http.read()
+    except web.HTTPRequestEntityTooLarge as error:
+        raise too_large(limit) from error
+
+
+@asynccontextmanager
+async def body_errors(seconds: float) -> AsyncIterator[None]:
+    """Refuse a body that is broken, or that takes longer than this to read."""
+    try:
+        async with asyncio.timeout(seconds):
+            yield
     except TimeoutError as error:
         raise VergerError(
             Code.TOO_SLOW, f"The body took over {seconds} s to arrive. Send it again."
         ) from error
-    except web.HTTPRequestEntityTooLarge as error:
-        raise _too_large(limit) from error
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
         raise _invalid("The body is cut short or wrongly encoded. Send it again.") from error
 
@@ -125,5 +135,5 @@ def _too_deep() -> VergerError:
     return _invalid(f"The body nests deeper than {limits.JSON_DEPTH} levels. Flatten it.")
 
 
-def _too_large(limit: int) -> VergerError:
+def too_large(limit: int) -> VergerError:
     return VergerError(Code.TOO_LARGE, f"A body holds at most {limit // limits.MB} MB. Send less.")
