@@ -26,6 +26,7 @@ class Permission(StrEnum):
 
 class Role(StrEnum):
     OWNER = "owner"
+    EDITOR = "editor"
     READER = "reader"
     AGENT = "agent"
 
@@ -33,6 +34,7 @@ class Role(StrEnum):
 _EVERYONE = frozenset({Permission.PUBLIC, Permission.DESCRIBE})
 PERMISSIONS = {
     Role.OWNER: frozenset(Permission),
+    Role.EDITOR: frozenset(Permission) - {Permission.MANAGE},
     Role.READER: _EVERYONE | {Permission.READ},
     Role.AGENT: _EVERYONE | {Permission.RECALL, Permission.PROPOSE},
 }
@@ -90,7 +92,7 @@ def authorize(principal: Principal | None, permission: Permission) -> None:
     raise VergerError(
         Code.FORBIDDEN,
         f"The {kind} token {principal.name!r} may not {_ACTIONS[permission]}. "
-        f"Use a token with the {permission} permission: {' or '.join(roles_with(permission))}.",
+        f"That takes a token with the `{permission}` permission, which the owner can make.",
     )
 
 

@@ -14,6 +14,8 @@ class Event(Message, tag_field="type", kw_only=True):
     """The same each time that the event is delivered."""
     vault: str
     time: str = field(default_factory=timestamp)
+    actor: str | None = None
+    """The name of the caller who caused it, if one did."""
 
     @property
     def type(self) -> str:
@@ -23,7 +25,6 @@ class Event(Message, tag_field="type", kw_only=True):
 class FileWritten(Event, tag="file.written"):
     path: str
     operation: str
-    actor: str
 
 
 class Change(Message):
@@ -44,15 +45,24 @@ class Decided(Event):
     from_: str | None = field(name="from", default=None)
 
 
+class InboxProposed(Event, tag="inbox.proposed"):
+    path: str
+    edit: int | None = None
+
+
 class InboxAccepted(Decided, tag="inbox.accepted"):
-    pass
+    edit: int | None = None
 
 
 class InboxRejected(Decided, tag="inbox.rejected"):
-    pass
+    edit: int | None = None
 
 
 class NoteRefiled(Decided, tag="note.refiled"):
+    pass
+
+
+class NoteMerged(Decided, tag="note.merged"):
     pass
 
 
@@ -90,9 +100,11 @@ AnyEvent = (
     FileWritten
     | FsChanged
     | Resync
+    | InboxProposed
     | InboxAccepted
     | InboxRejected
     | NoteRefiled
+    | NoteMerged
     | VaultCommitted
     | VaultMounted
     | VaultUnmounted
