@@ -62,7 +62,7 @@ services:
 
   nats:
     <<: *container
-    image: ${VERGER_NATS_IMAGE:-nats:2.11-alpine}
+    image: ${VERGER_NATS_IMAGE:-nats:2.15-alpine}
     user: "65534:65534"
     security_opt: ["no-new-privileges:true"]
     entrypoint: [nats-server]

@@ -15,6 +15,10 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && find / -xdev -type f -perm /6000 -exec chmod a-s {} +
 
+# The official image has no bytecode for the standard library, and a read-only root cannot keep any.
+RUN python -c 'import compileall, re, sysconfig; \
+compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, rx=re.compile("/(tests?|idlelib)/"))'
+
 COPY --from=requirements /requirements.txt /constraints.txt /opt/
 RUN python -m venv /opt/verger \
     && /opt/verger/bin/pip install --no-cache-dir -r /opt/requirements.txt -c /opt/constraints.txt

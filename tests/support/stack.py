@@ -146,20 +146,16 @@ async def connected(stack):
 
 @cache
 def images():
-    """Build the image, on the stand-in bases if `.ci/stand-in-images` has made them."""
+    """Build the image, and give the setting that names it."""
     if not _succeeds("compose", "version") or not _succeeds("info"):
         pytest.skip("there is no Docker engine with Compose v2")
     if os.geteuid():
         pytest.skip("the compose tests give files to other users, which takes root")
     tag = f"verger-test:{hashlib.sha256(bytes(CHECKOUT)).hexdigest()[:12]}"
-    chosen = {"VERGER_IMAGE": tag}
     build = ["docker", "build", "--force-rm", "--file", "deploy/Dockerfile", "--tag", tag]
-    if _succeeds("image", "inspect", "verger-stand-in/python", "verger-stand-in/nats"):
-        chosen["VERGER_NATS_IMAGE"] = "verger-stand-in/nats"
-        build += ["--network", "host", "--build-arg", "PYTHON_IMAGE=verger-stand-in/python"]
     done = subprocess.run([*build, "."], cwd=CHECKOUT, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return chosen
+    return {"VERGER_IMAGE": tag}
 
 
 def _succeeds(*arguments):
