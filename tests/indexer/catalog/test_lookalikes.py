@@ -11,6 +11,9 @@ NOTES = {
     "orgs/tidal-works.md": ["tidal-works"],
     "orgs/rook.md": ["Rook, Finch and Co"],
     "orgs/authority.md": ["northern-harbour-authority"],
+    "orgs/kelp.md": ["Kelp AG"],
+    "people/anna-claes.md": ["Anna Claes"],
+    "people/sergey-orlov.md": ["Sergey Viktorovich Orlov"],
     "projects/phase-1.md": ["ferry-phase-1"],
 }
 
@@ -44,6 +47,14 @@ def anyone(path):
         ("tidalworks", "orgs/tidal-works.md", "spacing"),
         ("Tidal Works, Inc.", "orgs/tidal-works.md", "suffix"),
         ("Rook & Finch Ltd", "orgs/rook.md", "suffix"),
+        ("anna-claes-kestrel", "people/anna-claes.md", "part of"),
+        ("Kelp Aktiengesellschaft", "orgs/kelp.md", "suffix"),
+        ("Joint Stock Company Kelp", "orgs/kelp.md", "suffix"),
+        ("tidal-works-s-p-a", "orgs/tidal-works.md", "suffix"),
+        ("ivan-petrov", "people/ivan-petrov.md", "another script"),
+        ("Анна Клас", "people/anna-claes.md", "spelling"),
+        ("Sergej Orlow", "people/sergey-orlov.md", "middle"),
+        ("ferry-phase-one", "projects/phase-1.md", "the same"),
         ("nha", "orgs/authority.md", "acronym"),
         ("harbour-authority-northern", "orgs/authority.md", "another order"),
     ],
@@ -54,7 +65,18 @@ def test_a_variant_finds_its_note_and_says_why(name, path, reason):
     assert reason in found.reason
 
 
-@pytest.mark.parametrize("name", ["john-smith", "jane-jones", "ferry-phase-2", "tidal-power", "jt"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "john-smith",
+        "jane-jones",
+        "ferry-phase-2",
+        "ferry-phase-ii",
+        "tidal-power",
+        "jt",
+        "sergey-ivanovich-orlov",
+    ],
+)
 def test_another_thing_finds_nothing(name):
     assert build(NOTES).find([name], anyone) == []
 

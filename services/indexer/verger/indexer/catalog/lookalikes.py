@@ -1,63 +1,66 @@
-"""Names that may mean the same thing as another. A likeness is a hint, and never decides."""
+"""Finding names that may mean the same thing as another. A likeness is only ever a hint."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum
 from itertools import islice
+from typing import NamedTuple
 
-from msgspec import Struct
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from verger.indexer.catalog.name_forms import Name, ascii_words, consonants, read_name, sound
 from verger.shared.messages.reads import LookAlike
 from verger.shared.notes.names import key
 
-_TITLES = frozenset(
-    "the mr mrs ms miss mx dr doctor prof professor sir dame rev capt herr frau mme sra".split()  # noqa: SIM905
-)
-_SUFFIXES = frozenset(
-    "inc incorporated corp corporation co company ltd limited llc llp plc gmbh ag sa sarl srl "  # noqa: SIM905
-    "bv nv ab oy pty group holdings jr sr phd md esq".split()
-)
-_FILLERS = frozenset({"and", "of", "for"})
-_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0652]")
-_UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_NUMBERS = re.compile(r"\d+")
-
+# A digit between letters is more often a typo than a number.
+_NUMBER = re.compile(r"(?<![a-z])\d+|\d+(?![a-z])")
+_REPEAT = re.compile(r"(.)(?=\1)")
+_PARTICLES = ({"al", "el"}, {"ben", "bin"}, {"van", "von"}, {"de", "da"}, {"de", "di"})
 _LONGEST_NAME = 120
 _NAMES_A_NOTE = 20
-_COMMON_WORD = 3
-"""A word that ends or starts more names than this says nothing about any one of them."""
+_EXTRA_WORDS = 3
+_FEW = 3
+"""A part that more names share than this says nothing about any one of them."""
 
-Likeness = tuple[float, str]
+
+class Likeness(NamedTuple):
+    score: float
+    reason: str
 
 
-class _Name(Struct, frozen=True, gc=False):
-    path: str
-    written: str
-    words: tuple[str, ...]
-    """Without accents, titles or suffixes."""
+class _WordMatch(IntEnum):
+    """How alike two words are, from least to most."""
 
-    @property
-    def letters(self) -> str:
-        return "".join(self.words)
+    NONE = 0
+    INITIAL = 1
+    SHORT_FORM = 2
+    TYPO = 3
+    SOUND = 4
+    SAME = 5
 
-    @property
-    def hooks(self) -> set[str]:
-        """What a name that is spelled quite differently would still have in common with it."""
-        return {self.words[0], self.words[-1], _acronym(self.words)}
+
+_PART = Likeness(0.6, "part of the name")
+_BY_WEAKEST_WORD = {
+    _WordMatch.INITIAL: Likeness(0.75, "initials"),
+    _WordMatch.SHORT_FORM: Likeness(0.7, "a short form of a name"),
+    _WordMatch.TYPO: Likeness(0.78, "a likely typo"),
+    _WordMatch.SOUND: Likeness(0.8, "another spelling"),
+    _WordMatch.SAME: Likeness(0.93, "the same words in another order"),
+}
 
 
 class LookAlikes:
     def __init__(self) -> None:
         self._waiting: dict[str, Sequence[str]] = {}
-        self._names: dict[str, list[_Name]] = {}
-        self._by_hook: dict[str, list[_Name]] = {}
-        self._by_length: defaultdict[int, dict[str, list[_Name]]] = defaultdict(dict)
+        self._names: dict[str, list[Name]] = {}
+        self._by_word: dict[str, list[Name]] = {}
+        """By the consonants of a name's first word and of its last, and by its acronym."""
+        self._by_length: defaultdict[int, dict[str, list[Name]]] = defaultdict(dict)
 
     def add(self, path: str, names: Sequence[str]) -> None:
-        """The work is put off until `settle` or `find`, to keep it out of a mount."""
+        """Give a note's names. They are indexed only by `settle` or `find`, to keep mounts fast."""
         self.remove(path)
         self._waiting[path] = names
 
@@ -70,7 +73,7 @@ class LookAlikes:
                     del table[entry]
 
     def settle(self, notes: int) -> bool:
-        """Take in up to so many added notes, and tell whether any are left."""
+        """Index up to so many added notes, and tell whether any are left."""
         for _ in range(min(notes, len(self._waiting))):
             path, names = self._waiting.popitem()
             self._names[path] = _read_names(path, names)
@@ -82,132 +85,156 @@ class LookAlikes:
     def find(
         self, names: Sequence[str], allowed: Callable[[str], bool], limit: int = 3
     ) -> list[LookAlike]:
+        """The allowed notes that have a name like one of these, the likeliest first."""
         self.settle(len(self._waiting))
         best: dict[str, LookAlike] = {}
         for name in _read_names("", names):
             for other, (score, reason) in self._likenesses(name, allowed):
-                if other.path not in best or best[other.path].score < score:
+                if other.path not in best or best[other.path].score < round(score, 2):
                     because = f"{reason}: “{name.written}” and “{other.written}”"
                     best[other.path] = LookAlike(other.path, round(score, 2), because)
         return sorted(best.values(), key=lambda found: (-found.score, found.path))[:limit]
 
-    def _places(self, name: _Name) -> Iterator[tuple[dict[str, list[_Name]], str]]:
+    def _places(self, name: Name) -> Iterator[tuple[dict[str, list[Name]], str]]:
         yield self._by_length[len(name.letters)], name.letters
-        for hook in name.hooks - {""}:
-            yield self._by_hook, hook
+        for entry in _word_entries(name, (name.words[0], name.words[-1])):
+            yield self._by_word, entry
 
     def _likenesses(
-        self, name: _Name, allowed: Callable[[str], bool]
-    ) -> Iterator[tuple[_Name, Likeness]]:
+        self, name: Name, allowed: Callable[[str], bool]
+    ) -> Iterator[tuple[Name, Likeness]]:
         for other, likeness in self._spelled_alike(name):
             if allowed(other.path):
                 yield other, likeness
-        for hook in {*name.words, _acronym(name.words)}:
-            for other in self._by_hook.get(hook, ()):
-                if (reworded := _reworded(name.words, other.words)) and allowed(other.path):
-                    yield other, reworded
-        yield from self._cut_short(name, allowed)
+        parts: dict[str, Name] = {}
+        for entry in sorted(_word_entries(name, name.words)):
+            for other in self._by_word.get(entry, ()):
+                reworded = _reworded(name, other)
+                if reworded and allowed(other.path):
+                    if reworded is _PART:
+                        parts.setdefault(other.path, other)
+                    else:
+                        yield other, reworded
+        if len(parts) <= _FEW:
+            yield from ((other, _PART) for other in parts.values())
 
-    def _spelled_alike(self, name: _Name) -> Iterator[tuple[_Name, Likeness]]:
+    def _spelled_alike(self, name: Name) -> Iterator[tuple[Name, Likeness]]:
+        """The names whose letters differ by a typo or two, wherever their words are divided."""
         length = len(name.letters)
-        slips = 0 if length < 4 else 1 if length < 10 else 2
-        turns = range(len(name.words) if len(name.words) <= 3 else 1)
-        for letters in {"".join(name.words[turn:] + name.words[:turn]) for turn in turns}:
-            for near in range(length - slips, length + slips + 1):
+        typos = 0 if length < 4 else 1 if length < 10 else 2
+        rotations = range(len(name.words) if len(name.words) <= 3 else 1)
+        for letters in dict.fromkeys("".join(name.words[n:] + name.words[:n]) for n in rotations):
+            for near in range(length - typos, length + typos + 1):
                 table = self._by_length.get(near, {})
                 for match, distance, _ in process.extract(
-                    letters, table.keys(), scorer=OSA.distance, score_cutoff=slips, limit=None
+                    letters, table.keys(), scorer=OSA.distance, score_cutoff=typos, limit=None
                 ):
                     for other in table[match]:
                         if likeness := _respelled(name, other, int(distance)):
                             yield other, likeness
 
-    def _cut_short(
-        self, name: _Name, allowed: Callable[[str], bool]
-    ) -> Iterator[tuple[_Name, Likeness]]:
-        """`Jane` for `Jane Smith`, while few others could be meant."""
-        if len(name.words) == 1 and len(word := name.words[0]) > 3:
-            longer = (
-                other
-                for other in self._by_hook.get(word, ())
-                if len(other.words) == 2 and word in other.words and allowed(other.path)
-            )
-            few = list(islice(longer, _COMMON_WORD + 1))
-            if len(few) <= _COMMON_WORD:
-                yield from ((other, (0.6, "part of the name")) for other in few)
 
-
-def _read_names(path: str, names: Sequence[str]) -> list[_Name]:
-    by_words: dict[tuple[str, ...], _Name] = {}
-    for written in names[:_NAMES_A_NOTE]:
-        if len(written) <= _LONGEST_NAME and (words := _core(_words(written))):
-            by_words.setdefault(words, _Name(path, written, words))
+def _read_names(path: str, names: Sequence[str]) -> list[Name]:
+    by_words: dict[tuple[str, ...], Name] = {}
+    for written in islice(names, _NAMES_A_NOTE):
+        if len(written) <= _LONGEST_NAME and (name := read_name(path, written)):
+            by_words.setdefault(name.words, name)
     return list(by_words.values())
 
 
-def _words(name: str) -> list[str]:
-    text = key(name)
-    if not text.isascii():
-        bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-        text = unicodedata.normalize("NFC", bare).translate(_UNACCENTED)
-    return [word for word in text.split("-") if word]
+def _word_entries(name: Name, words: Sequence[str]) -> set[str]:
+    return {consonants(word) for word in (*words, name.acronym) if word[1:] and not word.isdigit()}
 
 
-def _core(words: list[str]) -> tuple[str, ...]:
-    words = [word for word in words if word not in _FILLERS] or words
-    while len(words) > 1 and words[0] in _TITLES:
-        del words[0]
-    while len(words) > 1 and words[-1] in _SUFFIXES:
-        del words[-1]
-    return tuple(words)
+def _numbers(name: Name) -> list[str]:
+    return _NUMBER.findall(" ".join(name.words))
 
 
-def _acronym(words: tuple[str, ...]) -> str:
-    return "".join(word[0] for word in words) if len(words) > 2 else ""
-
-
-def _respelled(name: _Name, other: _Name, distance: int) -> Likeness | None:
-    if _NUMBERS.findall(name.letters) != _NUMBERS.findall(other.letters):
+def _respelled(name: Name, other: Name, distance: int) -> Likeness | None:
+    if _numbers(name) != _numbers(other):
         return None  # Phase 1 and phase 2 are two things.
     if distance:
         differing = set(name.words) ^ set(other.words)
-        if len(differing) == 1:
-            return None  # A whole word more is no slip of the finger.
-        if distance > 1 and len(differing) <= 2 and max(map(len, differing), default=0) < 7:
+        if len(differing) == 1 or max(map(len, differing), default=0) == 1:
+            return None  # A whole word more is no typo, and nor is another initial.
+        if distance > 1 and len(name.words) != len(other.words) and len(name.letters) < 14:
+            return None
+        if distance > 1 and len(differing) <= 2 and max(map(len, differing), default=0) < 8:
             return None  # Two changes in one short word make another word.
-        return 0.92 - distance / len(name.letters), "a likely typo"
+        return Likeness(0.92 - distance / len(name.letters), "a likely typo")
     if key(name.written) == key(other.written):
-        return 1.0, "a shared name or alias"
+        return Likeness(1.0, "a shared name or alias")
     if name.letters != other.letters:
-        return 0.93, "the same words in another order"
-    if "".join(_words(name.written)) == "".join(_words(other.written)):
-        return 0.98, "the same but for accents or spacing"
-    return 0.95, "the same but for a title or suffix"
+        return _BY_WEAKEST_WORD[_WordMatch.SAME]
+    if name.is_transliterated != other.is_transliterated:
+        return Likeness(0.95, "the same in another script")
+    if "".join(ascii_words(name.written)) == "".join(ascii_words(other.written)):
+        return Likeness(0.98, "the same but for accents or spacing")
+    return Likeness(0.95, "the same but for a title or suffix")
 
 
-def _reworded(ours: tuple[str, ...], theirs: tuple[str, ...]) -> Likeness | None:
-    short, full = (ours, theirs) if len(ours) <= len(theirs) else (theirs, ours)
+def _reworded(name: Name, other: Name) -> Likeness | None:
+    """Compare word by word: each word of the shorter name must have its like in the longer."""
+    short, full = (name, other) if len(name.words) <= len(other.words) else (other, name)
+    extra = len(full.words) - len(short.words)
+    if extra and short.words == (full.acronym,):
+        return Likeness(0.7, "an acronym")
+    if extra > _EXTRA_WORDS or short.first_sounds & ~full.first_sounds or name.words == other.words:
+        return None
+    if _numbers(name) != _numbers(other):
+        return None
+    if len(short.words) == 1 and extra:
+        is_end = short.words[0] in (full.words[0], full.words[-1])
+        return _PART if short is name and is_end and len(short.letters) > 3 else None
+    return _paired(short, full)
+
+
+def _paired(short: Name, full: Name) -> Likeness | None:
+    across_scripts = short.is_transliterated != full.is_transliterated
+    matches, left = [], list(full.words)
+    # Whole words are paired first, so that an initial cannot take the word that another needs.
+    short_words = sorted(short.words, key=len, reverse=True)
+    for word in short_words:
+        match, like = max((_compare(word, each, across_scripts), each) for each in left)
+        if not match:
+            return None
+        matches.append(match)
+        left.remove(like)
+    # One word must be sure, unless all are long enough for a typo to leave little doubt.
+    if max(matches) < _WordMatch.SOUND and (
+        min(matches) < _WordMatch.TYPO or min(map(len, short.words)) < 6
+    ):
+        return None
+    if not left:
+        return _BY_WEAKEST_WORD[min(matches)]
+    if matches[short_words.index(short.words[-1])] is _WordMatch.SHORT_FORM:
+        return None  # A first name may be shortened, but a last name is then another name.
+    if len(left) == 1 and left[0] not in (full.words[0], full.words[-1]):
+        return Likeness(0.8 if len(left[0]) == 1 else 0.65, "a middle name or initial")
+    return _PART if min(matches) >= _WordMatch.TYPO else None
+
+
+def _compare(word: str, other: str, across_scripts: bool) -> _WordMatch:
+    if word == other:
+        return _WordMatch.SAME
+    short, long = (word, other) if len(word) < len(other) else (other, word)
     if len(short) == 1:
-        return (0.7, "an acronym") if short[0] == _acronym(full) else None
-    if len(full) > len(short) + 1 or ours == theirs:
-        return None
-    if len(short) == len(full) and sorted(short) == sorted(full):
-        return 0.93, "the same words in another order"
-    if len(full) > 4:
-        return None
-    # A middle name may be missing, and a surname may come first.
-    whole = full if len(full) == len(short) else (full[0], *full[2:])
-    if len(short) == 2 and whole == short:
-        return 0.8 if len(full[1]) == 1 else 0.65, "a middle name or initial"
-    if _initialled(short, whole) or _initialled((*short[1:], short[0]), whole):
-        return 0.75, "initials"
-    return None
+        return _WordMatch.INITIAL if long.startswith(short) else _WordMatch.NONE
+    ours, theirs = sound(word), sound(other)
+    if _REPEAT.sub("", word) == _REPEAT.sub("", other) or {word, other} in _PARTICLES:
+        return _WordMatch.SOUND
+    if ours == theirs or (across_scripts and consonants(word) == consonants(other)):
+        return _WordMatch.SOUND
+    length = max(len(ours), len(theirs)) if OSA.distance(word, other) < 2 or across_scripts else 0
+    if OSA.distance(ours, theirs) <= (length >= 5) + (length >= 6 and across_scripts):
+        return _WordMatch.TYPO
+    return _WordMatch.SHORT_FORM if _is_short_form(short, long) else _WordMatch.NONE
 
 
-def _initialled(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
-    pairs = list(zip(ours, theirs, strict=True))
-    return (
-        all(a == b or (a[0] == b[0] and a[0] in (a, b) and a[0].isalpha()) for a, b in pairs)
-        and any(a == b and len(a) > 1 for a, b in pairs)
-        and ours != theirs
+def _is_short_form(short: str, long: str) -> bool:
+    """`Ben` for `Benjamin`, or `Intl` for `International`."""
+    if len(short) < 3 or len(long) < len(short) + 3:
+        return False
+    return long.startswith(short) or (
+        len(short) > 3 and long.startswith(short[:-1]) and long.endswith(short[-1])
     )
