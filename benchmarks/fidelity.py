@@ -9,7 +9,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -24,7 +24,8 @@ from verger.shared.notes.log import append_entry
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import is_excluded, is_markdown
 
-TODAY = date(2031, 2, 3)
+NOW = datetime(2031, 2, 3, tzinfo=UTC)
+TODAY = NOW.date()
 BULLET = f"- {TODAY} — checked (fidelity)"
 WIKILINK = re.compile(r"\[\[([^\[\]\n|#]*)(?:[|#](?:[^\[\]\n]|\[[^\[\]\n]*\])*)?\]\]")
 
@@ -60,7 +61,7 @@ def check_appends(notes: dict[str, str]) -> int:
     refused = damaged = 0
     for path, text in notes.items():
         try:
-            appended = append_entry(text, "Log", "checked", "fidelity", TODAY)
+            appended = append_entry(text, "Log", "checked", "fidelity", NOW)
         except VergerError as error:
             refused += 1
             print(f"refused  {path}: {error.message}")

@@ -1,15 +1,17 @@
-from datetime import date
+from datetime import datetime, timedelta, timezone
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
-from verger.shared.notes.log import add_entries, append_entry, entries, remove_entry
+from verger.shared.notes.log import add_entries, append_entry, entries, remove_entries, remove_entry
+from verger.shared.notes.log_section import find_section
 
-TODAY = date(2031, 2, 3)
+NOW = datetime(2031, 2, 3, 14, 5, 9, 120000, timezone(timedelta(hours=1)))
+TODAY = NOW.date()
 BULLET = "- 2031-02-03 — met (bot)"
 LINES = ["", "", "## Log", "## Facts", "# T", "### Sub", "- a", "* é", "  b", "1. c", "text", "---"]
 ODD_LINES = ["```", "  ```", "<!--", "-->", "<div>", "> q", "    code", "\t- t", "-", "%%", " - s"]
@@ -20,7 +22,7 @@ ENTRIES = st.lists(
 
 
 def append(text, entry="met"):
-    return append_entry(text, "Log", entry, "bot", TODAY)
+    return append_entry(text, "Log", entry, "bot", NOW)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,17 @@ def append(text, entry="met"):
         (
             "```\n## Log\n```\n## Log\n- é\n\n## Contacts\n- b\n",
             "```\n## Log\n```\n## Log\n- é\n@\n\n## Contacts\n- b\n",
+        ),
+        ("## Log\n- a\n\n### Open questions\n- b\n", "## Log\n- a\n@\n\n### Open questions\n- b\n"),
+        ("## Log\n### Open questions\n- b\n", "## Log\n\n@\n### Open questions\n- b\n"),
+        ("## Log\n- a\n\nStill open:\n\n- b\n", "## Log\n- a\n@\n\nStill open:\n\n- b\n"),
+        (
+            "## Log\n### 2030\n- 2030-01-01 a\n### 2031\n- 2031-01-01 b\n### Notes\n- c\n",
+            "## Log\n### 2030\n- 2030-01-01 a\n### 2031\n- 2031-01-01 b\n@\n### Notes\n- c\n",
+        ),
+        (
+            "## Log\n- a\n%% Begin Waypoint %%\n- b\n%% End Waypoint %%\n",
+            "## Log\n- a\n@\n%% Begin Waypoint %%\n- b\n%% End Waypoint %%\n",
         ),
         ("> ## Log\n\n%%\n## Log\n%%\n", "> ## Log\n\n%%\n## Log\n%%\n\n## Log\n\n@\n"),
     ],
@@ -63,7 +76,7 @@ def test_a_note_with_bare_carriage_returns_is_refused_for_that_reason():
 def test_the_same_bullet_is_stored_once():
     text = append("# A\n").text
     assert append(text, " met\n") is None
-    assert append_entry(text, "Log", "met", "ann", TODAY) is not None
+    assert append_entry(text, "Log", "met", "ann", NOW) is not None
 
 
 @pytest.mark.parametrize(
@@ -116,13 +129,15 @@ def test_no_entry_adds_structure_or_hides_its_author(first, second):
 def test_an_append_only_inserts_and_can_be_taken_back(body, newline):
     before = f"# A\n{body}\n".replace("\n", newline)
     try:
-        after = append(before).text
+        appended = append(before)
     except VergerError:
         assert any(opener in body for opener in ("```", "<!--"))
         return
-    assert entries(after, "Log") == [*entries(before, "Log"), BULLET]
-    undone = remove_entry(after, "Log", BULLET)
-    assert undone == after.replace(BULLET + newline, "")
+    after, bullet = appended.text, appended.bullet
+    assert bullet.endswith(BULLET[1:])
+    assert entries(after, "Log") == [*entries(before, "Log"), bullet]
+    undone = remove_entry(after, "Log", bullet)
+    assert undone == after.replace(bullet + newline, "")
     assert undone.split() in (before.split(), [*before.split(), "##", "Log"])
 
 
@@ -133,3 +148,79 @@ def test_a_bullet_that_a_person_has_added_to_is_not_removed():
 def test_bullets_of_several_lines_move_whole():
     bullets = entries("## Log\r\n\r\n- a\r\n  - b\r\n\r\n- c\r\n", "Log")
     assert add_entries("## Log\n- c\n", "Log", bullets) == "## Log\n- c\n- a\n  - b\n"
+
+
+@pytest.mark.parametrize(
+    ("item", "marker"), [("* a", "*"), ("+ a", "+"), ("9. a", "10."), (" - a", " -")]
+)
+def test_the_bullet_continues_the_list_in_its_own_style(item, marker):
+    appended = append(f"## Log\n{item}\n")
+    assert appended.text == f"## Log\n{item}\n{marker}{BULLET[1:]}\n"
+    assert append(appended.text) is None
+
+
+@pytest.mark.parametrize(
+    "entry", ["- [ ] Send quote", "[ ] Send quote", f"* [ ] {TODAY} — Send quote"]
+)
+def test_a_task_stays_a_task(entry):
+    assert append("", entry).bullet == f"- [ ] {TODAY} — Send quote (bot)"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("1700000000000", "1927890309120"),
+        ("1700000000", "1927890309"),
+        ('"2020-01-01"', '"2031-02-03"'),
+        ("2020-01-01T09:30", "2031-02-03T14:05"),
+        ("2020-01-01 09:30:00 +0500", "2031-02-03 14:05:09 +0100"),
+        ("2020-01-01T09:30:00.000Z", "2031-02-03T13:05:09.120Z"),
+        ("202001010930", "203102031405"),
+        ("'[[2020-01-01]]'", "'[[2031-02-03]]'"),
+        ("31.12.2020", "03.02.2031"),
+        ("01/02/2020", "01/02/2020"),
+        ("Monday, 2020-01-06", "Monday, 2020-01-06"),
+    ],
+)
+def test_updated_keeps_its_form_and_an_unknown_form_is_left(before, after):
+    assert append(f"---\nupdated: {before}\n---\n").text.startswith(f"---\nupdated: {after}\n---\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nexcalidraw-plugin: parsed\n---\n# Text Elements\n",
+        "---\n\nkanban-plugin: board\n\n---\n## To do\n- [ ] a\n",
+        "## To do\n\n%% kanban:settings\n```\n{}\n```\n%%\n",
+        "# A\n%%\n# Excalidraw Data\n## Drawing\n```json\n{}\n```\n%%",
+    ],
+)
+def test_a_note_that_a_plugin_rewrites_takes_no_bullet(text):
+    with pytest.raises(VergerError, match="plugin") as caught:
+        append(text)
+    assert caught.value.code == Code.UNEDITABLE
+
+
+def test_many_bullets_are_removed_at_once_and_the_missing_are_named():
+    text = "## Log\n- a\n- b\n- a\n### Later\n- c\n"
+    assert remove_entries(text, "Log", ["- a", "- c", "- d"]) == (
+        "## Log\n- a\n- b\n### Later\n",
+        ["- d"],
+    )
+
+
+RUNS = [
+    "\n".join(["- é `x`"] * 12),
+    "\n".join(["- 2020-01-01 a"] * 12),
+    "\n\n".join(["Words"] * 12),
+]
+
+
+@given(st.lists(st.sampled_from(LINES + ODD_LINES + RUNS * 4)).map("\n".join))
+@settings(max_examples=400)
+def test_the_abridged_reading_finds_the_same_place(body):
+    def place(log):
+        return log and (log.heading, log.end, log.own_end, log.items[-1:])
+
+    for text in (body, f"## Log\n\n{body}\n"):
+        assert place(find_section(text, "Log", abridged=True)) == place(find_section(text, "Log"))

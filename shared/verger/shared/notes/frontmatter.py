@@ -1,11 +1,14 @@
-"""A note's frontmatter block: read as a subset of YAML, and edited in place."""
+"""A note's frontmatter block: read as a subset of YAML or as JSON, and edited in place."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
 import msgspec
 
 from verger.shared.errors import Code, VergerError
+from verger.shared.notes import json_frontmatter
+from verger.shared.notes.dates import in_form_of
 from verger.shared.notes.markdown import (
     BARE_CR,
     BOM,
@@ -15,6 +18,7 @@ from verger.shared.notes.markdown import (
     splice,
 )
 from verger.shared.notes.values import (
+    Field,
     Form,
     Value,
     read_value,
@@ -31,19 +35,12 @@ _KEY = yaml_pattern(
     r"""|(?![\s#\[\]{}"']|[-?]\s)((?>(?:[^:\n]++|:(?=\S))+))):(?=\s)"""
 )
 _CONTENT_LINE = re.compile(r"\n[ \t]*+[^\s#]")
+_LINK = re.compile(r"\[\[(?:[^\[\]|#/]*+/)*+([^\[\]|#]++)[^\[\]]*+\]\]")
+_LONGEST_CHECKED_BLOCK = 32_000
+"""The YAML parser takes quadratic time on deeply nested brackets."""
 _LOOSE = re.compile(r"[,:]|^(?:[@`%\[{]|- )")
+_MAYBE_INVALID = re.compile(r":(?:\s|$)|[\s\[,][@`%*{|>,?]|\][^\"'\]\n]|\w\s*\[|\s- -")
 _LOOSE_ITEM = re.compile(r"[-,\[]\s*+(?:[@`%]|\[\[)")
-
-
-class Field(msgspec.Struct, gc=False):
-    """One key. Offsets are into the note: its lines, and its value less any comment after it."""
-
-    key: str
-    value: Value
-    form: Form
-    start: int
-    value_start: int
-    value_end: int
 
 
 class Frontmatter(msgspec.Struct):
@@ -60,6 +57,7 @@ class Frontmatter(msgspec.Struct):
     fields: list[Field] = []
     end: int = 0
     broken: int | None = None
+    is_json: bool = False
 
     @property
     def present(self) -> bool:
@@ -68,7 +66,7 @@ class Frontmatter(msgspec.Struct):
     @property
     def type(self) -> str | None:
         """The note's `type`, or else its `kind`."""
-        return self.text("type") or self.text("kind")
+        return self.label("type") or self.label("kind")
 
     def spelling(self, key: str) -> str:
         """The key as this block spells it."""
@@ -86,6 +84,11 @@ class Frontmatter(msgspec.Struct):
         value = self.get(key)
         return (", ".join(value) if isinstance(value, list) else value) or None
 
+    def label(self, key: str) -> str | None:
+        """The value as text, with each link read as its name: `[[Clients]]` gives `Clients`."""
+        text = self.text(key)
+        return _LINK.sub(r"\1", text) if text and "[[" in text else text
+
     def items(self, key: str) -> list[str]:
         """The value as a list: a scalar is one item, and an absent or empty value none."""
         value = self.get(key) or []
@@ -99,6 +102,10 @@ def read(text: str) -> Frontmatter:
     if not opening or not closing:
         return _no_block(text, is_opened=bool(opening))
     block = Frontmatter(body=closing.end(), end=closing.start() + 1)
+    if (fields := json_frontmatter.read_fields(text, opening.end(), block.end)) is not None:
+        block.fields, block.is_json = fields, True
+        block.values = {field.key: field.value for field in fields}
+        return block
     keys = list(_KEY.finditer(text, opening.end() - 1, block.end))
     starts = [*(found.start() + 1 for found in keys), block.end]
     if stray := _CONTENT_LINE.search(text, opening.end() - 1, starts[0]):
@@ -129,10 +136,53 @@ def edit(
     for key in drop:
         block = read(text)
         if block.get(key) is not None and (field := _editable(text, block, key)):
-            text = text[: field.start] + text[_line_end(text, field.value_end) :]
+            text = _drop(text, block, field)
     for key, value in (set or {}).items():
-        text = _set(text, key, write_value(value))
+        text = _set(text, key, value)
     return text
+
+
+def touch(text: str, now: datetime) -> str:
+    """Set `updated:` in the form that it has. A note with no block, or an unknown form, stays."""
+    block = read(text)
+    if not block.present:
+        return text
+    field = _editable(text, block, "updated")
+    if field is None or not field.value:
+        return _set(text, "updated", str(now.date()))
+    if isinstance(field.value, str) and (new := in_form_of(field.value, now)):
+        source = text[field.value_start : field.value_end]
+        return splice(
+            text, [(field.value_start, field.value_end, source.replace(field.value, new))]
+        )
+    return text
+
+
+def invalid_yaml(text: str, block: Frontmatter) -> str | None:
+    """A sentence that names the line at which Obsidian gives up, although `read` did not."""
+    if block.is_json or block.problems or not 0 < block.end < _LONGEST_CHECKED_BLOCK:
+        return None
+    is_plain = text.find("\n\t", 0, block.end) < 0 and not any(
+        field.form is Form.FOREIGN
+        or _MAYBE_INVALID.search(text, field.value_start - 1, field.value_end)
+        for field in block.fields
+    )
+    if is_plain:
+        return None
+    # Imported here, because few blocks need it and the command line should start fast.
+    import yaml
+
+    try:
+        for _ in yaml.parse(text[: block.end], Loader=yaml.CSafeLoader):
+            pass
+    except yaml.YAMLError as error:
+        marks = (getattr(error, name, None) for name in ("problem_mark", "context_mark"))
+        line = next((mark.line + 1 for mark in marks if mark), 1)
+        return (
+            f"The frontmatter is not valid YAML on line {line}, so Obsidian ignores all of it. "
+            "Put the value in double quotes, and indent with spaces."
+        )
+    return None
 
 
 def add_to_list(text: str, key: str, items: Iterable[str]) -> str:
@@ -164,7 +214,10 @@ def copy_fields(text: str, source: str, fields: Sequence[Field]) -> str:
     """Add fields of the note `source`, exactly as spelled there, to a note that lacks them."""
     if not fields:
         return text
-    _editable(text, read(text), fields[0].key)
+    block = read(text)
+    _editable(text, block, fields[0].key)
+    if block.is_json or read(source).is_json:
+        return edit(text, {field.key: field.value for field in fields})
     lines = "".join(source[field.start : _line_end(source, field.value_end)] for field in fields)
     return _add_lines(text, lines.replace("\r\n", "\n"))
 
@@ -189,7 +242,7 @@ def _no_block(text: str, is_opened: bool) -> Frontmatter:
 
 def _is_loose(text: str, field: Field) -> bool:
     source = text[field.value_start : field.value_end]
-    if isinstance(field.value, list):
+    if field.form in (Form.FLOW_LIST, Form.BLOCK_LIST):
         return _LOOSE_ITEM.search(source) is not None
     return field.form is Form.SCALAR and source == field.value and bool(_LOOSE.search(source))
 
@@ -229,10 +282,24 @@ def _editable(text: str, block: Frontmatter, key: str) -> Field | None:
     )
 
 
-def _set(text: str, key: str, written: str) -> str:
-    if field := _editable(text, read(text), key):
-        return splice(text, [_new_value(text, field, written)])
-    return _add_lines(text, f"{write_text(key)}: {written}\n")
+def _set(text: str, key: str, value: str | Sequence[str]) -> str:
+    block = read(text)
+    field = _editable(text, block, key)
+    if block.is_json:
+        written = json_frontmatter.write_value(value)
+        if field:
+            return splice(text, [(field.value_start, field.value_end, written)])
+        member = f"{json_frontmatter.write_value(key)}: {written}"
+        return json_frontmatter.add_member(text, block.fields, block.end, member)
+    if field:
+        return splice(text, [_new_value(text, field, write_value(value))])
+    return _add_lines(text, f"{write_text(key)}: {write_value(value)}\n")
+
+
+def _drop(text: str, block: Frontmatter, field: Field) -> str:
+    if block.is_json:
+        return json_frontmatter.drop_member(text, block.fields, field)
+    return text[: field.start] + text[_line_end(text, field.value_end) :]
 
 
 def _new_value(text: str, field: Field, written: str) -> tuple[int, int, str]:

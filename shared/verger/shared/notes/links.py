@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from verger.shared.notes import frontmatter, values
-from verger.shared.notes.markdown import mask_code, referenced, spans, splice
+from verger.shared.notes.markdown import mask_code_and_maths, referenced, spans, splice
 from verger.shared.paths import is_markdown
 
 _ATTACHMENT = re.compile(
@@ -66,13 +66,13 @@ def is_attachment(target: str) -> bool:
 
 
 def find_links(text: str) -> list[Link]:
-    """Every link outside code, in order, those in frontmatter values and in comments included."""
+    """Every link outside code and formulas, in order, with those in frontmatter and comments."""
     body = frontmatter.read(text).body
-    return links_in(text, body, mask_code(text[body:]))
+    return links_in(text, body, mask_code_and_maths(text[body:]))
 
 
 def links_in(text: str, body: int, masked: str) -> list[Link]:
-    """`find_links`, for a caller that already has the body's offset and its `mask_code`."""
+    """`find_links`, for a caller that already has the body's offset and masked text."""
     links = _body_links(text, masked, body)
     return [*_frontmatter_links(text, body), *links] if text.find("[[", 0, body) >= 0 else links
 

@@ -1,31 +1,38 @@
 """A note's Log: the one section that agents may add to, a bullet at a time."""
 
 import re
-from collections.abc import Iterable, Iterator
-from datetime import date
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
 
 import msgspec
 
-from verger.shared import limits
+from verger.shared import clock, limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import require_size
+from verger.shared.notes.inert import make_inert
+from verger.shared.notes.log_section import (
+    Section,
+    blocks_of,
+    end_of_text_before,
+    find_section,
+    is_heading,
+)
 from verger.shared.notes.markdown import (
     BARE_CR,
     BOM,
-    COMMENT,
     Block,
     has_bare_cr_lines,
     line_at,
-    mask_code,
     newline_of,
     outline,
     splice,
 )
-from verger.shared.notes.names import key
 
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
-_OPENS_MARKUP = re.compile(r"\\[^%]|(<(?!https?://[^\s<>]*>)(?=[A-Za-z/!?])|(?<=%)%)")
+_TYPED_START = re.compile(r"(?:[-*+] )?(\[[ xX]\](?: |$))?")
+_MARKER = re.compile(r"( {0,3})(?:([-*+])|([0-9]{1,8})([.)]))")
+_PLUGIN_DATA = re.compile(r"\n%% kanban:settings|\n%%\s++#+ (?:Excalidraw Data|Drawing)\s")
 
 
 class Appended(msgspec.Struct, frozen=True):
@@ -35,35 +42,28 @@ class Appended(msgspec.Struct, frozen=True):
     bullet: str
 
 
-class Section(msgspec.Struct, frozen=True):
-    """Where the Log lies in a note: its heading, its end, and the items of its lists."""
-
-    heading: Block
-    end: int
-    items: list[Block]
-
-
-def append_entry(text: str, section: str, entry: str, author: str, today: date) -> Appended | None:
+def append_entry(
+    text: str, section: str, entry: str, author: str, now: datetime
+) -> Appended | None:
     """Add `- DATE — entry (author)` to the Log, and set `updated:` if the note has frontmatter.
 
-    None if that very bullet is already there. The entry is folded to one line, and HTML and
-    comment marks in it are escaped. Raises INVALID if it is empty, TOO_LARGE if it or the note
-    is too long, and UNEDITABLE, naming the line, if the note cannot take it safely.
+    None if that very bullet is already there. The entry becomes one inert line; a task stays a
+    task. Raises INVALID if it is empty, TOO_LARGE if it or the note is too long, and UNEDITABLE,
+    naming the cause, if the note cannot take it safely.
     """
     if len(entry) > limits.ENTRY_CHARS:
         raise VergerError(
             Code.TOO_LARGE, f"Shorten the entry to {limits.ENTRY_CHARS} characters, or split it."
         )
-    # Models tend to write the start of the bullet themselves.
-    words = _one_line(entry).removeprefix("- ").removeprefix(f"{today} — ")
-    if not words:
-        raise VergerError(Code.INVALID, "The entry is empty: say what was observed.")
-    bullet = _inert(f"- {today} — {words} ({_one_line(author)})")
-    appended = add_entries(text, section, [bullet])
-    if appended == text:
+    if not isinstance(now, datetime):
+        now = datetime.combine(now, clock.now().timetz())
+    line = _signed_line(entry, author, now)
+    _refuse_plugin_data(text)
+    log = find_section(text, section, abridged=True)
+    if log and line in text and _has_line(text, find_section(text, section), line):
         return None
-    if frontmatter.read(appended).present:
-        appended = frontmatter.edit(appended, {"updated": str(today)})
+    bullet = f"{_next_marker(text, log)} {line}"
+    appended = frontmatter.touch(_insert(text, section, log, [bullet], abridged=True), now)
     require_size(appended)
     return Appended(appended, bullet)
 
@@ -80,37 +80,28 @@ def add_entries(text: str, section: str, bullets: Iterable[str]) -> str:
     read as bullets there, as after a code fence that is never closed.
     """
     log = find_section(text, section)
-    present = _bullets(text, log)
-    known = set(present)
+    known = {_bullet(text, item) for item in (*log.items, *log.other_items)} if log else set()
     added = [bullet for bullet in dict.fromkeys(bullets) if bullet not in known]
-    if not added:
-        return text
-    if has_bare_cr_lines(text):
-        raise VergerError(Code.UNEDITABLE, BARE_CR, line=1)
-    if log and log.items:
-        offset, lead = log.items[-1].end, ""
-    elif log:
-        offset, lead = _after(text, log.end), "\n"
-    else:
-        offset, lead = len(text), f"{paragraph_break(text)}## {section}\n\n"
-    if log and text[offset - 1] != "\n":
-        lead = f"\n{lead}"
-    # Text that follows with no blank line may read as more of the new bullet.
-    for tail in ("\n", "\n\n"):
-        lines = (lead + "\n".join(added) + tail).replace("\n", newline_of(text))
-        result = text[:offset] + lines + text[offset:]
-        if entries(result, section) == present + added:
-            return result
-    raise left_open(text, offset)
+    if added:
+        _refuse_plugin_data(text)
+    return _insert(text, section, log, added) if added else text
 
 
 def remove_entry(text: str, section: str, bullet: str) -> str | None:
     """Take out the last bullet that reads exactly so; None if none does. The heading stays."""
+    rest, missing = remove_entries(text, section, [bullet])
+    return None if missing else rest
+
+
+def remove_entries(text: str, section: str, bullets: Iterable[str]) -> tuple[str, list[str]]:
+    """`remove_entry` for many bullets in one pass: the new text, and the bullets not found."""
     log = find_section(text, section)
-    for item in reversed(log.items if log else []):
-        if _bullet(text, item) == bullet:
-            return text[: item.start] + text[item.end :]
-    return None
+    wanted, cuts = Counter(bullets), []
+    for item in reversed([*log.items, *log.other_items] if log else []):
+        if wanted[bullet := _bullet(text, item)]:
+            wanted[bullet] -= 1
+            cuts.append((item.start, item.end, ""))
+    return splice(text, reversed(cuts)), list(wanted.elements())
 
 
 def without_log(text: str, section: str) -> str:
@@ -121,23 +112,8 @@ def without_log(text: str, section: str) -> str:
     rest = splice(text[log.heading.end : log.end], cuts)
     kept = text[: log.heading.end] + rest if rest.strip() else text[: log.heading.start]
     text = kept + text[log.end :]
-    headings = (block for block in _blocks(text) if _is_heading(text, block, section))
+    headings = (block for block in blocks_of(text) if is_heading(text, block, section))
     return splice(text, ((start, end, f"### {section}\n") for _, start, end in headings))
-
-
-def find_section(text: str, section: str) -> Section | None:
-    """The first `## section`, in any case, that is not in code, a quote or a comment."""
-    blocks = _blocks(text)
-    heading = next((block for block in blocks if _is_heading(text, block, section)), None)
-    if heading is None:
-        return None
-    items: list[Block] = []
-    for block in blocks:
-        if block.kind in ("H1", "H2"):
-            return Section(heading, block.start, items)
-        if block.kind == "Item":
-            items.append(block)
-    return Section(heading, len(text), items)
 
 
 def paragraph_break(text: str) -> str:
@@ -159,28 +135,66 @@ def left_open(text: str, offset: int) -> VergerError:
     )
 
 
-def _blocks(text: str) -> Iterator[Block]:
-    """The headings and list items outside `%%` comments, each as whole lines of the note."""
-    offset = frontmatter.read(text).body
-    body = prose = text[offset:]
-    if "%%" in body:
-        prose = COMMENT.sub(lambda found: "%" * len(found[0]), mask_code(body))
-    for kind, first, last in outline(body):
-        if kind in ("H1", "H2", "Item") and not prose.startswith("%%", first):
-            start = text.rfind("\n", offset, offset + first + 1) + 1 or offset
-            yield Block(kind, start, _after(text, offset + last))
+def _signed_line(entry: str, author: str, now: datetime) -> str:
+    """The bullet less its marker. Models tend to write the marker and the date themselves."""
+    words, dated = " ".join(entry.split()), f"{now.date()} — "
+    start = _TYPED_START.match(words)
+    checkbox, words = (start[1] or "", words[start.end() :]) if start else ("", words)
+    words = words.removeprefix(dated)
+    if not make_inert(words).strip():
+        raise VergerError(Code.INVALID, "The entry is empty: say what was observed.")
+    return checkbox + make_inert(f"{dated}{words} ({' '.join(author.split())})")
 
 
-def _is_heading(text: str, block: Block, section: str) -> bool:
-    words = text[block.start : block.end].strip("#- \t\r\n")
-    return block.kind == "H2" and key(words) == key(section)
+def _refuse_plugin_data(text: str) -> None:
+    """A plugin that draws a note as a board or a picture drops what it did not write itself."""
+    plugins = (key for key in frontmatter.read(text).values if key.lower().endswith("-plugin"))
+    plugin = next(plugins, "").rpartition("-")[0]
+    if plugin or (text.rstrip().endswith("%%") and _PLUGIN_DATA.search(text)):
+        whose = f"the {plugin[:40]} plugin" if plugin else "a plugin"
+        raise VergerError(
+            Code.UNEDITABLE,
+            f"This note holds the data of {whose} of Obsidian, which would drop added lines at "
+            "its next save. Add them to another note, with a link to this one.",
+        )
 
 
-def _after(text: str, end: int) -> int:
-    """The start of the line after the last one before `end` that is not blank."""
-    while end and text[end - 1] in " \t\r\n":
-        end -= 1
-    return text.find("\n", end) + 1 or len(text)
+def _has_line(text: str, log: Section | None, line: str) -> bool:
+    items = (*log.items, *log.other_items) if log else ()
+    return any(_bullet(text, item).lstrip().partition(" ")[2] == line for item in items)
+
+
+def _next_marker(text: str, log: Section | None) -> str:
+    """The marker that continues the Log's list: any other would start a new one."""
+    last = _MARKER.match(text, log.items[-1].start) if log and log.items else None
+    if not last:
+        return "-"
+    return last[1] + (last[2] or f"{int(last[3]) + 1}{last[4]}")
+
+
+def _insert(
+    text: str, section: str, log: Section | None, bullets: list[str], *, abridged: bool = False
+) -> str:
+    if has_bare_cr_lines(text):
+        raise VergerError(Code.UNEDITABLE, BARE_CR, line=1)
+    if log and log.items:
+        offset, lead = log.items[-1].end, ""
+    elif log:
+        offset, lead = end_of_text_before(text, log.own_end), "\n"
+    else:
+        offset, lead = len(text), f"{paragraph_break(text)}## {section}\n\n"
+    if log and text[offset - 1] != "\n":
+        lead = f"\n{lead}"
+    # Text that follows with no blank line may read as more of the new bullet.
+    for tail in ("\n", "\n\n"):
+        lines = (lead + "\n".join(bullets) + tail).replace("\n", newline_of(text))
+        result = text[:offset] + lines + text[offset:]
+        after = find_section(result, section, abridged=abridged)
+        items = (*after.items, *after.other_items) if after else ()
+        new_items = (item for item in items if offset <= item.start < offset + len(lines))
+        if [_bullet(result, item) for item in new_items] == bullets:
+            return result
+    raise left_open(text, offset)
 
 
 def _bullet(text: str, item: Block) -> str:
@@ -189,15 +203,3 @@ def _bullet(text: str, item: Block) -> str:
 
 def _bullets(text: str, log: Section | None) -> list[str]:
     return [_bullet(text, item) for item in log.items] if log else []
-
-
-def _one_line(text: str) -> str:
-    return " ".join(_INVISIBLE.sub(" ", text).split())
-
-
-def _inert(line: str) -> str:
-    """Escape what could hide the author, or the bullets that follow."""
-    # An escape can change which backticks pair up, and so bring more markup out of code.
-    while marks := [found.start() for found in _OPENS_MARKUP.finditer(mask_code(line)) if found[1]]:
-        line = splice(line, ((mark, mark, "\\") for mark in marks))
-    return line

@@ -18,7 +18,16 @@ _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 )
 _BLANK_LINE = re.compile(r"\n *+\r?\n")
-_SYNTAX = re.compile(r"[\[\]()#<%]")
+_SYNTAX = re.compile(r"[\[\]()#<%$:]")
+# As in Obsidian, a lone `$` opens only before a non-space, and closes only after one and before no
+# digit, so prices are no formula. Escapes and wikilinks are matched to be passed over.
+_MATHS = re.compile(
+    r"\\.|\[\[[^\[\]\n]*+\]\]"
+    r"|(\$\$(?:(?=[ \t\r]*+\n)(?>(?:[^$\\]++|\\(?s:.))+)"
+    r"|(?>(?:[^$\\\n]++|\\(?s:.)|\n(?!\s*?\n))+))\$\$"
+    r"|\$(?!\s)(?>(?:[^$\\\n]++|\\.)+)(?<!\s)\$(?![0-9]))"
+)
+_FENCE = re.compile(r"`{3,}|~{3,}")
 
 
 class Block(NamedTuple):
@@ -62,14 +71,41 @@ def splice(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def mask_code(body: str) -> str:
+def mask_code(body: str, *, thorough: bool = False) -> str:
     """The body at the same length, with no link, tag, heading or comment syntax inside code.
 
-    Code is overwritten with backticks; where it holds no such syntax it may be left as it is.
+    Code is overwritten with backticks. Unless `thorough`, code with no such syntax may be left.
     """
-    if not _may_hide_syntax(body):
+    if not (thorough or _may_hide_syntax(body)):
         return body
     return splice(body, (_masked(body, *span) for span in spans(body, "Code", "CodeBlock")))
+
+
+def maths_spans(masked: str) -> list[tuple[int, int]]:
+    """Where the formulas lie in a body whose code is masked, their dollar signs included."""
+    if "$" not in masked:
+        return []
+    return [found.span() for found in _MATHS.finditer(masked) if found[1]]
+
+
+def mask_code_and_maths(body: str) -> str:
+    """`mask_code`, with formulas overwritten too: `$f[x](y)$` holds no link."""
+    masked = mask_code(body)
+    return splice(masked, (_masked(masked, *span) for span in maths_spans(masked)))
+
+
+def unclosed_fence(body: str, masked: str) -> int | None:
+    """The offset of a code fence that is never closed, and so runs to the end of the note."""
+    code = masked.rstrip()
+    if not code.endswith("`") or not _FENCE.search(body):
+        return None
+    kind, start, _ = outline(body)[-1]
+    fence = kind == "CodeBlock" and _FENCE.match(body, start)
+    if not fence or body.endswith(("    ", "\t"), 0, start):
+        return None
+    _, newline, last_line = body[start:].rstrip().rpartition("\n")
+    is_closed = newline and re.fullmatch(rf" {{0,3}}{fence[0]}{fence[0][0]}*", last_line)
+    return None if is_closed else start
 
 
 def spans(body: str, *kinds: str) -> Iterator[tuple[int, int]]:

@@ -10,6 +10,7 @@ _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # Python lowers the Turkish capital İ to an i with a second dot on it.
 _SECOND_DOT = re.compile("(?<=i)\u0307+")
 _DATE_PREFIX = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[-_ ]+(?=[^-_ ])")
+_FOLDER_NOTES = ("readme.md", "index.md", "_index.md", "_about_.md")
 _DATE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ][0-9].*)?")
 
 
@@ -40,6 +41,12 @@ def name_of(path: str) -> str:
     """A note's name as spelled: `people/Jane Smith.md` gives `Jane Smith`."""
     name = path.rpartition("/")[2]
     return name[:-3] if name[-3:].lower() == ".md" else name
+
+
+def folder_note_name(path: str) -> str | None:
+    """The folder that a note stands for: `tides/README.md` gives `tides`. None for other notes."""
+    folder, _, file = path.rpartition("/")
+    return folder.rpartition("/")[2] if folder and file.lower() in _FOLDER_NOTES else None
 
 
 def split_date(name: str) -> tuple[date | None, str]:

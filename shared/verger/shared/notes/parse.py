@@ -5,14 +5,15 @@ import re
 import msgspec
 
 from verger.shared.notes import frontmatter
+from verger.shared.notes.inline_fields import FIELD_LINE, read_inline_fields
 from verger.shared.notes.links import links_in
-from verger.shared.notes.markdown import mask_code
-from verger.shared.notes.names import name_of
+from verger.shared.notes.markdown import line_at, mask_code_and_maths, unclosed_fence
+from verger.shared.notes.names import folder_note_name, name_of
 from verger.shared.notes.values import Value
 from verger.shared.wording import excerpt
 
 # Raise this when the same text would parse differently, so that cached results are dropped.
-PARSER_VERSION = 3
+PARSER_VERSION = 4
 
 _SUMMARY_CHARS = 160
 _TITLE_CHARS = 300
@@ -21,11 +22,23 @@ _TAG = re.compile(
     r"#(?<!\S#)([^\s\x00-,.:-@\[-^`{-~"
     r"\u2000-\u200b\u2010-\u206f\u3000-\u3004\uff01-\uff0f]++)"
 )
+_HOLDS_NO_TAGS = re.compile(
+    r"<(style|script)\b(?s:.*?)(?:</\1>|\Z)|<[A-Za-z][\w-]*+\s[^<>=]*+=[^<>]*+>|\[\[[^\[\]\n]*+\]\]"
+)
+_NO = ("", "false", "no", "n", "off", "0", "null", "none", "nein", "non")
+_RULE_AT_TOP = re.compile(r"[\s\ufeff]*+[-—–]{3}")
+_UNREAD_BLOCK_CHARS = 8000
+_PRIVATE_LINE = re.compile(
+    r"""(?:^|[\r{,])[\s"'\ufeff]{0,40}private["']?[ \t]*+[:=：]"""
+    r"""(?![ \t"']*+(?:false|no|off|0)\b)""",
+    re.IGNORECASE | re.MULTILINE,
+)
 _COMMENT = r"<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)%%"
 _TITLE = re.compile(rf"{_COMMENT}|\n {{0,3}}#[ \t]++(\S.*+)")
 _OPENING_TITLE = re.compile(r"\s*+(?:#[ \t]++(\S.*+)|(\w.*+)\n=++[ \t\r]*+$)", re.MULTILINE)
 _PROSE = re.compile(
-    rf"{_COMMENT}|#{{1,6}}(?!\S).*+|(?:```|[|]|!\[|>[ \t]*+\[!).*+|\S.*+\n=++[ \t\r]*+$|(\S.*+)",
+    rf"{_COMMENT}|#{{1,6}}(?!\S).*+|(?:```|[|]|!\[|>[ \t]*+\[!).*+|\S.*+\n=++[ \t\r]*+$"
+    rf"|^{FIELD_LINE}.*+|(?P<prose>\S.*+)",
     re.MULTILINE,
 )
 _LIST_MARKER = re.compile(r"(?:(?:[-*+>]|\d+[.)]|\[.\])\s+)*")
@@ -42,9 +55,11 @@ class Parsed(msgspec.Struct, frozen=True, gc=False, array_like=True):
     """A note without its text.
 
     `name` is the file name less `.md`. `title` is `title:`, else the first `#` heading, else the
-    name. `type` falls back to `kind:`. `tags` have no `#`. `summary` is one plain line, perhaps
-    empty. `links` are the distinct `Link.target`s in order, attachments among them. `body` is the
-    offset at which the body starts. `problems` are sentences about unreadable frontmatter.
+    name, or the folder's for a folder note. `type` falls back to `kind:`. `tags` have no `#`.
+    `summary` is one plain line, perhaps empty. `frontmatter` also holds the `key:: value` fields
+    that the block does not override. `links` are the distinct `Link.target`s in order, attachments
+    among them. `body` is the offset at which the body starts. `problems` are sentences about what
+    cannot be read as its author meant. `private` is whether the note is marked so.
     """
 
     name: str
@@ -59,19 +74,31 @@ class Parsed(msgspec.Struct, frozen=True, gc=False, array_like=True):
     links: tuple[str, ...]
     body: int
     problems: tuple[str, ...]
+    private: bool = False
 
 
 def parse_note(path: str, text: str) -> Parsed:
     """Read a note's properties, title and links. Never fails, and takes linear time."""
     block = frontmatter.read(text)
     body = text[block.body :]
-    masked = mask_code(body)
+    masked = mask_code_and_maths(body)
+    problems = _problems(text, block, masked)
+    inline_fields = read_inline_fields(body, masked)
+    is_private = _is_private(text, block, inline_fields)
+    for key, value in inline_fields.items():
+        if not block.get(key.lower()):
+            block.values[block.spelling(key.lower()) if block.get(key.lower()) == "" else key] = (
+                value
+            )
     name = name_of(path)
+    title = block.text("title") or _heading(body, masked) or name
+    if title.lower() == name.lower():
+        title = folder_note_name(path) or title
     return Parsed(
         name=name,
-        title=excerpt(block.text("title") or _heading(body, masked) or name, _TITLE_CHARS),
+        title=excerpt(title, _TITLE_CHARS),
         type=block.type,
-        status=block.text("status"),
+        status=block.label("status"),
         aliases=tuple(dict.fromkeys(block.items("aliases") + block.items("alias"))),
         tags=tuple(dict.fromkeys(declared_tags(block) + _inline_tags(masked))),
         updated=block.text("updated"),
@@ -79,7 +106,8 @@ def parse_note(path: str, text: str) -> Parsed:
         frontmatter=block.values,
         links=tuple({link.target: None for link in links_in(text, block.body, masked)}),
         body=block.body,
-        problems=tuple(block.problems),
+        problems=problems,
+        private=is_private,
     )
 
 
@@ -90,8 +118,35 @@ def declared_tags(block: frontmatter.Frontmatter) -> list[str]:
     return [tag for word in written if (tag := word.lstrip("#"))]
 
 
+def _problems(text: str, block: frontmatter.Frontmatter, masked: str) -> tuple[str, ...]:
+    problems = [*block.problems, frontmatter.invalid_yaml(text, block)]
+    if (fence := unclosed_fence(text[block.body :], masked)) is not None:
+        problems.append(
+            f"The code fence on line {line_at(text, block.body + fence)} is never closed, "
+            "so the rest of the note is code. Close it."
+        )
+    return tuple(filter(None, problems))
+
+
+def _is_private(text: str, block: frontmatter.Frontmatter, inline_fields: dict[str, Value]) -> bool:
+    """Whether any `private` key says anything but no. In doubt, a note stays hidden."""
+    properties = [*((field.key, field.value) for field in block.fields), *inline_fields.items()]
+    for key, value in properties:
+        if key.lower() == "private":
+            words = value if isinstance(value, list) else [value]
+            if any(word.strip().lower() not in _NO for word in words):
+                return True
+    is_unread = block.broken is not None or (
+        not block.fields and _RULE_AT_TOP.match(text) is not None
+    )
+    return is_unread and _PRIVATE_LINE.search(text, 0, block.end or _UNREAD_BLOCK_CHARS) is not None
+
+
 def _inline_tags(masked: str) -> list[str]:
-    return [tag for tag in _TAG.findall(masked) if not tag.isdigit()]
+    tags = _TAG.findall(masked)
+    if tags and ("<" in masked or "[[" in masked):
+        tags = _TAG.findall(_HOLDS_NO_TAGS.sub("_", masked))
+    return [tag for tag in tags if not tag.isdigit()]
 
 
 def _heading(body: str, masked: str) -> str | None:
@@ -108,7 +163,7 @@ def _summary(declared: str | None, body: str, masked: str) -> str:
     if declared:
         return excerpt(_plain(declared[:_LINE_CHARS]), _SUMMARY_CHARS)
     for found in _PROSE.finditer(masked):
-        if found[1] and _LETTER.search(found[1]):
+        if found["prose"] and _LETTER.search(found["prose"]):
             line = _plain(_LIST_MARKER.sub("", _line(body, *found.span()), count=1))
             if _LETTER.search(line):
                 return excerpt(line, _SUMMARY_CHARS)

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import partial
 
+import msgspec
+
 from verger.shared.notes.names import read_date
 
 Value = str | list[str]
@@ -19,8 +21,20 @@ class Form(Enum):
     SCALAR = auto()
     FLOW_LIST = auto()
     BLOCK_LIST = auto()
+    JSON = auto()  # a scalar or a list of them, in a block that is a JSON object
     FOREIGN = auto()  # YAML outside the subset, such as a nested map; its value is its source
     BROKEN = auto()  # a quote or bracket left open, or a line that belongs to no key
+
+
+class Field(msgspec.Struct, gc=False):
+    """One key. Offsets are into the note: its lines, and its value less any comment after it."""
+
+    key: str
+    value: Value
+    form: Form
+    start: int
+    value_start: int
+    value_end: int
 
 
 # To YAML a no-break or ideographic space is a letter like any other.
@@ -39,6 +53,7 @@ _FLOW_ITEM = yaml_pattern(
 _ITEM_TEXT = rf"(?!#){_PLAIN_LINE}(?>(?:\r?\n[ \t]++(?!-\s|#){_PLAIN_LINE})*)"
 _BLOCK_ITEM = yaml_pattern(rf"-(?=\s)(?:[ \t]++((?:{QUOTED})(?=\s)|(?![\"']){_ITEM_TEXT}))?")
 _BLOCK_TEXT = yaml_pattern(r"([|>])[-+0-9]{0,2}(?=\s).*+((?>(?:\n(?:[ \t].*+|\r?(?=\n)))*))")
+_BLOCK_HEADER = yaml_pattern(r"[|>][-+0-9]{0,2}[ \t]*+(?:#.*+)?\r?\n")
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]*+\]\]")
 _NESTED = re.compile(r"[&*!]\S|\{(?!\{)")
 _MAP_LINE = yaml_pattern(r"(?![\"'\[])[^\n]*?:(?:\s|$)")
@@ -162,13 +177,26 @@ def _block_list(source: str, start: int) -> _Reading:
     position = end = start
     items = []
     while found := _BLOCK_ITEM.match(source, position):
-        if token := found[1]:
+        end = found.end()
+        if (token := found[1]) and (folded := _block_text_item(source, position, found.start(1))):
+            items.append(folded[0])
+            end = folded[1]
+        elif token:
             if token[-1] == ":" or ("\n" in token and _MAP_LINE.match(token)):
                 return None
             items.append(_text(token))
-        end = found.end()
         position = _skip(source, end)
     return [item for item in items if item], Form.BLOCK_LIST, end
+
+
+def _block_text_item(source: str, dash: int, start: int) -> tuple[str, int] | None:
+    """The text and the end of an item such as `- >-`, whose lines are indented past its dash."""
+    if not _BLOCK_HEADER.match(source, start):
+        return None
+    indent = dash - source.rfind("\n", 0, dash) - 1
+    after = re.compile(rf"\n[ \t]{{0,{indent}}}\S").search(source, start)
+    found = _block_text(source[start : after.start() if after else None] + "\n", 0)
+    return found and (str(found[0]), start + found[2])
 
 
 def _flow_list(source: str, start: int) -> _Reading:
