@@ -9,6 +9,11 @@ NAME_BYTES = 200
 PATH_BYTES = 1024
 VAULT_ID_CHARS = 128
 ATTACHMENT_BYTES = 32 * MB
+UPLOAD_BYTES = 1024 * MB
+DOCUMENT_BYTES = 256 * MB
+"""Of a PDF or a canvas whose text is extracted."""
+EXTRACTED_BYTES = 4 * MB
+EXTRACTION_SECONDS = 60
 
 # A full note in which every byte needs a six-character JSON escape still fits.
 BODY_BYTES = 4 * MB
