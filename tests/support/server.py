@@ -46,6 +46,7 @@ class Server(Client):
     async def create_vault(self, id, files=None, **options):
         """A managed vault or, given `files`, one made from a folder that already holds them."""
         if files is not None:
+            options.setdefault("schema", "standard")
             options["path"] = str(self.settings.roots[0] / "folders" / id)
             write_files(self.settings.roots[0] / "folders" / id, files)
         return Vault(self, id, (await self.post("/api/vaults", name=id, **options))["path"])

@@ -114,6 +114,7 @@ class StackServer(Server):
 
     async def create_vault(self, id, files=None, **options):
         if files is not None:
+            options.setdefault("schema", "standard")
             options["path"] = f"/vaults/folders/{id}"
             self.stack.write(self.stack.on_host(options["path"]), files)
         path = (await self.post("/api/vaults", name=id, **options))["path"]

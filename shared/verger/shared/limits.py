@@ -36,6 +36,12 @@ QUEUED_WRITES = 256
 REQUESTS_PER_AGENT = 64
 INBOX_PROPOSALS = 1000
 
+IMPORT_BYTES = 2048 * MB
+IMPORT_UNPACKED_BYTES = 4096 * MB
+IMPORT_FILES = 200_000
+IMPORT_EXPANSION = 500
+"""How many times its own size a large zip may unpack to."""
+
 PUSH_BYTES = 128 * MB
 INCOMING_BYTES = 512 * MB
 """Of the files that one pull or push changes."""
