@@ -14,6 +14,8 @@ class ToolReply(Message):
     """What the model reads."""
     path: str | None = None
     wrote: bool = False
+    titles: dict[str, str] | None = None
+    """The title of each note shown, by path and in order, if `with_titles` asked for them."""
 
 
 class AgentRead(Read[R]):
@@ -29,11 +31,14 @@ class AgentWrite(Write[R]):
 class ToolSearch(AgentRead[ToolReply]):
     query: Query
     limit: HitCount = 20
+    with_titles: bool = False
 
 
 class ToolRead(AgentRead[ToolReply]):
     note: Text
     page: Annotated[int, Meta(ge=1, le=10_000)] = 1
+    page_chars: int = 12_000
+    with_titles: bool = False
 
 
 class ToolLinks(AgentRead[ToolReply]):
