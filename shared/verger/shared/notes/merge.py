@@ -6,6 +6,7 @@ from datetime import date
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter, log
 from verger.shared.notes.draft import require_size
+from verger.shared.notes.log_section import find_section
 from verger.shared.notes.markdown import newline_of, outline
 from verger.shared.notes.names import key
 from verger.shared.notes.parse import declared_tags, parse_note
@@ -107,7 +108,7 @@ def _insert_section(text: str, section: str, parts: list[str]) -> str:
     present = f"\n{text}\n".replace("\r\n", "\n")
     if not (new := [part for part in parts[1:] or parts if f"\n{part}\n" not in present]):
         return text
-    found = log.find_section(text, section)
+    found = find_section(text, section)
     offset = found.heading.start if found else len(text)
     _require_closed(text, offset)
     addition = "\n\n".join(dict.fromkeys([parts[0], *new])) + ("\n\n" if found else "\n")

@@ -35,7 +35,7 @@ def _plan_append(view: VaultView, request: AppendLog) -> Plan[ToolReply]:
     path, entry = found.path or "", _linked_by_file_name(entry, found)
     before = _read_writable(view, _agent_visibility(view, found), path)
     section = view.schema.append_section
-    appended = append_entry(before, section, entry, view.call.actor, clock.today())
+    appended = append_entry(before, section, entry, view.call.actor, clock.now())
     if appended is None:
         return Plan(ToolReply(f"The {section} of {path} already has that entry today.", path))
     if request.dry_run:
