@@ -83,6 +83,7 @@ services:
       VERGER_NATS_URL: nats://gateway@nats:4222
       VERGER_NATS_PASSWORD_FILE: /state/gateway/nats-password
       VERGER_TOKEN: ${VERGER_TOKEN:-}
+      VERGER_NOTIFY: ${VERGER_NOTIFY:-}
       VERGER_PUBLIC_URL: ${VERGER_PUBLIC_URL:-http://127.0.0.1:${VERGER_PORT:-7777}}
     volumes:
       - owner:/run/verger:ro
@@ -150,6 +151,8 @@ services:
     profiles: [ollama]
     image: ${VERGER_OLLAMA_IMAGE:-ollama/ollama}
     read_only: false
+    environment:
+      OLLAMA_CONTEXT_LENGTH: 16384  # By default it cuts a prompt at 4,096 tokens.
     volumes: ["ollama:/root/.ollama"]
 
 volumes:

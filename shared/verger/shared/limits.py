@@ -46,6 +46,7 @@ PUSH_BYTES = 128 * MB
 INCOMING_BYTES = 512 * MB
 """Of the files that one pull or push changes."""
 FETCHES_AT_ONCE = 32
+NOTIFY_BATCH_SECONDS = 30
 
 PROMPT_BYTES = 4 * KB
 LARGEST_PROMPT_BYTES = 64 * KB

@@ -28,6 +28,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"VERGER_{name.u
     model_api: Literal["openai", "anthropic"] = "openai"
     model_mode: Literal["auto", "tools", "single"] = "auto"
     model_timeout: Annotated[float, msgspec.Meta(gt=0)] = 180
+    notify: str | None = None
     rescan_seconds: Annotated[float, msgspec.Meta(gt=0)] = 30
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
