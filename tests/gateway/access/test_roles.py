@@ -8,6 +8,7 @@ from tests.gateway.callers import bare, holder
 from tests.support.client import Client
 from verger.gateway.route import V
 from verger.gateway.routes import ROUTES
+from verger.shared.access import Role
 
 PUBLIC = {
     "GET /",
@@ -26,8 +27,15 @@ READER = {f"GET /{path}" for path in ("metrics", "api/events", "api/vaults")} | 
 READER |= {f"POST {V}/git/git-upload-pack"}
 GUARDED = {f"{route.method} {route.path}": route for route in ROUTES}
 GUARDED = {name: route for name, route in GUARDED.items() if name not in PUBLIC}
+OWNER_ONLY_IN_A_VAULT = {f"POST {V}/{path}" for path in ("ledger/prune", "privacy")}
+EDITOR = READER | {name for name in GUARDED if V in name} - OWNER_ONLY_IN_A_VAULT
+EDITOR |= {
+    f"GET /api/{path}" for path in ("runs", "runs/{run}", "runs/{run}/file", "agents", "model")
+}
+EDITOR |= {"POST /api/runs/{run}/retry", "POST /api/session/link"}
+ALLOWED = {Role.AGENT: AGENT, Role.READER: READER, Role.EDITOR: EDITOR, Role.OWNER: set(GUARDED)}
 
-REQUIRED = {"path": "people/ada.md", "id": "1", "service": "git-upload-pack"}
+REQUIRED = {"path": "people/ada.md", "id": 1, "upTo": 1, "service": "git-upload-pack"}
 
 
 def address(route, vault):
@@ -44,32 +52,35 @@ async def test_every_route_but_the_public_ones_needs_a_token(gateway):
         assert (await bare(gateway, method, path)).status in (200, 400, 503), name
 
 
-@pytest.mark.parametrize(
-    ("role", "allowed"), [("agent", AGENT), ("reader", READER), ("owner", set(GUARDED))]
-)
-async def test_a_role_is_let_in_on_its_own_routes_and_no_other(server, vault, role, allowed):
+@pytest.mark.parametrize("role", Role)
+async def test_a_role_is_let_in_on_its_own_routes_and_no_other(server, vault, role):
     client = await holder(server, role, None if role == "owner" else vault.id)
+    wrong = {}
     for name, route in GUARDED.items():
         # The stray parameter is refused next after the role, so that no request has an effect.
         reply = await client.send(route.method, address(route, vault.id), params={"stray": "1"})
-        assert reply.status == (400 if name in allowed else 403), name
+        if reply.status != (400 if name in ALLOWED[role] else 403):
+            wrong[name] = reply.status
+    assert not wrong
 
 
-@pytest.mark.parametrize(("role", "allowed"), [("agent", AGENT), ("reader", READER)])
+@pytest.mark.parametrize("role", sorted(set(Role) - {Role.OWNER}))
 @pytest.mark.parametrize("other", ["other", "no-such-vault"])
-async def test_a_bound_token_is_refused_in_any_other_vault(server, vault, role, allowed, other):
+async def test_a_bound_token_is_refused_in_any_other_vault(server, vault, role, other):
     await server.create_vault("other")
     client = await holder(server, role, vault.id)
     served = {}
-    for route in (GUARDED[name] for name in allowed if V in name):
+    for route in (GUARDED[name] for name in ALLOWED[role] if V in name):
         fields = route.request.__struct_encode_fields__
         needed = fields[: len(fields) - len(route.request.__struct_defaults__)]
-        reply = await client.send(
-            route.method,
-            address(route, other),
-            {"command": "search", "query": "ada"} if route.method == "POST" else None,
-            params={field: REQUIRED.get(field, "ada") for field in needed if field != "vault"},
-        )
+        given = {field: REQUIRED.get(field, "ada") for field in needed if field != "vault"}
+        query = {
+            key: given.pop(key)
+            for key in list(given)
+            if route.method == "GET" or key in route.query
+        }
+        body = {"command": "search", "query": "ada"} if route.own_body else given
+        reply = await client.send(route.method, address(route, other), body or None, params=query)
         if reply.status != 403 or b"another vault" not in reply.body:
             served[route.path] = reply.body
     assert not served

@@ -32,7 +32,9 @@ async def test_a_session_outlives_a_restart_but_not_a_change_of_token(tmp_path):
         browser = await sign_in(server, token=server.token)
     async with in_process(settings, ["gateway"]) as server:
         assert (await who(server, browser))["role"] == "owner"
-    async with in_process(replace(settings, token="another-token"), ["gateway"]) as server:
+    async with in_process(
+        replace(settings, token="another-token-of-the-owner"), ["gateway"]
+    ) as server:
         assert (await who(server, browser))["role"] is None
 
 

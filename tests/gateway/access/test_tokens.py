@@ -8,7 +8,7 @@ from structlog.testing import capture_logs
 from tests.gateway.callers import bare, holder
 from tests.support.client import Client
 from tests.support.server import in_process, make_settings
-from verger.gateway.access.handlers import ListTokens, list_tokens
+from verger.gateway.access.token_routes import ListTokens, list_tokens
 from verger.gateway.route import Route
 from verger.shared.errors import VergerError
 

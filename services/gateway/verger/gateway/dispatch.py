@@ -72,10 +72,10 @@ async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.Stre
         context.call = Call(
             context.call.id, token.principal, key=f"{token.id}:{key}" if key else None
         )
-    with gateway.concurrency.hold(token):
+    with gateway.rate_limits.request_in_progress(token):
         request = await read_request(route, http)
         if route.handler is None:
-            passed = await gateway.bus.ask_json(request, context.call)
+            passed = await context.ask_json(request)
             return tagged_response(passed) if route.tagged else json_response(passed, route.status)
         reply = await route.handler(context, request)
     return reply if isinstance(reply, web.StreamResponse) else json_response(reply, route.status)
@@ -112,6 +112,8 @@ def _failure(http: web.Request, error: Exception) -> web.Response:
         case _:
             log.error("a request failed", exc_info=error, request_id=http[_REQUEST_ID])
             failure = VergerError(Code.INTERNAL, "The gateway hit a fault. Its log has more.")
+    if "retryAfter" in failure.details:
+        headers["Retry-After"] = str(failure.details["retryAfter"])
     if failure.code is Code.UNAUTHORIZED:
         headers["WWW-Authenticate"] = "Bearer"
     if http.headers.get("User-Agent", "").startswith("git/"):

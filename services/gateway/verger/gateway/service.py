@@ -68,7 +68,9 @@ def _load(settings: Settings, bus: Bus, database: AccessDatabase) -> Gateway:
     import_json_files(settings.state("gateway"), database)
     tokens = Tokens(settings, database)
     sessions = Sessions(database, tokens)
-    return Gateway(bus, tokens, sessions, Feed(), Streams(), RequestMetrics(), load_web_files())
+    return Gateway(
+        settings, bus, tokens, sessions, Feed(), Streams(), RequestMetrics(), load_web_files()
+    )
 
 
 async def _listen(runner: web.AppRunner, settings: Settings) -> URL:

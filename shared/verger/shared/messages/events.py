@@ -90,6 +90,10 @@ class VaultSynced(Event, tag="vault.synced"):
     conflicts: int
 
 
+class SyncFailed(Event, tag="sync.failed"):
+    """A vault's timed sync has begun to fail. Doctor gives the cause."""
+
+
 class CaptureFinished(Event, tag="capture.finished"):
     run: str
     status: str
@@ -110,5 +114,6 @@ AnyEvent = (
     | VaultUnmounted
     | VaultUpdated
     | VaultSynced
+    | SyncFailed
     | CaptureFinished
 )

@@ -19,14 +19,30 @@ def identify(gateway: Gateway, http: web.Request, *, basic: bool = False) -> Tok
     scheme, _, credentials = http.headers.get("Authorization", "").partition(" ")
     match scheme.lower():
         case "bearer":
-            return gateway.tokens.by_hash(digest(credentials.strip()))
+            return token_for(gateway, http, credentials)
         case "basic" if basic:
             refuse_other_sites(http)
-            return gateway.tokens.by_hash(digest(_password(credentials)))
+            return token_for(gateway, http, _password(credentials))
     if cookie := http.cookies.get(cookie_name(http)):
         refuse_other_sites(http)
         return gateway.sessions.token_of(cookie)
     return None
+
+
+def token_for(gateway: Gateway, http: web.Request, secret: str) -> Token | None:
+    """Find the token that a secret stands for. A wrong secret counts as a failed sign-in."""
+    hash = digest(secret.strip())
+    # An expired secret is no guess, and its OAuth client needs the 401 that makes it refresh.
+    if gateway.tokens.stored(hash) is None:
+        gateway.rate_limits.count_failed_sign_in(http.remote)
+    return gateway.tokens.by_hash(hash)
+
+
+def is_still_valid(gateway: Gateway, http: web.Request, token: Token) -> bool:
+    """Check again the credentials of a request that stays open."""
+    if "Authorization" in http.headers:
+        return gateway.tokens.by_hash(token.hash) is not None
+    return gateway.sessions.token_of(http.cookies.get(cookie_name(http), "")) is not None
 
 
 def cookie_name(http: web.Request) -> str:

@@ -56,4 +56,4 @@ def import_json_files(folder: Path, database: AccessDatabase) -> None:
 
 def _converted(old: _Token) -> Token:
     vaults = (VaultIdentity(old.vault, old.vault_uid),) if old.vault_uid else None
-    return Token(old.id, old.name, old.role, old.hash, old.created, vaults)
+    return Token(old.name, old.role, old.hash, vaults, id=old.id, created=old.created)

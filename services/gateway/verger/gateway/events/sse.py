@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from verger.gateway.access.checks import identify
+from verger.gateway.access.checks import is_still_valid
 from verger.gateway.events.feed import EVERY_VAULT, Item, frame
 from verger.gateway.state import RequestContext
 from verger.shared.access import Permission
@@ -34,7 +34,7 @@ async def follow_events(context: RequestContext, request: FollowEvents) -> web.S
     gateway, http = context.gateway, context.http
 
     def may_go_on() -> bool:
-        return http.transport is not None and identify(gateway, http) is not None
+        return http.transport is not None and is_still_valid(gateway, http, context.caller)
 
     cursor = _Cursor(context, request.vault)
     response = web.StreamResponse(headers={"Content-Type": EVENT_STREAM, "X-Accel-Buffering": "no"})
@@ -54,19 +54,20 @@ async def follow_events(context: RequestContext, request: FollowEvents) -> web.S
 
 
 class _Cursor:
-    """A place in the feed, and the vault whose events pass."""
+    """A position in the feed, and the vaults whose events pass."""
 
     def __init__(self, context: RequestContext, asked: str | None) -> None:
         self._context = context
         self._feed = context.gateway.feed
         self._asked = asked
-        self._bound = context.call.principal.vaults is not None
-        self._vault = EVERY_VAULT
+        self._restricted = context.call.principal.vaults is not None
+        self._vaults: set[str] | None = None
+        """Their present ids, or None for all."""
         self._position = self._feed.end
         self._opening = f"id: {self._feed.newest_id}\n\n".encode()
 
     async def open(self) -> None:
-        self._vault = await self._resolve()
+        self._vaults = await self._resolve()
         last = self._context.http.headers.get("Last-Event-ID")
         if not last:
             return
@@ -89,44 +90,46 @@ class _Cursor:
             yield frames
 
     async def _next(self) -> tuple[bytes, bool]:
-        """The next frames, and whether the vault is still there to follow."""
+        """Wait for the next frames. Also tell whether any vault is left to follow."""
         while True:
             await self._feed.wait_past(self._position)
             items = self._feed.since(self._position)
             own = [item for item in items or [] if self._passes(item)]
-            if items is None or self._may_have_moved(items) or (self._bound and own):
-                before = self._vault
-                if not await self._follow():
+            if items is None or self._may_have_moved(items) or (self._restricted and own):
+                before = self._vaults
+                if not await self._resolve_again():
                     return b"".join(i.frame for i in own if i.kind is VaultUnmounted), False
-                if items is None or self._vault != before:
+                if items is None or self._vaults != before:
                     return self._resync(), True
             self._position += len(items)
             if own:
                 return b"".join(item.frame for item in own), True
 
     def _passes(self, item: Item) -> bool:
-        return item.vault == self._vault or EVERY_VAULT in (item.vault, self._vault)
+        return self._vaults is None or item.vault in self._vaults or item.vault == EVERY_VAULT
 
     def _may_have_moved(self, items: list[Item]) -> bool:
-        return self._vault != EVERY_VAULT and any(item.kind in _MAY_MOVE_IDS for item in items)
+        return self._vaults is not None and any(item.kind in _MAY_MOVE_IDS for item in items)
 
     def _resync(self) -> bytes:
         self._position = self._feed.end
-        return frame(Resync(vault=self._vault), self._feed.newest_id)
+        vault = min(self._vaults) if self._vaults and len(self._vaults) == 1 else EVERY_VAULT
+        return frame(Resync(vault=vault), self._feed.newest_id)
 
-    async def _follow(self) -> bool:
-        """While the indexer is away, the vault's last id stands."""
+    async def _resolve_again(self) -> bool:
+        """Update the vaults' ids; False if none is left. While the indexer is away, they stand."""
         try:
-            self._vault = await self._resolve()
+            self._vaults = await self._resolve()
         except VergerError as error:
             return error.code is Code.UNAVAILABLE
         return True
 
-    async def _resolve(self) -> str:
+    async def _resolve(self) -> set[str] | None:
         if self._asked:
-            return (await self._context.ask(ResolveVault(self._asked))).id
-        if not self._bound:
-            return EVERY_VAULT
-        for vault in await self._context.ask(ListVaults()):
-            return (await self._context.ask(ResolveVault(vault.id))).id
-        raise VergerError(Code.FORBIDDEN, "This token's vault is gone. Ask for a new token.")
+            return {(await self._context.ask(ResolveVault(self._asked))).id}
+        if not self._restricted:
+            return None
+        # A vault that redirects to another answers nothing under its own id.
+        if ids := {each.id for each in await self._context.ask(ListVaults()) if not each.alias_of}:
+            return ids
+        raise VergerError(Code.FORBIDDEN, "This token's vaults are gone. Ask for a new token.")

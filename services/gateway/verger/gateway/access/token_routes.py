@@ -1,0 +1,153 @@
+"""The routes that make, list and revoke tokens."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import asdict
+
+from verger.gateway.access.token_names import checked_name
+from verger.gateway.access.tokens import Token, Tokens, digest, new_secret
+from verger.gateway.route import Route
+from verger.gateway.state import RequestContext
+from verger.shared import clock
+from verger.shared.access import Role
+from verger.shared.errors import Code, VergerError
+from verger.shared.ids import vault_id
+from verger.shared.messages.base import Message, Ok, Request, Text
+from verger.shared.messages.vaults import ResolveVault, VaultIdentity
+
+
+class TokenInfo(Message):
+    id: str
+    name: str
+    role: Role
+    vault: str | None
+    """Its vault, if it has exactly one."""
+    created: str
+    vaults: list[str] | None = None
+    """Its vaults, if it is an editor's or has several."""
+    expires: str | None = None
+    client: str | None = None
+    """The OAuth client that holds it."""
+    scope: str | None = None
+    granted_by: str | None = None
+
+
+class NewToken(TokenInfo, kw_only=True):
+    token: str
+    privacy: str | None = None
+    """For an agent: what it cannot see, and how to change that."""
+
+
+class CreateToken(Request[NewToken]):
+    """Make a token, which is shown only once.
+
+    An agent's needs one vault, an editor's one or more, and a reader's may have any.
+    `expires` is an ISO time, in the server's time zone unless it names another.
+    """
+
+    name: Annotated[str, Meta(min_length=1, max_length=64)]
+    role: Role
+    vault: Text | None = None
+    vaults: Annotated[tuple[Text, ...], Meta(min_length=1, max_length=100)] | None = None
+    expires: Text | None = None
+
+
+class ListTokens(Request[list[TokenInfo]]):
+    """List the tokens and OAuth grants, without their secrets."""
+
+
+class RevokeToken(Request[Ok]):
+    """Revoke a token, and end its sessions, event streams and OAuth grants."""
+
+    id: Text
+
+
+async def create_token(context: RequestContext, request: CreateToken) -> NewToken:
+    name, expires = checked_name(request.name, request.role), _expiry(request.expires)
+    vaults, secret = await _vaults(context, request), new_secret()
+    token = Token(name, request.role, digest(secret), vaults, expires)
+
+    async def add() -> NewToken:
+        tokens = context.gateway.tokens
+        return NewToken(**asdict(_info(tokens, await tokens.add(token))), token=secret)
+
+    return await context.gateway.idempotency.once(context.call.key, request, add)
+
+
+async def list_tokens(context: RequestContext, request: ListTokens) -> list[TokenInfo]:
+    tokens = context.gateway.tokens
+    return sorted((_info(tokens, token) for token in tokens.issued()), key=lambda it: it.created)
+
+
+async def revoke_token(context: RequestContext, request: RevokeToken) -> Ok:
+    gateway, id = context.gateway, request.id
+
+    async def revoke() -> Ok:
+        if all(token.id != id for token in gateway.tokens.issued()):
+            raise VergerError(
+                Code.NOT_FOUND, f"No token has the id {id!r}. `verger token list` shows them."
+            )
+        await gateway.tokens.revoke(id)
+        gateway.streams.recheck()
+        return Ok(True)
+
+    return await gateway.idempotency.once(context.call.key, request, revoke)
+
+
+async def _vaults(
+    context: RequestContext, request: CreateToken
+) -> tuple[VaultIdentity, ...] | None:
+    """Resolve the vaults that a new token names, and check that they suit its role."""
+    ids = dict.fromkeys(vault_id(id) for id in (request.vault, *(request.vaults or ())) if id)
+    match request.role:
+        case Role.OWNER if ids:
+            problem = "An owner's token reaches every vault. Name none, or make an editor's."
+        case Role.EDITOR if not ids:
+            problem = "An editor's token works in named vaults. Name its `vault` or `vaults`."
+        case Role.AGENT if len(ids) != 1:
+            problem = "An agent's token works in exactly one vault. Make a token for each."
+        case _:
+            found = [await context.ask(ResolveVault(id)) for id in ids]
+            return tuple({vault.uid: vault for vault in found}.values()) or None
+    raise VergerError(Code.INVALID, problem)
+
+
+def _expiry(text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        given = datetime.fromisoformat(text.strip())
+        expires = given if given.tzinfo else given.astimezone()
+    except (ValueError, OverflowError) as error:
+        raise VergerError(
+            Code.INVALID, "`expires` is not an ISO time. Write it as 2031-02-03T18:00:00Z."
+        ) from error
+    if expires <= clock.now():
+        raise VergerError(
+            Code.INVALID, f"`expires` is {text}, which has passed. Give a later time."
+        )
+    return expires
+
+
+def _info(tokens: Tokens, token: Token) -> TokenInfo:
+    info = TokenInfo(token.id, token.name, token.role, token.vault, token.created, vault_ids(token))
+    info.expires = token.expires.isoformat() if token.expires else None
+    if token.grant and (granter := tokens.by_hash(token.grant.granter_hash)):
+        info.client, info.scope = token.grant.client_name, token.grant.scope
+        info.granted_by = granter.name
+    return info
+
+
+def vault_ids(token: Token) -> list[str] | None:
+    """List a token's vaults, where `vault` alone may not be enough to name them."""
+    several = token.role is Role.EDITOR or token.vault is None
+    return [vault.id for vault in token.vaults] if token.vaults and several else None
+
+
+ROUTES = (
+    Route("POST", "/api/tokens", CreateToken, create_token, status=201),
+    Route("GET", "/api/tokens", ListTokens, list_tokens),
+    Route("DELETE", "/api/tokens/{id}", RevokeToken, revoke_token),
+)
