@@ -26,6 +26,8 @@ class Mount(Message):
     """The names of the open sync channels. Their addresses are triage's secret."""
     commit_every: int = 0
     sync_every: int = 0
+    sync_every_given: bool = False
+    """Whether the owner chose `sync_every`, so that setting a remote does not change it."""
     sync_failure: str | None = None
     """Why the timer's last sync failed, until one succeeds."""
 
