@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verger.indexer.catalog.lookalikes import LookAlikes
+from verger.shared.notes.parse import parse_note
 
 NOTES = {
     "people/jane-smith.md": ["jane-smith", "JS"],
@@ -111,3 +112,19 @@ def test_changes_leave_what_a_fresh_index_would_hold(changes, query):
         return [(found.path, found.score) for found in index.find(query, anyone)]
 
     assert scores(index) == scores(build(notes))
+
+
+def test_the_same_text_under_a_new_name_is_found_unless_many_notes_share_it():
+    def fingerprint(text):
+        return parse_note("a.md", text).fingerprint
+
+    text = "Runs the night ferry between Leith and the islands."
+    index = LookAlikes()
+    index.add("a.md", ["a"], fingerprint(f"---\ntype: org\n---\n# A\n\n{text}\n\n## Log\n- met\n"))
+    again = fingerprint(f"# Quite other\n{text.replace(' and ', '  and ')}")
+    [found] = index.find(["quite-other"], anyone, fingerprint=again)
+    assert (found.path, found.reason) == ("a.md", "the same text")
+    assert index.find(["quite-other"], anyone, fingerprint=fingerprint(f"{text} More.")) == []
+    for path in "bcd":
+        index.add(path, [path], again)
+    assert index.find(["quite-other"], anyone, fingerprint=again) == []

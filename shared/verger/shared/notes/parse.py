@@ -1,6 +1,7 @@
 """Everything that the index keeps about a note, read in one pass."""
 
 import re
+from hashlib import blake2b
 
 import msgspec
 
@@ -13,11 +14,13 @@ from verger.shared.notes.values import Value
 from verger.shared.wording import excerpt
 
 # Raise this when the same text would parse differently, so that cached results are dropped.
-PARSER_VERSION = 4
+PARSER_VERSION = 5
 
 _SUMMARY_CHARS = 160
 _TITLE_CHARS = 300
 _LINE_CHARS = 1000
+_LEAST_FINGERPRINT_CHARS = 30
+_FINGERPRINT_CHARS = 4000
 _TAG = re.compile(
     r"#(?<!\S#)([^\s\x00-,.:-@\[-^`{-~"
     r"\u2000-\u200b\u2010-\u206f\u3000-\u3004\uff01-\uff0f]++)"
@@ -59,7 +62,8 @@ class Parsed(msgspec.Struct, frozen=True, gc=False, array_like=True):
     `summary` is one plain line, perhaps empty. `frontmatter` also holds the `key:: value` fields
     that the block does not override. `links` are the distinct `Link.target`s in order, attachments
     among them. `body` is the offset at which the body starts. `problems` are sentences about what
-    cannot be read as its author meant. `private` is whether the note is marked so.
+    cannot be read as its author meant. `private` is whether the note is marked so. `fingerprint`
+    is the same for notes with the same text under their titles, and 0 if there is too little.
     """
 
     name: str
@@ -75,6 +79,7 @@ class Parsed(msgspec.Struct, frozen=True, gc=False, array_like=True):
     body: int
     problems: tuple[str, ...]
     private: bool = False
+    fingerprint: int = 0
 
 
 def parse_note(path: str, text: str) -> Parsed:
@@ -108,6 +113,7 @@ def parse_note(path: str, text: str) -> Parsed:
         body=block.body,
         problems=problems,
         private=is_private,
+        fingerprint=_fingerprint(body),
     )
 
 
@@ -116,6 +122,15 @@ def declared_tags(block: frontmatter.Frontmatter) -> list[str]:
     value = block.get("tags") or block.get("tag") or []
     written = value.replace(",", " ").split() if isinstance(value, str) else value
     return [tag for word in written if (tag := word.lstrip("#"))]
+
+
+def _fingerprint(body: str) -> int:
+    title = _OPENING_TITLE.match(body)
+    start = title.end() if title else 0
+    words = "".join(body[start : start + _FINGERPRINT_CHARS].partition("\n## Log")[0].split())
+    if len(words) < _LEAST_FINGERPRINT_CHARS:
+        return 0
+    return int.from_bytes(blake2b(words.lower().encode(), digest_size=7).digest())
 
 
 def _problems(text: str, block: frontmatter.Frontmatter, masked: str) -> tuple[str, ...]:

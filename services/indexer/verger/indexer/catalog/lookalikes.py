@@ -1,4 +1,4 @@
-"""Finding names that may mean the same thing as another. A likeness is only ever a hint."""
+"""Finding notes that may be about the same thing as another. A likeness is only ever a hint."""
 
 import re
 from collections import defaultdict
@@ -53,19 +53,26 @@ _BY_WEAKEST_WORD = {
 
 class LookAlikes:
     def __init__(self) -> None:
-        self._waiting: dict[str, Sequence[str]] = {}
+        self._waiting: dict[str, tuple[Sequence[str], int]] = {}
+        self._fingerprints: dict[str, int] = {}
+        self._by_fingerprint: dict[int, list[str]] = {}
         self._names: dict[str, list[Name]] = {}
         self._by_word: dict[str, list[Name]] = {}
         """By the consonants of a name's first word and of its last, and by its acronym."""
         self._by_length: defaultdict[int, dict[str, list[Name]]] = defaultdict(dict)
 
-    def add(self, path: str, names: Sequence[str]) -> None:
+    def add(self, path: str, names: Sequence[str], fingerprint: int = 0) -> None:
         """Give a note's names. They are indexed only by `settle` or `find`, to keep mounts fast."""
         self.remove(path)
-        self._waiting[path] = names
+        self._waiting[path] = names, fingerprint
 
     def remove(self, path: str) -> None:
         self._waiting.pop(path, None)
+        if fingerprint := self._fingerprints.pop(path, 0):
+            others = self._by_fingerprint[fingerprint]
+            others.remove(path)
+            if not others:
+                del self._by_fingerprint[fingerprint]
         for name in self._names.pop(path, ()):
             for table, entry in self._places(name):
                 table[entry].remove(name)
@@ -75,7 +82,10 @@ class LookAlikes:
     def settle(self, notes: int) -> bool:
         """Index up to so many added notes, and tell whether any are left."""
         for _ in range(min(notes, len(self._waiting))):
-            path, names = self._waiting.popitem()
+            path, (names, fingerprint) = self._waiting.popitem()
+            if fingerprint:
+                self._fingerprints[path] = fingerprint
+                self._by_fingerprint.setdefault(fingerprint, []).append(path)
             self._names[path] = _read_names(path, names)
             for name in self._names[path]:
                 for table, entry in self._places(name):
@@ -83,11 +93,23 @@ class LookAlikes:
         return bool(self._waiting)
 
     def find(
-        self, names: Sequence[str], allowed: Callable[[str], bool], limit: int = 3
+        self,
+        names: Sequence[str],
+        allowed: Callable[[str], bool],
+        limit: int = 3,
+        fingerprint: int = 0,
     ) -> list[LookAlike]:
-        """The allowed notes that have a name like one of these, the likeliest first."""
+        """The allowed notes that have a name like one of these, or this text, the likeliest first."""
         self.settle(len(self._waiting))
-        best: dict[str, LookAlike] = {}
+        same_text = list(
+            islice(filter(allowed, self._by_fingerprint.get(fingerprint, ())), _FEW + 1)
+        )
+        # A text that many notes share is a template's.
+        best = {
+            path: LookAlike(path, 0.97, "the same text")
+            for path in same_text
+            if len(same_text) <= _FEW
+        }
         for name in _read_names("", names):
             for other, (score, reason) in self._likenesses(name, allowed):
                 if other.path not in best or best[other.path].score < round(score, 2):
