@@ -99,7 +99,7 @@ class LookAlikes:
         limit: int = 3,
         fingerprint: int = 0,
     ) -> list[LookAlike]:
-        """The allowed notes that have a name like one of these, or this text, the likeliest first."""
+        """The allowed notes with a name like one of these, or this text, the likeliest first."""
         self.settle(len(self._waiting))
         same_text = list(
             islice(filter(allowed, self._by_fingerprint.get(fingerprint, ())), _FEW + 1)
