@@ -1,21 +1,35 @@
-"""What notes add to CommonMark: wikilinks, comments, callouts, highlights and block ids.
+"""What notes add to CommonMark: wikilinks, maths, comments, callouts, highlights, block ids.
 
 Everything here is pure, and takes time in proportion to the text.
 """
 
 import re
 from collections.abc import Iterator
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
+from verger.indexer.views.code_blocks import format_code_blocks
+from verger.indexer.views.maths import mathml
 from verger.shared.html import unsafe_html
 from verger.shared.notes import frontmatter
 from verger.shared.notes.links import links_in
-from verger.shared.notes.markdown import COMMENT, Block, mask_code, outline, splice
+from verger.shared.notes.markdown import (
+    COMMENT,
+    Block,
+    line_at,
+    mask_code,
+    maths_spans,
+    outline,
+    splice,
+)
 from verger.shared.notes.names import key
 
 _HEADING_LINK = re.compile(r"!?\[\[(?<!\\\[\[)#([^\[\]\n|]++)(?:\|([^\[\]\n]*+))?\]\]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-_CALLOUT = re.compile(r"<blockquote>\n<p>\[!([\w-]++)(?:\|[^\]\n]*+)?\][+-]?[ \t]*+(.*+)")
+_CALLOUT = re.compile(
+    r"<blockquote>\n<p( [^<>]*+)?>\[!([\w-]++)(?:\|[^\]\n]*+)?\][+-]?[ \t]*+(.*+)"
+)
+_FORMULA = re.compile(r'<code data-tex="([^"<>]*+)"></code>')
+_QUOTE_MARKS = re.compile(r"\n[ \t>]*+")
 _FOOTNOTE = re.compile(
     r'(?P<mark><sup class="footnote-reference"><a href="#)|<div class="footnote-definition" id="'
 )
@@ -33,22 +47,56 @@ _PROSE = re.compile(
 )
 
 
-def html_of(text: str, part: str = "", serial: int = 0) -> str | None:
+def html_of(text: str, part: str = "", serial: int = 0, *, lines: bool = False) -> str | None:
     """Render a note's body, or only the heading or `^block` named by `part`; None if absent.
 
     The HTML is not sanitised. Wikilinks have become relative links and embeds images. `serial`
-    keeps the footnotes of notes on one page apart.
+    keeps the footnotes of notes on one page apart. With `lines`, each block of a whole note
+    carries the number of its line in the file.
     """
-    body = text[frontmatter.read(text).body :].replace("\r\n", "\n")
-    body = splice(body, ((*found.span(), "") for found in COMMENT.finditer(mask_code(body))))
+    start = frontmatter.read(text).body
+    written = text[start:].replace("\r\n", "\n")
+    comments = [(*found.span(), "") for found in COMMENT.finditer(mask_code(written))]
+    body = splice(written, comments)
     shown = _section_or_block(body, part) if part else body
     if shown is None:
         return None
-    html = unsafe_html(splice(shown, _without_overlaps(sorted(_wikilinks(shown)))))
+    masked = mask_code(shown)
+    tags = list(_without_overlaps(sorted([*_wikilinks(shown, masked), *_formulas(shown, masked)])))
+    numbers: list[int] = []
+    if lines and not part:
+        numbers = list(range(line_at(text, start), text.count("\n") + 2))
+        numbers = _lines_left(_lines_left(numbers, written, comments), body, tags)
+    html = unsafe_html(splice(shown, tags), numbers)
     html = _FOOTNOTE.sub(
         lambda found: (found["mark"] or '<div data-footnote id="') + f"fn:{serial}n", html
     )
-    return _format_prose(_CALLOUT.sub(_callout, html))
+    html = _format_prose(_CALLOUT.sub(_callout, html))
+    return format_code_blocks(_FORMULA.sub(_draw_formula, html))
+
+
+def _lines_left(numbers: list[int], text: str, edits: list[tuple[int, int, str]]) -> list[int]:
+    """Given the number of each line of a text, drop those that edits join to an earlier line."""
+    joined: set[int] = set()
+    offset = line = 0
+    for start, end, _ in edits:
+        first = line + text.count("\n", offset, start)
+        offset, line = end, first + text.count("\n", start, end)
+        joined.update(range(first + 1, line + 1))
+    return [number for at, number in enumerate(numbers) if at not in joined]
+
+
+def _formulas(body: str, masked: str) -> Iterator[tuple[int, int, str]]:
+    """Replace each formula with an empty tag, so that markdown leaves its TeX alone."""
+    for start, end in maths_spans(masked):
+        tex = _QUOTE_MARKS.sub("\n", body[start:end])
+        yield start, end, f'<code data-tex="{quote(tex)}"></code>'
+
+
+def _draw_formula(found: re.Match[str]) -> str:
+    tex = unquote(found[1])
+    is_block = tex.startswith("$$")
+    return mathml(tex[2:-2] if is_block else tex[1:-1], is_block=is_block)
 
 
 def _section_or_block(body: str, part: str) -> str | None:
@@ -75,8 +123,7 @@ def _block(body: str, blocks: list[Block], id: str) -> str | None:
     return body[before[-1].start : before[-1].end]
 
 
-def _wikilinks(body: str) -> Iterator[tuple[int, int, str]]:
-    masked = mask_code(body)
+def _wikilinks(body: str, masked: str) -> Iterator[tuple[int, int, str]]:
     for link in links_in(body, 0, masked):
         if link.wiki:
             address = f"{quote(link.target)}#{quote(link.heading or '')}"
@@ -107,10 +154,10 @@ def _literal(text: str) -> str:
 
 
 def _callout(found: re.Match[str]) -> str:
-    title, closed, _ = found[2].partition("</p>")
+    line, kind, (title, closed, _) = found[1] or "", found[2], found[3].partition("</p>")
     return (
-        f'<blockquote data-callout="{found[1].lower()}">\n'
-        f"<p data-callout-title>{title or found[1].capitalize()}</p>{'' if closed else '<p>'}"
+        f'<blockquote data-callout="{kind.lower()}"{line}>\n'
+        f"<p data-callout-title>{title or kind.capitalize()}</p>{'' if closed else '<p>'}"
     )
 
 
