@@ -58,3 +58,10 @@ def test_a_note_is_found_by_its_title(bound, agent):
 def test_a_refile_that_changes_nothing_says_so_and_warns_of_nothing(bound, agent):
     result = bound.run("note refile ada -t person")
     assert (result.stdout, result.stderr) == ("people/ada.md is already filed so.\n", "")
+
+
+def test_an_agents_append_is_marked_until_it_is_seen(bound, agent):
+    assert "append (unseen)" in bound.ok("activity")
+    [entry] = bound.json("activity --unseen")["entries"]
+    assert "Left to review: 0 appends" in bound.ok(f"seen {entry['id']}")
+    assert "unseen" not in bound.ok("activity")

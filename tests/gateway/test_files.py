@@ -1,4 +1,12 @@
+import os
+import random
+
+import aiohttp
+import pytest
+
 from tests.gateway.callers import bare
+from verger.shared import limits
+from verger.shared.messages.uploads import PART_BYTES
 
 
 async def test_the_page_allows_only_its_own_files(gateway):
@@ -37,3 +45,39 @@ async def test_an_attachment_comes_byte_for_byte_and_cannot_run(server):
         assert reply.headers["Content-Disposition"].count(";") == 1
         assert reply.headers["Content-Security-Policy"].endswith("; sandbox")
         assert reply.headers["X-Content-Type-Options"] == "nosniff"
+
+
+async def test_a_download_honours_range_and_its_conditions(vault):
+    data = random.Random(1).randbytes(3 * PART_BYTES + 5)
+    vault.write("film.mp4", data)
+    size, tag = len(data), (await vault.get("/attachment", path="film.mp4")).headers["ETag"]
+
+    async def get(**headers):
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        return await vault.get("/attachment", named, path="film.mp4")
+
+    ranges = {"0-0": (0, 0), "7-": (7, size - 1), "-3": (size - 3, size - 1)}
+    ranges |= {f"5-{size * 2}": (5, size - 1), f"1-{PART_BYTES + 1}": (1, PART_BYTES + 1)}
+    for asked, (first, last) in ranges.items():
+        reply = await get(Range=f"bytes={asked}", If_Range=tag)
+        assert (reply.status, reply.body) == (206, data[first : last + 1])
+        assert reply.headers["Content-Range"] == f"bytes {first}-{last}/{size}"
+    beyond = await get(Range=f"bytes={size}-")
+    assert (beyond.status, beyond.headers["Content-Range"]) == (416, f"bytes */{size}")
+    for ignored in ({"Range": "pages=1"}, {"Range": "bytes=0-1", "If_Range": '"older"'}):
+        assert ((reply := await get(**ignored)).status, reply.body) == (200, data)
+
+    assert (await get(If_None_Match=tag)).status == 304
+    vault.write("film.mp4", b"")
+    assert ((reply := await get(If_None_Match=tag)).status, reply.body) == (200, b"")
+
+
+async def test_a_download_breaks_off_rather_than_mix_two_versions(vault):
+    vault.write("film.mp4", b"")
+    os.truncate(vault.root / "film.mp4", 200 * limits.MB)
+    headers = {"Authorization": f"Bearer {vault.token}"}
+    async with vault.http.get(f"{vault.url}/attachment?path=film.mp4", headers=headers) as reply:
+        assert reply.content_length == 200 * limits.MB
+        os.truncate(vault.root / "film.mp4", 201 * limits.MB)
+        with pytest.raises(aiohttp.ClientPayloadError):
+            await reply.read()

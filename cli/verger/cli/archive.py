@@ -25,6 +25,9 @@ _MANIFEST = "verger-backup.json"
 _FOLDERS = ("registry", "triage", "gateway", "capture", "agents")
 """The indexer's is left out: it holds only a cache."""
 _THIS_MACHINES = ("nats-password", "address")
+_UPLOADS = "triage/uploads"
+_LEDGER_FILES = "triage/files"
+"""These can be large and never change, so they go into the archive without a copy."""
 _ASIDE = ".restore-"
 
 
@@ -50,6 +53,9 @@ def write_backup(settings: Settings, stream: IO[bytes]) -> None:
                 archive.add(copy / _MANIFEST, _MANIFEST)
                 for name in _FOLDERS:
                     archive.add(copy / name, name)
+                for file in (settings.home / _LEDGER_FILES).glob("*"):
+                    with suppress(FileNotFoundError):  # It was pruned meanwhile.
+                        archive.add(file, f"{_LEDGER_FILES}/{file.name}")
             return
 
 
@@ -94,7 +100,8 @@ def _copy_state(home: Path, copy: Path) -> None:
         (copy / name).mkdir()
         with suppress(FileNotFoundError):
             for entry in filter(_is_state, (home / name).iterdir()):
-                _copy(entry, copy / name / entry.name)
+                if f"{name}/{entry.name}" not in (_UPLOADS, _LEDGER_FILES):
+                    _copy(entry, copy / name / entry.name)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -1,7 +1,5 @@
 import os
 
-from verger.shared import limits
-
 
 async def test_an_attachment_arrives_byte_for_byte(vault):
     data = bytes(range(256)) * 5000
@@ -26,8 +24,11 @@ async def test_nothing_outside_the_fence_is_handed_out(vault, tmp_path):
 
 async def test_what_is_no_attachment_is_refused_by_name(vault):
     os.mkfifo(vault.root / "pipe")
-    vault.write("film.mp4", b"")
-    os.truncate(vault.root / "film.mp4", limits.ATTACHMENT_BYTES + 1)
-    statuses = {"gone.png": 404, "people": 404, "pipe": 400, "film.mp4": 413, "a.md": 400}
-    for path, status in statuses.items():
-        assert path in (await vault.get("/attachment", path=path)).refused(status)
+    refusals = {
+        "gone.png": (404, "not_found"),
+        "people": (404, "not_found"),
+        "pipe": (400, "invalid"),
+        "a.md": (400, "invalid"),
+    }
+    for path, refusal in refusals.items():
+        assert path in (await vault.get("/attachment", path=path)).refused(*refusal)

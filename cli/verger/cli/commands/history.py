@@ -15,6 +15,7 @@ from verger.shared.messages.history import (
     GetDiff,
     GetHistory,
     GetProvenance,
+    MarkSeen,
     PruneLedger,
     Undo,
 )
@@ -51,7 +52,7 @@ def diff(id: int, note: str | None, vault: str) -> None:
 @click.command(cls=Command)
 @click.argument("id", type=int, required=False)
 @click.option("--run", help="Undo all that this capture run did.")
-@click.option("--actor", help="Undo all that this actor did, with --since.")
+@click.option("--actor", help="Undo all that this name or token id did, with --since.")
 @click.option("--since", type=Moment(), help=_TIME)
 @click.option("--skip-blocked", is_flag=True, help="Keep what later work stands on; undo the rest.")
 @vault_option
@@ -73,6 +74,7 @@ def undo(vault: str, **which: Any) -> None:
 @click.option("--note", help="Only writes to this note.")
 @click.option("--operation", help="Only this kind of write, such as append, propose or accept.")
 @click.option("--since", type=Moment(), help=_TIME)
+@click.option("--unseen", is_flag=True, help="Only agents' appends that no one has marked seen.")
 @click.option("--until", type=Moment(), help=_TIME)
 @limit_option(50)
 @_before
@@ -83,8 +85,21 @@ def activity(note: str | None, vault: str, **filters: Any) -> None:
     found = ask("GET /api/vaults/{vault}/activity", request)
     show(found, _entries(found.entries, "No writes."))
     _tell_of_older(found.entries, request.limit)
+    if found.unseen:
+        newest = max((entry.id for entry in found.entries if entry.seen is False), default=None)
+        step = f"`verger seen {newest}` marks them" if newest else "--unseen lists them"
+        warn(f"Not yet seen: {count(found.unseen, 'append')} by agents. {step}.")
     if found.uncommitted:
         warn(f"A decision waits for its commit: {found.uncommitted}")
+
+
+@click.command(cls=Command)
+@click.argument("id", type=int)
+@vault_option
+def seen(id: int, vault: str) -> None:
+    """Mark agents' appends as reviewed, up to entry ID of `verger activity`."""
+    done = ask("POST /api/vaults/{vault}/activity/seen", MarkSeen(vault, id))
+    show(done, f"Seen up to entry {done.up_to}. Left to review: {count(done.unseen, 'append')}.")
 
 
 @click.command(cls=Command)
@@ -123,6 +138,7 @@ def _entries(entries: Sequence[Entry], empty: str) -> str:
 
 
 def _row(entry: Entry) -> tuple[object, ...]:
-    operation = f"{entry.operation} (undone)" if entry.undone else entry.operation
+    mark = " (undone)" if entry.undone else " (unseen)" if entry.seen is False else ""
+    operation = entry.operation + mark
     paths = first_few(entry.paths)
     return entry.id, clock_time(entry.time), entry.actor, operation, paths, entry.detail

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from verger.shared.messages.base import R
 from verger.shared.messages.events import Event
+from verger.triage.streamed import Content
 
 
 class Operation(StrEnum):
@@ -40,11 +41,11 @@ class Operation(StrEnum):
 
 @dataclass(frozen=True)
 class Change:
-    """One file's bytes on either side of a write. None means that there is no file."""
+    """One file's content on either side of a write. None means that there is no file."""
 
     path: str
-    before: bytes | None
-    after: bytes | None
+    before: Content | None
+    after: Content | None
     moved_from: str | None = None
     mode: int | None = None
     """The permissions of a file that is brought back. Otherwise the writer fills it in."""
@@ -53,7 +54,7 @@ class Change:
         return Change(self.path, self.after, self.before, mode=self.mode)
 
 
-def move(source: str, target: str, before: bytes, after: bytes) -> list[Change]:
+def move(source: str, target: str, before: Content, after: Content) -> list[Change]:
     """The changes that give a file a new path, linked so that its history follows it."""
     if source == target:
         return [Change(source, before, after)]

@@ -25,10 +25,13 @@ class Entry(Message):
     actor: str
     actor_id: str
     """Tells apart two tokens of one name. An `actor` filter takes it too."""
+    by_agent: bool
     operation: str
     paths: list[str]
     """Those that it deleted come last. A moved note is listed under its new path alone."""
     undone: bool
+    seen: bool | None = None
+    """For an agent's append, whether a person has marked it as reviewed."""
     run: str | None = None
     detail: str | None = None
     """The bullet of an append, the reason for a rejection, or where a merge went."""
@@ -65,6 +68,9 @@ class GetDiff(LedgerRead[Diff]):
 
 class Activity(Message):
     entries: list[Entry]
+    seen_up_to: int
+    unseen: int
+    """How many appends by agents came after that entry, and are not undone."""
     uncommitted: str | None = None
     """Why a decision still waits for its commit."""
 
@@ -78,8 +84,21 @@ class GetActivity(LedgerRead[Activity]):
     operation: Text | None = None
     since: Text | None = None
     until: Text | None = None
+    unseen: bool = False
+    """List only the agents' appends that wait for review."""
     before: Ordinal | None = None
     limit: PageSize = 100
+
+
+class Seen(Message):
+    up_to: int
+    unseen: int
+
+
+class MarkSeen(Write[Seen]):
+    """Mark the agents' appends as reviewed, up to and including an entry."""
+
+    up_to: Ordinal
 
 
 class Touch(Message):

@@ -1,5 +1,7 @@
 """Forgetting old content, which happens only on the owner's command."""
 
+import asyncio
+
 from verger.shared.messages.base import Call
 from verger.shared.messages.history import Pruned, PruneLedger
 from verger.triage.history.times import unix_time
@@ -11,7 +13,9 @@ from verger.triage.writing.writer import write
 
 
 async def prune_ledger(triage: Triage, request: PruneLedger, call: Call) -> Pruned:
-    return await write(triage, request, call, _plan_prune)
+    reply = await write(triage, request, call, _plan_prune)
+    await asyncio.to_thread(triage.ledger.remove_unneeded_files)
+    return reply
 
 
 def _plan_prune(view: VaultView, request: PruneLedger) -> Plan[Pruned]:

@@ -23,12 +23,16 @@ from verger.shared.messages.history import (
 from verger.shared.paths import clean_path, is_markdown
 from verger.triage.history.times import last_unix_time, unix_time
 from verger.triage.ledger.entries import EntryRow
+from verger.triage.ledger.seen import count_unseen, seen_up_to
 from verger.triage.ledger.view import LedgerView
+from verger.triage.plans import Operation
+from verger.triage.streamed import Content, Streamed
 from verger.triage.writing.state import Triage
 
 LISTED_PATHS = 100
 
 _PROVENANCE_CHANGES = 50 * limits.PROVENANCE_NOTES
+_TOO_LARGE = b"(too large to show)"
 _NO_FILE = "/dev/null"
 
 
@@ -41,9 +45,10 @@ async def get_history(triage: Triage, request: GetHistory, call: Call) -> Histor
 
 async def get_activity(triage: Triage, request: GetActivity, call: Call) -> Activity:
     vault = triage.resolve(request.vault, call)
-    ledger = triage.ledger.of(vault.uid)
+    ledger = vault.history
 
     def read() -> Activity:
+        up_to = seen_up_to(ledger)
         rows = ledger.find(
             request.limit,
             path=request.path and clean_path(request.path),
@@ -53,33 +58,38 @@ async def get_activity(triage: Triage, request: GetActivity, call: Call) -> Acti
             actor=request.actor,
             run=request.run,
             operation=request.operation,
+            unseen_after=up_to if request.unseen else None,
         )
-        return Activity([_describe(ledger, row) for row in rows], vault.uncommitted)
+        entries = [_describe(ledger, row, up_to) for row in rows]
+        return Activity(entries, up_to, count_unseen(ledger, up_to), vault.uncommitted)
 
     return await asyncio.to_thread(read)
 
 
 async def get_diff(triage: Triage, request: GetDiff, call: Call) -> Diff:
-    ledger = triage.ledger.of(triage.resolve(request.vault, call).uid)
+    ledger = triage.resolve(request.vault, call).history
     path = request.path and clean_path(request.path)
     return await asyncio.to_thread(_diff, ledger, request.id, path)
 
 
 async def get_provenance(triage: Triage, request: GetProvenance, call: Call) -> Provenance:
-    ledger = triage.ledger.of(triage.resolve(request.vault, call).uid)
+    ledger = triage.resolve(request.vault, call).history
     return await asyncio.to_thread(_provenance, ledger)
 
 
-def _describe(ledger: LedgerView, row: EntryRow) -> Entry:
+def _describe(ledger: LedgerView, row: EntryRow, seen_up_to: int) -> Entry:
     merge = row.merged_into and f"into {row.merged_into}"
+    needs_review = row.by_agent and row.operation == Operation.APPEND
     return Entry(
         id=row.id,
         time=datetime.fromtimestamp(row.time).astimezone().isoformat(timespec="milliseconds"),
         actor=row.actor,
         actor_id=row.actor_id,
+        by_agent=row.by_agent,
         operation=row.operation,
         paths=ledger.listed_paths(row.id, LISTED_PATHS),
         undone=row.undone,
+        seen=row.id <= seen_up_to if needs_review else None,
         run=row.run,
         detail=row.bullet or row.reason or merge or row.summary,
     )
@@ -95,10 +105,12 @@ def _diff(ledger: LedgerView, id: int, only: str | None) -> Diff:
             old, new = _lines(ledger.content(before)), _lines(ledger.content(after))
             diff = "".join(unified_diff(old, new, *names))
             files.append(FileDiff(path, diff or "--- {}\n+++ {}\n".format(*names)))
-    return Diff(_describe(ledger, row), files)
+    return Diff(_describe(ledger, row, seen_up_to(ledger)), files)
 
 
-def _lines(content: bytes | None) -> list[str]:
+def _lines(content: Content | None) -> list[str]:
+    if isinstance(content, Streamed):
+        content = content.read() if content.size <= limits.NOTE_BYTES else _TOO_LARGE
     return [line.decode(errors="replace") + "\n" for line in (content or b"").splitlines()]
 
 

@@ -2,6 +2,7 @@
 
 An edited file is stored as a delta on the version before it. Reading applies a chain of deltas to a
 whole version. When a chain is full, the next delta is made against that whole version instead.
+Streamed content is not here: it is in `files.py`, or in the vault's repository.
 """
 
 import sqlite3
@@ -10,9 +11,9 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import NamedTuple
 
-from verger.shared.errors import Code, VergerError
 from verger.triage.ledger import deltas
 from verger.triage.plans import Change
+from verger.triage.streamed import Content, Streamed, hash_of
 
 LONGEST_CHAIN = 48
 
@@ -24,7 +25,7 @@ _CHAIN = """
 CHAIN_DATA = _CHAIN.format("format, data")
 """The rows that `rebuild` needs for a hash."""
 _CHAIN_SIZES = _CHAIN.format("hash, length(data) AS size")
-_NEEDED = """
+NEEDED = """
     SELECT before FROM changes JOIN entries ON id = entry WHERE NOT pruned AND before NOT NULL
     UNION SELECT after FROM changes JOIN entries ON id = entry WHERE NOT pruned AND after NOT NULL
 """
@@ -41,8 +42,6 @@ def digest(content: bytes) -> bytes:
 
 def rebuild(chain: list[sqlite3.Row]) -> bytes:
     """The content that the rows of CHAIN_DATA stand for."""
-    if not chain:
-        raise VergerError(Code.CONFLICT, "That version was pruned from the ledger.")
     format, data = chain[0]
     content = zlib.decompress(data) if format == "zlib" else deltas.decompress(data)
     for _, delta in chain[1:]:
@@ -54,26 +53,30 @@ class NewContents:
     """Both sides of some changes. They are hashed at once, ahead of the transaction."""
 
     def __init__(self, changes: Iterable[Change]) -> None:
-        self._sides = {
-            change.path: (_version(change.before), _version(change.after)) for change in changes
-        }
+        self._changes = list(changes)
+        self._hashes = {c.path: (_hash(c.before), _hash(c.after)) for c in self._changes}
 
     def hashes(self, path: str) -> tuple[bytes | None, bytes | None]:
-        before, after = self._sides[path]
-        return before and before.hash, after and after.hash
+        return self._hashes[path]
 
-    def store(self, db: sqlite3.Connection) -> None:
-        for before, after in self._sides.values():
-            if before:
-                _store(db, before, None)
-            if after:
-                _store(db, after, before)
+    def store(self, db: sqlite3.Connection, vault: str) -> None:
+        for change in self._changes:
+            previous = None
+            for hash, side in zip(
+                self.hashes(change.path), (change.before, change.after), strict=True
+            ):
+                if hash and isinstance(side, bytes):
+                    _store(db, version := Version(hash, side), previous)
+                    previous = version
+                elif isinstance(side, Streamed) and side.git_blob:
+                    blob = (vault, hash, side.git_blob, side.size)
+                    db.execute("INSERT OR IGNORE INTO git_blobs VALUES (?, ?, ?, ?)", blob)
 
 
 def forget_unneeded(db: sqlite3.Connection) -> None:
     """Delete the versions that only pruned or deleted entries had."""
     losing_base = f"""
-        WITH needed AS ({_NEEDED})
+        WITH needed AS ({NEEDED})
         SELECT hash FROM contents WHERE hash IN needed AND base NOT IN needed AND base NOT NULL
     """
     for (hash,) in db.execute(losing_base).fetchall():
@@ -81,11 +84,12 @@ def forget_unneeded(db: sqlite3.Connection) -> None:
             "UPDATE contents SET base = NULL, data = ? WHERE hash = ?",
             (deltas.compress(_read(db, hash)), hash),
         )
-    db.execute(f"DELETE FROM contents WHERE hash NOT IN ({_NEEDED})")
+    for table in ("contents", "git_blobs"):
+        db.execute(f"DELETE FROM {table} WHERE hash NOT IN ({NEEDED})")
 
 
-def _version(content: bytes | None) -> Version | None:
-    return None if content is None else Version(digest(content), content)
+def _hash(content: Content | None) -> bytes | None:
+    return None if content is None else hash_of(content)
 
 
 def _read(db: sqlite3.Connection, hash: bytes) -> bytes:

@@ -22,6 +22,9 @@ IS_UNDONE = """(entry.undone_by IS NOT NULL AND (
 ))"""
 """An SQL condition on `entries AS entry`."""
 
+IS_UNSEEN = f"(operation = 'append' AND id > ? AND by_agent AND NOT {IS_UNDONE})"
+"""An agent's append that stands, and is newer than the given entry."""
+
 COLUMNS = f"""
     id, time, actor, actor_id, by_agent, run, operation, bullet, reason, merged_into, summary,
     pruned, {IS_UNDONE} AS undone
@@ -82,7 +85,7 @@ def insert_entry(
     what = (plan.operation, plan.bullet, plan.reason, plan.merged_into, plan.summary)
     entry = db.execute(_INSERT, (vault, time.time(), *who, *what)).lastrowid
     assert entry is not None
-    contents.store(db)
+    contents.store(db, vault)
     db.executemany(
         "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
         [(entry, c.path, *contents.hashes(c.path), c.moved_from, c.mode) for c in plan.changes],

@@ -11,12 +11,13 @@ import msgspec
 
 from verger.shared.messages.base import Call, Request
 from verger.shared.messages.events import Event
-from verger.triage.ledger.contents import NewContents, forget_unneeded
+from verger.triage.ledger.contents import NEEDED, NewContents, forget_unneeded
 from verger.triage.ledger.database import Database
 from verger.triage.ledger.entries import insert_entry
+from verger.triage.ledger.files import StoredFiles
 from verger.triage.ledger.outbox import StoredEvents, insert_events
 from verger.triage.ledger.replies import StoredReplies, insert_reply
-from verger.triage.ledger.view import LedgerView
+from verger.triage.ledger.view import LedgerView, OpenBlob
 from verger.triage.plans import Plan, Record
 from verger.triage.storage import disk
 
@@ -32,6 +33,7 @@ class Ledger:
         # A second triage here would save its own, stale registry over this one's.
         self._lock = disk.lock(file.parent, "this VERGER_HOME")
         self._database = Database(file)
+        self._files = StoredFiles(file.with_name("files"))
         self._unfinished: dict[int, str] = {}
         self.events = StoredEvents(self._database)
         self.replies = StoredReplies(self._database)
@@ -40,9 +42,9 @@ class Ledger:
         self._database.close()
         os.close(self._lock)
 
-    def of(self, vault: str) -> LedgerView:
+    def of(self, vault: str, open_blob: OpenBlob | None = None) -> LedgerView:
         """What the ledger holds of the vault with this uid, read-only."""
-        return LedgerView(self._database, vault)
+        return LedgerView(self._database, self._files, vault, open_blob)
 
     def has_unfinished(self, vault: str) -> bool:
         """Whether an entry that this process recorded for the vault is still pending."""
@@ -51,7 +53,7 @@ class Ledger:
     def record(self, vault: str, plan: Plan[Any], call: Call, request: Request[Any] | None) -> int:
         """Store a plan as a pending entry. Given its `request`, the reply is kept under the key."""
         contents = NewContents(plan.changes)
-        with self._database.transaction() as db:
+        with self._files.storing(plan.changes), self._database.transaction() as db:
             entry = insert_entry(db, vault, plan, contents, call)
             db.executemany(
                 "UPDATE entries SET undone_by = ? WHERE id = ?", [(entry, id) for id in plan.undoes]
@@ -122,7 +124,14 @@ class Ledger:
                 db.execute(f"DELETE FROM {table} WHERE vault = ?", (vault,))
             db.execute("DELETE FROM merged WHERE source = ?", (vault,))
             forget_unneeded(db)
+        self.remove_unneeded_files()
         self._database.erase_deleted()
+
+    def remove_unneeded_files(self) -> None:
+        """Delete the streamed content of pruned, purged and dropped entries."""
+        self._files.remove_unneeded(
+            lambda: {hash.hex() for (hash,) in self._database.query(NEEDED)}
+        )
 
 
 def _decode_records(encoded: bytes) -> Sequence[Record]:

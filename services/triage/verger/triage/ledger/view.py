@@ -1,13 +1,21 @@
 """Reading one vault's part of the ledger."""
 
 import sqlite3
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import IO, NamedTuple
 
 from verger.shared.errors import Code, VergerError
 from verger.triage.ledger import contents
 from verger.triage.ledger.database import Database, Values
-from verger.triage.ledger.entries import COLUMNS, IS_UNDONE, ChangeRow, EntryRow
+from verger.triage.ledger.entries import COLUMNS, IS_UNDONE, IS_UNSEEN, ChangeRow, EntryRow
+from verger.triage.ledger.files import StoredFiles
 from verger.triage.plans import Change, Operation
+from verger.triage.streamed import Content, Streamed
+
+OpenBlob = Callable[[str], AbstractContextManager[IO[bytes]]]
+"""Opens a blob of the vault's repository, given its id."""
 
 _NEWEST = 2**62
 
@@ -32,7 +40,7 @@ _VERSIONS = """
     WHERE path = ? AND entry < ? AND vault = ? AND state = 'done' ORDER BY entry DESC
 """
 _NEXT_MOVE = """
-    SELECT gone.entry, moved.path FROM changes AS gone
+    SELECT gone.entry, moved.path FROM changes AS gone INDEXED BY changes_deleting
     CROSS JOIN entries ON id = gone.entry
     LEFT JOIN changes AS moved ON moved.entry = gone.entry AND moved.moved_from = gone.path
     WHERE gone.path = ? AND gone.entry > ? AND gone.after IS NULL AND vault = ? AND state = 'done'
@@ -96,8 +104,11 @@ class StandingChange(NamedTuple):
 
 
 class LedgerView:
-    def __init__(self, database: Database, uid: str) -> None:
-        self._database, self.uid = database, uid
+    def __init__(
+        self, database: Database, files: StoredFiles, uid: str, open_blob: OpenBlob | None
+    ) -> None:
+        self.uid = uid
+        self._database, self._files, self._open_blob = database, files, open_blob
 
     def query(self, sql: str, values: Values = ()) -> list[sqlite3.Row]:
         """For the modules of this package. The connection cannot write."""
@@ -115,6 +126,7 @@ class LedgerView:
         since: float | None = None,
         until: float | None = None,
         before: int | None = None,
+        unseen_after: int | None = None,
     ) -> list[EntryRow]:
         """The finished entries that meet every condition given, newest first.
 
@@ -126,6 +138,7 @@ class LedgerView:
             "id = ?": id,
             "id < ?": before,
             "? IN (actor, actor_id)": actor,
+            IS_UNSEEN: unseen_after,
             "run = ?": run,
             "operation = ?": operation,
             "time >= ?": since,
@@ -166,8 +179,18 @@ class LedgerView:
         rows = self.query(_EDITS, {"entry": entry, "path": path, "limit": limit})
         return [ChangeRow(*row) for row in rows]
 
-    def content(self, hash: bytes | None) -> bytes | None:
-        return None if hash is None else contents.rebuild(self.query(contents.CHAIN_DATA, (hash,)))
+    def content(self, hash: bytes | None) -> Content | None:
+        if hash is None:
+            return None
+        if chain := self.query(contents.CHAIN_DATA, (hash,)):
+            return contents.rebuild(chain)
+        if file := self._files.find(hash):
+            return file
+        sql = "SELECT id, size FROM git_blobs WHERE vault = ? AND hash = ?"
+        if self._open_blob and (rows := self.query(sql, (self.uid, hash))):
+            [(id, size)] = rows
+            return Streamed(hash, size, partial(self._open_blob, id), id)
+        raise VergerError(Code.CONFLICT, "That version was pruned from the ledger.")
 
     def moved_to(self, path: str, *, after: int) -> str:
         """Where Verger has moved a file since an entry."""

@@ -8,11 +8,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, TypeVar
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.state_files import fsync_path
 from verger.triage.plans import Change
 from verger.triage.storage.linux import exchange, is_open_for_writing
+from verger.triage.streamed import Content, SourceChangedError, Streamed, opener_of
+
+T = TypeVar("T")
 
 _FSYNCS_AT_ONCE = 16
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
@@ -28,18 +32,29 @@ class HalfDoneError(Exception):
 
 def read(file: Path) -> bytes | None:
     """The file's bytes, or None if there is no such file."""
+    return _reading(file, lambda stream: stream.read())
+
+
+def streamed(file: Path) -> Streamed | None:
+    """As `read`, for a file that may be large."""
+    return _reading(file, lambda _: Streamed.of_file(file))
+
+
+def holds(file: Path, content: Content | None) -> bool:
+    """Whether the file has this content or, for None, does not exist."""
+    return (read(file) if isinstance(content, bytes) else streamed(file)) == content
+
+
+def _reading(file: Path, use: Callable[[IO[bytes]], T]) -> T | None:
     try:
-        # Without O_NONBLOCK, a named pipe called x.md would hold the vault's queue for ever.
-        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+        with opener_of(file)() as stream:
+            if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+                return use(stream)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    try:
-        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-            raise VergerError(Code.CONFLICT, f"'{file.name}' is a folder or a device, not a file.")
-        with open(descriptor, "rb", buffering=0, closefd=False) as stream:
-            return stream.readall()
-    finally:
-        os.close(descriptor)
+    except IsADirectoryError:
+        pass
+    raise VergerError(Code.CONFLICT, f"'{file.name}' is a folder or a device, not a file.")
 
 
 def lock(folder: Path, name: str) -> int:
@@ -134,10 +149,16 @@ def _apply(
     fsync_all(list({file.parent for file in (*made, *temporaries.values())}))
 
 
-def _stage(root: Path, change: Change, content: bytes, temporary: Path) -> None:
+def _stage(root: Path, change: Change, content: Content, temporary: Path) -> None:
     mode = 0o666 if change.mode is None else change.mode
     with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
-        stream.write(content)
+        if isinstance(content, bytes):
+            stream.write(content)
+        else:
+            try:
+                content.copy_to(stream)
+            except SourceChangedError:
+                raise ConcurrentEditError(change.path) from None
     try:
         model = (root / (change.moved_from or change.path)).stat()
     except FileNotFoundError:
@@ -160,7 +181,7 @@ def swap(file: Path, change: Change, temporary: Path) -> None:
     try:
         if change.before is None:
             create(temporary, file)
-        elif read(file) != change.before:
+        elif not holds(file, change.before):
             raise ConcurrentEditError(change.path)
         elif change.after is None:
             _remove(file, change, temporary)
@@ -174,7 +195,7 @@ def _remove(file: Path, change: Change, aside: Path) -> None:
     """Move the file aside and check it there, since an editor may save at any moment."""
     file.rename(aside)
     with _after_first_change():
-        if read(aside) != change.before:
+        if not holds(aside, change.before):
             create(aside, file)
             raise ConcurrentEditError(change.path)
 
@@ -207,9 +228,9 @@ def _after_first_change() -> Iterator[None]:
         raise HalfDoneError(error.strerror) from error
 
 
-def _is_closed_and_holds(file: Path, content: bytes | None) -> bool:
+def _is_closed_and_holds(file: Path, content: Content | None) -> bool:
     """Whether the file has this content, and no editor is in the middle of saving it."""
-    return not is_open_for_writing(file) and read(file) == content
+    return not is_open_for_writing(file) and holds(file, content)
 
 
 def _roll_back(root: Path, entry: int, swapped: list[Change]) -> None:

@@ -20,7 +20,7 @@ def flush_pending_commits(vault: WritableVault) -> Committed:
     if resuming:
         release_own_locks(vault.root)
     outcome = Committed(False, reason="The commit follows once the ledger can be written.")
-    for pending in vault.ledger.of(vault.uid).pending_commits():
+    for pending in vault.history.pending_commits():
         try:
             outcome = Committed(True, _commit(vault, pending, resuming))
         except NeverCommitsError as error:
@@ -64,7 +64,7 @@ def _commit(vault: WritableVault, pending: PendingCommit, resuming: bool) -> str
             # It holds other people's work too, so it names no author.
             paths, author = repository.pending(), None
         else:
-            paths, author = vault.ledger.of(vault.uid).paths(pending.entry), pending.actor
+            paths, author = vault.history.paths(pending.entry), pending.actor
             refuse_filtered(repository, paths)
         # A crash may have come between the commit and the ledger's note of it.
         made = repository.head_if(pending.message, since=pending.time) if resuming else None

@@ -33,6 +33,7 @@ class Maintenance:
             for uid, vault in self._triage.vaults.items():
                 if uid not in self._running and (chore := self._chore(vault)):
                     self._running[uid] = self._triage.tasks.spawn(maintain(vault, chore))
+            await self._triage.uploads.discard_abandoned()
             await asyncio.sleep(_ROUND_SECONDS)
 
     async def keep_packed(self) -> None:

@@ -7,6 +7,7 @@ import structlog
 from verger.shared.errors import VergerError
 from verger.shared.paths import path_on_disk, real_path
 from verger.triage.storage import disk
+from verger.triage.streamed import Content
 from verger.triage.writing.commits import flush_pending_commits
 from verger.triage.writing.vault import WritableVault
 
@@ -14,7 +15,7 @@ log = structlog.get_logger()
 
 
 def recover(vault: WritableVault) -> None:
-    for entry in vault.ledger.of(vault.uid).pending_entries():
+    for entry in vault.history.pending_entries():
         _resolve(vault, entry)
     flush_pending_commits(vault)
     vault.mark_recovered()
@@ -23,7 +24,7 @@ def recover(vault: WritableVault) -> None:
 def _resolve(vault: WritableVault, entry: int) -> None:
     """Finish an entry if any part of it happened, and drop it if none did."""
     root, ledger = vault.root, vault.ledger
-    changes = ledger.of(vault.uid).changes(entry)
+    changes = vault.history.changes(entry)
     disk.discard_temporaries(root, entry, changes)
     waiting = [change for change in changes if _holds(root, change.path, change.before)]
     happened = [change for change in changes if _holds(root, change.path, change.after)]
@@ -53,8 +54,8 @@ def _resolve(vault: WritableVault, entry: int) -> None:
     return None
 
 
-def _holds(root: Path, path: str, content: bytes | None) -> bool:
+def _holds(root: Path, path: str, content: Content | None) -> bool:
     try:
-        return real_path(root, path) == path and disk.read(path_on_disk(root, path)) == content
+        return real_path(root, path) == path and disk.holds(path_on_disk(root, path), content)
     except VergerError:
         return False

@@ -18,6 +18,7 @@ from verger.shared.settings import Settings
 from verger.shared.state_files import save_json
 from verger.shared.tasks import Tasks
 from verger.triage.ledger.ledger import Ledger
+from verger.triage.storage.uploads import Uploads
 from verger.triage.writing.outbox import Outbox
 from verger.triage.writing.vault import WritableVault
 
@@ -32,6 +33,7 @@ class Triage:
         self.vaults = {mount.uid: self.open_vault(mount) for mount in registry.mounts.values()}
         """By uid."""
         self.outbox = Outbox(ledger, bus)
+        self.uploads = Uploads(settings.state("triage") / "uploads")
         self.tasks = Tasks()
         self.managing = asyncio.Lock()
         """Management requests run one at a time. Take it before any `vault.writing`."""

@@ -3,27 +3,29 @@
 import asyncio
 import contextvars
 import os
-import time
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import structlog
 from msgspec.structs import replace
 
-from verger.shared import limits
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import PeerRead, Refresh
 from verger.shared.registry import Mount
 from verger.shared.schema import Rules, Schema, load_rules
+from verger.triage.git.blobs import open_blob
+from verger.triage.git.program import GitError
 from verger.triage.ledger.ledger import Ledger
+from verger.triage.ledger.view import LedgerView
 from verger.triage.storage import disk
+from verger.triage.writing.queue import WriteQueue
 
 T = TypeVar("T")
 
@@ -41,14 +43,13 @@ class WritableVault:
         self.mount, self.ledger = mount, ledger
         self.rules = Rules(Schema(mount.id), mount.guard)
         """As last read; `check` reads them before each write."""
-        self.queued = 0
         self.unavailable_reason: str | None = f"Triage is opening vault '{mount.id}'."
         """Why the vault takes no writes."""
         self.uncommitted: str | None = None
         """Why a decision still waits for its commit."""
         self.counts: Counter[str] = Counter()
         self._bus, self._after_writing = bus, after_writing
-        self._write_lock = asyncio.Lock()
+        self._queue = WriteQueue()
         # A thread of its own, so that a slow disk under one vault holds up no other.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="triage")
         self._folder: int | None = None
@@ -71,9 +72,17 @@ class WritableVault:
         return Path(self.mount.path)
 
     @property
+    def history(self) -> LedgerView:
+        return self.ledger.of(self.uid, self._open_blob)
+
+    @property
     def recovered(self) -> bool:
         """Whether recovery has run since the folder was locked, and no write has failed midway."""
         return self._folder_recovered and not self.ledger.has_unfinished(self.uid)
+
+    @property
+    def queued(self) -> int:
+        return len(self._queue)
 
     def mark_recovered(self) -> None:
         self._folder_recovered = True
@@ -89,7 +98,7 @@ class WritableVault:
     async def writing(self, call: Call) -> AsyncIterator[None]:
         """Be the vault's only writer. On leaving, readers can see what was written."""
         try:
-            async with self._locked(call):
+            async with self._queue.turn(self.id, call):
                 try:
                     yield
                 finally:
@@ -147,35 +156,16 @@ class WritableVault:
             await asyncio.wrap_future(self._thread.submit(self._unlock_folder))
             self._thread.shutdown(wait=False)
 
-    @asynccontextmanager
-    async def _locked(self, call: Call) -> AsyncIterator[None]:
-        if self.queued >= limits.QUEUED_WRITES:
-            raise VergerError(
-                Code.LIMIT_REACHED,
-                f"{limits.QUEUED_WRITES} writes are waiting for vault '{self.id}'. Try again soon.",
-            )
-        self.queued += 1
+    @contextmanager
+    def _open_blob(self, id: str) -> Iterator[IO[bytes]]:
         try:
-            await self._acquire(call)
-            try:
-                yield
-            finally:
-                self._write_lock.release()
-        finally:
-            self.queued -= 1
-
-    async def _acquire(self, call: Call) -> None:
-        """Wait for the write lock, but no longer than the caller waits."""
-        patience = call.deadline - time.time() if call.deadline else None
-        try:
-            if patience is not None and patience <= 0:
-                raise TimeoutError
-            async with asyncio.timeout(patience):
-                await self._write_lock.acquire()
-        except TimeoutError:
+            with open_blob(self.root, id) as stream:
+                yield stream
+        except GitError as error:
             raise VergerError(
-                Code.UNAVAILABLE, f"Vault '{self.id}' was busy, and nothing was written. Try again."
-            ) from None
+                Code.CONFLICT,
+                f"That version of the file was kept in git, which cannot give it back. {error}",
+            ) from error
 
     def _holds_root(self) -> bool:
         try:

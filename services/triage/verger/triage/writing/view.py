@@ -16,6 +16,7 @@ from verger.shared.schema import Guard, Rules, Schema
 from verger.shared.visibility import Visibility
 from verger.triage.ledger.view import LedgerView
 from verger.triage.storage import disk
+from verger.triage.streamed import Streamed
 
 
 class ReadableVault(Protocol):
@@ -64,6 +65,10 @@ class VaultView:
     def read(self, path: str) -> bytes | None:
         """A file's bytes, or None if it does not exist. Refuses a path outside the vault."""
         return disk.read(path_on_disk(self.vault.root, path))
+
+    def file(self, path: str) -> Streamed | None:
+        """As `read`, for a file that may be large."""
+        return disk.streamed(path_on_disk(self.vault.root, path))
 
     def existing(self, path: str) -> bytes:
         content = self.read(path)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from verger.shared.errors import Code, VergerError
+from verger.shared.messages.attachments import Stored
 from verger.shared.messages.base import Call, R, Request, Write, reply_type
 from verger.shared.messages.events import Event, FileWritten
 from verger.shared.messages.writes import Committed
@@ -59,7 +60,7 @@ class Writer:
 
     def __init__(self, vault: WritableVault, call: Call) -> None:
         self.vault, self.call = vault, call
-        self.view = VaultView(vault, vault.ledger.of(vault.uid), call, asyncio.get_running_loop())
+        self.view = VaultView(vault, vault.history, call, asyncio.get_running_loop())
 
     async def run(self, work: Callable[["Writer"], T]) -> T:
         """Do `work` on the vault's thread, once the folder is checked and recovered."""
@@ -168,7 +169,7 @@ class Writer:
 
 def with_entry(reply: R, entry: int | None) -> R:
     """Fill in the entry's id, if the reply has a field for it."""
-    if entry and isinstance(reply, Committed) and hasattr(reply, "id"):
+    if entry and isinstance(reply, Committed | Stored) and hasattr(reply, "id"):
         return msgspec.structs.replace(reply, id=entry)
     return reply
 

@@ -23,6 +23,19 @@ ALTER TABLE contents ADD COLUMN base BLOB;
 
 -- Finds the source of a move without reading all of an entry's changes.
 CREATE INDEX changes_moved ON changes (entry, moved_from) WHERE moved_from IS NOT NULL;
+CREATE INDEX changes_deleting ON changes (path, entry) WHERE after IS NULL;
+
+-- Content that a vault's repository holds, and of which the ledger so keeps no copy.
+CREATE TABLE git_blobs (
+    vault TEXT NOT NULL,
+    hash BLOB NOT NULL,                     -- SHA-256
+    id TEXT NOT NULL,                       -- git's own
+    size INTEGER NOT NULL,
+    PRIMARY KEY (vault, hash)
+) WITHOUT ROWID;
+
+-- The newest entry up to which a person has reviewed the agents' appends.
+CREATE TABLE seen (vault TEXT PRIMARY KEY, up_to INTEGER NOT NULL) WITHOUT ROWID;
 
 ALTER TABLE replies ADD COLUMN vault TEXT;  -- the uid, so that a purge finds the reply
 
