@@ -23,6 +23,8 @@ class Operation(StrEnum):
     DELETE = "delete"
     UPLOAD = "upload"
     PROPOSE = "propose"
+    PROPOSE_EDIT = "propose_edit"
+    """Stages an edit, which changes no file, or changes the agent's own proposal."""
     APPEND = "append"
     ACCEPT = "accept"
     REJECT = "reject"

@@ -24,6 +24,7 @@ from verger.triage.git.blobs import open_blob
 from verger.triage.git.program import GitError
 from verger.triage.ledger.ledger import Ledger
 from verger.triage.ledger.view import LedgerView
+from verger.triage.plans import Operation
 from verger.triage.storage import disk
 from verger.triage.writing.queue import WriteQueue
 
@@ -48,6 +49,8 @@ class WritableVault:
         self.uncommitted: str | None = None
         """Why a decision still waits for its commit."""
         self.counts: Counter[str] = Counter()
+        self.operations: set[Operation | None] = set()
+        """What has been written under the present hold of the write lock."""
         self._bus, self._after_writing = bus, after_writing
         self._queue = WriteQueue()
         # A thread of its own, so that a slow disk under one vault holds up no other.
@@ -99,6 +102,7 @@ class WritableVault:
         """Be the vault's only writer. On leaving, readers can see what was written."""
         try:
             async with self._queue.turn(self.id, call):
+                self.operations.clear()
                 try:
                     yield
                 finally:

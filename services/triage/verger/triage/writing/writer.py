@@ -117,6 +117,7 @@ class Writer:
             raise
         vault.mark_written([*asked_paths, *(change.path for change in plan.changes)])
         vault.counts["writes"] += 1
+        vault.operations.add(plan.operation)
         # The files are written, so the write stands even if the ledger's disk has just filled up.
         with suppress(VergerError):
             ledger.finish(entry)
