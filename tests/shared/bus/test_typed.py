@@ -122,7 +122,7 @@ async def test_a_failing_listener_keeps_no_event_from_the_others(ends):
     heard = []
     await Bus(ends[0]).subscribe(lambda event: 1 / 0)
     await Bus(ends[0]).subscribe(heard.append)
-    events = [FileWritten(path, "save", "ann", vault="v1.2") for path in ("a.md", "b.md")]
+    events = [FileWritten(path, "save", actor="ann", vault="v1.2") for path in ("a.md", "b.md")]
     for event in events:
         await Bus(ends[1]).publish(event)
     await eventually(lambda: heard == events)
