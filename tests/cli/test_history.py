@@ -6,10 +6,12 @@ import pytest
 @pytest.fixture
 def agent(bound):
     bound.ok("note create ada -t person", "# Ada Marsh")
-    agent = bound.with_env(VERGER_TOKEN=bound.json("token create scout")["token"])
+    token = bound.json("token create scout")
+    agent = bound.with_env(VERGER_TOKEN=token["token"])
     agent.vault = bound.vault
     agent.ok("note append ada took the late ferry")
-    return agent
+    yield agent
+    bound.ok("token revoke", token["id"])
 
 
 def test_an_agents_work_is_undone_though_it_proposed_a_rejected_name_again(bound, agent):

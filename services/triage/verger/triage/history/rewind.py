@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from verger.shared.notes.log import entries, remove_entries
+from verger.shared.notes.log import remove_entries
 from verger.shared.notes.markdown import decode_note
 from verger.shared.paths import is_markdown
 from verger.triage.ledger.entries import ChangeRow, EntryRow
@@ -21,7 +21,9 @@ class _Log:
 
     def __init__(self, text: str, section: str) -> None:
         self._text, self._section = text, section
-        self._left = Counter(entries(text, section))
+        lines = [line.rstrip() for line in text.split("\n")]
+        _, not_bullets = remove_entries(text, section, lines)
+        self._left = Counter(lines) - Counter(not_bullets)
         self.removed: list[str] = []
 
     def remove(self, bullet: str) -> bool:
@@ -33,7 +35,8 @@ class _Log:
         return True
 
     def rest(self) -> bytes:
-        return remove_entries(self._text, self._section, self.removed).encode()
+        text, _ = remove_entries(self._text, self._section, self.removed)
+        return text.encode()
 
 
 class _File:

@@ -1,9 +1,11 @@
 """Taking entries back: all of those asked for or none, and never over a later edit."""
 
+from verger.shared.access import Permission, authorize
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.history import Undo, Undone
 from verger.shared.notes.names import name_of
+from verger.shared.paths import VAULT_JSON, caseless
 from verger.triage.history.reading import LISTED_PATHS
 from verger.triage.history.rewind import Rewind, is_undoable
 from verger.triage.history.times import unix_time
@@ -32,6 +34,8 @@ def _plan(view: VaultView, request: Undo) -> Plan[Undone]:
             Code.CONFLICT, "Nothing is left to undo: what was written is already gone or reworded."
         )
     changes = rewind.changes()
+    if any(caseless(change.path) == VAULT_JSON for change in changes):
+        authorize(view.call.principal, Permission.MANAGE)
     paths = [change.path for change in sorted(changes, key=lambda change: change.after is None)]
     what = rows[0].operation if len(rows) == 1 else f"{len(rewind.undone)} writes"
     what += f" {name_of(paths[0])}" if len(rows) == 1 and paths else ""

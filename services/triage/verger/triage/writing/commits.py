@@ -29,7 +29,7 @@ def flush_pending_commits(vault: WritableVault) -> Committed:
             vault.uncommitted = str(error)
             return Committed(False, reason=f"{error} The commit follows once that is fixed.")
         try:
-            _mark_committed(vault, outcome, pending.message, pending.entry)
+            _mark_committed(vault, outcome, pending.message, pending.actor, pending.entry)
         except VergerError as error:
             # The ledger's disk is full. The commit stands, and the next attempt finds it in git.
             vault.uncommitted = error.message
@@ -38,8 +38,8 @@ def flush_pending_commits(vault: WritableVault) -> Committed:
     return outcome
 
 
-def commit_pending(vault: WritableVault) -> Committed:
-    """Commit every change outside dot-directories and .gitignore."""
+def commit_pending(vault: WritableVault, actor: str | None = None) -> Committed:
+    """Commit every change outside dot-directories and .gitignore. `actor` is who asked for it."""
     flushed = flush_pending_commits(vault)
     if vault.uncommitted:
         return flushed
@@ -53,7 +53,7 @@ def commit_pending(vault: WritableVault) -> Committed:
         return flushed if flushed.committed else Committed(False, reason=NOTHING_CHANGED)
     outcome = Committed(True, commit)
     with suppress(VergerError):  # A full ledger must not hide the commit.
-        _mark_committed(vault, outcome, PENDING_MESSAGE, None)
+        _mark_committed(vault, outcome, PENDING_MESSAGE, actor, None)
     return outcome
 
 
@@ -73,8 +73,9 @@ def _commit(vault: WritableVault, pending: PendingCommit, resuming: bool) -> str
 
 
 def _mark_committed(
-    vault: WritableVault, outcome: Committed, message: str, entry: int | None
+    vault: WritableVault, outcome: Committed, message: str, actor: str | None, entry: int | None
 ) -> None:
     vault.counts["commits"] += outcome.committed
-    events = [VaultCommitted(outcome.commit, message, vault=vault.id)] if outcome.commit else []
+    commit = outcome.commit
+    events = [VaultCommitted(commit, message, vault=vault.id, actor=actor)] if commit else []
     vault.ledger.mark_committed(entry, events)

@@ -73,8 +73,11 @@ class Triage:
         except VergerError as error:
             log.info("the indexer will read the registry later", reason=error.message)
         await self.outbox.announce(
-            *(VaultUnmounted(vault=id) for _, id in before.items() - after.items()),
-            *(VaultMounted(vault=id) for _, id in after.items() - before.items()),
+            *(
+                VaultUnmounted(vault=id, actor=call.actor)
+                for _, id in before.items() - after.items()
+            ),
+            *(VaultMounted(vault=id, actor=call.actor) for _, id in after.items() - before.items()),
         )
 
     async def _after_writing(self, vault: WritableVault, call: Call) -> None:

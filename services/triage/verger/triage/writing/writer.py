@@ -148,10 +148,11 @@ class Writer:
         """The plan as the ledger stores it: real paths, all events, and a reply for a crash."""
         located = (_located(self.vault.root, c) for c in plan.changes if c.before != c.after)
         changes = list({change.path: change for change in located}.values())
+        events = [*self._written_events(plan.operation, changes), *plan.events]
         return replace(
             plan,
             changes=changes,
-            events=[*self._written_events(plan.operation, changes), *plan.events],
+            events=[msgspec.structs.replace(event, actor=self.call.actor) for event in events],
             reply=_with_commit(plan.reply, _INTERRUPTED) if plan.message else plan.reply,
         )
 
@@ -162,7 +163,7 @@ class Writer:
             return []
         moved = {change.moved_from for change in changes}
         return [
-            FileWritten(change.path, operation, actor=self.call.actor, vault=self.vault.id)
+            FileWritten(change.path, operation, vault=self.vault.id)
             for change in changes
             if is_markdown(change.path) and change.path not in moved
         ]
