@@ -18,6 +18,8 @@ class Operation(StrEnum):
 
     SETUP = "setup"
     """Makes a folder a vault."""
+    SETTINGS = "settings"
+    """Edits vault.json."""
     SAVE = "save"
     CREATE = "create"
     DELETE = "delete"
