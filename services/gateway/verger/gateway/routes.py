@@ -55,7 +55,7 @@ ROUTES = (
     Route("GET", f"{V}/graph", views.GetGraph),
     Route("GET", f"{V}/overview", views.GetOverview),
     Route("GET", f"{V}/render", views.RenderNote),
-    Route("GET", f"{V}/attachment", views.ReadAttachment, files.attachment, media="*/*"),
+    *files.ROUTES,
     Route("GET", f"{V}/doctor", doctor.Examine),
     # Decisions
     Route("POST", f"{V}/notes", writes.CreateNote, status=201),
@@ -69,6 +69,7 @@ ROUTES = (
     Route("GET", f"{V}/history", history.GetHistory),
     Route("GET", f"{V}/diff", history.GetDiff),
     Route("GET", f"{V}/activity", history.GetActivity),
+    Route("POST", f"{V}/activity/seen", history.MarkSeen),
     Route("GET", f"{V}/provenance", history.GetProvenance),
     Route("POST", f"{V}/undo", history.Undo),
     Route("POST", f"{V}/ledger/prune", history.PruneLedger),

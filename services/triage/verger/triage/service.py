@@ -8,8 +8,8 @@ from verger.shared.bus import Bus, Handler
 from verger.shared.errors import VergerError
 from verger.shared.registry import Registry
 from verger.shared.settings import Settings
-from verger.triage import doctor, health
-from verger.triage.history import pruning, reading, undo
+from verger.triage import attachments, doctor, health
+from verger.triage.history import handlers as history
 from verger.triage.ledger.ledger import Ledger
 from verger.triage.notes import handlers as notes
 from verger.triage.sync import receiving, serving, syncing
@@ -29,12 +29,8 @@ HANDLERS: list[Handler[Triage]] = [
     *vaults.HANDLERS,
     merge_vaults,
     *notes.HANDLERS,
-    reading.get_history,
-    reading.get_activity,
-    reading.get_diff,
-    reading.get_provenance,
-    undo.undo,
-    pruning.prune_ledger,
+    *history.HANDLERS,
+    *attachments.HANDLERS,
     syncing.sync_vault,
     serving.list_refs,
     receiving.receive_pack,
@@ -47,6 +43,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
     ledger = await asyncio.to_thread(Ledger, settings.state("triage") / "ledger.sqlite")
     triage = Triage(settings, bus, ledger, registry)
     try:
+        await asyncio.to_thread(triage.uploads.remove_leftovers)
         await pending.recover_folders(triage)
         maintenance = Maintenance(triage)
         await bus.subscribe(maintenance.on_event)
