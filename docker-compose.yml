@@ -99,6 +99,11 @@ services:
       VERGER_NATS_URL: nats://indexer@nats:4222
       VERGER_NATS_PASSWORD_FILE: /state/indexer/nats-password
       VERGER_RESCAN_SECONDS: ${VERGER_RESCAN_SECONDS:-}
+      VERGER_EMBEDDING_MODEL: ${VERGER_EMBEDDING_MODEL:-}
+      VERGER_EMBEDDING_URL: ${VERGER_EMBEDDING_URL:-}
+      VERGER_EMBEDDING_KEY: ${VERGER_EMBEDDING_KEY:-}
+      HF_HOME: /state/indexer/models
+      HF_ENDPOINT: ${HF_ENDPOINT:-https://huggingface.co}
     volumes:
       - owner:/run/verger:ro
       - /etc/localtime:/run/localtime:ro

@@ -23,6 +23,7 @@ class Deployment:
             "VERGER_VAULTS": str(scratch / "managed"),
             "VERGER_ROOTS": str(scratch),
             "VERGER_TOKEN": self.token,
+            "VERGER_EMBEDDING_MODEL": "off",
             "VERGER_PORT": str(self.port),
             "VERGER_URL": f"http://127.0.0.1:{self.port}",
             "VERGER_NATS_URL": nats_url or "",

@@ -23,6 +23,7 @@ def make_env(folder, **more):
         "roots": folder,
         "token": OWNER_TOKEN,
         "port": free_port(),
+        "embedding_model": "off",
     } | more
     values.setdefault("url", f"http://127.0.0.1:{values['port']}")
     return {f"VERGER_{name.upper()}": str(value) for name, value in values.items()}

@@ -40,6 +40,7 @@ class Stack:
             "VERGER_VAULTS": self.vaults,
             "VERGER_AGENTS": self.agents,
             "VERGER_BIND": "127.0.0.1",
+            "VERGER_EMBEDDING_MODEL": "off",
             "VERGER_PORT": self.port,
             "VERGER_NATS_PORT": self.nats_port,
         }

@@ -23,6 +23,7 @@ async def running(settings: Settings, services: Sequence[Service] = ALL) -> Asyn
     """Each service is `verger.<name>.service.serve(settings, bus)`, an async context manager."""
     keep_secret(settings.token)
     keep_secret(settings.model_key)
+    keep_secret(settings.embedding_key)
     async with AsyncExitStack() as stack:
         transport = await _connect(settings, services)
         stack.push_async_callback(transport.close)

@@ -10,6 +10,8 @@ import platformdirs
 
 from verger.shared.errors import Code, VergerError
 
+DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
+
 
 class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"VERGER_{name.upper()}"):
     home: Path
@@ -29,6 +31,9 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"VERGER_{name.u
     model_mode: Literal["auto", "tools", "single"] = "auto"
     model_timeout: Annotated[float, msgspec.Meta(gt=0)] = 180
     notify: str | None = None
+    embedding_model: str = DEFAULT_EMBEDDING_MODEL
+    embedding_url: str | None = None
+    embedding_key: str | None = None
     rescan_seconds: Annotated[float, msgspec.Meta(gt=0)] = 30
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
