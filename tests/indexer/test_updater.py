@@ -32,7 +32,7 @@ class Folder:
         return self
 
     async def __aexit__(self, *_):
-        await self.updater.text.close()
+        await self.updater.close()
 
     def search(self, query):
         hits = search(self.catalog, self.updater.text, query, anything, 200)
@@ -46,6 +46,7 @@ class Folder:
             catalog.skipped(),
             (catalog.note_count, catalog.inbox),
             {path: catalog.hidden_files.sees(path) for path in catalog.entries},
+            dict(catalog.hidden_files.hidden()),
             [self.search(query) for query in queries],
         )
 
@@ -59,8 +60,9 @@ paths = st.builds(
     st.sampled_from(["pier.md", "old-pier.md", "Old Pier.md", "dock.md", "map.stl"]),
 )
 contents = st.just(b"\xff") | st.builds(
-    "---\ntype: {}\naliases: [{}]\n---\n# {}\n[[{}]] [[{}]] {}".format,
+    "---\ntype: {}\n{}\naliases: [{}]\n---\n# {}\n[[{}]] [[{}]] {}".format,
     st.sampled_from(["org", "person"]),
+    st.sampled_from(["", "private: true", "supersedes: dock", "pinned: true"]),
     *[names] * 4,
     st.sampled_from(["", "gulls", "#sea gull"]),
 )
@@ -165,26 +167,27 @@ async def test_notes_past_the_limit_are_skipped_until_there_is_room(tmp_path, mo
         assert (len(folder.catalog.notes), folder.catalog.skipped()) == (2, [])
 
 
-def flip_a_byte(cache):
-    file = next(cache.glob("*.idx"))
+def flip_a_byte(file):
     data = file.read_bytes()
-    file.write_bytes(data[:9] + bytes([data[9] ^ 255]) + data[10:])
+    file.write_bytes(data[:-99] + bytes([data[-99] ^ 255]) + data[-98:])
 
 
 @pytest.mark.parametrize(
-    ("damage", "read_again"),
+    ("damage", "reported"),
     [
         (lambda cache: None, 1),
         (shutil.rmtree, 40),
-        (flip_a_byte, 40),
-        (lambda cache: next(cache.glob("*.store")).write_bytes(b""), 40),
-        (lambda cache: next(cache.glob("*.pos")).unlink(), 40),
-        (lambda cache: (cache / "meta.json").write_text("{"), 40),
-        (lambda cache: (cache / "format").write_text("999"), 40),
+        (lambda cache: flip_a_byte(cache / "catalog"), 40),
+        (lambda cache: (cache / "catalog").write_bytes(b""), 40),
+        (lambda cache: shutil.rmtree(cache / "search"), 1),
+        (lambda cache: flip_a_byte(next(cache.rglob("*.idx"))), 1),
+        (lambda cache: next(cache.rglob("*.store")).write_bytes(b""), 1),
+        (lambda cache: next(cache.rglob("*.pos")).unlink(), 1),
+        (lambda cache: next(cache.rglob("meta.json")).write_text("{"), 1),
+        (lambda cache: next(cache.rglob("format")).write_text("999"), 1),
     ],
-    ids=["sound", "deleted", "flipped", "emptied", "incomplete", "bad meta", "newer"],
 )
-async def test_a_restart_uses_the_cache_only_if_it_is_sound(tmp_path, damage, read_again):
+async def test_a_restart_uses_the_cache_only_if_it_is_sound(tmp_path, damage, reported):
     root, cache = tmp_path / "vault", tmp_path / "cache"
     write_files(root, {f"n{number}.md": "gulls" for number in range(40)})
     async with Folder(root, cache):
@@ -192,7 +195,7 @@ async def test_a_restart_uses_the_cache_only_if_it_is_sound(tmp_path, damage, re
     damage(cache)
     write_files(root, {"n0.md": "terns"})
     async with Folder(root, cache) as folder:
-        assert len(folder.changes) == read_again
+        assert len(folder.changes) == reported
         assert (len(folder.search("gulls")), folder.search("terns")) == (39, {"n0.md": "body"})
     async with Folder(root, cache) as folder:
         assert folder.changes == []

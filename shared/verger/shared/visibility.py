@@ -1,13 +1,20 @@
 """What agents may read and write in a vault. Every service asks here, so that all agree."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from posixpath import dirname
+from typing import NamedTuple
 
+from verger.shared import private_names
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes.parse import Parsed
-from verger.shared.paths import VAULT_JSON, is_conflict_copy
+from verger.shared.paths import VAULT_JSON, caseless, folders_above, is_conflict_copy, is_markdown
 from verger.shared.schema import Guard
+
+IMPORTED_SOURCES = ("chatgpt-export", "claude-export")
+"""The `source` of an imported conversation."""
+_IMPORTED_FILES = "/conversations/attachments"
 
 
 class Reason(StrEnum):
@@ -15,7 +22,46 @@ class Reason(StrEnum):
 
     NO_SETTINGS = "no_settings"
     FORBIDDEN = "forbidden"
+    MARKED_PRIVATE = "marked_private"
+    PRIVATE_FOLDER = "private_folder"
+    DAILY_FOLDER = "daily_folder"
+    DATE_NAME = "date_name"
+    IMPORTED = "imported"
     CONFLICT_COPY = "conflict_copy"
+    ATTACHMENT = "attachment"
+
+    @property
+    def is_allowable(self) -> bool:
+        """Whether `agentAllowed` can lift this rule."""
+        return self in _DEFAULTS
+
+    @property
+    def sentence(self) -> str:
+        """The reason as the owner reads it, with how to change it."""
+        if self.is_allowable:
+            return f"{_DEFAULTS[self]} To show it, run `verger vault privacy --allow PATH`."
+        return _FIXED[self]
+
+
+_DEFAULTS = {
+    Reason.PRIVATE_FOLDER: "Folders with names such as Journal or Private are hidden by default.",
+    Reason.DAILY_FOLDER: "Obsidian's folder for daily notes is hidden by default.",
+    Reason.DATE_NAME: "Notes whose whole name is a date are hidden by default.",
+    Reason.IMPORTED: "Imported conversations are hidden by default.",
+}
+_FIXED = {
+    Reason.NO_SETTINGS: f"{VAULT_JSON} is malformed. Agents see nothing until it is mended.",
+    Reason.FORBIDDEN: f"It is under `agentForbidden` in {VAULT_JSON}. To show it, take it out.",
+    Reason.MARKED_PRIVATE: "The note is marked `private`. To show it, remove that property.",
+    Reason.CONFLICT_COPY: "It is a sync tool's conflict copy. Merge it into the original.",
+    Reason.ATTACHMENT: "Only hidden notes link to it. To show it, link to it from another note.",
+}
+
+
+class Hiding(NamedTuple):
+    reason: Reason
+    place: str
+    """The folder or the file that the rule goes by."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +82,7 @@ class Visibility:
 
     def can_read(self, path: str, note: Parsed | None) -> bool:
         """Whether agents may read this file, or learn that it exists."""
-        return self.why_hidden(path, note) is None
+        return self.hiding(path, note) is None
 
     def can_write(self, path: str, note: Parsed | None) -> bool:
         """Whether agents may add to this note, or propose one at this path."""
@@ -44,12 +90,31 @@ class Visibility:
 
     def why_hidden(self, path: str, note: Parsed | None) -> Reason | None:
         """The rule that hides this file from agents, if any. CONFLICT_COPY only if no other."""
-        if self.guard is None:
-            return Reason.NO_SETTINGS
+        hiding = self.hiding(path, note)
+        return hiding.reason if hiding else None
+
+    def hiding(
+        self, path: str, note: Parsed | None, linkers_seen: Iterable[bool] = ()
+    ) -> Hiding | None:
+        """The rule that hides a file, and where it applies.
+
+        For an attachment, `linkers_seen` says of each note that links to it whether agents see it.
+        """
+        guard = self.guard
+        if guard is None:
+            return Hiding(Reason.NO_SETTINGS, VAULT_JSON)
         paths = list(self._paths_to(path))
-        if any(map(self.guard.hides, paths)):
-            return Reason.FORBIDDEN
-        return Reason.CONFLICT_COPY if any(map(is_conflict_copy, paths)) else None
+        for each in paths:
+            if guard.hides(each):
+                return Hiding(Reason.FORBIDDEN, _outermost(each, guard.fences))
+        if note and note.private:
+            return Hiding(Reason.MARKED_PRIVATE, path)
+        for each in paths:
+            if hiding := _hiding_by_default(guard, each, note):
+                return hiding
+        if any(map(is_conflict_copy, paths)):
+            return Hiding(Reason.CONFLICT_COPY, path)
+        return Hiding(Reason.ATTACHMENT, path) if set(linkers_seen) == {False} else None
 
     def require_settings(self) -> Guard:
         """Refuse an agent if the vault has never said what agents may see."""
@@ -70,15 +135,15 @@ class Visibility:
     def _write_refusal(self, path: str, note: Parsed | None) -> VergerError | None:
         if self.guard is None or not self.can_read(path, note):
             return unknown_note()
-        if any(map(self.guard.fences, self._paths_to(path))):
-            return VergerError(
-                Code.FORBIDDEN, f"Agents may not write to {path}. Choose another note."
-            )
+        for each in self._paths_to(path):
+            if cause := _why_read_only(self.guard, each):
+                message = f"Agents may not write to {path}: {cause}. Choose another note or name."
+                return VergerError(Code.FORBIDDEN, message)
         if note and self.guard.is_immutable(note.type):
             return VergerError(
                 Code.IMMUTABLE,
                 f"{path} is a {note.type}, which is immutable. "
-                "Propose a new note that links to it.",
+                "Propose a new note that links to it, or that `supersedes` it.",
                 path=path,
             )
         return None
@@ -105,6 +170,47 @@ def unknown_note(hint: str = "") -> VergerError:
         f"No note has that name, alias, title or path.{hint} "
         "Use search to find it, or propose it if it is new.",
     )
+
+
+def _hiding_by_default(guard: Guard, path: str, note: Parsed | None) -> Hiding | None:
+    """Apply the rules that `agentAllowed` can lift."""
+    is_proposal = guard.schema is not None and dirname(path) == guard.schema.inbox_dir
+    # The owner may have put the inbox in a private folder, and it is there for agents.
+    for folder in () if is_proposal else reversed(list(folders_above(path))):
+        reason = _why_folder_is_private(guard, folder)
+        # Allowing `Work` does not open `Work/Private`: the entry must name that, or lie in it.
+        if reason and not guard.allows(path, within=folder):
+            return Hiding(reason, folder)
+    if note and note.frontmatter.get("source") in IMPORTED_SOURCES:
+        reason, place = Reason.IMPORTED, dirname(path) or path
+    elif f"/{dirname(path).lower()}".endswith(_IMPORTED_FILES):
+        reason, place = Reason.IMPORTED, dirname(dirname(path))
+    elif is_markdown(path) and private_names.is_named_by_date(path):
+        reason, place = Reason.DATE_NAME, path
+    else:
+        return None
+    return None if guard.allows(path) else Hiding(reason, place)
+
+
+def _why_folder_is_private(guard: Guard, folder: str) -> Reason | None:
+    if private_names.is_private_folder(folder.rpartition("/")[2]):
+        return Reason.PRIVATE_FOLDER
+    if any(caseless(folder) == caseless(daily) for daily in guard.obsidian.daily_folders):
+        return Reason.DAILY_FOLDER
+    return None
+
+
+def _why_read_only(guard: Guard, path: str) -> str | None:
+    if guard.fences(path):
+        return "the vault's settings forbid it"
+    if private_names.is_instruction_file(path):
+        return "agents take a file of that name as instructions"
+    in_templates = any(map(private_names.is_template_folder, path.split("/")[:-1]))
+    return "it is a template" if in_templates or guard.obsidian.is_template(path) else None
+
+
+def _outermost(path: str, matches: Callable[[str], bool]) -> str:
+    return next(filter(matches, reversed([path, *folders_above(path)])))
 
 
 def _is_within(path: str, place: str) -> bool:

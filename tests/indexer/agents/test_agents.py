@@ -162,7 +162,8 @@ async def test_what_the_owner_has_just_forbidden_is_hidden_without_the_watcher(
     server, monkeypatch, command
 ):
     monkeypatch.setattr("verger.indexer.vault.Watcher.watch", AsyncMock())
-    vault = await server.create_vault("unwatched", {"orgs/heron.md": "Ferries."}, git=False)
+    files = {"orgs/heron.md": "---\ntype: org\n---\nFerries."}
+    vault = await server.create_vault("unwatched", files, git=False)
     arguments = {"query": "heron", "note": "heron", "name": "heron", "type": "org", "content": ""}
     assert "orgs/heron.md" in str((await vault.tool(command, **arguments)).json)
     vault.write("vault.json", '{"agentForbidden": ["orgs"]}')

@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 
 import pytest
 
@@ -125,3 +126,14 @@ async def test_snippets_are_right_after_their_cache_was_damaged(tmp_path, damage
     async with in_process(settings) as server:
         hits = (await Vault(server, "notes", vault.root).get("/search", q="gulls"))["hits"]
     assert [hit["snippet"] for hit in hits] == ["Some gulls."]
+
+
+async def test_many_vaults_are_watched_by_a_few_threads(server):
+    vaults = [await server.create_vault(f"v{number}", {}, git=False) for number in range(12)]
+    for vault in vaults:
+        vault.write(f"new/{vault.id}.md", "")
+    await eventually(lambda: len(changes(server)) == 12)
+    for vault in vaults:
+        vault.write(f"new/{vault.id}.png", "")
+    await eventually(lambda: len(changes(server)) == 24)
+    assert sum(thread.name == "watcher" for thread in threading.enumerate()) <= 8

@@ -72,3 +72,19 @@ async def test_an_index_that_is_sent_in_pieces_arrives_whole(server, monkeypatch
     whole = await vault.get("/index")
     monkeypatch.setattr("verger.gateway.replies._PIECE_BYTES", 999)
     assert (await vault.get("/index")).body == whole.body
+
+
+async def test_only_warnings_that_the_owner_asked_for_are_given(server):
+    files = {
+        "vault.json": '{"naming": "free", "checkPaths": false, "requiredFrontmatter": []}',
+        ".obsidian/templates.json": '{"folder": "Forms"}',
+        ".obsidian/app.json": '{"userIgnoreFilters": ["Old/"]}',
+        "Forms/Plan.md": "---\ntype: person\nstatus: {{x}\n---\n[[{{title}}]]",
+        "Old/Plan.md": "---\ntype: unheard-of\n---\n",
+        **dict.fromkeys(["a/plan.md", "b/plan.md", "a/index.md", "b/index.md"], ""),
+        "full.md": "word " * 100_000,
+    }
+    vault = await server.create_vault("notes", files, git=False)
+    notes = {note["path"]: note for note in (await vault.get("/index"))["notes"]}
+    assert [path for path in notes if notes[path]["warnings"]] == ["full.md"]
+    assert (notes["Forms/Plan.md"]["type"], notes["Forms/Plan.md"]["unresolved"]) == (None, [])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import structlog
 
+from verger.indexer.disk.watcher import WatchThreads
 from verger.indexer.vault import IndexedVault
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
@@ -34,6 +35,7 @@ class Indexer:
         self._caches = settings.state("indexer") / "vaults"
         self._runs: dict[str, asyncio.Task[None]] = {}
         self._tasks = Tasks()
+        self._watch_threads = WatchThreads()
         self._reloading = asyncio.Lock()
         self._outdated = asyncio.Event()
 
@@ -92,6 +94,7 @@ class Indexer:
 
     async def aclose(self) -> None:
         await self._tasks.close()
+        await self._watch_threads.close()
         gc.unfreeze()
 
     def _follow(self, mount: Mount) -> None:
@@ -105,7 +108,7 @@ class Indexer:
         if vault and earlier:
             earlier.cancel()
         vault = self.vaults[mount.uid] = IndexedVault(
-            mount, self._bus, self.settings.rescan_seconds
+            mount, self._bus, self._watch_threads, self.settings.rescan_seconds
         )
         self._runs[mount.uid] = self._tasks.spawn(self._run(vault, earlier))
 

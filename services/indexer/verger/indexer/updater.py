@@ -1,24 +1,33 @@
 """Reads a vault's changed files into its catalog and its search index."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+import structlog
+
+from verger.indexer.catalog.cache import load_catalog, save_catalog
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.disk.entries import Entry, read_entries
-from verger.indexer.disk.walk import Listing, walk
+from verger.indexer.disk.entries import Entry, ReadSettings, read_entries
+from verger.indexer.disk.walk import UNSURE, Listing, walk
 from verger.indexer.search.documents import Document
 from verger.indexer.search.full_text import FullTextIndex
 from verger.shared import limits
 from verger.shared.heap import freeze_heap
 from verger.shared.messages.events import Change
 from verger.shared.messages.vaults import Progress
+from verger.shared.notes.links import is_attachment
 from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Mount
 from verger.shared.schema import Rules, Schema, load_rules
 
 _BATCH = 200
 """How many files are indexed before other requests get a turn."""
+_LINKS = 1000
+_UNSAVED_SHARE = 0.01
+"""The catalog is saved once this share of its files would have to be read again at a start."""
+
+log = structlog.get_logger()
 
 
 class IndexUpdater:
@@ -40,31 +49,56 @@ class IndexUpdater:
         self._has_rules = False
         self._unreported: list[Change] = []
         self._is_building = True
+        self._cache_file: Path | None = None
+        self._unsaved = 0
+        """How many files have changed since the catalog was saved."""
+        self._unsearchable: set[str] = set()
+        """The files on which the two caches disagreed at the start, until they are read again."""
 
     async def load(self, cache: Path | None) -> None:
-        """Fill the catalog from the cache, if there is one."""
-        async for batch in self.text.open(cache):
-            for entry in batch:
-                self.catalog.put(entry.path, entry)
-            freeze_heap()
+        """Start from the caches in this folder, if there are any."""
+        if cache:
+            self._cache_file = cache / "catalog"
+            # No request touches the catalog's tables before the first scan has ended.
+            await asyncio.to_thread(load_catalog, self._cache_file, self.catalog)
+        searchable = {
+            entry.path: entry.etag if entry.stamp != -1 else "lost"
+            async for batch in self.text.open(cache and cache / "search")
+            for entry in batch
+        }
+        self._unsearchable = await asyncio.to_thread(self._differing_from, searchable)
 
     async def rescan(self) -> Listing:
         """Walk the folder, and reindex every file that has changed."""
         await self.reindex([VAULT_JSON])
-        listing, paths = await asyncio.to_thread(self._find_changes)
-        self.progress = Progress(len(listing.stamps) - len(paths), len(listing.stamps))
+        settings = ReadSettings.of(self.catalog.rules)
+        listing, paths = await asyncio.to_thread(self._find_changes, settings)
+        self.progress = Progress(max(0, len(listing.stamps) - len(paths)), len(listing.stamps))
         await self._reindex(paths)
+        self.catalog.read_settings = settings
         self.catalog.set_listing(listing)
         return listing
 
+    @property
+    def needs_rereading(self) -> bool:
+        """Whether the settings that decide how files are read have changed since they were."""
+        return self.catalog.read_settings != ReadSettings.of(self.catalog.rules)
+
     async def finish_deferred_work(self, is_interrupted: Callable[[], bool]) -> None:
-        """Build the tables that a scan leaves for later, in small steps."""
-        while self.catalog.hidden_files.update(_BATCH) or self.catalog.lookalikes.settle(50):
+        """Build the tables that a scan leaves for later, in small steps, and save the catalog."""
+        while self.catalog.update_lookalikes(_BATCH // 4):
             if is_interrupted():
                 return
             self._freeze_while_building()
             await asyncio.sleep(0.001)
         self._is_building = False
+        await self._save_if_behind()
+
+    async def close(self) -> None:
+        try:
+            await self._save_if_behind()
+        finally:
+            await self.text.close()
 
     async def reindex(self, paths: Iterable[str]) -> None:
         """Read these files again. When it returns, every answer reflects them."""
@@ -91,7 +125,7 @@ class IndexUpdater:
 
     async def _resolve_and_report(self) -> None:
         """Resolve links and commit the search index, and only then report the changes."""
-        while self.catalog.links.update(_BATCH):
+        while self.catalog.links.update(_LINKS) or self.catalog.hidden_files.update(_BATCH):
             self._freeze_while_building()
             await asyncio.sleep(0)
         await self.text.catch_up()
@@ -104,43 +138,86 @@ class IndexUpdater:
         if self._is_building:
             freeze_heap()
 
-    def _find_changes(self) -> tuple[Listing, list[str]]:
+    async def _save_if_behind(self) -> None:
+        catalog = self.catalog
+        if self._cache_file and self._unsaved > len(catalog.entries) * _UNSAVED_SHARE:
+            async with self._lock:
+                catalog.hidden_files.hidden()  # Leaves a request nothing to update meanwhile.
+                head, self._unsaved = (catalog.rules, catalog.read_settings), 0
+                saving = asyncio.ensure_future(
+                    asyncio.to_thread(save_catalog, self._cache_file, head, catalog.tables())
+                )
+                try:
+                    await asyncio.shield(saving)
+                finally:
+                    # A thread cannot be cancelled, and must not outlast the cache's folder.
+                    await saving
+
+    def _differing_from(self, etags: Mapping[str, str]) -> set[str]:
+        entries = self.catalog.entries
+        differing = {path for path, entry in entries.items() if etags.get(path, "") != entry.etag}
+        return differing | {path for path in etags if path not in entries}
+
+    def _find_changes(self, settings: ReadSettings) -> tuple[Listing, list[str]]:
         # Copied first and in one step, as the loop may change the catalog meanwhile.
         known = {path: entry.stamp for path, entry in self.catalog.entries.copy().items()}
+        if settings != self.catalog.read_settings:
+            known = dict.fromkeys(known, UNSURE)
+        known |= dict.fromkeys(self._unsearchable.copy(), UNSURE)
         listing = walk(self.root)
         return listing, listing.changed_paths(known)
 
     def _read(self, paths: list[str]) -> tuple[Rules | None, list[Document]]:
         catalog = self.catalog
-        room = limits.NOTES_PER_VAULT - len(catalog.notes)
-        readings = list(read_entries(self.root, paths, catalog.notes, room))
+        room, settings = limits.NOTES_PER_VAULT - len(catalog.notes), ReadSettings.of(catalog.rules)
+        readings = list(read_entries(self.root, paths, catalog.notes, room, settings))
         rules = None
         # Checked after the reading: files that went with their mount were not deleted.
         if VAULT_JSON in paths or not all(each.entry and each.entry.note for each in readings):
-            rules = load_rules(self.root, self.mount.id, catalog.rules.guard or self.mount.guard)
-        changed = (each for each in readings if each.entry != catalog.entries.get(each.path))
-        return rules, list(map(Document, changed))
+            last_good = (catalog.rules.guard if self._has_rules else None) or self.mount.guard
+            rules = load_rules(self.root, self.mount.id, last_good)
+        return rules, [
+            Document(each)
+            for each in readings
+            if each.entry != catalog.entries.get(each.path) or each.path in self._unsearchable
+        ]
 
     def _apply(self, rules: Rules | None, documents: list[Document]) -> list[Change]:
-        changes = []
-        if rules:
-            if self._has_rules and rules != self.catalog.rules:
-                changes.append(Change(VAULT_JSON, "modified"))
-            self.catalog.set_rules(rules)
-            self._has_rules = True
+        changes = self._apply_rules(rules) if rules else []
         for document in documents:
             old = self.catalog.entries.get(document.path)
             self.catalog.put(document.path, document.entry)
-            if not is_markdown(document.path):
-                self.catalog.bump_version()
-            elif change := _change(document.path, old, document.entry):
+            self._unsearchable.discard(document.path)
+            self._unsaved += 1
+            change = _change(document.path, old, document.entry)
+            if change and _is_announced(document.path):
                 changes.append(change)
+            else:
+                self.catalog.bump_version()
         return changes
+
+    def _apply_rules(self, rules: Rules) -> list[Change]:
+        old, had_rules, self._has_rules = self.catalog.rules, self._has_rules, True
+        if rules.warning and (rules.warning != old.warning or not had_rules):
+            log.warning(f"{VAULT_JSON} is malformed", vault=self.mount.id, reason=rules.warning)
+        self.catalog.set_rules(rules)
+        is_edited = had_rules and (rules.schema, rules.warning) != (old.schema, old.warning)
+        return [Change(VAULT_JSON, "modified")] if is_edited else []
 
 
 def _change(path: str, old: Entry | None, new: Entry | None) -> Change | None:
-    if old is None or new is None:
+    if (old is None) != (new is None):
         return Change(path, "added" if new else "deleted")
-    if (old.etag, old.skipped) != (new.etag, new.skipped):
+    if old and new and _content_version(old) != _content_version(new):
         return Change(path, "modified")
     return None
+
+
+def _content_version(entry: Entry) -> object:
+    """An attachment is not read, so its time of change stands for its content."""
+    return (entry.etag, entry.skipped) if is_markdown(entry.path) else entry.modified
+
+
+def _is_announced(path: str) -> bool:
+    """Editors' temporary files are not, and `vault.json` is when its settings change."""
+    return is_markdown(path) or (is_attachment(path) and path != VAULT_JSON)

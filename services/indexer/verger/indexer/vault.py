@@ -12,8 +12,8 @@ import structlog
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.change_events import ChangeEvents
 from verger.indexer.disk.entries import Content, no_such_note, read_content
-from verger.indexer.disk.walk import UNSURE, current_stamp
-from verger.indexer.disk.watcher import Watcher
+from verger.indexer.disk.walk import UNSURE, current_stamps
+from verger.indexer.disk.watcher import Watcher, WatchThreads
 from verger.indexer.search.ranking import search
 from verger.indexer.updater import IndexUpdater
 from verger.shared.bus import Bus
@@ -22,6 +22,7 @@ from verger.shared.messages.events import Change
 from verger.shared.messages.reads import Hit
 from verger.shared.messages.vaults import Progress
 from verger.shared.notes.name_index import Allowed, anything
+from verger.shared.obsidian import settings_files
 from verger.shared.paths import VAULT_JSON
 from verger.shared.registry import Mount
 from verger.shared.tasks import wait_at_most
@@ -35,12 +36,14 @@ log = structlog.get_logger()
 
 
 class IndexedVault:
-    def __init__(self, mount: Mount, bus: Bus, rescan_seconds: float) -> None:
+    def __init__(
+        self, mount: Mount, bus: Bus, threads: WatchThreads, rescan_seconds: float
+    ) -> None:
         self.root = Path(mount.path)
         self.updater = IndexUpdater(mount, self._report)
         self._rescan_seconds = rescan_seconds
         self._events = ChangeEvents(bus)
-        self._watcher = Watcher(self.root, self._on_files_changed, self.request_rescan)
+        self._watcher = Watcher(self.root, threads, self._on_files_changed, self.request_rescan)
         self._changed_paths: set[str] = set()
         self._has_changes = asyncio.Event()
         self._behind_since: float | None = None
@@ -49,7 +52,8 @@ class IndexedVault:
         """Set once a rescan has ended, whether it found the vault or an outage."""
         self._invalidations = 0
         self._outage: str | None = None
-        self._rules_stamp = UNSURE
+        self._rules_files = [f"{self.root}/{VAULT_JSON}", *settings_files(self.root)]
+        self._rules_stamps: list[int] = []
         self._has_resynced = self._is_closed = False
 
     @property
@@ -109,13 +113,15 @@ class IndexedVault:
             self.request_rescan()
             raise
         self._refuse_if_closed()
+        if self.updater.needs_rereading:
+            self.request_rescan()
 
     async def check_rules(self) -> None:
-        """Reload vault.json if it has changed, so that a new rule applies to the next request."""
-        stamp = await asyncio.to_thread(current_stamp, self.root / VAULT_JSON)
-        if stamp == UNSURE or stamp != self._rules_stamp:
+        """Reload the settings if they have changed, so that a new rule applies to this request."""
+        stamps = await asyncio.to_thread(current_stamps, self._rules_files)
+        if UNSURE in stamps or stamps != self._rules_stamps:
             await self.refresh([VAULT_JSON])
-            self._rules_stamp = stamp
+            self._rules_stamps = stamps
 
     async def read(self, path: str) -> tuple[str, Content]:
         """Read a note from the disk, reindexing it if it has changed. Also returns its path."""
@@ -130,7 +136,7 @@ class IndexedVault:
         entry = self.catalog.entries.get(path)
         if entry is None or entry.etag != content.etag:
             await self.refresh([path])
-        if path not in self.catalog.notes:
+        if path not in self.catalog.readable:
             raise no_such_note(path)
         return path, content
 
@@ -178,8 +184,8 @@ class IndexedVault:
             log.exception("indexing failed", vault=self.mount.id, cached=cache is not None)
         finally:
             self._scanned.clear()
-            await self._watcher.close()
-            await self.updater.text.close()
+            self._watcher.close()
+            await self.updater.close()
 
     async def _keep_rescanning(self) -> None:
         while True:
@@ -189,7 +195,7 @@ class IndexedVault:
                 listing = await self.updater.rescan()
             except VergerError as error:
                 self._outage = error.message
-                await self._watcher.close()
+                self._watcher.close()
             else:
                 self._outage = None
                 if not self._has_resynced:

@@ -53,6 +53,8 @@ class FindNameClashes(PeerRead[NameClashes]):
     aliases: list[str]
     ignore: list[str] = []  # noqa: RUF012
     as_agent: bool = False
+    fingerprint: int = 0
+    """Of the note's text, to find the same text under another name."""
 
 
 class Located(Message):

@@ -21,6 +21,17 @@ class Note(Message, gc=False):
     backlinks: list[str]
     unresolved: list[str]
     warnings: list[str]
+    hidden: bool
+    """Whether agents cannot see it."""
+    retired: bool
+    modified: int
+    """The file's modification time, in seconds since 1970."""
+    hidden_because: str | None = None
+    superseded_by: list[str] = []  # noqa: RUF012 - msgspec copies it
+    pinned: bool = False
+    template: bool = False
+    last_log: str = ""
+    """The newest line of its Log, which may correct the summary."""
 
 
 class Skipped(Message):

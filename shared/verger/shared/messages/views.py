@@ -67,6 +67,27 @@ class GetGraph(Read[Graph]):
     limit: Annotated[int, Meta(ge=1, le=20_000)] = 1000
 
 
+class Backlink(Message):
+    path: str
+    title: str
+    line: int
+    text: str
+    """The sentence around the link."""
+
+
+class Backlinks(Message):
+    backlinks: list[Backlink]
+    total: int
+
+
+class ListBacklinks(Read[Backlinks]):
+    """List the notes that link to a note or an attachment, each with its link's sentence."""
+
+    path: Text
+    offset: Ordinal = 0
+    limit: PageSize = 1000
+
+
 class Overview(Message):
     markdown: str
 
@@ -87,6 +108,8 @@ class RenderNote(Read[Rendered]):
     """
 
     path: Text
+    lines: bool = False
+    """Give each block and task a `data-line`: the number of its line in the file."""
 
 
 class Attachment(Message):

@@ -1,7 +1,7 @@
 """Looks files up by name, alias, title or path, and so resolves links."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
@@ -25,6 +25,11 @@ def keys_of_target(target: str) -> tuple[str, ...]:
     if "/" in target:
         return key(target.rpartition("/")[2]), key(target)
     return (key(target),)
+
+
+def keys_of_note(path: str, note: Parsed) -> list[str]:
+    """Every key by which a link can mean this note."""
+    return [each for keys in _note_keys(path, note) for each in keys]
 
 
 class NamedFile(Protocol):
@@ -54,6 +59,8 @@ class NameIndex:
         self.titles = Multimap()
         """Also holds the key of each note's whole path."""
         self.attachments = Multimap()
+        self.proposals: set[str] = set()
+        """The paths in the inbox. A name that a filed note has never means one of these."""
 
     def replace(self, path: str, old: NamedFile | None, new: NamedFile | None) -> list[str]:
         """Update one file's keys, and return those that may now resolve differently."""
@@ -71,18 +78,27 @@ class NameIndex:
         tied = self.candidates(target, source, allowed)
         if len(tied) < 2:
             return tied[0] if tied else None
-        folder = posixpath.dirname(source)
-        return min(tied, key=lambda path: (posixpath.dirname(path) != folder, len(path), path))
+        return nearest(tied, source)
 
     def candidates(self, target: str, source: str = "", allowed: Allowed = anything) -> list[str]:
         """The files that match a target equally well. Those not allowed might as well not exist."""
+        found = self._best_matches(target, source, allowed)
+        if self.proposals.isdisjoint(found) or ("/" in target and _is_path_of(target, found[0])):
+            return found
+
+        def is_filed(path: str) -> bool:
+            return path not in self.proposals and allowed(path)
+
+        return self._best_matches(target, source, is_filed) or found
+
+    def _best_matches(self, target: str, source: str, allowed: Allowed) -> list[str]:
         last = target.rpartition("/")[2]
         name = key(last)
         notes = self.names.get(name, ())
         if len(notes) == 1 and last == target and "." not in target and allowed(notes[0]):
             return [notes[0]]
         files = [path for path in self.attachments.get(name, ()) if allowed(path)]
-        files = _spelled(files, target, source) or _spelled(files, last, source)
+        files = spelled_matches(files, target, source) or spelled_matches(files, last, source)
         if files and is_attachment(target):
             return files
         notes = [path for path in notes if allowed(path)]
@@ -101,7 +117,7 @@ class NameIndex:
         file = target if is_markdown(target) else f"{target}.md"
         last = file.rpartition("/")[2]
         # A markdown link names the file, and means it from where the link stands.
-        yield _spelled(notes, file, source, nearby_first=file == target)
+        yield spelled_matches(notes, file, source, nearby_first=file == target)
         if "/" in target:
             yield _ending_in(notes, file, _keyed)
             # `TCP/IP` may be a name that holds a slash, and no path at all.
@@ -118,7 +134,16 @@ def is_spelled(target: str, path: str) -> bool:
     return caseless(names.name_of(target)) == caseless(names.name_of(path))
 
 
-def _spelled(paths: list[str], file: str, source: str, *, nearby_first: bool = False) -> list[str]:
+def nearest(tied: Iterable[str], source: str) -> str:
+    """Break a tie between files: the source's own folder, then the shortest path, then A to Z."""
+    folder = posixpath.dirname(source)
+    return min(tied, key=lambda path: (posixpath.dirname(path) != folder, len(path), path))
+
+
+def spelled_matches(
+    paths: list[str], file: str, source: str, *, nearby_first: bool = False
+) -> list[str]:
+    """The paths that a link to `file` matches by its spelling alone, as Obsidian matches."""
     if not paths:
         return []
     nearby = posixpath.normpath(posixpath.join(posixpath.dirname(source), file))
@@ -134,6 +159,10 @@ def _ending_in(paths: list[str], tail: str, spell: Callable[[str], str]) -> list
     return [path for path in paths if f"/{spell(path)}".endswith(tail)]
 
 
+def _is_path_of(target: str, path: str) -> bool:
+    return bool(_ending_in([path], target, _keyed))
+
+
 def _keyed(path: str) -> str:
     return "/".join(key(part) for part in path.split("/") if part not in ("", ".", ".."))
 
@@ -146,6 +175,12 @@ def _keys_of(entry: NamedFile | None) -> _Keys:
         return _Keys(attachments=() if entry.skipped else (name,))
     if entry.note is None:
         return _Keys((name,))
-    aliases = {key(alias) for alias in entry.note.aliases} - {name}
-    titles = {key(entry.note.title), names.key(entry.path)} - {name}
+    return _note_keys(entry.path, entry.note)
+
+
+def _note_keys(path: str, note: Parsed) -> _Keys:
+    name = key(path.rpartition("/")[2])
+    folder = names.folder_note_name(path)
+    aliases = {key(alias) for alias in (*note.aliases, folder) if alias} - {name}
+    titles = {key(note.title), names.key(path)} - {name}
     return _Keys((name,), sorted(aliases), sorted(titles))

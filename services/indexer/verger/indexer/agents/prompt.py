@@ -1,52 +1,127 @@
-"""An agent's instructions: four rules, the counts, and as much of the index as fits."""
+"""Writes an agent's prompt: the rules, the owner's words, and as much of the index as fits."""
 
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse
 
+from verger.indexer.agents.note_lines import note_line
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.sorted_notes import sorted_notes_of, unfiled
+from verger.indexer.catalog.sorted_notes import SortedNotes, sorted_notes_of, unfiled
+from verger.shared.agent_rules import rules_text
+from verger.shared.notes.name_index import Allowed
 from verger.shared.wording import excerpt
 
-_RULES = """\
-You share the knowledge vault "{name}" with people, through the `vault` tool.
-1. Search before proposing: there is one note per entity, ever.
-2. A new observation about an existing note goes in its {log}, with append_log.
-3. Genuinely new knowledge goes to the inbox, with propose, for a person to review.
-4. Never edit history: what is written stays as it is.
-"""
+_LEAD_BYTES = 2048
+"""Some clients read no further."""
 _TRUNCATED = "…and {count} more: use vault search to find them."
+_FILTERS = 8
+_PINNED_CHARS = 200
+_NOT_FILTERS = frozenset(
+    {"type", "kind", "status", "tag", "tags", "title", "aliases", "alias", "summary", "description"}
+    | {"source", "private", "pinned", "supersedes", "cssclass", "cssclasses", "publish"}
+)
+
+
+class _Page:
+    """Lines that are added while they fit in a number of bytes."""
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self.has_overflowed = False
+
+    def fit(self, lines: Iterable[str]) -> list[str]:
+        """The first lines that fit, whose bytes are then taken from the room."""
+        kept = []
+        for line in lines:
+            if (size := _size([line])) > self.room:
+                self.has_overflowed = True
+                break
+            self.room -= size
+            kept.append(line)
+        return kept
 
 
 async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     """The whole fits in `max_bytes`, unless the rules and the counts alone do not."""
     sorted_notes = await sorted_notes_of(catalog)
-    schema, sees = catalog.rules.schema, catalog.hidden_files.of_agent()
-    left_out = unfiled(catalog) | (catalog.notes.keys() & catalog.hidden_files.hidden().keys())
+    schema, sees = catalog.rules.agent_schema, catalog.hidden_files.of_agent()
+    left_out = unfiled(catalog) | catalog.templates
+    left_out |= catalog.notes.keys() & catalog.hidden_files.hidden().keys()
     counts = sorted_notes.tally(left_out).types
     inbox = sorted(filter(sees, catalog.inbox))
     total = counts.total() + len(inbox)
-    tally = [f"{name} {counts[name]}" for name in schema.types]
-    if others := counts.total() - sum(counts[name] for name in schema.types):
-        tally.append(f"other {others}")
-    lines = [
-        _RULES.format(name=excerpt(schema.name, 80), log=schema.append_section),
-        f"Notes by type: {', '.join(tally)}. In the inbox: {len(inbox)}.",
-    ]
-    room = max_bytes - len("\n".join([*lines, _TRUNCATED.format(count=total)]).encode())
-    shown = 0
-    # By date and not by backlinks, whose number would tell of forbidden notes.
-    for path in chain(filterfalse(left_out.__contains__, sorted_notes.newest_first), inbox):
-        line = _line(catalog, path)
-        if (room := room - len(line.encode()) - 1) < 0:
-            break
-        lines.append(line)
-        shown += 1
-    if shown < total:
-        lines.append(_TRUNCATED.format(count=total - shown))
-    return "\n".join(lines)
+
+    def is_current(path: str) -> bool:
+        return path not in left_out and catalog.retirement(path, sees) is None
+
+    def is_listed(path: str) -> bool:
+        says_something = bool(catalog.notes[path].summary or catalog.entries[path].last_log)
+        is_ordinary = path not in catalog.pinned and not catalog.is_excluded(path)
+        return says_something and is_ordinary and is_current(path)
+
+    rules = rules_text(schema.name, schema.append_section)
+    tally = _tally(counts, list(schema.types), len(inbox))
+    page = _Page(max_bytes - _size([rules, tally, _TRUNCATED.format(count=total)]))
+    pinned = sorted(filter(is_current, catalog.pinned))
+    pins = [note_line(catalog, path, ["pinned"], _PINNED_CHARS) for path in pinned]
+    words = _instructions(schema.agent_instructions, page.room - min(_size(pins), page.room // 2))
+    page.room -= _size(words)
+    pins = page.fit(pins)
+    filters = page.fit([_filters(catalog, left_out)])
+    listed = _in_turns(catalog, sorted_notes, is_listed)
+    proposals = (note_line(catalog, path, ["unreviewed"]) for path in inbox)
+    index = page.fit(chain((note_line(catalog, path, []) for path in listed), proposals))
+    rest = total - len(pins) - len(index)
+    # Long instructions must not push short pins out of what every client reads.
+    pins_first = _size([rules, *words, *pins]) > _LEAD_BYTES and _size(pins) < _size(words)
+    lead = [*pins, *words] if pins_first else [*words, *pins]
+    ending = [_TRUNCATED.format(count=rest)] if rest and page.has_overflowed else []
+    return "\n".join([rules, *lead, *filters, tally, *index, *ending])
 
 
-def _line(catalog: Catalog, path: str) -> str:
-    note = catalog.notes[path]
-    marks = ", ".join(filter(None, (note.type, "inbox" if path in catalog.inbox else None)))
-    label = f"{note.name} ({excerpt(marks, 40)})" if marks else note.name
-    return f"- {label}: {excerpt(note.summary, 100)}" if note.summary else f"- {label}"
+def _size(lines: list[str]) -> int:
+    return sum(len(line.encode()) + 1 for line in lines)
+
+
+def _instructions(text: str | None, room: int) -> list[str]:
+    if not text:
+        return []
+    data = f"The vault's owner says: {text}".encode()
+    if len(data) < room:
+        return [data.decode()]
+    return [f"{data[: room - 4].decode(errors='ignore')}…"] if room > 40 else []
+
+
+def _tally(counts: Counter[str], types: list[str], proposals: int) -> str:
+    parts = [f"{name} {counts[name]}" for name in types]
+    if others := counts.total() - sum(counts[name] for name in types):
+        parts.append(f"other {others}")
+    return f"Notes by type: {', '.join(parts)}. In the inbox: {proposals}."
+
+
+def _filters(catalog: Catalog, left_out: set[str]) -> str:
+    """The built-in filters, then the properties that most of the listed notes have."""
+    uses = catalog.facets.uses - Counter(
+        key.lower() for path in left_out for key in catalog.notes[path].frontmatter
+    )
+    usable = (key for key in uses if key not in _NOT_FILTERS and len(key) <= 30)
+    keys = sorted(usable, key=lambda key: (-uses[key], key))[:_FILTERS]
+    own = "".join(f" {key}:" if key.isidentifier() else f' "{excerpt(key, 30)}":' for key in keys)
+    return f"Filters in a query: task:open changed:7d type: status: tag: folder:{own}"
+
+
+def _in_turns(catalog: Catalog, sorted_notes: SortedNotes, is_listed: Allowed) -> Iterator[str]:
+    """The newest note of each type, then the next of each, so that no type crowds out another.
+
+    By date and not by backlinks, whose number would tell of hidden notes.
+    """
+    by_type, types = sorted_notes.newest_by_type, catalog.rules.agent_schema.types
+    unknown = sorted(filterfalse(types.__contains__, by_type))
+    groups: list[Iterable[str]] = [by_type.get(name, []) for name in types]
+    groups.append(sorted_notes.merged(by_type[name] for name in unknown))
+    turns = deque(filter(is_listed, group) for group in groups)
+    while turns:
+        group = turns.popleft()
+        if path := next(group, None):
+            yield path
+            turns.append(group)

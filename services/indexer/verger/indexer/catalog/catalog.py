@@ -1,29 +1,55 @@
 """One vault's files in memory: their names, links and properties, without their text."""
 
 import sys
-from collections.abc import Iterable
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+from itertools import filterfalse
 from pathlib import Path
-from typing import Self
+from posixpath import dirname
+from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
+from verger.indexer.catalog.dirty_set import DirtySet
 from verger.indexer.catalog.facets import Facets
 from verger.indexer.catalog.hidden_files import HiddenFiles
 from verger.indexer.catalog.links import Links
 from verger.indexer.catalog.lookalikes import LookAlikes
-from verger.indexer.disk.entries import Entry, read_entries
+from verger.indexer.catalog.retired import Successors
+from verger.indexer.disk.entries import Entry, ReadSettings, read_entries
 from verger.indexer.disk.walk import Listing, walk
 from verger.shared import limits
 from verger.shared.messages.peer import Clash
 from verger.shared.messages.reads import LookAlike, Note, Skipped
 from verger.shared.notes import validate
 from verger.shared.notes.multimap import Multimap
-from verger.shared.notes.name_index import Allowed, NameIndex, anything, key
-from verger.shared.notes.names import name_of, split_date
+from verger.shared.notes.name_index import Allowed, NameIndex, anything, key, keys_of_note
+from verger.shared.notes.names import folder_note_name, name_of, split_date
 from verger.shared.notes.parse import Parsed
+from verger.shared.notes.standing import has_retired_status, is_pinned
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
+from verger.shared.private_names import is_instruction_file
 from verger.shared.schema import Rules
+from verger.shared.wording import first_few
 
-_MISNAMED = "Its name is not UTF-8, or holds a control character: rename it."
+Table = dict[str, Any] | set[str]
+
+_NEARLY_FULL_BYTES = limits.NOTE_BYTES * 9 // 10
+_NEARLY_FULL = (
+    f"The note is close to {limits.NOTE_BYTES // limits.KB} KB, past which it is neither indexed "
+    "nor appended to. Move some of it, such as its older Log, to another note."
+)
+_CONFLICT_COPY = "A sync tool made this conflict copy: merge it into the original."
+
+
+class Retirement(NamedTuple):
+    status: str
+    """The note's own retired status, or else `superseded`."""
+    successors: list[str]
+
+    def __str__(self) -> str:
+        if not self.successors:
+            return f"retired: {self.status}"
+        return f"retired: superseded by {first_few(self.successors)}"
 
 
 class Catalog:
@@ -34,18 +60,29 @@ class Catalog:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self.read_settings = ReadSettings.of(rules)
+        """The settings that all the entries were read with."""
         self.entries: dict[str, Entry] = {}
         """Every file: notes, skipped files and attachments."""
         self.notes: dict[str, Parsed] = {}
-        self.inbox: set[str] = set()
-        self.note_bytes = 0
+        self.extracts: dict[str, Parsed] = {}
+        self.readable: Mapping[str, Parsed] = ChainMap(self.notes, self.extracts)
+        """The notes, and the PDFs and canvases whose text has been read."""
         self.name_index = NameIndex()
+        self.inbox = self.name_index.proposals
+        self.templates: set[str] = set()
+        self.pinned: set[str] = set()
+        """Every note that says so, whether or not it is filed."""
+        self.note_bytes = 0
         self.dated = Multimap()
         """The notes whose names start with a date, by the key of the rest."""
         self.links = Links(self.name_index, self.notes)
+        self.successors = Successors(self.name_index)
         self.facets = Facets(self.notes)
-        self.hidden_files = HiddenFiles(self.entries, rules.guard)
+        self.hidden_files = HiddenFiles(self.entries, self.links, self.inbox, rules.guard)
         self.lookalikes = LookAlikes()
+        self.lookalikes_due = DirtySet()
+        """The notes that have changed since `lookalikes` was given their names."""
         self.version = uuid4().hex
         """Changes whenever the catalog does, for ETags."""
         self._unlisted: list[Skipped] = []
@@ -57,53 +94,73 @@ class Catalog:
         catalog = cls(rules)
         listing = walk(root)
         catalog.set_listing(listing)
-        for path, entry, _ in read_entries(root, listing.stamps, (), limits.NOTES_PER_VAULT):
+        room, settings = limits.NOTES_PER_VAULT, catalog.read_settings
+        for path, entry, _ in read_entries(root, listing.stamps, (), room, settings):
             catalog.put(path, entry)
-        catalog.links.update(len(catalog.entries))
+        catalog.links.update(sys.maxsize)
         return catalog
 
     @property
     def note_count(self) -> int:
         return len(self.notes) - len(self.inbox) - (CONVENTIONS in self.notes)
 
+    def tables(self) -> list[Table]:
+        """All that the cache must hold to restore the catalog."""
+        names, successors = self.name_index, self.successors
+        return [
+            *(self.entries, self.notes, self.inbox, self.templates, self.pinned, self.dated),
+            *(names.names, names.aliases, names.titles, names.attachments),
+            *(successors.targets, successors.by_key, self.facets.uses, self.extracts),
+            *self.links.tables(),
+            *self.hidden_files.tables(),
+        ]
+
     def put(self, path: str, entry: Entry | None) -> None:
         """Record a file's new state, or with None its deletion."""
         old = self.entries.pop(path, None)
         before, after = self.notes.pop(path, None), entry.note if entry else None
-        self.inbox.discard(path)
         self._warnings.pop(path, None)
+        self.extracts.pop(path, None)
         self.note_bytes += (entry.size if entry else 0) - (old.size if old else 0)
         if entry:
             self.entries[path] = entry
+        if entry and entry.extract:
+            self.extracts[path] = entry.extract
         if after:
             self.notes[path] = after
-            if self.rules.schema.in_inbox(path):
-                self.inbox.add(path)
+        _set_member(self.inbox, path, after and self.rules.schema.in_inbox(path))
+        _set_member(self.templates, path, after and self.rules.obsidian.is_template(path))
+        _set_member(self.pinned, path, after and is_pinned(after))
         self.links.mark_linkers(self.name_index.replace(path, old, entry))
         self.dated.replace_keys(path, _undated_keys(old), _undated_keys(entry))
         self.links.replace(path, before, after)
+        self.successors.replace(path, after)
         self.facets.replace(path, before, after)
         self.hidden_files.replace(path, entry)
-        if after and not is_conflict_copy(path):
-            self.lookalikes.add(path, _names(path, (*after.aliases, after.title)))
-        else:
-            self.lookalikes.remove(path)
+        self.lookalikes_due.add(path)
 
     def bump_version(self) -> None:
         """Mark a change that clients can see."""
         self.version = uuid4().hex
 
     def set_rules(self, rules: Rules) -> None:
-        if rules != self.rules:
-            self.rules = rules
-            self.hidden_files.set_guard(rules.guard)
-            self.inbox = set(filter(rules.schema.in_inbox, self.notes))
-            self._warnings.clear()
-            self.bump_version()
+        old, self.rules = self.rules, rules
+        if rules == old:
+            return
+        self.hidden_files.set_guard(rules.guard)
+        if rules.schema.inbox_dir != old.schema.inbox_dir:
+            moved = self.inbox ^ set(filter(rules.schema.in_inbox, self.notes))
+            self.inbox ^= moved
+            for path in moved:
+                self.links.mark_linkers(keys_of_note(path, self.notes[path]))
+        if rules.obsidian != old.obsidian:
+            self.templates = set(filter(rules.obsidian.is_template, self.notes))
+        self._warnings.clear()
+        self.bump_version()
 
     def set_listing(self, listing: Listing) -> None:
         """Record the files and folders that a walk could not list."""
-        unlisted = [Skipped(path, _MISNAMED) for path in sorted(listing.misnamed)] + [
+        unlisted = [Skipped(*each) for each in sorted(listing.unnameable.items())] + [
             Skipped(folder or "/", f"The folder cannot be listed: {reason}.")
             for folder, reason in sorted(listing.unreadable.items())
         ]
@@ -115,9 +172,57 @@ class Catalog:
         files = [Skipped(each.path, each.skipped) for each in self.entries.values() if each.skipped]
         return sorted(files + self._unlisted, key=lambda skipped: skipped.path)
 
+    def is_template(self, path: str) -> bool:
+        return path in self.templates
+
+    def is_excluded(self, path: str) -> bool:
+        """Whether Obsidian's "Excluded files" names it. Such a file ranks last."""
+        return self.rules.obsidian.is_excluded(path)
+
+    def retirement(self, path: str, allowed: Allowed = anything) -> Retirement | None:
+        """How a note is retired, if it is. Only a filed note that is allowed can supersede it."""
+        if (note := self.notes.get(path)) is None:
+            return None
+
+        def is_filed(other: str) -> bool:
+            is_draft = other in self.inbox or other in self.templates
+            return not is_draft and not is_conflict_copy(other) and allowed(other)
+
+        successors = self.successors.of(path, note, is_filed)
+        if note.status and has_retired_status(note):
+            return Retirement(note.status.lower(), successors)
+        return Retirement("superseded", successors) if successors else None
+
+    def marks(self, path: str, allowed: Allowed = anything) -> list[str]:
+        """What must be said of a note wherever an agent sees it."""
+        marks = ["unreviewed"] if path in self.inbox else []
+        if path in self.templates:
+            marks.append("template")
+        if retirement := self.retirement(path, allowed):
+            marks.append(str(retirement))
+        return marks
+
+    def backlinks_for_agent(self, path: str) -> set[str]:
+        """The notes that would link here if no hidden note existed.
+
+        That includes a link which, for people, leads to a hidden note of the same name.
+        """
+        sees, names = self.hidden_files.sees, self.name_index
+        sources = set(filter(sees, self.links.inbound.get(path, ())))
+        keys = keys_of_note(path, self.notes[path]) if path in self.notes else []
+        tables = (names.names, names.aliases, names.titles)
+        namesakes = {other for each in keys for table in tables for other in table.get(each, ())}
+        for hidden in filterfalse(sees, namesakes):
+            for source in filter(sees, self.links.inbound.get(hidden, ())):
+                targets = self.links.targets_meaning(hidden, source)
+                if any(names.resolve(target, source, sees) == path for target in targets):
+                    sources.add(source)
+        return sources - {path}
+
     def describe(self, path: str) -> Note:
-        """The note at a path that is in `notes`, as clients see it."""
-        note = self.notes[path]
+        """The note at a path that is in `notes`, as people see it."""
+        note, entry, retirement = self.notes[path], self.entries[path], self.retirement(path)
+        hiding = None if self.hidden_files.sees(path) else self.hidden_files.hiding(path)
         return Note(
             path,
             note.name,
@@ -133,19 +238,62 @@ class Catalog:
             sorted(self.links.inbound.get(path, ())),
             self.links.unresolved.get(path) or [],
             self.warnings(path),
+            hidden=hiding is not None,
+            retired=retirement is not None,
+            modified=int(entry.modified),
+            hidden_because=hiding.reason.sentence if hiding else None,
+            superseded_by=retirement.successors if retirement else [],
+            pinned=path in self.pinned,
+            template=path in self.templates,
+            last_log=entry.last_log,
         )
+
+    def is_checked(self, path: str) -> bool:
+        """Whether a note is held to the schema. A template or an excluded file is not."""
+        return not (path in self.templates or self.is_excluded(path) or is_instruction_file(path))
 
     def warnings(self, path: str) -> list[str]:
         if path not in self._warnings:
-            found = validate.warnings(self.rules.schema, self.notes[path], path)
+            found = []
             if is_conflict_copy(path):
-                found = ["A sync tool made this conflict copy: merge it into the original."]
+                found = [_CONFLICT_COPY]
+            elif self.is_checked(path):
+                found = validate.warnings(self.rules.schema, self.notes[path], path)
+            if self.entries[path].size > _NEARLY_FULL_BYTES:
+                found.append(_NEARLY_FULL)
             self._warnings[path] = list(map(sys.intern, found))
+        if other := self._clashing_namesake(path):
+            return [*self._warnings[path], f"Its name clashes with {other}: merge or rename one."]
+        return self._warnings[path]
+
+    def _clashing_namesake(self, path: str) -> str | None:
+        """In Obsidian or with free naming, and for a folder's note, only its own folder counts."""
         namesakes = self.name_index.names.get(key(self.notes[path].name), ())
-        if len(namesakes) < 2 or path not in namesakes:
-            return self._warnings[path]
-        other = min(namesake for namesake in namesakes if namesake != path)
-        return [*self._warnings[path], f"Its name clashes with {other}: merge or rename one."]
+        if len(namesakes) < 2 or path not in namesakes or not self.is_checked(path):
+            return None
+        is_local = self.rules.schema.naming == "free" or self.rules.obsidian.present
+        is_local = is_local or folder_note_name(path) is not None
+        others = (
+            other
+            for other in namesakes
+            if other != path
+            and self.is_checked(other)
+            and (not is_local or path in self.inbox or dirname(other) == dirname(path))
+        )
+        return min(others, default=None)
+
+    def update_lookalikes(self, limit: int) -> bool:
+        """Give `lookalikes` up to `limit` changed notes. Returns whether any are left."""
+        for path in self.lookalikes_due.take(limit):
+            note = self.notes.get(path)
+            if note and not is_conflict_copy(path) and path not in self.templates:
+                self.lookalikes.add(
+                    path, _names(path, (*note.aliases, note.title)), note.fingerprint
+                )
+            else:
+                self.lookalikes.remove(path)
+        self.lookalikes.settle(limit)
+        return bool(self.lookalikes_due)
 
     def clashes(
         self, path: str, aliases: Iterable[str], allowed: Allowed = anything
@@ -159,17 +307,25 @@ class Catalog:
                         found.setdefault(other, Clash(other, name))
         return list(found.values())
 
-    def similar(self, path: str, names: Iterable[str], allowed: Allowed) -> list[LookAlike]:
-        """The notes that a note at `path`, with these further names, may be the same thing as."""
+    def similar(
+        self, path: str, names: Iterable[str], allowed: Allowed, fingerprint: int = 0
+    ) -> list[LookAlike]:
+        """The notes that a note at `path`, with these names and this text, may duplicate."""
+        self.update_lookalikes(len(self.lookalikes_due))
         return self.lookalikes.find(
             _names(path, names),
             lambda other: allowed(other) and not _have_different_dates(path, other),
+            fingerprint=fingerprint,
         )
 
 
 def _names(path: str, more: Iterable[str]) -> list[str]:
     name = name_of(path)
     return [split_date(name)[1], *(other for other in more if other != name)]
+
+
+def _set_member(members: set[str], path: str, is_member: object) -> None:
+    (members.add if is_member else members.discard)(path)
 
 
 def _undated_keys(entry: Entry | None) -> list[str]:

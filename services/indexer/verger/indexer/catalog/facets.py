@@ -23,20 +23,21 @@ class Facets:
 
     def __init__(self, notes: Mapping[str, Parsed]) -> None:
         self._notes = notes
-        self._uses: Counter[str] = Counter()
+        self.uses: Counter[str] = Counter()
+        """How many notes have each property, by its name in lower case."""
         self._tables: dict[str, Multimap] = {}
 
     def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
         if old:
-            self._uses.subtract(map(str.lower, old.frontmatter))
+            self.uses.subtract(map(str.lower, old.frontmatter))
         if new:
-            self._uses.update(map(str.lower, new.frontmatter))
+            self.uses.update(map(str.lower, new.frontmatter))
         for name, table in self._tables.items():
             table.replace_keys(path, _values(name, path, old), _values(name, path, new))
 
     def table(self, name: str) -> Mapping[str, list[str]]:
         """The paths that have each folded value of the property with this lower-case name."""
-        if name not in BUILT_IN and not self._uses[name]:
+        if name not in BUILT_IN and not self.uses[name]:
             return {}
         if name not in self._tables:
             table = self._tables[name] = Multimap()

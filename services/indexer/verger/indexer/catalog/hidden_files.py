@@ -1,26 +1,41 @@
 """The files that are hidden from agents, kept up to date so that no request checks them all."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 
 from verger.indexer.catalog.dirty_set import DirtySet
+from verger.indexer.catalog.links import Links
 from verger.indexer.disk.entries import Entry
 from verger.shared.schema import Guard
-from verger.shared.visibility import Reason, Visibility
+from verger.shared.visibility import Hiding, Reason, Visibility
 
 
 class HiddenFiles:
     """Caches what `Visibility` says of each file."""
 
-    def __init__(self, entries: Mapping[str, Entry], guard: Guard | None) -> None:
+    def __init__(
+        self, entries: Mapping[str, Entry], links: Links, inbox: Set[str], guard: Guard | None
+    ) -> None:
         self.symlinks: dict[str, str] = {}
         self.visibility = Visibility(guard, self.symlinks)
         self._entries = entries
+        self._links = links
+        self._inbox = inbox
         self._hidden: dict[str, Reason] = {}
         self._dirty = DirtySet()
+        self._version = 0
 
     @property
     def guard(self) -> Guard:
         return self.visibility.require_settings()
+
+    @property
+    def version(self) -> int:
+        """Changes whenever the set of hidden files does."""
+        self.hidden()
+        return self._version
+
+    def tables(self) -> list[dict[str, str] | dict[str, Reason] | set[str]]:
+        return [self.symlinks, self._hidden, self._dirty]
 
     def of_agent(self) -> Callable[[str], bool]:
         """`sees`, for an agent's request. Raises FORBIDDEN while agents are refused."""
@@ -29,13 +44,21 @@ class HiddenFiles:
 
     def sees(self, path: str) -> bool:
         """Whether agents may read the file at this path, which need not exist."""
-        if path in self._entries and path not in self._dirty:
+        entry = self._entries.get(path)
+        # What is cached of an attachment is out of date while any of its linkers is.
+        if entry and entry.note and path not in self._dirty:
             return path not in self._hidden
-        return self._why_hidden(path) is None
+        return self.hiding(path) is None
+
+    def hiding(self, path: str) -> Hiding | None:
+        """The rule that hides a file, and the folder or file at which it applies."""
+        entry = self._entries.get(path)
+        return self.visibility.hiding(path, entry.note if entry else None, self._linkers_seen(path))
 
     def hidden(self) -> Mapping[str, Reason]:
         """Every hidden file, with the rule that hides it."""
-        self.update(len(self._dirty))
+        while self.update(len(self._entries) + 1):
+            pass
         return self._hidden
 
     def set_guard(self, guard: Guard | None) -> None:
@@ -54,13 +77,28 @@ class HiddenFiles:
 
     def update(self, limit: int) -> bool:
         """Check up to `limit` changed files. Returns whether any are left."""
+        relinked = self._links.relinked_attachments
+        self._dirty.update(relinked.take(len(relinked)))
         for path in self._dirty.take(limit):
-            if path in self._entries and (reason := self._why_hidden(path)):
-                self._hidden[path] = reason
-            else:
-                self._hidden.pop(path, None)
-        return bool(self._dirty)
+            was_hidden = self._hidden.pop(path, None) is not None
+            if path in self._entries and (hiding := self.hiding(path)):
+                self._hidden[path] = hiding.reason
+            self._version += was_hidden != (path in self._hidden)
+            relinked.update(self._links.attachments.get(path, ()))
+        return bool(self._dirty or relinked)
 
-    def _why_hidden(self, path: str) -> Reason | None:
-        entry = self._entries.get(path)
-        return self.visibility.why_hidden(path, entry.note if entry else None)
+    def _linkers_seen(self, path: str) -> Iterator[bool]:
+        """For each note that links to an attachment, whether agents see that note.
+
+        A link in a proposal or a Log is left out, or an agent could open a file by naming it.
+        """
+        for source in self._links.attachment_linkers.get(path, ()):
+            if source not in self._entries:
+                continue
+            if not self.sees(source):
+                yield False
+            elif source not in self._inbox:
+                in_log = self._entries[source].log_attachments
+                if not in_log or set(self._links.targets_meaning(path, source)) - set(in_log):
+                    yield True
+                    return

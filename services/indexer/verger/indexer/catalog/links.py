@@ -15,13 +15,39 @@ class Links:
 
     def __init__(self, name_index: NameIndex, notes: Mapping[str, Parsed]) -> None:
         self.outbound: dict[str, list[str]] = {}
-        self.unresolved: dict[str, list[str]] = {}
+        """The notes that each note links to."""
         self.inbound = Multimap()
         """In no order."""
+        self.unresolved: dict[str, list[str]] = {}
+        self.attachments: dict[str, list[str]] = {}
+        """The other files that each note links to."""
+        self.attachment_linkers = Multimap()
+        self.relinked_attachments = DirtySet()
+        """The attachments whose linkers have changed, for `HiddenFiles` to take."""
         self._name_index = name_index
         self._notes = notes
         self._linkers_by_key = Multimap()
         self._dirty = DirtySet()
+
+    def tables(self) -> list[dict[str, list[str]] | set[str]]:
+        return [
+            *(self.outbound, self.inbound, self.unresolved, self.attachments),
+            *(
+                self.attachment_linkers,
+                self.relinked_attachments,
+                self._linkers_by_key,
+                self._dirty,
+            ),
+        ]
+
+    def linkers_of(self, path: str) -> list[str]:
+        """The notes that link to a note or an attachment, in no order."""
+        return self.inbound.get(path) or self.attachment_linkers.get(path, [])
+
+    def targets_meaning(self, path: str, source: str) -> list[str]:
+        """The link targets, as the note at `source` writes them, that mean this file."""
+        links = self._notes[source].links if source in self._notes else ()
+        return [target for target in links if self._name_index.resolve(target, source) == path]
 
     def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
         before, after = old.links if old else (), new.links if new else ()
@@ -35,28 +61,38 @@ class Links:
             self._dirty.update(self._linkers_by_key.get(key, ()))
 
     def update(self, limit: int) -> bool:
-        """Resolve the links of up to `limit` affected notes. Returns whether any are left."""
+        """Resolve about `limit` links of the affected notes. Returns whether any are left."""
         for path in self._dirty.take(limit):
-            self._resolve(path)
+            if (limit := limit - self._resolve(path)) <= 0:
+                break
         return bool(self._dirty)
 
-    def _resolve(self, path: str) -> None:
-        found: dict[str, None] = {}
+    def _resolve(self, path: str) -> int:
+        """Returns how many links the note has."""
+        notes: dict[str, None] = {}
+        files: dict[str, None] = {}
         missing = []
-        note = self._notes.get(path)
-        for target in note.links if note else ():
+        targets = self._notes[path].links if path in self._notes else ()
+        for target in targets:
             meant = self._name_index.resolve(target, path)
             if meant is None:
                 if not is_attachment(target):
                     missing.append(target)
-            elif meant != path and is_markdown(meant):
-                found[meant] = None
-        self.inbound.replace_keys(path, self.outbound.pop(path, ()), found)
+            elif meant != path:
+                (notes if is_markdown(meant) else files)[meant] = None
+        old_files = self.attachments.pop(path, ())
+        self.inbound.replace_keys(path, self.outbound.pop(path, ()), notes)
         self.unresolved.pop(path, None)
-        if found:
-            self.outbound[path] = list(found)
+        if notes:
+            self.outbound[path] = list(notes)
         if missing:
             self.unresolved[path] = missing
+        if files:
+            self.attachments[path] = list(files)
+        if files or old_files:
+            self.attachment_linkers.replace_keys(path, old_files, files)
+            self.relinked_attachments.update(old_files, files)
+        return len(targets)
 
 
 def _keys(targets: Iterable[str]) -> set[str]:

@@ -5,12 +5,12 @@ from collections.abc import Collection
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.shared.errors import Code, VergerError
-from verger.shared.notes.name_index import Allowed, key
+from verger.shared.notes.name_index import Allowed, anything, key
 from verger.shared.notes.names import name_of
 from verger.shared.paths import clean_path, is_markdown
 from verger.shared.visibility import unknown_note
 
-_WIKILINK = re.compile(r"!?\[\[([^|#\]]+).*\]\]")
+_WIKILINK = re.compile(r"!?\[\[([^|\]]+?)\\?(?:\|.*)?\]\]")
 _LEADS_OUT = re.compile(r"^[/\\]|(?:^|[/\\])\.\.[/\\]")
 _LISTED = 20
 
@@ -22,19 +22,23 @@ def resolve_name(
     as_agent: bool,
     ignore: Collection[str] = (),
     in_inbox: bool = False,
+    documents: bool = False,
 ) -> str:
     """The path of the note with this path, name, alias or title, or this name after its date.
 
     Raises AMBIGUOUS for a tie, and NOT_FOUND rather than take a near match. To an agent, a hidden
-    note is absent.
+    note is absent. With `documents`, a PDF or a canvas counts as a note.
     """
-    sees = catalog.hidden_files.of_agent() if as_agent else is_markdown
+    sees = catalog.hidden_files.of_agent() if as_agent else anything
 
     def allowed(path: str) -> bool:
         is_wanted = path not in ignore and (not in_inbox or catalog.rules.schema.in_inbox(path))
-        return is_wanted and is_markdown(path) and sees(path)
+        is_note = is_markdown(path) or (documents and path in catalog.extracts)
+        return is_wanted and is_note and sees(path)
 
-    name = link[1].strip() if (link := _WIKILINK.fullmatch(given.strip())) else given.strip()
+    name = unbracketed(given)
+    if name != given.strip():
+        name = name.partition("#")[0].strip()
     if _LEADS_OUT.search(name):
         clean_path(name)
     paths = _matches(catalog, name, allowed)
@@ -60,6 +64,11 @@ def resolve_name(
     )
 
 
+def unbracketed(given: str) -> str:
+    """The target of a `[[link|label]]`, with any `#heading`. Other text is only trimmed."""
+    return link[1].strip() if (link := _WIKILINK.fullmatch(given.strip())) else given.strip()
+
+
 def _matches(catalog: Catalog, name: str, allowed: Allowed) -> list[str]:
     if not name:
         return []
@@ -70,11 +79,12 @@ def _matches(catalog: Catalog, name: str, allowed: Allowed) -> list[str]:
     paths = catalog.name_index.candidates(name, "", allowed)
     if "/" in name:
         paths = [path for path in paths if _is_meant(catalog, name, path)]
-    if paths:
+    if paths and catalog.inbox.isdisjoint(paths):
         return sorted(paths)
     folder, _, last = name.rpartition("/")
-    dated = filter(allowed, catalog.dated.get(key(last), ()))
-    return sorted(path for path in dated if _ends_with(path.rpartition("/")[0], folder))
+    dated = list(filter(allowed, catalog.dated.get(key(last), ())))
+    dated = [path for path in dated if _ends_with(path.rpartition("/")[0], folder)]
+    return sorted([path for path in dated if path not in catalog.inbox] or paths or dated)
 
 
 def _is_meant(catalog: Catalog, name: str, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import stat
 import sys
 from collections.abc import Container, Iterable, Iterator
@@ -10,15 +11,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
-from verger.indexer.disk.walk import PRESENT, UNSURE, settled_stamp
+from verger.indexer.disk.log_lines import attachments_only_in_log, newest_line
+from verger.indexer.disk.walk import UNSURE, settled_stamp
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag
 from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.parse import Parsed, parse_note
+from verger.shared.obsidian import NO_OBSIDIAN, ObsidianSettings
 from verger.shared.paths import is_markdown, real_path
+from verger.shared.schema import Rules
+
+_PLACEHOLDER = re.compile(r"\{\{|<%")
 
 
 class Entry(Struct, frozen=True, gc=False, array_like=True):
@@ -32,17 +38,27 @@ class Entry(Struct, frozen=True, gc=False, array_like=True):
     note: Parsed | None = None
     etag: str = ""
     size: int = 0
+    modified: float = 0
+    """The file's modification time, in seconds since 1970."""
+    last_log: str = ""
+    """The newest line of the note's Log."""
+    log_attachments: tuple[str, ...] = ()
+    """The attachments that only its Log links to. An agent may have written those links."""
+    extract: Parsed | None = None
+    """The title and summary of a PDF or a canvas whose text has been read."""
 
-    def __post_init__(self) -> None:
-        # Most targets, types, dates and tags stand in many notes, and one copy of each will do.
-        if note := self.note:
-            force_setattr(note, "links", tuple(map(sys.intern, note.links)))
-            force_setattr(note, "tags", tuple(map(sys.intern, note.tags)))
-            force_setattr(note, "type", note.type and sys.intern(note.type))
-            force_setattr(note, "updated", note.updated and sys.intern(note.updated))
-            for key, value in note.frontmatter.items():
-                if type(value) is str:
-                    note.frontmatter[key] = sys.intern(value)
+
+class ReadSettings(Struct, frozen=True):
+    """The settings that decide how a file is read. When they change, all files are read again."""
+
+    log_section: str = "Log"
+    templates: ObsidianSettings = NO_OBSIDIAN
+
+    @classmethod
+    def of(cls, rules: Rules) -> "ReadSettings":
+        folders, files = rules.obsidian.template_folders, rules.obsidian.template_files
+        templates = ObsidianSettings(template_folders=folders, template_files=files)
+        return cls(rules.schema.append_section, templates)
 
 
 class Reading(NamedTuple):
@@ -67,7 +83,7 @@ class _UnreadableNoteError(VergerError):
 
 
 def read_entries(
-    root: Path, paths: Iterable[str], known: Container[str], room: int
+    root: Path, paths: Iterable[str], known: Container[str], room: int, settings: ReadSettings
 ) -> Iterator[Reading]:
     """Read and parse each path. At most `room` notes are added to the `known` ones."""
     top = os.path.realpath(root)
@@ -80,7 +96,7 @@ def read_entries(
         is_new = path not in known
         reading = Reading(path, None)
         if is_real(posixpath.dirname(path)):
-            reading = _read_entry(top, path, is_full=is_new and room <= 0)
+            reading = _read_entry(top, path, settings, is_full=is_new and room <= 0)
         if is_new and reading.entry and reading.entry.note:
             room -= 1
         yield reading
@@ -106,25 +122,26 @@ def no_such_note(path: str) -> VergerError:
     return VergerError(Code.NOT_FOUND, f"There is no note at '{path}'. Search for it by name.")
 
 
-def _read_entry(top: str, path: str, *, is_full: bool) -> Reading:
+def _read_entry(top: str, path: str, settings: ReadSettings, *, is_full: bool) -> Reading:
     real = None
     try:
-        mode = os.lstat(f"{top}/{path}").st_mode
-        if stat.S_ISDIR(mode):
+        status = os.lstat(f"{top}/{path}")
+        if stat.S_ISDIR(status.st_mode):
             return Reading(path, None)
-        if stat.S_ISLNK(mode):
+        if stat.S_ISLNK(status.st_mode):
             real = real_path(Path(top), path)
             if os.path.isdir(f"{top}/{real}"):
                 raise VergerError(
                     Code.INVALID, "It is a symlink to a folder, which Verger does not follow."
                 )
         if not is_markdown(path):
-            return Reading(path, Entry(path, UNSURE if real else PRESENT, real))
+            stamp = UNSURE if real else settled_stamp(status)
+            return Reading(path, Entry(path, stamp, real, modified=status.st_mtime))
         if is_full:
             raise VergerError(
                 Code.LIMIT_REACHED, f"The vault has {limits.NOTES_PER_VAULT:,} notes: split it."
             )
-        text, data, stamp = _read_text(f"{top}/{real or path}")
+        text, data, status = _read_text(f"{top}/{real or path}")
     except VergerError as error:
         stamp = error.stamp if isinstance(error, _UnreadableNoteError) and not real else UNSURE
         return Reading(path, Entry(path, stamp, real, error.message))
@@ -132,12 +149,43 @@ def _read_entry(top: str, path: str, *, is_full: bool) -> Reading:
         if real is None and isinstance(error, FileNotFoundError | NotADirectoryError):
             return Reading(path, None)
         return Reading(path, Entry(path, UNSURE, real, f"It cannot be read: {error.strerror}."))
-    note = parse_note(path, text)
-    entry = Entry(path, UNSURE if real else stamp, real, None, note, etag(data), len(data))
+    note, stamp = _parse(path, text, settings), UNSURE if real else settled_stamp(status)
+    entry = Entry(
+        path,
+        stamp,
+        real,
+        note=note,
+        etag=etag(data),
+        size=len(data),
+        modified=status.st_mtime,
+        last_log=newest_line(text, settings.log_section),
+        log_attachments=attachments_only_in_log(text, note, settings.log_section),
+    )
     return Reading(path, entry, text)
 
 
-def _read_text(file: str) -> tuple[str, bytes, int]:
+def _parse(path: str, text: str, settings: ReadSettings) -> Parsed:
+    note = parse_note(path, text)
+    if settings.templates.is_template(path):
+        # What a template says is true of the notes that are made from it, and not of itself.
+        links = tuple(target for target in note.links if not _PLACEHOLDER.search(target))
+        note = replace(
+            note, title=note.name, type=None, status=None, updated=None, aliases=(), links=links
+        )
+    # Most targets, types, dates and tags stand in many notes, and one copy of each will do.
+    force_setattr(note, "links", tuple(map(sys.intern, note.links)))
+    force_setattr(note, "tags", tuple(map(sys.intern, note.tags)))
+    force_setattr(note, "type", note.type and sys.intern(note.type))
+    force_setattr(note, "updated", note.updated and sys.intern(note.updated))
+    properties = {
+        sys.intern(key): sys.intern(value) if type(value) is str else value
+        for key, value in note.frontmatter.items()
+    }
+    force_setattr(note, "frontmatter", properties)
+    return note
+
+
+def _read_text(file: str) -> tuple[str, bytes, os.stat_result]:
     # A named pipe would block for ever, and a symlink may have been swapped in since the check.
     descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
     try:
@@ -145,8 +193,8 @@ def _read_text(file: str) -> tuple[str, bytes, int]:
         stamp = settled_stamp(status)
         if not stat.S_ISREG(status.st_mode):
             raise _UnreadableNoteError(Code.INVALID, "It is not a regular file.", stamp)
-        data = b""
-        while len(data) <= limits.NOTE_BYTES and (more := os.read(descriptor, 64 * limits.KB)):
+        data, size = b"", min(status.st_size, limits.NOTE_BYTES) + 1
+        while len(data) <= limits.NOTE_BYTES and (more := os.read(descriptor, size)):
             data += more
     finally:
         os.close(descriptor)
@@ -155,4 +203,4 @@ def _read_text(file: str) -> tuple[str, bytes, int]:
         raise _UnreadableNoteError(Code.TOO_LARGE, reason, stamp)
     if (text := decode_note(data)) is None:
         raise _UnreadableNoteError(Code.INVALID, "It is not UTF-8 text: save it as UTF-8.", stamp)
-    return text, data, stamp
+    return text, data, status

@@ -2,18 +2,20 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from verger.shared import limits
 from verger.shared.paths import is_excluded, is_markdown, is_misnamed, printable
 
 UNSURE = 0
 """The stamp of a file that every rescan must read again."""
-PRESENT = 1
-"""The stamp of an attachment, of which only the name matters."""
+ABSENT = 1
 
 _SECOND = 10**9
+_MISNAMED = "Its name is not UTF-8, or holds a control character: rename it."
+_TOO_DEEP = f"Its path is over {limits.PATH_BYTES:,} bytes long: move it, or shorten its folders."
 
 
 @dataclass
@@ -23,8 +25,8 @@ class Listing:
     """Each with a slash at its end, but for the root, which is empty."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """The folders that could not be listed, and why."""
-    misnamed: list[str] = field(default_factory=list)
-    """The paths that no request could name, with their bad bytes escaped."""
+    unnameable: dict[str, str] = field(default_factory=dict)
+    """The paths that no request could name, with any bad bytes escaped, and why."""
 
     def changed_paths(self, known: Mapping[str, int]) -> list[str]:
         """The paths to read again. What lies in an unreadable folder is not taken for deleted."""
@@ -39,7 +41,9 @@ class Listing:
 
 def is_indexable(path: str) -> bool:
     """Whether a walk could list this path."""
-    return not is_misnamed(path) and all(part and not is_excluded(part) for part in path.split("/"))
+    if is_misnamed(path) or len(path.encode()) > limits.PATH_BYTES:
+        return False
+    return all(part and not is_excluded(part) for part in path.split("/"))
 
 
 def stamp_of(status: os.stat_result) -> int:
@@ -52,11 +56,15 @@ def settled_stamp(status: os.stat_result) -> int:
     return stamp_of(status) if abs(time.time_ns() - status.st_ctime_ns) > tick else UNSURE
 
 
-def current_stamp(file: Path) -> int:
-    try:
-        return settled_stamp(file.stat())
-    except OSError:
-        return UNSURE
+def current_stamps(files: Iterable[str]) -> list[int]:
+    """Each file's stamp, which is ABSENT if there is no such file."""
+    stamps = []
+    for file in files:
+        try:
+            stamps.append(settled_stamp(os.stat(file)))
+        except OSError as error:
+            stamps.append(ABSENT if isinstance(error, FileNotFoundError) else UNSURE)
+    return stamps
 
 
 def walk(root: Path) -> Listing:
@@ -81,13 +89,13 @@ def walk(root: Path) -> Listing:
 def _list(listing: Listing, path: str, item: os.DirEntry[str], waiting: list[str]) -> None:
     if is_misnamed(item.name):
         if is_markdown(path) or item.is_dir(follow_symlinks=False):
-            listing.misnamed.append(printable(path))
+            listing.unnameable[printable(path)] = _MISNAMED
+    elif len(path) > limits.PATH_BYTES // 4 and len(path.encode()) > limits.PATH_BYTES:
+        listing.unnameable[path] = _TOO_DEEP
     elif item.is_symlink():
         listing.stamps[path] = UNSURE
     elif item.is_dir():
         waiting.append(f"{path}/")
-    elif not is_markdown(path):
-        listing.stamps[path] = PRESENT
     else:
         try:
             listing.stamps[path] = stamp_of(item.stat())

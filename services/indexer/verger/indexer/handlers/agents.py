@@ -1,8 +1,11 @@
 """Answers agents' reads, each as if the hidden notes did not exist."""
 
+import asyncio
+
 from verger.indexer.agents.mentions import find_mentions
 from verger.indexer.agents.prompt import prompt_text
-from verger.indexer.agents.replies import hits_text, links_text, page_text
+from verger.indexer.agents.reading import find_note_and_part, notice, page_text, section_text
+from verger.indexer.agents.replies import hits_text, links_text
 from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
@@ -28,11 +31,16 @@ async def search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply
 
 async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
     vault = await _vault(indexer, request.vault, call)
-    path, content = await vault.read(resolve_name(vault.catalog, request.note, as_agent=True))
+    path, part = find_note_and_part(vault.catalog, request.note)
+    path, content = await vault.read(path)
     # The file may have changed, or become a symlink, since it was indexed.
     if not all(map(vault.catalog.hidden_files.sees, (path, content.real))):
         raise unknown_note()
-    return ToolReply(page_text(content.text, request.page), path)
+    text, heading = content.text, notice(vault.catalog, path)
+    if part:
+        body = text[vault.catalog.readable[path].body :]
+        text = await asyncio.to_thread(section_text, body, path, part)
+    return ToolReply(heading + page_text(text, request.page), path)
 
 
 async def links(indexer: Indexer, request: ToolLinks, call: Call) -> ToolReply:
@@ -49,7 +57,7 @@ async def get_prompt(indexer: Indexer, request: GetPrompt, call: Call) -> Prompt
 async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Mentions:
     vault = await _vault(indexer, request.vault, call)
     notes = find_mentions(vault.catalog, vault.updater.text, request.text)
-    return Mentions(vault.mount.id, notes, list(vault.catalog.rules.schema.types))
+    return Mentions(vault.mount.id, notes, list(vault.catalog.rules.agent_schema.types))
 
 
 async def _vault(indexer: Indexer, id: str, call: Call) -> IndexedVault:

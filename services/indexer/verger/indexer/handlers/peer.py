@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from verger.indexer.catalog.batches import yielding_batches
+from verger.indexer.catalog.hidden_report import hidden_report
 from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.disk.walk import is_indexable
 from verger.indexer.handlers.status import info
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
 from verger.shared.messages.base import Call, Ok
+from verger.shared.messages.hidden import FindHidden, Hidden
 from verger.shared.messages.peer import (
     AwaitIndexed,
     FindInbound,
@@ -59,7 +62,9 @@ async def find_name_clashes(indexer: Indexer, request: FindNameClashes, call: Ca
 
     clashes = catalog.clashes(request.path, request.aliases, counts)
     passed.update(clash.path for clash in clashes)
-    similar = catalog.similar(request.path, request.aliases, counts) if request.as_agent else []
+    similar = []
+    if request.as_agent:
+        similar = catalog.similar(request.path, request.aliases, counts, request.fingerprint)
     return NameClashes(clashes, similar, len(catalog.inbox))
 
 
@@ -87,15 +92,18 @@ async def list_symlinks(indexer: Indexer, request: ListSymlinks, call: Call) -> 
     return Symlinks((await _refreshed(indexer, request)).catalog.hidden_files.symlinks)
 
 
+async def find_hidden(indexer: Indexer, request: FindHidden, call: Call) -> Hidden:
+    return hidden_report((await _refreshed(indexer, request, for_agent=True)).catalog)
+
+
 async def find_inbound(indexer: Indexer, request: FindInbound, call: Call) -> Inbound:
     catalog = (await _refreshed(indexer, request)).catalog
     targets = {}
-    for source in sorted({request.path, *catalog.links.inbound.get(request.path, ())}):
-        links = catalog.notes[source].links if source in catalog.notes else ()
-        if found := [
-            each for each in links if catalog.name_index.resolve(each, source) == request.path
-        ]:
-            targets[source] = found
+    sources = sorted({request.path, *catalog.links.linkers_of(request.path)})
+    async for batch in yielding_batches(sources, 200):
+        for source in batch:
+            if found := catalog.links.targets_meaning(request.path, source):
+                targets[source] = found
     return Inbound(targets)
 
 
@@ -118,5 +126,6 @@ HANDLERS = (
     locate,
     find_note,
     list_symlinks,
+    find_hidden,
     find_inbound,
 )

@@ -7,10 +7,12 @@ from msgspec import Raw
 
 from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.hidden_report import hidden_report
 from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.indexer import Indexer
 from verger.shared.etags import etag, etag_matches
 from verger.shared.messages.base import Call, Tagged
+from verger.shared.messages.hidden import Hidden, ListHidden
 from verger.shared.messages.reads import (
     GetIndex,
     GetSchema,
@@ -70,6 +72,11 @@ async def resolve(indexer: Indexer, request: ResolveName, call: Call) -> NotePat
     return NotePath(resolve_name(catalog, request.name, as_agent=False, ignore=ignore))
 
 
+async def list_hidden(indexer: Indexer, request: ListHidden, call: Call) -> Hidden:
+    await indexer.vault(request.vault, call).check_rules()
+    return hidden_report(indexer.vault(request.vault, call).catalog)
+
+
 async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
     return Hits(indexer.vault(request.vault, call).search(request.q, request.limit))
 
@@ -94,9 +101,12 @@ def _proposal(catalog: Catalog, path: str) -> Proposal:
         target=f"{kind.folder}/{posixpath.basename(path)}" if kind and kind.folder else None,
         duplicates=duplicates,
         similar=catalog.similar(
-            path, (*note.aliases, note.title), lambda other: other not in (path, *duplicates)
+            path,
+            (*note.aliases, note.title),
+            lambda other: other not in (path, *duplicates),
+            note.fingerprint,
         ),
     )
 
 
-HANDLERS = (get_index, get_schema, read_note, resolve, search, list_inbox)
+HANDLERS = (get_index, get_schema, read_note, resolve, list_hidden, search, list_inbox)

@@ -1,6 +1,7 @@
 """The requests that views answer."""
 
 from verger.indexer.views.attachments import read_attachment
+from verger.indexer.views.backlinks import list_backlinks
 from verger.indexer.views.doctor import examine_notes
 from verger.indexer.views.graph import get_graph
 from verger.indexer.views.listing import list_notes, suggest_notes
@@ -14,5 +15,6 @@ HANDLERS = (
     get_overview,
     render_note,
     read_attachment,
+    list_backlinks,
     examine_notes,
 )
