@@ -99,10 +99,23 @@ class Hit(Message, gc=False):
     match: Literal["name", "partial", "title", "body"]
     score: float
     snippet: str
+    heading: str | None = None
+    """The heading above the snippet, or the page of a PDF."""
+    status: str | None = None
+    updated: str | None = None
+    """`updated:`, or else the day that the note is from."""
+    marks: list[str] = []
+    """Such as "unreviewed" or "superseded by plans/new.md"."""
+    last_log: str | None = None
+    """The note's newest Log line."""
+    due: str | None = None
+    """When the task is due, if the snippet is a task."""
 
 
 class Hits(Message):
     hits: list[Hit]
+    notice: str | None = None
+    """Why a filter can match nothing, or that no note has the name that was asked for."""
 
 
 class Search(Read[Hits]):
