@@ -3,13 +3,20 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
-from verger.indexer.handlers import agents, peer, reads, status
+from verger.indexer.handlers import agents, inbox, peer, reads, status
 from verger.indexer.indexer import Indexer
 from verger.indexer.views import handlers as views
 from verger.shared.bus import Bus
 from verger.shared.settings import Settings
 
-HANDLERS = (*status.HANDLERS, *reads.HANDLERS, *peer.HANDLERS, *agents.HANDLERS, *views.HANDLERS)
+HANDLERS = (
+    *status.HANDLERS,
+    *reads.HANDLERS,
+    *peer.HANDLERS,
+    *agents.HANDLERS,
+    *inbox.HANDLERS,
+    *views.HANDLERS,
+)
 
 
 @asynccontextmanager

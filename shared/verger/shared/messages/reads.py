@@ -104,7 +104,7 @@ class Hit(Message, gc=False):
     status: str | None = None
     updated: str | None = None
     """`updated:`, or else the day that the note is from."""
-    marks: list[str] = []
+    marks: list[str] = []  # noqa: RUF012
     """Such as "unreviewed" or "superseded by plans/new.md"."""
     last_log: str | None = None
     """The note's newest Log line."""

@@ -1,7 +1,7 @@
 """Looks files up by name, alias, title or path, and so resolves links."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
@@ -75,10 +75,7 @@ class NameIndex:
 
     def resolve(self, target: str, source: str = "", allowed: Allowed = anything) -> str | None:
         """The note or attachment that a link in the note at `source` means."""
-        tied = self.candidates(target, source, allowed)
-        if len(tied) < 2:
-            return tied[0] if tied else None
-        return nearest(tied, source)
+        return best_match(self.candidates(target, source, allowed), source)
 
     def candidates(self, target: str, source: str = "", allowed: Allowed = anything) -> list[str]:
         """The files that match a target equally well. Those not allowed might as well not exist."""
@@ -98,7 +95,7 @@ class NameIndex:
         if len(notes) == 1 and last == target and "." not in target and allowed(notes[0]):
             return [notes[0]]
         files = [path for path in self.attachments.get(name, ()) if allowed(path)]
-        files = spelled_matches(files, target, source) or spelled_matches(files, last, source)
+        files = spelled_as(files, target, source) or spelled_as(files, last, source)
         if files and is_attachment(target):
             return files
         notes = [path for path in notes if allowed(path)]
@@ -117,7 +114,7 @@ class NameIndex:
         file = target if is_markdown(target) else f"{target}.md"
         last = file.rpartition("/")[2]
         # A markdown link names the file, and means it from where the link stands.
-        yield spelled_matches(notes, file, source, nearby_first=file == target)
+        yield spelled_as(notes, file, source, nearby_first=file == target)
         if "/" in target:
             yield _ending_in(notes, file, _keyed)
             # `TCP/IP` may be a name that holds a slash, and no path at all.
@@ -134,13 +131,15 @@ def is_spelled(target: str, path: str) -> bool:
     return caseless(names.name_of(target)) == caseless(names.name_of(path))
 
 
-def nearest(tied: Iterable[str], source: str) -> str:
+def best_match(tied: Sequence[str], source: str) -> str | None:
     """Break a tie between files: the source's own folder, then the shortest path, then A to Z."""
+    if len(tied) < 2:
+        return tied[0] if tied else None
     folder = posixpath.dirname(source)
     return min(tied, key=lambda path: (posixpath.dirname(path) != folder, len(path), path))
 
 
-def spelled_matches(
+def spelled_as(
     paths: list[str], file: str, source: str, *, nearby_first: bool = False
 ) -> list[str]:
     """The paths that a link to `file` matches by its spelling alone, as Obsidian matches."""

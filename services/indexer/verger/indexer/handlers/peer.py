@@ -44,16 +44,16 @@ async def await_indexed(indexer: Indexer, request: AwaitIndexed, call: Call) -> 
         # Triage may just have ended the outage, by putting the folder back.
         vault.invalidate()
     await vault.until_scanned()
-    return info(indexer.registry, await _refreshed(indexer, request))
+    return info(indexer.registry, await refreshed(indexer, request))
 
 
 async def refresh(indexer: Indexer, request: Refresh, call: Call) -> Ok:
-    await _refreshed(indexer, request)
+    await refreshed(indexer, request)
     return Ok(True)
 
 
 async def find_name_clashes(indexer: Indexer, request: FindNameClashes, call: Call) -> NameClashes:
-    catalog = (await _refreshed(indexer, request, for_agent=request.as_agent)).catalog
+    catalog = (await refreshed(indexer, request, for_agent=request.as_agent)).catalog
     sees = catalog.hidden_files.of_agent() if request.as_agent else anything
     passed = set(request.ignore)
 
@@ -69,7 +69,7 @@ async def find_name_clashes(indexer: Indexer, request: FindNameClashes, call: Ca
 
 
 async def locate(indexer: Indexer, request: Locate, call: Call) -> Located:
-    catalog = (await _refreshed(indexer, request, for_agent=True)).catalog
+    catalog = (await refreshed(indexer, request, for_agent=True)).catalog
     sees = catalog.hidden_files.of_agent()
     path = None if request.note is None else resolve_name(catalog, request.note, as_agent=True)
     targets = {}
@@ -81,7 +81,7 @@ async def locate(indexer: Indexer, request: Locate, call: Call) -> Located:
 
 
 async def find_note(indexer: Indexer, request: FindNote, call: Call) -> NotePath:
-    catalog = (await _refreshed(indexer, request)).catalog
+    catalog = (await refreshed(indexer, request)).catalog
     path = resolve_name(
         catalog, request.name, as_agent=False, ignore=request.ignore, in_inbox=request.in_inbox
     )
@@ -89,15 +89,15 @@ async def find_note(indexer: Indexer, request: FindNote, call: Call) -> NotePath
 
 
 async def list_symlinks(indexer: Indexer, request: ListSymlinks, call: Call) -> Symlinks:
-    return Symlinks((await _refreshed(indexer, request)).catalog.hidden_files.symlinks)
+    return Symlinks((await refreshed(indexer, request)).catalog.hidden_files.symlinks)
 
 
 async def find_hidden(indexer: Indexer, request: FindHidden, call: Call) -> Hidden:
-    return hidden_report((await _refreshed(indexer, request, for_agent=True)).catalog)
+    return hidden_report((await refreshed(indexer, request, for_agent=True)).catalog)
 
 
 async def find_inbound(indexer: Indexer, request: FindInbound, call: Call) -> Inbound:
-    catalog = (await _refreshed(indexer, request)).catalog
+    catalog = (await refreshed(indexer, request)).catalog
     targets = {}
     sources = sorted({request.path, *catalog.links.linkers_of(request.path)})
     async for batch in yielding_batches(sources, 200):
@@ -107,7 +107,7 @@ async def find_inbound(indexer: Indexer, request: FindInbound, call: Call) -> In
     return Inbound(targets)
 
 
-async def _refreshed(
+async def refreshed(
     indexer: Indexer, request: PeerRead[Any], *, for_agent: bool = False
 ) -> IndexedVault:
     vault = await indexer.mounted(request.vault)

@@ -1,12 +1,9 @@
-"""Answers people's requests for notes, the index and the inbox."""
-
-import posixpath
+"""Answers people's requests for notes, names and the index."""
 
 import msgspec
 from msgspec import Raw
 
 from verger.indexer.catalog.batches import yielding_batches
-from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.hidden_report import hidden_report
 from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.indexer import Indexer
@@ -17,18 +14,14 @@ from verger.shared.messages.reads import (
     GetIndex,
     GetSchema,
     Hits,
-    Inbox,
     Index,
-    ListInbox,
     NoteMeta,
     NotePath,
     NoteText,
-    Proposal,
     ReadNote,
     ResolveName,
     Search,
 )
-from verger.shared.notes.frontmatter import Frontmatter
 from verger.shared.paths import note_path
 from verger.shared.schema import Schema
 
@@ -81,32 +74,4 @@ async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
     return Hits(indexer.vault(request.vault, call).search(request.q, request.limit))
 
 
-async def list_inbox(indexer: Indexer, request: ListInbox, call: Call) -> Inbox:
-    catalog = indexer.vault(request.vault, call).catalog
-    proposals = []
-    async for paths in yielding_batches(sorted(catalog.inbox), 1):
-        proposals += [_proposal(catalog, path) for path in paths if path in catalog.inbox]
-    return Inbox(proposals)
-
-
-def _proposal(catalog: Catalog, path: str) -> Proposal:
-    note = catalog.notes[path]
-    kind = catalog.rules.schema.types.get(note.type or "")
-    duplicates = [clash.path for clash in catalog.clashes(path, note.aliases) if clash.path != path]
-    return Proposal(
-        path=path,
-        name=note.name,
-        type=note.type,
-        source=Frontmatter(note.frontmatter).text("source"),
-        target=f"{kind.folder}/{posixpath.basename(path)}" if kind and kind.folder else None,
-        duplicates=duplicates,
-        similar=catalog.similar(
-            path,
-            (*note.aliases, note.title),
-            lambda other: other not in (path, *duplicates),
-            note.fingerprint,
-        ),
-    )
-
-
-HANDLERS = (get_index, get_schema, read_note, resolve, list_hidden, search, list_inbox)
+HANDLERS = (get_index, get_schema, read_note, resolve, list_hidden, search)
