@@ -110,3 +110,19 @@ def test_rewriting_reaches_every_link_and_makes_no_others(text):
 def test_a_link_that_only_looks_like_a_definition_is_rewritten_once():
     text = "[x] [y]:[[a]]\n\n[x]: [[a]]\n"
     assert rewrite_links(text, lambda link: "b") == text.replace("[[a]]", "[[b]]")
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("[![a map](map.png)](harbour.md)", ["harbour.md", "map.png"]),
+        ("[a \\[draft](harbour.md)", ["harbour.md"]),
+        ("[a [b [c]]](plan(v(2)).md)", ["plan(v(2)).md"]),
+        ('[a](  harbour.md\n  "the \\"old\\" one" )', ["harbour.md"]),
+        ("[a](R&amp;D.md) [b](R&D.md)", ["R&D.md", "R&D.md"]),
+        ("[a][b c]\n\n[b\n c]: harbour.md", ["harbour.md"]),
+        ("[a](<>) [b](<c)d", []),
+    ],
+)
+def test_markdown_links_are_found_as_commonmark_finds_them(text, targets):
+    assert [link.target for link in find_links(text)] == targets

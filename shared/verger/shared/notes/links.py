@@ -1,5 +1,6 @@
 """Finding and rewriting a note's links: wikilinks, embeds and relative markdown links."""
 
+import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
@@ -21,18 +22,23 @@ _ATTACHMENT = re.compile(
 _WORDS = r"(?>(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*)"
 _WIKILINK = re.compile(rf"\[\[(?<!\\\[\[)([^\[\]\n|#]*+)((?:[|#]{_WORDS})?)\]\]")
 _NO_ADDRESS = r"(?!<?(?:[A-Za-z][A-Za-z0-9+.-]*+:|#|//))"
-_LOCAL = rf"\]\([ \t]*+{_NO_ADDRESS}"
+_SPACE = r"[ \t]*+(?>(?:\r?\n[ \t]*+)?)"
+_LOCAL = rf"\]\({_SPACE}{_NO_ADDRESS}"
 _MAY_HAVE_MARKDOWN_LINK = re.compile(_LOCAL)
+_LABEL = r"[^\[\]\n\\]++|\\.|\n(?!\s*?\n)"
+_BRACKETED = r"\[(?>(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*)\]"
+_PARENTHESISED = r"\((?>(?:[^\s()]++|\([^\s()]*+\))*)\)"
+_ANGLED = r"<((?>(?:[^<>\n\\]++|\\.)+))>"
 _MARKDOWN_LINK = re.compile(
-    rf"\[(?<!\\\[)((?>(?:[^\[\]\n]++|\n(?!\s*?\n)|\[[^\[\]\n]*+\])*)){_LOCAL}"
-    r"(?:<([^<>\n]++)>|((?>(?:[^\s()\\]++|\\\S|\([^\s()]*+\))+)))"
-    r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)""",
+    rf"\[(?<!\\\[)((?>(?:{_LABEL}|{_BRACKETED})*)){_LOCAL}"
+    rf"(?:{_ANGLED}|(?!<)((?>(?:[^\s()\\]++|\\\S|{_PARENTHESISED})+)))"
+    rf"""(?:{_SPACE}(?:"(?>(?:[^"\n\\]++|\\.)*)"|'[^'\n]*+'|\([^()\n]*+\)))?{_SPACE}\)""",
     re.ASCII,
 )
 _DEFINITION = re.compile(
-    rf"\[(?!\^)([^\[\]\n]++)\]:[ \t]*+(?>(?:\r?\n[ \t]*+)?){_NO_ADDRESS}(?:<([^<>\n]++)>|(\S++))",
-    re.ASCII,
+    rf"\[(?<!\\\[)(?!\^)((?>(?:{_LABEL})+))\]:{_SPACE}{_NO_ADDRESS}(?:{_ANGLED}|(\S++))", re.ASCII
 )
+_ENTITY = re.compile(r"&#?\w++;")
 _QUOTED_OR_COMMENT = values.yaml_pattern(rf"[-:,\[{{][ \t]*+({values.QUOTED})|(?<=\s)#.*+")
 _BACKSLASHED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _NOT_IN_WIKILINK = re.compile(r"[\[\]|#\n]")
@@ -125,11 +131,19 @@ def _body_links(text: str, masked: str, offset: int) -> list[Link]:
     if _MAY_HAVE_MARKDOWN_LINK.search(masked):
         # With wikilinks out of the way, `[[note]](an aside)` is not also a markdown link.
         rest = _WIKILINK.sub(lambda found: " " * len(found[0]), masked)
-        links += _markdown_links(text, _MARKDOWN_LINK.finditer(rest), offset)
+        links += _markdown_links(text, _with_inner_images(rest), offset)
         links.sort(key=lambda link: link.start)
     if "]:" in masked and (defined := _definitions(text, masked, offset, links)):
         links = sorted(links + defined, key=lambda link: link.start)
     return links
+
+
+def _with_inner_images(masked: str) -> Iterator[re.Match[str]]:
+    """The markdown links, and the images that stand for their words."""
+    for found in _MARKDOWN_LINK.finditer(masked):
+        yield found
+        if "![" in found[1]:
+            yield from _MARKDOWN_LINK.finditer(masked, *found.span(1))
 
 
 def _definitions(text: str, masked: str, offset: int, others: list[Link]) -> list[Link]:
@@ -171,7 +185,8 @@ def _wikilinks(text: str, masked: str, offset: int) -> Iterator[Link]:
 
 
 def _target(written: str) -> str:
-    return unquote(_BACKSLASHED.sub(r"\1", written)).strip()
+    plain = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _BACKSLASHED.sub(r"\1", written))
+    return unquote(plain).strip()
 
 
 def _markdown_links(text: str, matches: Iterator[re.Match[str]], offset: int) -> Iterator[Link]:
