@@ -52,6 +52,7 @@ ROUTES = (
     Route("GET", f"{V}/inbox", reads.ListInbox),
     Route("GET", f"{V}/notes", views.ListNotes),
     Route("GET", f"{V}/suggest", views.SuggestNotes),
+    Route("GET", f"{V}/backlinks", views.ListBacklinks),
     Route("GET", f"{V}/graph", views.GetGraph),
     Route("GET", f"{V}/overview", views.GetOverview),
     Route("GET", f"{V}/render", views.RenderNote),
