@@ -17,7 +17,8 @@ class NoteRow(Message):
     hidden: bool
     """Whether agents cannot see it."""
     retired: bool
-    modified: str | None
+    modified: int
+    """The file's modification time, in seconds since 1970."""
 
 
 class Subfolder(Message):
@@ -58,6 +59,16 @@ class Home(Message):
 
 class GetHome(Read[Home]):
     """List the pinned notes, and those whose files changed last."""
+
+
+class AttachmentFolder(Message):
+    folder: str
+
+
+class GetAttachmentFolder(Read[AttachmentFolder]):
+    """Tell where a note's new attachments belong: as Obsidian is set, or in `attachments`."""
+
+    path: Text
 
 
 class PreviewNote(Read[Rendered]):

@@ -14,14 +14,12 @@ from verger.shared.notes import frontmatter
 from verger.shared.notes.links import links_in
 from verger.shared.notes.markdown import (
     COMMENT,
-    Block,
     line_at,
     mask_code,
     maths_spans,
-    outline,
     splice,
 )
-from verger.shared.notes.names import key
+from verger.shared.notes.sections import section_or_block
 
 _HEADING_LINK = re.compile(r"!?\[\[(?<!\\\[\[)#([^\[\]\n|]++)(?:\|([^\[\]\n]*+))?\]\]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -58,7 +56,7 @@ def html_of(text: str, part: str = "", serial: int = 0, *, lines: bool = False) 
     written = text[start:].replace("\r\n", "\n")
     comments = [(*found.span(), "") for found in COMMENT.finditer(mask_code(written))]
     body = splice(written, comments)
-    shown = _section_or_block(body, part) if part else body
+    shown = section_or_block(body, part) if part else body
     if shown is None:
         return None
     masked = mask_code(shown)
@@ -99,35 +97,12 @@ def _draw_formula(found: re.Match[str]) -> str:
     return mathml(tex[2:-2] if is_block else tex[1:-1], is_block=is_block)
 
 
-def _section_or_block(body: str, part: str) -> str | None:
-    blocks = outline(body)
-    if part.startswith("^"):
-        return _block(body, blocks, part)
-    headings = [block for block in blocks if re.fullmatch("H[1-6]", block.kind)]
-    wanted = key(part.rpartition("#")[2])
-    for at, heading in enumerate(headings):
-        if key(body[heading.start : heading.end]) == wanted:
-            ends = (later.start for later in headings[at + 1 :] if later.kind <= heading.kind)
-            return body[heading.start : next(ends, None)]
-    return None
-
-
-def _block(body: str, blocks: list[Block], id: str) -> str | None:
-    """Find the block with this id, which ends a paragraph or item, or follows another block."""
-    found = re.search(rf"(?<!\S){re.escape(id)}[ \t]*+$", mask_code(body), re.MULTILINE)
-    before = [block for block in blocks if found and block.start <= found.start()]
-    if not found or not before:
-        return None
-    if before[-1].start == found.start() and len(before) > 1:
-        before = [block for block in before[:-1] if block.kind != "Item"]
-    return body[before[-1].start : before[-1].end]
-
-
 def _wikilinks(body: str, masked: str) -> Iterator[tuple[int, int, str]]:
     for link in links_in(body, 0, masked):
         if link.wiki:
             address = f"{quote(link.target)}#{quote(link.heading or '')}"
-            name = " › ".join(filter(None, (link.target, *(link.heading or "").split("#"))))
+            heading = (link.heading or "").replace("page=", "page ")
+            name = " › ".join(filter(None, (link.target, *heading.split("#"))))
             if link.embed:
                 # A tag alone on its line would start a block of raw HTML.
                 tag = f'<wbr><img src="{address}" alt="{_literal(link.display or name)}">'

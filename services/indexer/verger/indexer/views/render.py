@@ -16,6 +16,7 @@ from verger.shared import limits
 from verger.shared.errors import VergerError
 from verger.shared.html import TAG, clean
 from verger.shared.messages.base import Call
+from verger.shared.messages.browse import PreviewNote
 from verger.shared.messages.views import Rendered, RenderNote
 from verger.shared.notes.markdown import splice
 from verger.shared.paths import is_markdown, note_path
@@ -29,6 +30,7 @@ _TAG = re.compile(rf"(?s:<!--.*?(?:-->|\Z))|(?=</?(?i:a|img)\b){TAG}")
 _ATTRIBUTE = re.compile(r"""([\w:.-]++)(?: *+= *+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*+:|//")
 _SIZE = re.compile(r"(?:^|\|) *+([0-9]{1,4})(?:x[0-9]{1,4})? *+$")
+_PDF_PAGE = re.compile(r"\bpage=([0-9]{1,6})")
 _MEDIA_TAGS = {
     **dict.fromkeys(("avif", "bmp", "gif", "jpeg", "jpg", "png", "svg", "webp"), "img"),
     **dict.fromkeys(("flac", "m4a", "mp3", "ogg", "wav"), "audio"),
@@ -49,7 +51,14 @@ class _Reference(NamedTuple):
 async def render_note(indexer: Indexer, request: RenderNote, call: Call) -> Rendered:
     vault = indexer.vault(request.vault, call)
     path, content = await vault.read(note_path(request.path))
-    return Rendered(await _Page(vault).render(content.text, [(path, "")]) or "")
+    html = await _Page(vault).render(content.text, [(path, "")], lines=request.lines)
+    return Rendered(html or "")
+
+
+async def preview_note(indexer: Indexer, request: PreviewNote, call: Call) -> Rendered:
+    vault = indexer.vault(request.vault, call)
+    html = await _Page(vault).render(request.content, [(note_path(request.path), "")], lines=True)
+    return Rendered(html or "")
 
 
 class _Page:
@@ -61,9 +70,11 @@ class _Page:
         self._embedded_bytes = 0
         self._unresolved_in = cache(lambda path: set(vault.catalog.links.unresolved.get(path, ())))
 
-    async def render(self, text: str, ancestors: list[tuple[str, str]]) -> str | None:
+    async def render(
+        self, text: str, ancestors: list[tuple[str, str]], *, lines: bool = False
+    ) -> str | None:
         """Render a note. `ancestors` lists the (path, part) of each embedding note, then this."""
-        html = await asyncio.to_thread(html_of, text, ancestors[-1][1], self._embeds)
+        html = await asyncio.to_thread(html_of, text, ancestors[-1][1], self._embeds, lines=lines)
         if html is None:
             return None
         references = await asyncio.to_thread(list, _references(html))
@@ -92,16 +103,20 @@ class _Page:
                 found, _attributes({"data-unresolved": target if is_missing_note else ""})
             )
         if not is_markdown(path):
-            return self._attachment(found, path)
+            return self._attachment(found, path, part)
         if found.alt is not None and (html := await self._embed(path, part, ancestors)):
             return f"<div{_attributes({'data-embed': path})}>{html}</div>"
         return _as_link(found, _attributes({"data-path": path, "data-heading": part}))
 
-    def _attachment(self, found: _Reference, path: str) -> str:
+    def _attachment(self, found: _Reference, path: str, part: str) -> str:
         url = f"/api/vaults/{self._vault.mount.id}/attachment?path={quote(path)}"
         tag = _MEDIA_TAGS.get(path.rpartition(".")[2].lower())
         if found.alt is None or tag is None:
-            return _as_link(found, _attributes({"href": url}))
+            link = _as_link(found, _attributes({"href": url}))
+            if found.alt is None or not path.lower().endswith(".pdf"):
+                return link
+            page = _PDF_PAGE.search(part)
+            return f'<span data-pdf="{page[1] if page else 1}">{link}</span>'
         shown = _attributes({"src": url, "alt": found.alt, "width": found.width})
         return f"<{tag}{shown}></{tag}>"
 
