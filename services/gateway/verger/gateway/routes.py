@@ -10,7 +10,18 @@ from verger.gateway.events.sse import EVENT_STREAM, FollowEvents, follow_events
 from verger.gateway.route import BINARY, Handler, Route, V
 from verger.gateway.state import RequestContext
 from verger.shared.access import Permission
-from verger.shared.messages import doctor, history, manage, reads, runs, sync, vaults, views, writes
+from verger.shared.messages import (
+    browse,
+    doctor,
+    history,
+    manage,
+    reads,
+    runs,
+    sync,
+    vaults,
+    views,
+    writes,
+)
 from verger.shared.messages.agents import GetPrompt
 from verger.shared.messages.base import Request
 
@@ -56,6 +67,11 @@ ROUTES = (
     Route("GET", f"{V}/graph", views.GetGraph),
     Route("GET", f"{V}/overview", views.GetOverview),
     Route("GET", f"{V}/render", views.RenderNote),
+    Route("POST", f"{V}/render", browse.PreviewNote),
+    Route("GET", f"{V}/folder", browse.ListFolder),
+    Route("GET", f"{V}/tags", browse.ListTags),
+    Route("GET", f"{V}/home", browse.GetHome),
+    Route("GET", f"{V}/attachment-folder", browse.GetAttachmentFolder),
     *files.ROUTES,
     Route("GET", f"{V}/doctor", doctor.Examine),
     # Decisions
