@@ -32,6 +32,8 @@ class VaultInfo(Message):
     ready: bool
     warnings: list[str]
     indexing: Progress | None = None
+    embedded: float | None = None
+    """How much of the vault has vectors, from 0 to 1. Null if the model is off or has failed."""
 
 
 class ListVaults(Request[list[VaultInfo]]):
