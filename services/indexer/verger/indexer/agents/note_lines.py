@@ -23,5 +23,14 @@ def marked_path(catalog: Catalog, path: str) -> str:
     return f"{path} {bracketed(catalog.marks(path, catalog.hidden_files.sees))}".rstrip()
 
 
+def marked_titles(catalog: Catalog, paths: list[str]) -> dict[str, str]:
+    """Each note's title by its path, followed by whether the note is unreviewed or retired."""
+    titles = {}
+    for path in paths:
+        note, marks = catalog.readable.get(path), catalog.marks(path, catalog.hidden_files.sees)
+        titles[path] = f"{excerpt(note.title if note else path, 200)} {bracketed(marks)}".rstrip()
+    return titles
+
+
 def bracketed(marks: list[str]) -> str:
     return f"[{'; '.join(marks)}]" if marks else ""

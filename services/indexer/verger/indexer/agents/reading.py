@@ -44,9 +44,9 @@ def notice(catalog: Catalog, path: str) -> str:
     return "" if marked == path else f"{marked}\n"
 
 
-def page_text(text: str, page: int) -> str:
+def page_text(text: str, page: int, page_chars: int = PAGE_CHARS) -> str:
     """One page of a text. A text that fits on one is given as it is."""
-    pages = list(_pages(text))
+    pages = list(_pages(text, page_chars))
     if page > len(pages):
         raise VergerError(Code.INVALID, f"There is no page {page}: the last is {len(pages)}.")
     if len(pages) == 1:
@@ -57,11 +57,11 @@ def page_text(text: str, page: int) -> str:
     return f"{pages[page - 1]}\n[Page {page} of {len(pages)}.{more}]"
 
 
-def _pages(text: str) -> Iterator[str]:
+def _pages(text: str, page_chars: int) -> Iterator[str]:
     start = 0
-    while len(text) - start > PAGE_CHARS:
-        line_end = text.rfind("\n", start + PAGE_CHARS // 2, start + PAGE_CHARS) + 1
-        end = line_end or start + PAGE_CHARS
+    while len(text) - start > page_chars:
+        line_end = text.rfind("\n", start + page_chars // 2, start + page_chars) + 1
+        end = line_end or start + page_chars
         yield text[start:end]
         start = end
     yield text[start:]

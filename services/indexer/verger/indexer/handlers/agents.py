@@ -3,6 +3,7 @@
 import asyncio
 
 from verger.indexer.agents.mentions import find_mentions
+from verger.indexer.agents.note_lines import marked_titles
 from verger.indexer.agents.prompt import prompt_text
 from verger.indexer.agents.reading import find_note_and_part, notice, page_text, section_text
 from verger.indexer.agents.replies import hits_text, links_text
@@ -26,7 +27,10 @@ from verger.shared.visibility import unknown_note
 async def search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply:
     vault = await _vault(indexer, request.vault, call)
     sees = vault.catalog.hidden_files.of_agent()
-    return ToolReply(hits_text(vault.search(request.query, request.limit, sees)))
+    hits = vault.search(request.query, request.limit, sees)
+    if request.with_titles:
+        return ToolReply("", titles=marked_titles(vault.catalog, [hit.path for hit in hits]))
+    return ToolReply(hits_text(hits))
 
 
 async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
@@ -40,7 +44,10 @@ async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
     if part:
         body = text[vault.catalog.readable[path].body :]
         text = await asyncio.to_thread(section_text, body, path, part)
-    return ToolReply(heading + page_text(text, request.page), path)
+    titles = marked_titles(vault.catalog, [path]) if request.with_titles else None
+    return ToolReply(
+        heading + page_text(text, request.page, request.page_chars), path, titles=titles
+    )
 
 
 async def links(indexer: Indexer, request: ToolLinks, call: Call) -> ToolReply:
@@ -51,7 +58,8 @@ async def links(indexer: Indexer, request: ToolLinks, call: Call) -> ToolReply:
 
 async def get_prompt(indexer: Indexer, request: GetPrompt, call: Call) -> Prompt:
     vault = await _vault(indexer, request.vault, call)
-    return Prompt(await prompt_text(vault.catalog, request.max_bytes))
+    naming = vault.catalog.rules.agent_schema.naming
+    return Prompt(await prompt_text(vault.catalog, request.max_bytes), naming)
 
 
 async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Mentions:
