@@ -13,6 +13,7 @@ COMMANDS = {
     "run": "serve",
     "open": "tokens",
     "token": "tokens",
+    "connect": "connect",
     "vault": "vaults",
     "init": "project",
     "status": "project",

@@ -18,7 +18,19 @@ _ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 _JSON = "verger.json"
 
 
-class Command(click.Command):
+class StrictCommand(click.Command):
+    """A command that refuses an option given twice, where click would drop the first value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if takes_one and given.count(option) > 1 and not ctx.resilient_parsing:
+                raise click.UsageError(f"{option.opts[0]} takes one value. Give it once.", ctx)
+        return super().parse_args(ctx, args)
+
+
+class Command(StrictCommand):
     """A command that takes `--json`."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
