@@ -1,4 +1,4 @@
-"""Recognising secrets, to keep them out of errors, logs, events and runs."""
+"""Recognising secrets, to keep them out of errors, logs, events, runs and what agents write."""
 
 import re
 
@@ -21,6 +21,16 @@ _SHAPES = re.compile(
     ),
     re.ASCII,
 )
+_API_KEY = re.compile(
+    rf"{_START}(?:{TOKEN_PREFIX}|sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-"
+    r"|xapp-|xai-|gsk_|hf_|npm_|pypi-|dop_v1_|shpat_|GOCSPX-|AIza|SG\.|eyJ(?=[\w-]+\.[\w-]+\.))"
+    r"([\w.-]{20,})",
+    re.ASCII,
+)
+_AWS_KEY = re.compile(rf"{_START}(?:AKIA|ASIA)[A-Z0-9]{{16}}\b", re.ASCII)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----[\s\S]{0,300}?[A-Za-z0-9+/]{24}"
+)
 _known: set[str] = set()
 
 
@@ -34,3 +44,19 @@ def redact(text: str) -> str:
     for secret in tuple(_known):
         text = text.replace(secret, REDACTED)
     return _SHAPES.sub(REDACTED, text)
+
+
+def find_key(text: str) -> str | None:
+    """Name the kind of key that a text holds, if any. Stricter than `redact`, since it refuses."""
+    if _PRIVATE_KEY.search(text):
+        return "a private key"
+    if _AWS_KEY.search(text) or any(map(_looks_random, _API_KEY.findall(text))):
+        return "an API key or token"
+    return None
+
+
+def _looks_random(tail: str) -> bool:
+    """Tell a key from words joined by dashes, as in `sk-learn-pipeline-for-the-model`."""
+    longest = max(map(len, re.split(r"[_.-]", tail)))
+    is_mixed = all(re.search(kind, tail) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
+    return longest >= (10 if is_mixed else 21)

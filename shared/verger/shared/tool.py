@@ -10,6 +10,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.agents import (
     AppendLog,
     Propose,
+    ProposeEdit,
     ToolLinks,
     ToolRead,
     ToolReply,
@@ -41,6 +42,11 @@ COMMANDS = {
     "links": Command(ToolLinks, ("note",), "its links, its backlinks, and notes worth writing."),
     "propose": Command(Propose, ("name", "type", "content"), "a new note, for a person to review."),
     "append_log": Command(AppendLog, ("note", "entry"), "add one dated line to a note's log."),
+    "propose_edit": Command(
+        ProposeEdit,
+        ("note", "old", "new", "reason"),
+        "correct text that is wrong or out of date, for a person to review.",
+    ),
 }
 
 ARGUMENTS: dict[str, dict[str, str]] = {

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
@@ -76,7 +76,12 @@ Ann
 
 def merge(into, other):
     return merge_into(
-        Schema("work"), into, other, "tidal-ltd", date(2031, 2, 3), into_name="tidal-works"
+        Schema("work"),
+        into,
+        other,
+        "tidal-ltd",
+        datetime(2031, 2, 3, tzinfo=UTC),
+        into_name="tidal-works",
     )
 
 

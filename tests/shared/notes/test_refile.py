@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
@@ -14,7 +14,7 @@ PIER = "---\ntype: project\nstatus: active\nupdated: 2030-01-01\nsource: me\n---
 
 
 def move(path, type=None, name=None, text=PIER):
-    return refile(Schema("work"), path, text, type, name, date(2031, 2, 3))
+    return refile(Schema("work"), path, text, type, name, datetime(2031, 2, 3, tzinfo=UTC))
 
 
 def test_a_dated_type_adds_the_date_and_drops_a_foreign_status():
@@ -33,7 +33,7 @@ def test_a_dated_type_adds_the_date_and_drops_a_foreign_status():
         ("projects/pier.md", "system", None, "systems/pier.md", None),
         ("inbox/pier.md", "system", None, "inbox/pier.md", None),
         ("projects/old/pier.md", "project", "New Pier", "projects/old/new-pier.md", "pier"),
-        ("Old Pier.md", "project", None, "projects/old-pier.md", None),
+        ("Old Pier.md", "project", None, "projects/Old Pier.md", None),
         ("a/2030-05-06-pier.md", "system", None, "systems/pier.md", "2030-05-06-pier"),
         ("a/2030-05-06-pier.md", "meeting", None, "meetings/2030-05-06-pier.md", None),
         ("projects/pier.md", "glossary", None, "inbox/pier.md", None),

@@ -22,7 +22,7 @@ async def test_an_accept_is_announced_in_order(server, vault):
 
     await eventually(lambda: ours().count("vault.committed") == 2)
     assert ours() == [
-        *("vault.mounted", "vault.committed", "file.written"),
+        *("vault.mounted", "vault.committed", "file.written", "inbox.proposed"),
         *("file.written", "inbox.accepted", "vault.committed"),
     ]
 

@@ -1,16 +1,20 @@
 """Reading and changing single notes."""
 
+from typing import Any
+
 import click
 
 from verger.cli.arguments import find_note, limit_option, text_from, vault_option
 from verger.cli.client import Client, ask
 from verger.cli.output import Group, section, show, show_file, table, warn
 from verger.cli.write_results import show_write_result
+from verger.shared.errors import Code, VergerError
 from verger.shared.messages.agents import AppendLog
 from verger.shared.messages.reads import NoteText
 from verger.shared.messages.views import ListNotes
 from verger.shared.messages.writes import (
     NOTHING_CHANGED,
+    AppendToNote,
     CreateNote,
     DeleteNote,
     MergeNotes,
@@ -19,7 +23,11 @@ from verger.shared.messages.writes import (
 
 _note = click.argument("name", metavar="NOTE")
 _force = click.option("--force", is_flag=True, help="Go on if another note has the name or alias.")
-_rewrite = click.option("--rewrite-links", is_flag=True, help="Update links to and from it.")
+_rewrite = click.option(
+    "--rewrite-links/--keep-links",
+    default=None,
+    help="Update the links to and from it. The default in an Obsidian vault.",
+)
 
 
 @click.group(cls=Group)
@@ -84,22 +92,37 @@ def create(name: str, content: tuple[str, ...], type_: str, force: bool, vault: 
 @vault_option
 def append(name: str, entry: tuple[str, ...], vault: str) -> None:
     """Add a dated line to a note's log. With no ENTRY, read standard input."""
-    request = AppendLog(vault, name, text_from(entry))
-    reply = ask("POST /api/vaults/{vault}/tool", request, command="append_log")
-    show(reply, reply.text)
+    text = text_from(entry)
+    try:
+        done = ask(
+            "POST /api/vaults/{vault}/note/append",
+            AppendToNote(vault, find_note(vault, name), text),
+        )
+    except VergerError as error:
+        if error.code is not Code.FORBIDDEN:
+            raise
+        # An agent's token has only the tool.
+        reply = ask(
+            "POST /api/vaults/{vault}/tool", AppendLog(vault, name, text), command="append_log"
+        )
+        return show(reply, reply.text)
+    for warning in done.warnings:
+        warn(warning)
+    return show(done, done.text)
 
 
 @note.command()
 @_note
 @click.option("--type", "-t", "type_", help="The new type.")
 @click.option("--name", "new_name", help="The new name.")
+@click.option("--folder", help="Move it to this folder.")
 @click.option("--dry-run", is_flag=True, help="Show what would change.")
 @_rewrite
 @_force
 @vault_option
-def refile(name: str, type_: str | None, new_name: str | None, vault: str, **flags: bool) -> None:
-    """Give a note a new type, a new name, or both."""
-    request = Refile(vault, find_note(vault, name), type_, new_name, **flags)
+def refile(name: str, type_: str | None, new_name: str | None, vault: str, **options: Any) -> None:
+    """Give a note a new type, name or folder."""
+    request = Refile(vault, find_note(vault, name), type_, new_name, **options)
     done = ask("POST /api/vaults/{vault}/refile", request)
     lines = [f"{'Would refile' if request.dry_run else 'Refiled'} {request.path} as {done.path}"]
     if done.alias_added:
@@ -117,7 +140,7 @@ def refile(name: str, type_: str | None, new_name: str | None, vault: str, **fla
 @click.argument("into")
 @_rewrite
 @vault_option
-def merge(name: str, into: str, rewrite_links: bool, vault: str) -> None:
+def merge(name: str, into: str, rewrite_links: bool | None, vault: str) -> None:
     """Merge NOTE into another note. Its name becomes an alias."""
     request = MergeNotes(vault, find_note(vault, name), into, rewrite_links)
     done = ask("POST /api/vaults/{vault}/notes/merge", request)

@@ -16,6 +16,8 @@ class ToolReply(Message):
     wrote: bool = False
     titles: dict[str, str] | None = None
     """The title of each note shown, by path and in order, if `with_titles` asked for them."""
+    edit: int | None = None
+    """The id of the edit that now waits."""
 
 
 class AgentRead(Read[R]):
@@ -47,8 +49,17 @@ class ToolLinks(AgentRead[ToolReply]):
 
 class Propose(AgentWrite[ToolReply]):
     name: Text
-    type: Text
+    type: Text | None
+    """None only from capture, for a text that no model has read. The tool requires one."""
     content: str
+    dry_run: bool = False
+
+
+class ProposeEdit(AgentWrite[ToolReply]):
+    note: Text
+    old: Annotated[str, Meta(max_length=limits.EDIT_CHARS)]
+    new: Annotated[str, Meta(max_length=limits.EDIT_CHARS)]
+    reason: Annotated[str, Meta(min_length=1, max_length=limits.ENTRY_CHARS)]
     dry_run: bool = False
 
 

@@ -8,12 +8,13 @@ import msgspec
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
+from verger.shared.notes.file_names import spell_name, with_date, without_date
 from verger.shared.notes.markdown import line_at, newline_of
-from verger.shared.notes.names import is_kebab, kebab, read_date, split_date
+from verger.shared.notes.names import read_date, split_date
+from verger.shared.notes.templates import apply_template
 from verger.shared.notes.validate import require_valid, required_keys
 from verger.shared.schema import NoteType, Schema
 
-_PATH_LIKE = re.compile(r"^[/\\]|\.\.[/\\]|[\x00-\x1f]")
 _BLANKS_BEFORE_BLOCK = re.compile(r"\A\s+(?=---[ \t]*\r?\n[\w-]+:\s)")
 
 
@@ -38,13 +39,14 @@ def draft(
     content: str,
     source: str,
     today: date,
+    template: str | None = None,
     *,
     strict: bool = False,
 ) -> Draft:
     """Fill in the `type`, `updated`, `source` and `date` that `content` lacks, and validate it.
 
-    A person's `Jane Smith` becomes `jane-smith`; `strict`, for agents, refuses it and suggests
-    that. With no `type`, the content's own is used. Raises INVALID or TOO_LARGE.
+    With kebab naming, a person's `Jane Smith` becomes `jane-smith`; `strict`, for agents, refuses
+    it and suggests that. With no `type`, the content's own is used. Raises INVALID or TOO_LARGE.
     """
     require_text(content)
     text = _BLANKS_BEFORE_BLOCK.sub("", content)
@@ -53,39 +55,38 @@ def draft(
         raise VergerError(Code.INVALID, " ".join(block.problems))
     type = _chosen_type(schema, type, block)
     kind = schema.note_type(type)
-    prefix, slug = split_name(name, strict=strict)
-    day = read_date(block.text("date") or "") or prefix or today
+    spelled = spell_name(schema, name, strict=strict)
+    day = read_date(block.text("date") or "") or split_date(spelled)[0] or today
+    if template:
+        # The template's `date` is today's, which must not overrule a date in the name.
+        text = apply_template(text, template, skip=("date",) if needs_date(schema, kind) else ())
+        block = frontmatter.read(text)
     if not text[block.body :].strip():
-        text = _with_title(text, split_date(name.strip())[1].removesuffix(".md"))
+        text = _with_title(text, title_of(name))
     defaults = {"type": type, "updated": str(today), "source": source}
     if needs_date(schema, kind):
         defaults["date"] = str(day)
     missing = {key: value for key, value in defaults.items() if not block.get(key)}
     text = frontmatter.edit(frontmatter.requote(text), missing)
     require_size(text)
-    name = f"{day}-{slug}" if kind.date_prefixed else slug
+    if kind.date_prefixed:
+        name = with_date(schema, spelled, day)
+    else:
+        name = spelled if schema.naming == "free" else without_date(spelled)
     parsed = require_valid(schema, name, text)
     return Draft(name, type, text, parsed.aliases, day if kind.date_prefixed else None)
 
 
-def split_name(name: str, *, strict: bool = False) -> tuple[date | None, str]:
-    """Split a name into its date prefix and the rest in kebab-case. Raises INVALID if unusable."""
-    if len(name.encode(errors="replace")) > limits.NAME_BYTES:
-        raise VergerError(Code.INVALID, f"Shorten the name to {limits.NAME_BYTES} bytes or fewer.")
-    if _PATH_LIKE.search(name):
-        raise VergerError(
-            Code.INVALID, "Give a name on one line, not a path: the type decides the folder."
-        )
-    prefix, slug = split_date(kebab(name))
-    while (again := split_date(slug))[0]:
-        slug = again[1]
-    if not slug:
-        raise VergerError(Code.INVALID, "A note's name needs at least one letter or digit.")
-    if strict and not is_kebab(name.removesuffix(".md")):
-        raise VergerError(
-            Code.INVALID, f"The name '{name}' is not kebab-case: use '{slug}'.", suggestion=slug
-        )
-    return prefix, slug
+def untyped_draft(schema: Schema, name: str, content: str, source: str, today: date) -> Draft:
+    """Build a note that has no type yet. A person gives it one before filing it."""
+    head = frontmatter.edit("", {"updated": str(today), "source": source})
+    require_text(text := f"{head}\n{content}")
+    return Draft(spell_name(schema, name), "", text, (), None)
+
+
+def title_of(name: str) -> str:
+    """The title for a new note: its name as given, without a date prefix or `.md`."""
+    return split_date(name.strip())[1].removesuffix(".md")
 
 
 def needs_date(schema: Schema, kind: NoteType) -> bool:

@@ -1,7 +1,7 @@
 """Merging one note into another, so that one note is left and nothing is lost."""
 
 import re
-from datetime import date
+from datetime import datetime
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter, log
@@ -11,6 +11,7 @@ from verger.shared.notes.markdown import newline_of, outline
 from verger.shared.notes.names import key
 from verger.shared.notes.parse import declared_tags, parse_note
 from verger.shared.notes.values import Form
+from verger.shared.paths import is_conflict_copy
 from verger.shared.schema import Schema
 
 _TITLE = re.compile(r"\A\s*+# ++(.*+)")
@@ -24,7 +25,7 @@ def merge_into(
     into_text: str,
     other_text: str,
     other_name: str,
-    today: date,
+    now: datetime,
     *,
     into_name: str = "",
 ) -> str:
@@ -38,16 +39,19 @@ def merge_into(
     other = frontmatter.read(other_text)
     if other.problems:
         raise VergerError(Code.UNEDITABLE, f"Fix '{other_name}' first. {other.problems[0]}")
-    names = [other_name, *parse_note(other_name, other_text).aliases]
+    is_conflict = is_conflict_copy(other_name)
+    names = [*([] if is_conflict else [other_name]), *parse_note(other_name, other_text).aliases]
     text = add_aliases(into_text, names, own_name=into_name)
     text = add_tags(text, declared_tags(other))
     text, differing = _merge_fields(schema, text, other_text, other)
     section = schema.append_section
     body = log.without_log(other_text, section)[other.body :].replace("\r\n", "\n")
     _require_closed(body, len(body), f"In '{other_name}': ")
+    if is_conflict:
+        body = _blocks_missing_from(text, body)
     text = _insert_section(text, section, _merged_section(body, other_name, differing))
     text = log.add_entries(text, section, log.entries(other_text, section))
-    text = frontmatter.edit(text, {"updated": str(today)})
+    text = frontmatter.touch(text, now)
     require_size(text)
     return text
 
@@ -71,6 +75,22 @@ def add_tags(text: str, tags: list[str]) -> str:
     return frontmatter.add_to_list(text, "tags", new)
 
 
+def insert_above_log(text: str, section: str, addition: str) -> str:
+    """Add blocks of text just above the Log, or at the end of a note that has none."""
+    found = find_section(text, section)
+    offset = found.heading.start if found else len(text)
+    _require_closed(text, offset)
+    lines = log.paragraph_break(text[:offset]) + addition + ("\n\n" if found else "\n")
+    return text[:offset] + lines.replace("\n", newline_of(text)) + text[offset:]
+
+
+def _blocks_missing_from(text: str, body: str) -> str:
+    """Drop what two versions of one note share, so that merging them doubles nothing."""
+    ours = f"\n{text}\n".replace("\r\n", "\n")
+    blocks = (body[start:end].strip("\n") for kind, start, end in outline(body) if kind != "Item")
+    return "\n\n".join(block for block in blocks if f"\n{block}\n" not in ours)
+
+
 def _merge_fields(
     schema: Schema, text: str, other_text: str, other: frontmatter.Frontmatter
 ) -> tuple[str, list[str]]:
@@ -82,6 +102,8 @@ def _merge_fields(
     for field in other.fields:
         name = field.key.lower()
         mine = ours.get(name)
+        if name == "source" and not (mine and mine.value):
+            continue  # It says who wrote the other note, not this one.
         if name in _MERGED_SEPARATELY or not field.value or (mine and field.value == mine.value):
             continue
         is_unknown_status = name == "status" and kind and field.value not in (kind.status or ())
@@ -108,12 +130,7 @@ def _insert_section(text: str, section: str, parts: list[str]) -> str:
     present = f"\n{text}\n".replace("\r\n", "\n")
     if not (new := [part for part in parts[1:] or parts if f"\n{part}\n" not in present]):
         return text
-    found = find_section(text, section)
-    offset = found.heading.start if found else len(text)
-    _require_closed(text, offset)
-    addition = "\n\n".join(dict.fromkeys([parts[0], *new])) + ("\n\n" if found else "\n")
-    lines = (log.paragraph_break(text[:offset]) + addition).replace("\n", newline_of(text))
-    result = text[:offset] + lines + text[offset:]
+    result = insert_above_log(text, section, "\n\n".join(dict.fromkeys([parts[0], *new])))
     if log.entries(result, section) != log.entries(text, section):
         raise VergerError(
             Code.UNEDITABLE, f"Merging would hide the {section}: close each %% comment first."

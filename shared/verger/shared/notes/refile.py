@@ -1,16 +1,18 @@
-"""Giving a note a new type or a new name."""
+"""Giving a note a new type, name or folder."""
 
 import posixpath
-from datetime import date
+from datetime import date, datetime
 
 import msgspec
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
-from verger.shared.notes.draft import needs_date, require_size, split_name
+from verger.shared.notes.draft import needs_date, require_size
+from verger.shared.notes.file_names import spell_name, with_date, without_date
 from verger.shared.notes.names import key, read_date, split_date
-from verger.shared.notes.parse import parse_note
+from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.notes.validate import require_valid, required_keys
+from verger.shared.paths import is_conflict_copy
 from verger.shared.schema import Schema
 
 
@@ -29,42 +31,79 @@ def refile(
     text: str,
     type: str | None,
     name: str | None,
-    today: date,
+    now: datetime,
     *,
     source: str = "owner",
+    folder: str | None = None,
 ) -> Refiled:
-    """Retype or rename a note, or both. Raises INVALID, UNEDITABLE or TOO_LARGE.
+    """Retype, rename or move a note. Raises INVALID, UNEDITABLE or TOO_LARGE.
 
-    It moves only if `type` is given and it lies outside both that type's folder and the inbox.
-    `source` fills that key if it is required and absent. A note with no type may be renamed.
+    Without a new name it keeps its own, apart from a date prefix. `source` fills that key if it
+    is required and absent.
     """
-    if not type and not name:
-        raise VergerError(Code.INVALID, "Give the note a new type, a new name, or both.")
+    if not (type or name or folder):
+        raise VergerError(Code.INVALID, "Give the note a new type, a new name or a new folder.")
     old = parse_note(path, text)
-    folder = posixpath.dirname(path)
-    if type and not (schema.in_inbox(path) or path.startswith(f"{schema.folder_for(type)}/")):
-        folder = schema.folder_for(type)
-    prefix, new_name = split_name(name or old.name)
+    new_name = spell_name(schema, name) if name else old.name
     dropped = None
-    if type := type or old.type:
-        kind = schema.note_type(type)
-        block = frontmatter.read(text)
-        day = read_date(block.text("date") or "") or prefix or split_date(old.name)[0] or today
-        changes = {"updated": str(today)}
-        if block.text("type") != type:
-            changes = {"type": type, **changes}
-        if "source" in required_keys(schema, kind) and not block.get("source"):
-            changes["source"] = source
-        if needs_date(schema, kind) and not block.get("date"):
-            changes["date"] = str(day)
+    folder = _new_folder(schema, path, old, type, folder)
+    # In a vault that has its own ways, a rename does not also hold the note to the schema.
+    if type := type or (old.type if schema.check_paths else None):
+        kind, declared = schema.note_type(type), frontmatter.read(text).text("date") or ""
+        day = (
+            read_date(declared) or split_date(new_name)[0] or split_date(old.name)[0] or now.date()
+        )
         dropped = None if old.status in (kind.status or ()) else old.status
-        text = frontmatter.edit(text, changes, drop=["status"] if dropped else [])
-        prefix = day if kind.date_prefixed else None
+        text = _retyped(schema, text, type, day, now, source, drop_status=bool(dropped))
         require_valid(schema, path, text)
-    else:
-        text = frontmatter.edit(text, {"updated": str(today)})
-    new_name = f"{prefix}-{new_name}" if prefix else new_name
+        had_prefix = old.type in schema.types and schema.types[old.type].date_prefixed
+        if kind.date_prefixed:
+            new_name = with_date(schema, new_name, day)
+        elif schema.naming != "free" or (had_prefix and not name):
+            new_name = without_date(new_name)
+    elif new_name != old.name:
+        text = frontmatter.touch(text, now)
     alias = None if key(old.name) in map(key, (new_name, *old.aliases)) else old.name
+    if is_conflict_copy(path):
+        alias = None
     text = frontmatter.add_to_list(text, "aliases", [alias] if alias else [])
     require_size(text)
     return Refiled(posixpath.join(folder, f"{new_name}.md"), text, alias, dropped)
+
+
+def _new_folder(
+    schema: Schema, path: str, old: Parsed, type: str | None, chosen: str | None
+) -> str:
+    """The chosen folder, else the new type's if the note lies outside both that and the inbox."""
+    if chosen:
+        if schema.in_inbox(path) or schema.in_inbox(f"{chosen}/"):
+            raise VergerError(
+                Code.INVALID, "A refile moves no note into or out of the inbox. Accept it instead."
+            )
+        return chosen
+    if not type or schema.in_inbox(path) or (type == old.type and not schema.check_paths):
+        return posixpath.dirname(path)
+    own = schema.folder_for(type)
+    return posixpath.dirname(path) if path.startswith(f"{own}/") else own
+
+
+def _retyped(
+    schema: Schema,
+    text: str,
+    type: str,
+    day: date,
+    now: datetime,
+    source: str,
+    *,
+    drop_status: bool,
+) -> str:
+    kind, block = schema.note_type(type), frontmatter.read(text)
+    if not block.text("type") or block.type != type:
+        text = frontmatter.edit(text, {"type": type})
+    missing = {}
+    if "source" in required_keys(schema, kind) and not block.get("source"):
+        missing["source"] = source
+    if needs_date(schema, kind) and not block.get("date"):
+        missing["date"] = str(day)
+    text = frontmatter.touch(text, now)
+    return frontmatter.edit(text, missing, drop=["status"] if drop_status else [])

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes.names import is_kebab, kebab, read_date, split_date
 from verger.shared.notes.parse import Parsed, parse_note
@@ -23,7 +24,9 @@ def departures(schema: Schema, parsed: Parsed, path: str) -> list[Departure]:
     if path in (CONVENTIONS, GLOSSARY):
         return []
     found = _frontmatter_departures(schema, parsed)
-    if not is_kebab(parsed.name) and (suggestion := kebab(parsed.name)):
+    if not schema.check_paths:
+        return found
+    if schema.naming != "free" and not is_kebab(parsed.name) and (suggestion := kebab(parsed.name)):
         found.append(
             ("spelling", f"The file name is not kebab-case: rename the note to '{suggestion}'.")
         )
@@ -46,6 +49,23 @@ def require_valid(schema: Schema, path: str, text: str) -> Parsed:
     if found := _frontmatter_departures(schema, parsed):
         raise VergerError(Code.INVALID, " ".join(sentence for _, sentence in found))
     return parsed
+
+
+def require_no_worse(schema: Schema, before: Parsed, after: Parsed) -> None:
+    """Raise INVALID if a change makes a note's frontmatter break a schema rule that it kept."""
+    known = _frontmatter_departures(schema, before)
+    if found := [each for each in _frontmatter_departures(schema, after) if each not in known]:
+        raise VergerError(Code.INVALID, " ".join(sentence for _, sentence in found))
+
+
+def size_warnings(size: int) -> tuple[str, ...]:
+    """Warn of a note that is past nine tenths of the limit, while it can still be split."""
+    if size <= limits.NOTE_BYTES * 0.9:
+        return ()
+    return (
+        f"The note is {size // limits.KB} KB. Past {limits.NOTE_BYTES // limits.KB} KB it takes no "
+        "appends and is not searched: move part of it to another note.",
+    )
 
 
 def required_keys(schema: Schema, kind: NoteType | None) -> list[str]:

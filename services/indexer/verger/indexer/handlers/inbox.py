@@ -76,7 +76,10 @@ def _describe(catalog: Catalog, path: str, content: Content, warnings: list[str]
         target=f"{kind.folder}/{posixpath.basename(path)}" if kind and kind.folder else None,
         duplicates=duplicates,
         similar=catalog.similar(
-            path, (*note.aliases, note.title), lambda other: other not in (path, *duplicates)
+            path,
+            (*note.aliases, note.title),
+            lambda other: other not in (path, *duplicates),
+            note.fingerprint,
         ),
         etag=content.etag,
         contributors=[],

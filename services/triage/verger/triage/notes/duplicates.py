@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.peer import FindNameClashes
-from verger.shared.paths import path_on_disk
+from verger.shared.notes.file_names import require_portable
+from verger.shared.paths import folders_above, path_on_disk
 from verger.triage.writing.view import VaultView
 
 
@@ -19,6 +20,14 @@ def is_taken(view: VaultView, path: str) -> bool:
             "Choose another folder.",
         )
     return os.path.lexists(view.vault.root / path)
+
+
+def require_portable_path(view: VaultView, path: str, source: str = "") -> None:
+    """Refuse a path that adds a name which Windows cannot hold. `source` is the present path."""
+    for part in (path, *folders_above(path)):
+        name = part.rpartition("/")[2]
+        if name != source.rpartition("/")[2] and not os.path.lexists(view.vault.root / part):
+            require_portable(name)
 
 
 def refuse_duplicate(
@@ -39,6 +48,7 @@ def refuse_duplicate(
             f"'{path}' already exists. Add to that note, or choose another name.",
             path=path,
         )
+    require_portable_path(view, path, source or "")
     if force:
         return
     found = view.ask(

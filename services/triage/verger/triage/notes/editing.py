@@ -1,8 +1,7 @@
 """A person's own writes: save, create, delete, and commit."""
 
-from verger.shared import clock
-from verger.shared.errors import Code, VergerError
-from verger.shared.etags import etag, etag_matches
+from verger.shared import clock, limits
+from verger.shared.etags import etag
 from verger.shared.messages.base import Call
 from verger.shared.messages.writes import (
     Commit,
@@ -14,12 +13,14 @@ from verger.shared.messages.writes import (
     SaveNote,
     WriteResult,
 )
-from verger.shared.notes.draft import draft, require_text
+from verger.shared.notes.draft import draft, require_text, title_of
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
-from verger.shared.notes.validate import warnings
+from verger.shared.notes.validate import size_warnings, warnings
 from verger.shared.paths import note_path
+from verger.triage.notes.change_set import ChangeSet
 from verger.triage.notes.duplicates import refuse_duplicate
+from verger.triage.notes.templates import template_for
 from verger.triage.plans import Change, Operation, Plan
 from verger.triage.writing.commits import commit_pending
 from verger.triage.writing.state import Triage
@@ -40,21 +41,23 @@ async def delete_note(triage: Triage, request: DeleteNote, call: Call) -> WriteR
 
 
 async def commit(triage: Triage, request: Commit, call: Call) -> Committed:
-    return await write_with(triage, request, call, lambda writer: commit_pending(writer.vault))
+    return await write_with(
+        triage, request, call, lambda writer: commit_pending(writer.vault, call.actor)
+    )
 
 
 def _plan_save(view: VaultView, request: SaveNote) -> Plan[Saved]:
     path = note_path(request.path)
     require_text(request.content)
-    before, after = view.existing(path), request.content.encode()
-    if request.if_match is not None and not etag_matches(request.if_match, etag(before)):
-        raise VergerError(
-            Code.STALE,
-            f"'{path}' has changed since you read it. Read it again, and redo your edit.",
-            path=path,
-        )
+    files, after = ChangeSet(view), request.content.encode()
+    files.require_version(path, request.if_match)
+    files.write(path, request.content)
     found = warnings(view.schema, parse_note(path, request.content), path)
-    return Plan(Saved(path, found, etag(after)), Operation.SAVE, [Change(path, before, after)])
+    return Plan(
+        Saved(path, [*found, *size_warnings(len(after))], etag(after)),
+        Operation.SAVE,
+        files.changes(),
+    )
 
 
 def _plan_create(view: VaultView, request: CreateNote) -> Plan[Filed]:
@@ -65,6 +68,7 @@ def _plan_create(view: VaultView, request: CreateNote) -> Plan[Filed]:
         request.content,
         view.call.actor,
         clock.today(),
+        template_for(view, request.type, title_of(request.name)),
     )
     path = f"{view.schema.folder_for(note.type)}/{note.file_name}"
     refuse_duplicate(view, path, note.aliases, force=request.force)
@@ -73,6 +77,9 @@ def _plan_create(view: VaultView, request: CreateNote) -> Plan[Filed]:
 
 def _plan_delete(view: VaultView, request: DeleteNote) -> Plan[WriteResult]:
     path = note_path(request.path)
-    changes = [Change(path, view.existing(path), None)]
+    files, file = ChangeSet(view), view.file(path)
+    files.require_version(path, request.if_match)
+    is_large = file is not None and file.size > limits.NOTE_BYTES and request.if_match is None
+    changes = [Change(path, file if is_large else files.read(path), None)]
     message = f"vault: delete {name_of(path)}"
     return Plan(WriteResult(False, path=path), Operation.DELETE, changes, message=message)

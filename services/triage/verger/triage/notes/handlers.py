@@ -1,7 +1,8 @@
 """The requests that this package answers."""
 
 from verger.shared.bus import Handler
-from verger.triage.notes import agents, editing, inbox, merging, refiling
+from verger.triage.inbox.handlers import MOVING
+from verger.triage.notes import appending, editing, merging, refiling
 from verger.triage.writing.state import Triage
 
 HANDLERS: list[Handler[Triage]] = [
@@ -9,11 +10,9 @@ HANDLERS: list[Handler[Triage]] = [
     editing.create_note,
     editing.delete_note,
     editing.commit,
-    inbox.accept,
-    inbox.reject,
+    appending.append_log,
+    appending.append_to_note,
     refiling.refile,
-    agents.propose,
-    agents.append_log,
-    merging.merge_proposal,
     merging.merge_notes,
+    *MOVING,
 ]

@@ -1,69 +1,75 @@
-"""Merging a proposal or a note into another note."""
-
-from dataclasses import replace
+"""Merging one note into another."""
 
 from verger.shared import clock
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
-from verger.shared.messages.events import InboxAccepted, NoteRefiled
+from verger.shared.messages.events import NoteMerged, NoteRefiled
 from verger.shared.messages.peer import FindNote
-from verger.shared.messages.writes import MergeNotes, MergeProposal, WriteResult
+from verger.shared.messages.writes import MergeNotes, WriteResult
 from verger.shared.notes.merge import merge_into
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import is_markdown, note_path, real_path
 from verger.shared.visibility import Reason
-from verger.triage.notes.inbox import find_proposal
-from verger.triage.notes.relinking import LinkUpdater
-from verger.triage.plans import Change, Operation, Plan
+from verger.triage.notes.change_set import ChangeSet
+from verger.triage.notes.relinking import LinkUpdater, rewrites_links
+from verger.triage.plans import Operation, Plan
 from verger.triage.writing.state import Triage
 from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import write
-
-
-async def merge_proposal(triage: Triage, request: MergeProposal, call: Call) -> WriteResult:
-    return await write(triage, request, call, _plan_proposal_merge)
 
 
 async def merge_notes(triage: Triage, request: MergeNotes, call: Call) -> WriteResult:
     return await write(triage, request, call, _plan_merge)
 
 
-def _plan_proposal_merge(view: VaultView, request: MergeProposal) -> Plan[WriteResult]:
-    source = find_proposal(view, request.file)
-    plan = _plan_merge(view, MergeNotes(request.vault, source, request.into))
-    return replace(plan, events=[InboxAccepted(plan.reply.path, source, vault=view.vault.id)])
-
-
 def _plan_merge(view: VaultView, request: MergeNotes) -> Plan[WriteResult]:
-    source = note_path(request.path)
-    into = _destination(view, request.into, source)
-    texts = {path: view.text(path) for path in (source, into)}
-    _refuse_unsafe(view, source, into, texts)
-    links = LinkUpdater(view, source, into, view.guard)
-    text = merge_into(
-        view.schema,
-        texts[into],
-        links.rebase(texts[source]),
-        name_of(source),
-        clock.today(),
-        into_name=name_of(into),
-    )
-    if request.rewrite_links:
-        text = links.relink(text)
-    changes = [
-        Change(into, texts[into].encode(), text.encode()),
-        Change(source, texts[source].encode(), None),
-        *links.changes,
+    source, files = note_path(request.path), ChangeSet(view)
+    done = merge(files, source, request)
+    events = [
+        NoteMerged(done.path, source, vault=view.vault.id),
+        NoteRefiled(done.path, source, vault=view.vault.id),
     ]
     return Plan(
-        WriteResult(False, path=into, paths=links.paths, warnings=links.warnings),
+        done,
         Operation.MERGE,
-        changes,
-        message=f"vault: merge {name_of(source)} into {name_of(into)}",
-        merged_into=into,
-        events=[NoteRefiled(into, source, vault=view.vault.id)],
+        files.changes(),
+        message=merge_message(source, done.path),
+        merged_into=done.path,
+        events=events,
     )
+
+
+def merge(files: ChangeSet, source: str, request: MergeNotes) -> WriteResult:
+    """Add a merge's changes to `files`."""
+    view, etags = files.view, request.etags or {}
+    into = _destination(view, request.into, source)
+    _refuse_unsafe(view, source, into, {path: files.text(path) for path in (source, into)})
+    files.require_version(source, request.if_match, etags.get(source))
+    files.require_version(into, etags.get(into))
+    links = LinkUpdater(files, {source: into})
+    links.update_own()
+    if rewrites := rewrites_links(view, request.rewrite_links):
+        links.update_others(spare_immutable=True)
+    warnings = links.warnings() if rewrites else links.warn_of_old_links()
+    text = merge_into(
+        view.schema,
+        files.text(into),
+        files.text(source),
+        name_of(source),
+        clock.now(),
+        into_name=name_of(into),
+    )
+    files.write(into, text)
+    files.delete(source)
+    others = [path for path in links.changed if path != into]
+    return WriteResult(
+        False, path=into, paths=[into, *others] if others else None, warnings=warnings
+    )
+
+
+def merge_message(source: str, into: str) -> str:
+    return f"vault: merge {name_of(source)} into {name_of(into)}"
 
 
 def _destination(view: VaultView, given: str, source: str) -> str:
@@ -86,10 +92,9 @@ def _refuse_unsafe(view: VaultView, source: str, into: str, texts: dict[str, str
                 f"'{path}' is a {note.type}, which no merge may change. Edit it by hand.",
                 path=path,
             )
-    visibility = view.visibility
     # A conflict copy is there to be merged, and is hidden only because nobody has reviewed it.
-    reason = visibility.why_hidden(source, notes[source])
-    if reason not in (None, Reason.CONFLICT_COPY) and visibility.can_read(into, notes[into]):
+    reason = view.visibility.why_hidden(source, notes[source])
+    if reason not in (None, Reason.CONFLICT_COPY) and view.visibility.can_read(into, notes[into]):
         raise VergerError(
             Code.CONFLICT,
             f"Agents may not see '{source}', and would see its text in '{into}'. "

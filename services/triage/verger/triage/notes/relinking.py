@@ -1,162 +1,120 @@
-"""Updating links when a note is renamed, moved or merged."""
+"""Updating links across the vault when notes are renamed, moved or merged."""
 
+import os
 import posixpath
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 
 from verger.shared.errors import VergerError
-from verger.shared.messages.peer import FindInbound, FindNameClashes
-from verger.shared.notes.links import Link, can_point_at, find_links, rewrite_links
-from verger.shared.notes.names import key, name_of
-from verger.shared.notes.parse import parse_note
-from verger.shared.paths import path_on_disk
-from verger.shared.schema import Guard
-from verger.shared.wording import first_few
-from verger.triage.plans import Change
+from verger.shared.messages.moves import FindLinkers
+from verger.shared.notes import frontmatter
+from verger.shared.notes.links import Link, find_links
+from verger.shared.notes.relink import Relinker
+from verger.shared.notes.relink import relative as relative  # TRANSITION
+from verger.shared.wording import count, first_few
+from verger.triage.notes.change_set import ChangeSet
 from verger.triage.writing.view import VaultView
 
 _EXAMPLES_IN_WARNING = 5
 
 
-@dataclass
+def rewrites_links(view: VaultView, asked: bool | None = None) -> bool:
+    """Whether a move updates links. By default it does in a vault that Obsidian may open."""
+    if asked is not None:
+        return asked
+    return view.schema.naming == "free" or view.vault.rules.obsidian.present
+
+
 class LinkUpdater:
-    """Updates the links to and from a note that moves from `old` to `new`."""
+    """The links that are affected when notes move. `moves` maps their old paths to the new."""
 
-    view: VaultView
-    old: str
-    new: str
-    guard: Guard = field(default_factory=Guard)
-    """Notes of the types that it calls immutable keep their links as they are."""
-    changes: list[Change] = field(default_factory=list)
-    """The changes to other notes."""
-    _unspellable_in: dict[str, None] = field(default_factory=dict)
-    _immutable_linkers: list[str] = field(default_factory=list)
-    _broken_relative_links: list[str] = field(default_factory=list)
+    def __init__(self, files: ChangeSet, moves: Mapping[str, str]) -> None:
+        self._files, self._moves = files, moves
+        self._own_links = {path: find_links(self._text_of(path) or "") for path in moves}
+        targets = {link.target for links in self._own_links.values() for link in links}
+        paths = [*moves, *moves.values()]
+        found = files.view.ask(FindLinkers(files.view.vault.id, paths, sorted(targets)))
+        self._relinker = Relinker(moves, [*found.namesakes, *self._files_beside()])
+        self._linkers = [path for path in found.notes if path not in moves]
+        self._canvases = found.canvases
+        self._immutable_linkers: list[str] = []
+        self.changed: list[str] = []
+        """The other files whose links were updated."""
 
-    @property
-    def paths(self) -> list[str] | None:
-        """The paths of all changed notes, or None if only the moved note changes."""
-        return [self.new, *(change.path for change in self.changes)] if self.changes else None
+    def update_own(self) -> None:
+        """Update the links in the moved notes."""
+        for path in self._moves:
+            if (text := self._text_of(path)) is not None:
+                self._files.write(path, self._relinker.rewrite(text, path))
 
-    @property
+    def update_others(self, *, spare_immutable: bool = False) -> None:
+        """Update the links in the other notes, and in canvases."""
+        guard = self._files.view.guard
+        for path, text in self._rewritten():
+            if spare_immutable and guard.is_immutable(frontmatter.read(text).type):
+                self._immutable_linkers.append(path)
+            else:
+                self._files.write(path, text)
+                self.changed.append(path)
+
+    def broken_own_links(self) -> Iterable[tuple[str, Link, str]]:
+        """List the moved notes' links that break if left: the note, the link, its new target."""
+        for path, links in self._own_links.items():
+            for link in links:
+                if target := self._relinker.new_target(link, path):
+                    yield path, link, target
+
+    def warn_of_old_links(self) -> tuple[str, ...]:
+        """Count the links in other files that Obsidian will not follow if they are left."""
+        before = self._relinker.rewritten_links
+        paths = [path for path, _ in self._rewritten()]
+        links = count(self._relinker.rewritten_links - before, "link")
+        advice = (
+            f"Obsidian will not follow {links} to the old name. `--rewrite-links` updates those in"
+        )
+        return list_warnings({advice: paths})
+
     def warnings(self) -> tuple[str, ...]:
-        problems = {
-            "Its relative links no longer lead to their files, as they would with "
-            "`--rewrite-links`": self._broken_relative_links,
-            f"A wikilink cannot hold the path '{self.new}', so links keep the old name, which only "
-            "Verger follows, in": list(self._unspellable_in),
-            "Immutable notes keep the old name in their links, which only Verger follows": (
-                self._immutable_linkers
-            ),
-        }
-        return _warnings(problems)
-
-    def find_broken_relative_links(self, text: str) -> None:
-        """Record, for the warnings, the relative links that break if the text moves unchanged."""
-        self._broken_relative_links = list(
-            {link.target: None for link in find_links(text) if self._rebased_target(link)}
+        """Name the notes whose links could not be updated."""
+        return list_warnings(
+            {
+                "A wikilink cannot hold the new path, so links keep the old name, which only "
+                "Verger follows, in": list(self._relinker.unspellable_in),
+                "Immutable notes keep the old name in their links, which only Verger follows": (
+                    self._immutable_linkers
+                ),
+            }
         )
 
-    def rebase(self, text: str) -> str:
-        """Rewrite the text's relative links to reach the same files from the new folder."""
-        return rewrite_links(text, self._rebased_target)
+    def _files_beside(self) -> Iterable[str]:
+        """The files that the moved notes' relative links reach, which may not be indexed yet."""
+        for path, links in self._own_links.items():
+            for link in links:
+                file = posixpath.normpath(posixpath.join(posixpath.dirname(path), link.target))
+                is_inside = not file.startswith(("/", "../"))
+                if is_inside and os.path.isfile(self._files.view.vault.root / file):
+                    yield file
 
-    def relink(self, text: str) -> str:
-        """Point the links that name the old file at the new one, in other notes and in `text`."""
-        view, old, new = self.view, self.old, self.new
-        inbound = view.ask(FindInbound(view.vault.id, old)).targets
-        name_is_shared = bool(view.ask(FindNameClashes(view.vault.id, new, [], [old, new])).clashes)
-        for source in sorted(inbound.keys() - {old, new}):
-            if view.read(source) is not None:
-                self._relink_other(source, inbound[source], name_is_shared)
-        return self._with_new_targets(
-            new, text, [*inbound.get(old, ()), *inbound.get(new, ())], name_is_shared
-        )
+    def _rewritten(self) -> Iterable[tuple[str, str]]:
+        relinker = self._relinker
+        for paths, rewrite in (
+            (self._linkers, relinker.rewrite),
+            (self._canvases, relinker.rewrite_canvas),
+        ):
+            for path in paths:
+                text = self._text_of(path)
+                if text is not None and (updated := rewrite(text, path)) != text:
+                    yield path, updated
 
-    def _relink_other(self, source: str, targets: Sequence[str], name_is_shared: bool) -> None:
-        before = self.view.text(source)
-        if (after := self._with_new_targets(source, before, targets, name_is_shared)) == before:
-            return
-        if self.guard.is_immutable(parse_note(source, before).type):
-            self._immutable_linkers.append(source)
-        else:
-            self.changes.append(Change(source, before.encode(), after.encode()))
-
-    def _with_new_targets(
-        self, source: str, text: str, targets: Sequence[str], name_is_shared: bool
-    ) -> str:
-        def retarget(link: Link) -> str | None:
-            # A link by alias or title is left alone: the note keeps both.
-            if link.target not in targets or key(name_of(link.target)) != key(name_of(self.old)):
-                return None
-            target = self._new_target(link, source, name_is_shared)
-            if target and not can_point_at(link, target):
-                self._unspellable_in[source] = None
-            return target
-
-        return rewrite_links(text, retarget)
-
-    def _new_target(self, link: Link, source: str, name_is_shared: bool) -> str | None:
-        if not link.wiki:
-            return relative(self.new, source)
-        if name_is_shared or ("/" in link.target and can_point_at(link, self.new)):
-            return self.new[: -len(".md")]
-        still_named = "/" not in link.target and name_of(self.old) == name_of(self.new)
-        return None if still_named else name_of(self.new)
-
-    def _rebased_target(self, link: Link) -> str | None:
-        """A relative link's new target, if it leads to another file and has to change."""
-        if _linked_file(self.view, link, self.old) in (None, self.old):
+    def _text_of(self, path: str) -> str | None:
+        """None for a file that has gone or cannot be edited, which must not block the move."""
+        try:
+            return self._files.text(path)
+        except VergerError:
             return None
-        meant = _joined(link.target, self.old)
-        if meant == _joined(link.target, self.new):
-            return None
-        target = relative(meant, self.new)
-        return f"./{target}" if link.wiki and not target.startswith("../") else target
 
 
-def broken_link_warnings(
-    view: VaultView, moves: Mapping[str, str], texts: Mapping[str, str]
-) -> tuple[str, ...]:
-    """Warn of the relative links that break when these notes move, all at once and unchanged."""
-    broken: dict[str, None] = {}
-    for old, new in moves.items():
-        for link in find_links(texts[old]):
-            meant = _linked_file(view, link, old)
-            if meant and (file := moves.get(meant, meant)) not in _candidate_files(link, new):
-                broken[f"{link.target} in {new} (write {relative(file, new)})"] = None
-    return _warnings({"Relative links no longer lead to their files": list(broken)})
-
-
-def _linked_file(view: VaultView, link: Link, source: str) -> str | None:
-    """The file that a link leads to, if it is a relative one."""
-    if link.target.startswith("/") or (link.wiki and not link.target.startswith(".")):
-        return None
-    return next((path for path in _candidate_files(link, source) if _exists(view, path)), None)
-
-
-def _candidate_files(link: Link, source: str) -> tuple[str, str]:
-    path = _joined(link.target, source)
-    return path, f"{path}.md"
-
-
-def _exists(view: VaultView, path: str) -> bool:
-    try:
-        return path_on_disk(view.vault.root, path).is_file()
-    except (VergerError, OSError):
-        return False
-
-
-def _joined(target: str, source: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
-
-
-def relative(path: str, source: str) -> str:
-    """Spell a path as a relative link from the note at `source`."""
-    return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
-
-
-def _warnings(problems: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+def list_warnings(problems: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """Make a sentence of each problem that has cases, naming the first few."""
     return tuple(
         f"{what}: {first_few(cases, _EXAMPLES_IN_WARNING)}."
         for what, cases in problems.items()

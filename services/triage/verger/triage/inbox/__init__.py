@@ -1,0 +1,1 @@
+"""The inbox: what agents propose, and what people decide about it."""

@@ -1,0 +1,90 @@
+"""The edits that agents have proposed, and the decisions on them. Undo applies to both."""
+
+import sqlite3
+from typing import NamedTuple
+
+from verger.triage.ledger.entries import IS_UNDONE
+from verger.triage.ledger.view import LedgerView
+from verger.triage.plans import Operation, Record
+
+_IS_DECIDED = f"""EXISTS (
+    SELECT 1 FROM entries AS entry WHERE id = edits.decided_by AND NOT {IS_UNDONE}
+)"""
+_WAITING = f"""
+    SELECT edits.id, entry.id, path, actor, time, edits.reason, old, new
+    FROM edits CROSS JOIN entries AS entry ON entry.id = edits.entry
+    WHERE edits.vault = ? AND NOT {_IS_DECIDED} AND NOT {IS_UNDONE} ORDER BY edits.id
+"""
+_REJECTIONS = f"""
+    SELECT edits.entry, path, entry.reason
+    FROM edits CROSS JOIN entries AS entry ON entry.id = decided_by
+    WHERE edits.vault = :vault AND (old = :old AND old != '' OR new = :new)
+        AND operation = :operation AND entry.reason IS NOT NULL AND NOT {IS_UNDONE}
+    ORDER BY entry.id DESC
+"""
+
+
+class EditRow(NamedTuple):
+    id: int
+    entry: int
+    path: str
+    actor: str
+    time: float
+    reason: str
+    old: str
+    new: str
+
+
+class ProposedEdit(Record, frozen=True, tag="proposed_edit"):
+    id: int
+    path: str
+    reason: str
+    old: str
+    new: str
+
+    def store(self, db: sqlite3.Connection, vault: str, entry: int | None) -> None:
+        row = (vault, self.id, entry, self.path, self.reason, self.old, self.new)
+        db.execute("INSERT INTO edits VALUES (?, ?, ?, NULL, ?, ?, ?, ?)", row)
+
+
+class EditDecision(Record, frozen=True, tag="edit_decision"):
+    id: int
+
+    def store(self, db: sqlite3.Connection, vault: str, entry: int | None) -> None:
+        sql = "UPDATE edits SET decided_by = ? WHERE vault = ? AND id = ?"
+        db.execute(sql, (entry, vault, self.id))
+
+
+def waiting_edits(ledger: LedgerView) -> list[EditRow]:
+    """List the edits that wait, oldest first, each with the path that its note has now."""
+    return _at_present_paths(ledger, ledger.query(_WAITING, (ledger.uid,)))
+
+
+def next_edit_id(ledger: LedgerView) -> int:
+    sql = "SELECT coalesce(max(id), 0) + 1 FROM edits WHERE vault = ?"
+    return int(ledger.query(sql, (ledger.uid,))[0][0])
+
+
+def last_edit_rejection(ledger: LedgerView, path: str, old: str, new: str) -> str | None:
+    """Why a person last rejected an edit to this note that had the same `old` or `new`."""
+    values = {"vault": ledger.uid, "old": old, "new": new, "operation": Operation.REJECT}
+    for entry, path_then, reason in ledger.query(_REJECTIONS, values):
+        if ledger.moved_to(path_then, after=entry) == path:
+            return str(reason)
+    return None
+
+
+def count_waiting_edits(ledger: LedgerView) -> int:
+    return int(ledger.query(f"SELECT count(*) FROM ({_WAITING})", (ledger.uid,))[0][0])
+
+
+def same_waiting_edit(ledger: LedgerView, path: str, old: str, new: str) -> int | None:
+    """The id of a waiting edit that makes the very same change."""
+    sql = f"SELECT * FROM ({_WAITING}) WHERE old = ? AND new = ?"
+    rows = _at_present_paths(ledger, ledger.query(sql, (ledger.uid, old, new)))
+    return next((row.id for row in rows if row.path == path), None)
+
+
+def _at_present_paths(ledger: LedgerView, rows: list[sqlite3.Row]) -> list[EditRow]:
+    edits = (EditRow(*row) for row in rows)
+    return [edit._replace(path=ledger.moved_to(edit.path, after=edit.entry)) for edit in edits]
