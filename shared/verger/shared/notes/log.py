@@ -7,7 +7,7 @@ from datetime import datetime
 
 import msgspec
 
-from verger.shared import clock, limits
+from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import require_size
@@ -55,8 +55,6 @@ def append_entry(
         raise VergerError(
             Code.TOO_LARGE, f"Shorten the entry to {limits.ENTRY_CHARS} characters, or split it."
         )
-    if not isinstance(now, datetime):
-        now = datetime.combine(now, clock.now().timetz())
     line = _signed_line(entry, author, now)
     _refuse_plugin_data(text)
     log = find_section(text, section, abridged=True)
