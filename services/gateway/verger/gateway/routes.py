@@ -7,6 +7,7 @@ from typing import Any
 from verger.gateway import agents, files, git, health, openapi, web_files
 from verger.gateway.access.routes import ACCESS_ROUTES
 from verger.gateway.events.sse import EVENT_STREAM, FollowEvents, follow_events
+from verger.gateway.inbox import list_inbox
 from verger.gateway.route import BINARY, Handler, Route, V
 from verger.gateway.state import RequestContext
 from verger.shared.access import Permission
@@ -24,6 +25,7 @@ from verger.shared.messages import (
 )
 from verger.shared.messages.agents import GetPrompt
 from verger.shared.messages.base import Request
+from verger.shared.messages.inbox import ListInbox
 
 
 class DescribeApi(Request[dict[str, Any]]):
@@ -60,7 +62,7 @@ ROUTES = (
     # Views
     Route("GET", f"{V}/index", reads.GetIndex),
     Route("GET", f"{V}/schema", reads.GetSchema),
-    Route("GET", f"{V}/inbox", reads.ListInbox),
+    Route("GET", f"{V}/inbox", ListInbox, list_inbox),
     Route("GET", f"{V}/notes", views.ListNotes),
     Route("GET", f"{V}/suggest", views.SuggestNotes),
     Route("GET", f"{V}/backlinks", views.ListBacklinks),
@@ -76,6 +78,7 @@ ROUTES = (
     Route("GET", f"{V}/doctor", doctor.Examine),
     # Decisions
     Route("POST", f"{V}/notes", writes.CreateNote, status=201),
+    Route("POST", f"{V}/note/append", writes.AppendToNote),
     Route("POST", f"{V}/notes/merge", writes.MergeNotes),
     Route("POST", f"{V}/refile", writes.Refile),
     Route("POST", f"{V}/inbox/accept", writes.Accept),

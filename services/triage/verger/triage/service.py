@@ -10,6 +10,8 @@ from verger.shared.registry import Registry
 from verger.shared.settings import Settings
 from verger.triage import attachments, doctor, health
 from verger.triage.history import handlers as history
+from verger.triage.inbox import handlers as inbox
+from verger.triage.inbox.snapshot import EditSnapshots
 from verger.triage.ledger.ledger import Ledger
 from verger.triage.notes import handlers as notes
 from verger.triage.sync import receiving, serving, syncing
@@ -29,6 +31,7 @@ HANDLERS: list[Handler[Triage]] = [
     *vaults.HANDLERS,
     merge_vaults,
     *notes.HANDLERS,
+    *inbox.HANDLERS,
     *history.HANDLERS,
     *attachments.HANDLERS,
     syncing.sync_vault,
@@ -42,6 +45,7 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
     registry = await asyncio.to_thread(Registry.load, settings.registry_file)
     ledger = await asyncio.to_thread(Ledger, settings.state("triage") / "ledger.sqlite")
     triage = Triage(settings, bus, ledger, registry)
+    triage.after_writing.append(EditSnapshots(triage).update)
     try:
         await asyncio.to_thread(triage.uploads.remove_leftovers)
         await pending.recover_folders(triage)
