@@ -153,11 +153,16 @@ def one_of(what: str, *given: str | None) -> str:
 
 
 class Moment(click.ParamType[str]):
-    """ISO 8601, which the server checks, or an age such as `2h`."""
+    """ISO 8601, which the server checks, or a span such as `2h`: ago, or with `ahead` to come."""
 
     name = "time"
 
+    def __init__(self, *, ahead: bool = False) -> None:
+        self._sign = 1 if ahead else -1
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         if age := re.fullmatch(r"(\d{1,4})([smhdw])", value):
-            return (clock.now() - timedelta(**{_UNITS[age[2]]: int(age[1])})).isoformat()
+            return (
+                clock.now() + self._sign * timedelta(**{_UNITS[age[2]]: int(age[1])})
+            ).isoformat()
         return str(value)
