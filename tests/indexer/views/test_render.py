@@ -72,6 +72,67 @@ async def test_code_is_left_as_written(show):
     assert f"<code>{code}\nnext\n</code>" in await show(f"```sh\n{code}\nnext\n```")
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("$2*a*b$", "<mn>2</mn><mo>*</mo><mi>a</mi><mo>*</mo><mi>b</mi>"),
+        ("$5 or $6", "<p>$5 or $6</p>"),
+        ("`$a$`", "<code>$a$</code>"),
+        ("$f[x](y)$", "<mi>f</mi>"),
+        ("$a==b==c<d$", "<mi>c</mi><mo>&lt;</mo>"),
+        (r"$\mathbf{ab}\mathcal L$", "𝐚</mi>"),
+        ("> $$\n> a_1\n> $$", '<math display="block"><mrow><msub><mi>a</mi><mn>1</mn></msub></m'),
+        (r"$$\begin{aligned}a&=b\\c&=d\end{aligned}$$", "<mtable"),
+        ("```math\nx\n```", '<math display="block">'),
+        ("$a^$", '<code data-language="tex">a^</code>'),
+        (r"$\def\a{xx}\a$", '<code data-language="tex">'),
+        ("```py\nif '<b>': 1\n```", """<span data-token="string">'&lt;b&gt;'</span>"""),
+        ("```dataview\nLIST <b>\n```", 'data-source=""><code>LIST &lt;b&gt;\n</code>'),
+    ],
+)
+def test_maths_and_code_are_formatted(text, expected):
+    assert expected in clean(html_of(text))
+
+
+def test_a_formula_cannot_carry_markup_or_a_link():
+    tex = r"$\text{<img src=x onerror=a>} \href{javascript:a}{b} \style{top:0}{c} \class{d}{e}$"
+    html = clean(html_of(tex))
+    assert "<math" in html
+    assert not re.search("<img|href|style|class", html), html
+
+
+BLOCKS = [
+    "- [ ] @\n",
+    "1. [x] @\n",
+    "> - [ ] @\n",
+    "\n",
+    "\n# @\n",
+    "\n@\n\n",
+    "\n%%\n- [ ] no\n%%\n\n",
+    "\n```\n- [ ] no\n```\n",
+    "\n$$\na\n$$\n\n",
+    "\n<p>é</p><li>\n\n",
+    "\n> [!tip] é\n\n",
+]
+
+
+@given(st.lists(st.sampled_from(BLOCKS)), st.sampled_from(["\n", "\r\n"]))
+def test_blocks_and_tasks_carry_their_line_in_the_file(blocks, newline):
+    lines = "".join(["---\na: b\n---\n", *blocks]).split("\n")
+    text = newline.join(line.replace("@", f"L{at}") for at, line in enumerate(lines, 1))
+    pairs = re.findall(r'data-line="(\d+)"[^<>]*>\s*L(\d+)', clean(html_of(text, lines=True)))
+    assert [marked for marked, _ in pairs] == re.findall(r"L(\d+)", text)
+    assert all(marked == written for marked, written in pairs)
+
+
+async def test_a_preview_renders_unsaved_text_and_writes_nothing(show):
+    reader = await show.vault.as_role("reader")
+    reply = await reader.post("/render", path="docs/new.md", content="[[Tariff]]")
+    assert 'data-path="docs/rates.md"' in reply["html"]
+    assert not (show.vault.root / "docs/new.md").exists()
+    (await reader.post("/render", path="../a.md", content="")).refused(400, "outside_vault")
+
+
 async def test_frontmatter_and_comments_are_hidden(show):
     html = await show("\ufeff---\r\na: b\r\n---\r\nx %%no\r\n\r\n[[rates]]%% y <!-- ![[rates]] -->")
     assert html.split() == ["<p>x", "y", "</p>"]
@@ -104,7 +165,7 @@ async def test_attachments_are_shown_or_linked(show):
         "![[old dock.png|24]]\n*x*": f'<img src="{route}pics/old%20dock.png" width="24"><br>\n<em>',
         "![Dock](../pics/old%20dock.png)": f'<img src="{route}pics/old%20dock.png" alt="Dock">',
         "<img src='pics/old dock.png'>": f'<img src="{route}pics/old%20dock.png">',
-        "![[terms.pdf#page=2|Terms]]": f'<a href="{route}terms.pdf">Terms</a>',
+        "![[terms.pdf#page=2|Terms]]": f'<span data-pdf="2"><a href="{route}terms.pdf">Terms</a>',
         "![[a.mp3]]": f'<audio src="{route}a.mp3" controls="">',
         "![[gone.png]]": "<a>gone.png</a>",
     }.items():
@@ -177,7 +238,7 @@ async def test_a_pathological_note_is_rendered(show, unit):
 
 
 async def test_only_notes_of_the_vault_are_rendered(show):
-    (await show.vault.get("/render", path="gone.md")).refused(404)
+    (await show.vault.get("/render", path="gone.md")).refused(404, "not_found")
     (await show.vault.get("/render", path="../a.md")).refused(400, "outside_vault")
     (await show.vault.get("/render", path="terms.pdf")).refused(400)
 
