@@ -1,0 +1,46 @@
+"""Running the program in `pdf.py`, one PDF at a time for all vaults."""
+
+import asyncio
+import os
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
+from contextlib import suppress
+from functools import lru_cache
+from typing import IO
+
+import msgspec
+
+from verger.indexer.extraction.extracted import Extracted
+from verger.shared import limits
+
+_WALL_SECONDS = 10 * limits.EXTRACTION_SECONDS
+"""The program limits its own CPU time. This ends one that hangs, and spares a busy machine."""
+
+
+async def extract_pdf(file: IO[bytes]) -> Extracted:
+    async with _one_at_a_time(asyncio.get_running_loop()):
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "verger.indexer.extraction.pdf"),
+            stdin=file,
+            stdout=PIPE,
+            stderr=DEVNULL,
+            # Verger's settings hold secrets.
+            env={name: value for name, value in os.environ.items() if name.startswith("PYTHON")},
+        )
+        try:
+            with suppress(TimeoutError, msgspec.DecodeError):
+                output, _ = await asyncio.wait_for(process.communicate(), _WALL_SECONDS)
+                return msgspec.json.decode(output, type=Extracted)
+        finally:
+            if process.returncode is None:
+                process.kill()
+                await process.wait()
+    return Extracted(
+        problem=f"Reading it crashed, or took too much memory or over {limits.EXTRACTION_SECONDS} "
+        "seconds. Export it again, or split it."
+    )
+
+
+@lru_cache(maxsize=1)
+def _one_at_a_time(loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
+    return asyncio.Lock()

@@ -1,0 +1,132 @@
+"""PDFs and canvases are searched, recalled and read like notes."""
+
+import json
+import os
+import zlib
+
+from tests.support.client import Vault
+from tests.support.server import in_process
+from tests.support.waiting import eventually
+from verger.shared import limits
+
+LEASE = "papers/Lease 2031.pdf"
+ENCRYPTION = b"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O(%b)/U(%b)>>/ID[(a)(a)]" % (
+    b"o" * 32,
+    b"u" * 32,
+)
+
+
+def pdf(*pages, trailer=b""):
+    """Each page is its lines of text, or the bytes of a compressed content stream."""
+    objects = [b"<</Type/Catalog/Pages 2 0 R>>", b"", b"<</Subtype/Type1/BaseFont/Helvetica>>"]
+    for page in pages:
+        if isinstance(page, str):
+            lines = b"".join(b"(%b)' " % line.encode() for line in page.splitlines())
+            page = zlib.compress(b"BT/F 9 Tf 12 TL 20 800 Td%bET" % lines)
+        objects.append(
+            b"<</Filter/FlateDecode/Length %d>>stream\n%b\nendstream" % (len(page), page)
+        )
+        objects.append(
+            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 840]/Contents %d 0 R"
+            b"/Resources<</Font<</F 3 0 R>>>>>>" % len(objects)
+        )
+    kids = b" ".join(b"%d 0 R" % (5 + 2 * index) for index in range(len(pages)))
+    objects[1] = b"<</Type/Pages/Kids[%b]/Count %d>>" % (kids, len(pages))
+    body = b"".join(b"%d 0 obj\n%b\nendobj\n" % each for each in enumerate(objects, 1))
+    return b"%%PDF-1.4\n%btrailer<</Root 1 0 R%b>>\n%%%%EOF" % (body, trailer)
+
+
+def lease():
+    pages = [f"Clause {number} concerns the quay." for number in range(1, 41)]
+    pages[2] = "# no heading\n```\n%% private:: true"
+    pages[39] = "The mooring fee is 412 crowns."
+    return pdf(*pages)
+
+
+async def until_read(vault, path):
+    async def is_read():
+        return (await vault.tool("read", note=path)).status == 200
+
+    await eventually(is_read)
+
+
+async def causes(vault):
+    findings = {each["kind"]: each for each in (await vault.get("/doctor"))["findings"]}
+    cases = findings.get("unreadable_documents", {"cases": []})["cases"]
+    return {case["paths"][0]: case["detail"] for case in cases}
+
+
+async def test_a_pdf_is_read_by_page_and_follows_the_rules_of_visibility(server):
+    files = {LEASE: lease(), "Private/will.pdf": pdf("The mooring goes to Ada.")}
+    vault = await server.create_vault("v", files)
+    agent = await vault.as_role("agent")
+    await until_read(agent, LEASE)
+    page = (await agent.tool("read", note="Lease 2031.pdf#Page 40"))["text"]
+    assert "412 crowns" in page
+    assert "quay" not in page
+    (await agent.tool("read", note="will.pdf")).refused(404, "not_found")
+    (await agent.tool("append_log", note=LEASE, entry="x")).refused(404, "not_found")
+
+
+async def test_a_canvas_is_read_by_card_and_does_not_name_the_files_that_it_shows(server):
+    nodes = [
+        {"id": "a", "type": "text", "text": "# Budget\nTwelve buoys.", "x": 0, "y": 0},
+        {"id": "b", "type": "text", "text": "Budget\nA second one.", "x": 0, "y": 9.5},
+        {"id": "c", "type": "file", "file": "Journal/secret.md", "x": 0, "y": 20},
+    ]
+    edges = [{"fromNode": "a", "toNode": "c", "label": "pays for"}]
+    canvas = "\ufeff" + json.dumps({"nodes": nodes, "edges": edges})
+    vault = await server.create_vault("v", {"Plan.canvas": canvas})
+    card = (await vault.tool("read", note="Plan.canvas#Card: Budget"))["text"]
+    assert "Twelve buoys.\n\npays for → a file" in card
+    whole = (await vault.tool("read", note="Plan.canvas"))["text"]
+    assert "## Card: Budget (2)" in whole
+    assert "secret" not in whole
+
+
+async def test_doctor_gives_the_cause_for_each_document_without_text(server):
+    packer = zlib.compressobj(1)
+    bomb = b"".join(packer.compress(bytes(limits.MB)) for _ in range(600)) + packer.flush()
+    files = {
+        "broken.pdf": (lease()[:40], "broken"),
+        "empty.PDF": (b"", "broken"),
+        "locked.pdf": (pdf("x", trailer=ENCRYPTION), "encrypted"),
+        "scan.pdf": (pdf("", ""), "scanned"),
+        "bomb.pdf": (pdf(bomb), "memory"),
+        "huge.pdf": (b"", "too large"),
+        "cut.canvas": (b'{"nodes": [', "not a valid canvas"),
+    }
+    vault = await server.create_vault("v", {path: data for path, (data, _) in files.items()})
+    os.truncate(vault.root / "huge.pdf", limits.DOCUMENT_BYTES + 1)
+
+    async def all_are_listed():
+        found = await causes(vault)
+        return all(cause in found.get(path, "") for path, (_, cause) in files.items())
+
+    await eventually(all_are_listed)
+    assert "scanned" in (await vault.tool("read", note="scan.pdf")).refused(400, "invalid")
+    vault.write("scan.pdf", pdf("Now with text."))
+    await until_read(vault, "scan.pdf")
+
+
+async def test_text_is_kept_by_content_across_a_restart_and_a_rename_until_a_deletion(settings):
+    def extracts():
+        found = settings.state("indexer").glob("vaults/*/extracts/*")
+        return {file: file.stat().st_mtime_ns for file in found}
+
+    async with in_process(settings) as server:
+        root = (vault := await server.create_vault("v", {LEASE: lease()})).root
+        await until_read(vault, LEASE)
+    kept = extracts()
+    (root / LEASE).rename(root / "moved.pdf")
+    async with in_process(settings) as server:
+        await until_read(Vault(server, "v", root), "moved.pdf")
+        assert (len(kept), extracts()) == (1, kept)
+        (root / "moved.pdf").unlink()
+        await eventually(lambda: not extracts())
+
+        def changes():
+            return [c for e in server.events if e.type == "fs.changed" for c in e.changes]
+
+        await eventually(changes)
+        assert [(each.path, each.change) for each in changes()] == [("moved.pdf", "deleted")]
