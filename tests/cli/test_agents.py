@@ -69,7 +69,12 @@ async def test_an_mcp_client_reaches_the_bound_vault_over_stdio(bound, mode):
     token = bound.json("token create scout")["token"]
     async with Client(stdio(bound, VERGER_TOKEN=token), mode=mode) as client:
         assert "ada" in client.instructions
-        assert [tool.name for tool in (await client.list_tools()).tools] == ["vault"]
+        assert [tool.name for tool in (await client.list_tools()).tools] == [
+            "vault",
+            "recall",
+            "search",
+            "fetch",
+        ]
         append = {"command": "append_log", "note": "ada", "entry": "took the 渡し船"}
         assert not (await client.call_tool("vault", append | {"vault": "other"})).is_error
         twin = {"command": "propose", "name": "ada", "type": "person", "content": "Again."}
@@ -77,6 +82,32 @@ async def test_an_mcp_client_reaches_the_bound_vault_over_stdio(bound, mode):
         assert refused.is_error
         assert "append_log" in refused.content[0].text
     assert "took the 渡し船 (scout)" in (bound.root / "people/ada.md").read_text()
+
+
+def test_the_stdio_bridge_with_no_token_does_not_sign_as_the_owner(bound):
+    bound.ok("note create ada -t person")
+    arguments = {"command": "append_log", "note": "ada", "entry": "rang"}
+    call = {"method": "tools/call", "params": {"name": "vault", "arguments": arguments}}
+    bound.ok("mcp", input=json.dumps({"jsonrpc": "2.0", "id": 1} | call))
+    assert "rang (mcp-client)" in (bound.root / "people/ada.md").read_text()
+
+
+def test_the_stdio_bridge_shakes_hands_before_the_server_is_up(offline):
+    answer = offline.ok("mcp -v notes", input='{"jsonrpc": "2.0", "id": 1, "method": "initialize"}')
+    assert "Search before proposing" in json.loads(answer)["result"]["instructions"]
+
+
+def test_no_vault_on_the_command_line_is_dropped(bound):
+    other = f"{bound.vault}-too"
+    bound.ok("vault create", other)
+    both = f"--vault {bound.vault} -v {other}"
+    made = bound.json(f"token create {other} --role editor --expires 30d {both}")
+    assert made["vaults"] == [bound.vault, other]
+    assert made["expires"] > made["created"]
+    assert f"{bound.vault}, {other}" in bound.ok("token list")
+    assert "exactly one vault" in bound.fails(2, f"token create twice {both}")
+    for command in ("connect cursor", "mcp", "events", "search ada"):
+        assert "--vault takes one value" in bound.run(f"{command} {both}").stderr
 
 
 def test_the_stdio_bridge_follows_a_server_that_restarts_on_another_port(tmp_path):

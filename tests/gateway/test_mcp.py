@@ -10,6 +10,8 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, KNOWN_PROTOCOL_VERSIONS
 
+from tests.gateway.callers import bare, sign_in
+from tests.support.client import Vault
 from verger.shared import tool
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
@@ -36,8 +38,9 @@ async def test_an_agent_works_in_each_protocol_version(vault, version, monkeypat
     async with connected(agent, "legacy" if shakes_hands else "auto") as client:
         assert (client.protocol_version, client.server_info.name) == (version, "verger")
         assert client.instructions == (await agent.get("/prompt"))["prompt"]
-        (only,) = (await client.list_tools()).tools
-        assert (only.name, only.input_schema) == ("vault", tool.INPUT_SCHEMA)
+        tools = (await client.list_tools()).tools
+        assert [each.name for each in tools] == ["vault", "recall", "search", "fetch"]
+        assert tools[0].input_schema == tool.input_schema("kebab")
         found = await client.call_tool("vault", {"command": "search", "query": "ferry"})
         assert path in found.content[0].text
         entry = {"command": "append_log", "note": "ada", "entry": "rang twice"}
@@ -64,9 +67,12 @@ async def test_a_refusal_is_a_result_and_the_connection_goes_on(vault, mode):
 
 
 async def test_a_page_on_another_site_is_refused(gateway):
-    for origin, status in (("https://elsewhere.example", 403), (gateway.url, 200)):
+    origins = {"https://elsewhere.example": 403, gateway.url: 200, "https://claude.ai": 200}
+    for origin, status in origins.items():
         reply = await gateway.post("/api/vaults/notes/mcp", {"Origin": origin}, **PING)
         assert reply.status == status
+    browser = await sign_in(gateway, token=gateway.token) | {"Origin": "https://claude.ai"}
+    (await bare(gateway, "POST", "/api/vaults/notes/mcp", PING, browser)).refused(403, "forbidden")
 
 
 @pytest.mark.parametrize(
@@ -105,3 +111,53 @@ async def test_a_client_from_the_future_is_offered_the_newest_handshake(vault):
     params = {"protocolVersion": "2099-01-01"}
     reply = await vault.post("/mcp", **PING | {"method": "initialize", "params": params})
     assert reply["result"]["protocolVersion"] == HANDSHAKE_PROTOCOL_VERSIONS[-1]
+
+
+async def test_each_rule_for_versions_and_headers_is_enforced(gateway):
+    meta = {VERSION: "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+    modern = {"MCP-Protocol-Version": "2026-07-28"}
+    call = {"_meta": meta, "name": "vault"}
+    for method, params, headers, outcome in (
+        ("tools/list", {"_meta": meta}, modern, (200, None)),
+        ("ping", {}, {"MCP-Protocol-Version": "1999-01-01"}, (400, -32022)),
+        ("ping", {}, {"Mcp-Method": "tools/list"}, (400, -32020)),
+        ("tools/list", {}, modern, (400, -32602)),
+        ("tools/list", {"_meta": {VERSION: "2026-07-28"}}, modern, (400, -32602)),
+        ("tools/list", {"_meta": meta}, {"MCP-Protocol-Version": "2025-11-25"}, (400, -32020)),
+        ("tools/call", call, modern, (400, -32020)),
+        ("tools/call", call, modern | {"Mcp-Name": "search"}, (400, -32020)),
+        ("tools/call", call, modern | {"Mcp-Name": "=?base64?!?="}, (400, -32020)),
+        ("tools/call", call, modern | {"Mcp-Name": "=?base64?dmF1bHQ=?="}, (200, None)),
+        ("ping", {"_meta": meta}, modern, (404, -32601)),
+        ("initialize", {"_meta": meta}, modern, (404, -32601)),
+    ):
+        message = PING | {"method": method, "params": params}
+        reply = await gateway.post(
+            "/api/vaults/notes/mcp", {"Mcp-Method": method} | headers, **message
+        )
+        assert (reply.status, reply.json.get("error", {}).get("code")) == outcome, (
+            message,
+            headers,
+        )
+
+
+async def test_a_pasted_address_may_have_a_trailing_slash_or_a_query(gateway):
+    for typed in ("mcp/", "mcp?client=chat&client=x", "mcp/?vault=other"):
+        assert (await gateway.post(f"/api/vaults/notes/{typed}", **PING))["result"] == {}
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_the_handshake_gives_the_rules_while_the_vault_is_not_ready(gateway, mode):
+    async with connected(Vault(gateway, "notes", "unused"), mode) as client:
+        assert "Search before proposing" in client.instructions
+        assert len((await client.list_tools()).tools) == 4
+        assert "Try again" in (await client.call_tool("search", {"query": "ada"})).content[0].text
+
+
+@pytest.mark.parametrize("role", ["owner", "editor"])
+async def test_a_model_with_a_person_s_token_does_not_sign_as_that_person(vault, role):
+    path = await vault.file("ada")
+    async with connected(vault if role == "owner" else await vault.as_role(role)) as client:
+        await client.call_tool("vault", {"command": "append_log", "note": "ada", "entry": "rang"})
+    assert "rang (mcp-client)" in vault.read(path)
+    assert (await vault.get("/activity"))["entries"][0]["actor"] == "mcp-client"

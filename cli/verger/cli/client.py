@@ -55,14 +55,20 @@ class Client:
         return self._address.hostname in LOOPBACK
 
     def ask(self, route: str, request: Request[T], **more: str) -> T:
-        headers = {"Idempotency-Key": os.urandom(16).hex()} if request.writes else {}
         fields = msgspec.to_builtins(request) | more
         reply: type[T] = reply_type(type(request))
-        send = partial(self.call, route, reply, fields, headers, request.timeout)
+        if isinstance(request, Write):
+            return self.write(route, reply, fields, request.timeout)
+        headers = _idempotency_key() if request.writes else {}
+        return self.call(route, reply, fields, headers, request.timeout)
+
+    def write(self, route: str, type_: type[T], fields: Mapping[str, Any], timeout: float) -> T:
+        """Send a write to one vault, and send it once more if its outcome is unknown."""
+        send = partial(self.call, route, type_, fields, _idempotency_key(), timeout)
         try:
             return send()
-        except VergerError as doubt:
-            if doubt.code is not Code.OUTCOME_UNKNOWN or not isinstance(request, Write):
+        except VergerError as error:
+            if error.code is not Code.OUTCOME_UNKNOWN:
                 raise
             # The ledger knows the key, so a write that did happen is not made twice.
             with suppress(VergerError):
@@ -182,6 +188,10 @@ class KeptClient(Client):
             self._kept.close()
             raise
         self._kept_at = time.time()
+
+
+def _idempotency_key() -> dict[str, str]:
+    return {"Idempotency-Key": os.urandom(16).hex()}
 
 
 def _parse(url: str) -> SplitResult:

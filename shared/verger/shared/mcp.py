@@ -1,9 +1,11 @@
-"""An MCP server with one tool, as a function from a JSON-RPC message to its answer.
+"""An MCP server, as a function from a JSON-RPC message to its answer.
 
 It keeps no state, so HTTP and stdio share it, and a client may open with either `initialize` or
 `server/discover`.
 """
 
+import re
+from base64 import b64decode
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -13,21 +15,22 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 from msgspec import UNSET, Struct, UnsetType, field
 
-from verger.shared import tool
+from verger.shared import mcp_tools, tool
+from verger.shared.agent_rules import rules_text
 from verger.shared.errors import VergerError
+from verger.shared.mcp_tools import Json
+from verger.shared.messages.agents import Prompt
 
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_VERSIONS = ("2026-07-28",)
+"""The versions that have no handshake: each message states its own."""
+
+VERSION_HEADER, METHOD_HEADER, NAME_HEADER = "MCP-Protocol-Version", "Mcp-Method", "Mcp-Name"
 
 _SERVER = {"name": "verger", "version": version("verger")}
-_CAPABILITIES: dict[str, Any] = {"tools": {}}
 _UNCACHED = {"cacheScope": "private", "ttlMs": 0}
-_TOOL = {
-    "name": tool.NAME,
-    "description": tool.DESCRIPTION,
-    "inputSchema": tool.INPUT_SCHEMA,
-    "annotations": {"destructiveHint": False, "openWorldHint": False},
-}
+_NOT_READY = "The vault was not ready when you connected, so its notes are not listed. Use search."
+_BASE64_HEADER = re.compile(r"=\?base64\?(.*)\?=")
 
 
 class Fault(IntEnum):
@@ -47,20 +50,27 @@ class Answer(NamedTuple):
     """What HTTP sends it with."""
 
 
-class _Envelope(Struct):
+class _RpcError(Exception):
+    def __init__(self, code: Fault, message: str, status: int = 400, **more: Any) -> None:
+        self.error, self.status = {"code": code, "message": message, **more}, status
+
+    def answer(self, id: int | str | None) -> Answer:
+        body = {"jsonrpc": "2.0", "id": id, "error": self.error}
+        return Answer(msgspec.json.encode(body), self.status)
+
+
+class _Meta(Struct, frozen=True):
     version: str | None = field(name="io.modelcontextprotocol/protocolVersion", default=None)
+    capabilities: Json | None = field(
+        name="io.modelcontextprotocol/clientCapabilities", default=None
+    )
 
 
 class _Params(Struct, rename="camel"):
-    envelope: _Envelope | None = field(name="_meta", default=None)
+    meta: _Meta | None = field(name="_meta", default=None)
     protocol_version: str = ""
     name: str = ""
-    arguments: dict[str, Any] | None = None
-
-    @property
-    def stateless(self) -> str | None:
-        """The protocol version, if it is one that each message states."""
-        return self.envelope.version if self.envelope else None
+    arguments: Json | None = None
 
 
 class _Message(Struct):
@@ -78,9 +88,10 @@ _decode = msgspec.json.Decoder(_Message | Annotated[list[_Message], _BATCH]).dec
 
 @dataclass(slots=True)
 class McpServer:
-    call_tool: Callable[[dict[str, Any]], Awaitable[str]]
-    """Takes the tool's arguments, and gives the text for the model or raises VergerError."""
-    get_prompt: Callable[[], Awaitable[str]]
+    vault: str
+    call_tool: Callable[[str, Json], Awaitable[Json]]
+    """Takes a tool's name and arguments, and gives MCP's result or raises VergerError."""
+    get_prompt: Callable[[], Awaitable[Prompt]]
     headers: Mapping[str, str] | None = None
     """The request's, over HTTP."""
 
@@ -88,82 +99,124 @@ class McpServer:
         try:
             message = _decode(data)
         except msgspec.ValidationError as error:
-            return _fault(None, Fault.INVALID_REQUEST, f"The message is wrong: {error}", 400)
+            return _RpcError(Fault.INVALID_REQUEST, f"The message is wrong: {error}").answer(None)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            return _fault(None, Fault.PARSE_ERROR, f"The message is not JSON: {error}", 400)
+            return _RpcError(Fault.PARSE_ERROR, f"The message is not JSON: {error}").answer(None)
         if not isinstance(message, list):
-            return await self._message(message)
-        bodies = [body for part in message if (body := (await self._message(part)).body)]
+            return await self._answer_one(message)
+        if self.headers and self.headers.get(VERSION_HEADER, "") not in ("", *HANDSHAKE_VERSIONS):
+            return _RpcError(Fault.INVALID_REQUEST, "This version has no batches.").answer(None)
+        bodies = [body for part in message if (body := (await self._answer_one(part)).body)]
         return Answer(b"[%b]" % b",".join(bodies), 200) if bodies else Answer(b"", 202)
 
-    async def _message(self, message: _Message) -> Answer:
-        if message.id is UNSET:
-            return Answer(b"", 202)
+    async def _answer_one(self, message: _Message) -> Answer:
+        id = None if message.id is UNSET else message.id
+        try:
+            _check_version((self.headers or {}).get(VERSION_HEADER))
+            if id is None:
+                return Answer(b"", 202)
+            result = await self._result(message.method, *self._checked(message))
+        except _RpcError as error:
+            return error.answer(id)
+        except VergerError as error:
+            return _RpcError(Fault.INTERNAL_ERROR, error.message, 200).answer(id)
+        return Answer(msgspec.json.encode({"jsonrpc": "2.0", "id": id, "result": result}), 200)
+
+    def _checked(self, message: _Message) -> tuple[_Params, bool]:
+        """Check a request's params and headers. Also tell whether its version is stateless."""
         try:
             params = msgspec.convert(message.params or {}, _Params)
         except msgspec.ValidationError as error:
-            return _fault(message.id, Fault.INVALID_PARAMS, f"The params are wrong: {error}", 400)
-        if params.stateless and params.stateless not in STATELESS_VERSIONS:
-            data = {"supported": STATELESS_VERSIONS, "requested": params.stateless}
-            return _fault(message.id, Fault.UNSUPPORTED_VERSION, "Unknown version.", 400, data=data)
-        if params.stateless and not self._headers_agree(message.method, params):
-            return _fault(message.id, Fault.HEADER_MISMATCH, "Headers and body disagree.", 400)
-        try:
-            return await self._request(message.id, message.method, params)
-        except VergerError as error:
-            return _fault(message.id, Fault.INTERNAL_ERROR, error.message, 200)
+            raise _RpcError(Fault.INVALID_PARAMS, f"The params are wrong: {error}") from error
+        meta = params.meta or _Meta()
+        _check_version(meta.version)
+        stated = meta.version or (self.headers or {}).get(VERSION_HEADER)
+        stateless = stated in STATELESS_VERSIONS
+        if self.headers is not None:
+            name = params.name if message.method == "tools/call" else None
+            expected = {VERSION_HEADER: stated, METHOD_HEADER: message.method, NAME_HEADER: name}
+            _check_headers(self.headers, expected, required=stateless and bool(meta.version))
+        if stateless and (meta.version is None or meta.capabilities is None):
+            raise _RpcError(
+                Fault.INVALID_PARAMS, "`_meta` needs a protocolVersion and clientCapabilities."
+            )
+        return params, stateless
 
-    async def _request(self, id: int | str, method: str, params: _Params) -> Answer:
-        stateless = params.stateless
-        result: dict[str, Any]
+    async def _result(self, method: str, params: _Params, stateless: bool) -> Json:
         match method:
-            case "tools/call" if params.name == tool.NAME:
-                result = await self._call(params.arguments or {})
             case "tools/call":
-                return _fault(id, Fault.INVALID_PARAMS, f"The only tool is `{tool.NAME}`.", 200)
+                result = await self._call(params.name, params.arguments or {})
             case "tools/list":
-                result = {"tools": [_TOOL], **(_UNCACHED if stateless else {})}
-            case "initialize":
-                result = await self._introduce() | _handshake(params.protocol_version)
+                tools = mcp_tools.describe_tools(tool.input_schema((await self._prompt()).naming))
+                result = {"tools": tools, **(_UNCACHED if stateless else {})}
             case "server/discover" if stateless:
                 result = await self._introduce() | _UNCACHED
                 result["supportedVersions"] = STATELESS_VERSIONS
-            case "ping":
+            case "initialize" if not stateless:
+                result = await self._introduce() | _handshake(params.protocol_version)
+            case "ping" if not stateless:
                 result = {}
             case _:
-                # To a client that shook hands, a 404 would mean that its session is over.
-                status = 404 if stateless else 200
-                return _fault(id, Fault.METHOD_NOT_FOUND, "Verger offers only tools.", status)
+                raise _RpcError(
+                    Fault.METHOD_NOT_FOUND,
+                    "No such method in this protocol version. Verger offers only tools.",
+                    # To a client that shook hands, a 404 would mean that its session is over.
+                    status=404 if stateless else 200,
+                )
         if stateless:
             result["resultType"] = "complete"
             result["_meta"] = {"io.modelcontextprotocol/serverInfo": _SERVER}
-        return Answer(msgspec.json.encode({"jsonrpc": "2.0", "id": id, "result": result}), 200)
+        return result
 
-    def _headers_agree(self, method: str, params: _Params) -> bool:
-        """A proxy may have judged the request by its headers alone."""
-        expected = {"MCP-Protocol-Version": params.stateless, "Mcp-Method": method}
-        if params.name == tool.NAME:
-            expected["Mcp-Name"] = params.name
-        headers = self.headers
-        return headers is None or all(headers.get(key) == value for key, value in expected.items())
+    async def _introduce(self) -> Json:
+        return {"capabilities": {"tools": {}}, "instructions": (await self._prompt()).prompt}
 
-    async def _introduce(self) -> dict[str, Any]:
-        return {"capabilities": _CAPABILITIES, "instructions": await self.get_prompt()}
-
-    async def _call(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """A refusal is a result, so that the model reads it and tries something else."""
+    async def _prompt(self) -> Prompt:
+        """Get the prompt, or the rules alone: a client gives up for good if its handshake fails."""
         try:
-            text, refused = await self.call_tool(arguments), False
+            return await self.get_prompt()
         except VergerError as error:
-            text, refused = error.message, True
-        return {"content": [{"type": "text", "text": text}], "isError": refused}
+            if error.status != 503:
+                raise
+            return Prompt(f"{rules_text(self.vault)}\n{_NOT_READY}")
+
+    async def _call(self, name: str, arguments: Json) -> Json:
+        """Call a tool. A refusal is a result, so that the model reads it and tries another way."""
+        if name not in mcp_tools.NAMES:
+            names = ", ".join(mcp_tools.NAMES)
+            raise _RpcError(Fault.INVALID_PARAMS, f"The only tools are {names}.", 200)
+        try:
+            return await self.call_tool(name, arguments)
+        except VergerError as error:
+            return mcp_tools.text_result(error.message, is_error=True)
 
 
-def _handshake(offered: str) -> dict[str, Any]:
+def _check_version(stated: str | None) -> None:
+    if stated is not None and stated not in HANDSHAKE_VERSIONS and stated not in STATELESS_VERSIONS:
+        data = {"supported": (*STATELESS_VERSIONS, *HANDSHAKE_VERSIONS[::-1]), "requested": stated}
+        raise _RpcError(Fault.UNSUPPORTED_VERSION, "Unknown protocol version.", data=data)
+
+
+def _check_headers(
+    headers: Mapping[str, str], expected: dict[str, str | None], *, required: bool
+) -> None:
+    """Refuse headers that differ from the body, since a proxy may have judged by them alone."""
+    for header, value in expected.items():
+        given = headers.get(header)
+        if value is None or (given is None and not required):
+            continue
+        if (_decoded(given) if given and header == NAME_HEADER else given) != value:
+            raise _RpcError(Fault.HEADER_MISMATCH, f"The {header} header must match the body.")
+
+
+def _decoded(header: str) -> str | None:
+    encoded = _BASE64_HEADER.fullmatch(header)
+    try:
+        return b64decode(encoded[1], validate=True).decode() if encoded else header
+    except ValueError:
+        return None
+
+
+def _handshake(offered: str) -> Json:
     agreed = offered if offered in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1]
     return {"protocolVersion": agreed, "serverInfo": _SERVER}
-
-
-def _fault(id: int | str | None, code: Fault, message: str, status: int, **more: Any) -> Answer:
-    error = {"code": code, "message": message, **more}
-    return Answer(msgspec.json.encode({"jsonrpc": "2.0", "id": id, "error": error}), status)

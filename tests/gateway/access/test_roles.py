@@ -19,6 +19,12 @@ PUBLIC = {
     "GET /api/session",
     "POST /api/session",
     "DELETE /api/session",
+    f"GET /.well-known/oauth-protected-resource{V}/mcp",
+    "GET /.well-known/oauth-authorization-server",
+    "GET /oauth/authorize",
+    "POST /oauth/register",
+    "POST /oauth/token",
+    "POST /oauth/revoke",
 }
 AGENT = {f"POST {V}/tool", f"POST {V}/mcp", f"GET {V}/prompt"}
 READER = {f"GET /{path}" for path in ("metrics", "api/events", "api/vaults")} | {
@@ -33,6 +39,7 @@ EDITOR |= {
     f"GET /api/{path}" for path in ("runs", "runs/{run}", "runs/{run}/file", "agents", "model")
 }
 EDITOR |= {"POST /api/runs/{run}/retry", "POST /api/session/link"}
+EDITOR |= {"GET /api/oauth/consent", "POST /api/oauth/consent"}
 ALLOWED = {Role.AGENT: AGENT, Role.READER: READER, Role.EDITOR: EDITOR, Role.OWNER: set(GUARDED)}
 
 REQUIRED = {"path": "people/ada.md", "id": 1, "upTo": 1, "service": "git-upload-pack"}
@@ -48,7 +55,7 @@ async def test_every_route_but_the_public_ones_needs_a_token(gateway):
         (await bare(gateway, route.method, address(route, "notes"))).refused(401, "unauthorized")
         (await stranger.send(route.method, address(route, "notes"))).refused(401, "unauthorized")
     for name in PUBLIC:
-        method, path = name.replace("{file:.+}", "index.html").split()
+        method, path = name.replace("{file:.+}", "index.html").replace("{vault}", "a").split()
         assert (await bare(gateway, method, path)).status in (200, 400, 503), name
 
 

@@ -1,44 +1,59 @@
-"""MCP on standard input and output. Every call goes on to the server's own tool."""
+"""MCP on standard input and output. Every tool call goes on to the server's own MCP route."""
 
 import asyncio
 import sys
 from contextlib import closing
-from typing import Any
 
 import click
+import msgspec
 
 from verger.cli.arguments import vault_option
 from verger.cli.binding.file import BindingFile, find_binding
 from verger.cli.client import KeptClient
+from verger.cli.output import Command
 from verger.shared.mcp import McpServer
-from verger.shared.messages.agents import GetPrompt
-from verger.shared.tool import tool_request
+from verger.shared.mcp_tools import Json
+from verger.shared.messages.agents import GetPrompt, Prompt
+from verger.shared.messages.base import Write
 
 
-@click.command()
+class _Reply(msgspec.Struct):
+    result: Json
+
+
+@click.command(cls=Command)
 @vault_option
 def mcp(vault: str) -> None:
-    """Serve the vault tool to an MCP client, on stdio."""
+    """Serve the vault's tools to an MCP client, on stdio.
+
+    Writes are signed by the agent's token in VERGER_TOKEN, or else as `mcp-client`.
+    """
     size = (find_binding() or BindingFile()).max_bytes
     prompt = GetPrompt(vault) if size is None else GetPrompt(vault, size)
 
     kept = KeptClient.from_env()
 
     def client() -> KeptClient:
-        """A server that has restarted may have another port or token."""
+        """Reuse the connection or start afresh: a restarted server may have another port."""
         nonlocal kept
         kept = kept if kept.is_connected else KeptClient.from_env()
         return kept
 
-    async def call_tool(arguments: dict[str, Any]) -> str:
-        request = tool_request(vault, arguments)
-        route = "POST /api/vaults/{vault}/tool"
-        return client().ask(route, request, command=arguments["command"]).text
+    async def call_tool(name: str, arguments: Json) -> Json:
+        params = {"name": name, "arguments": arguments}
+        fields = {
+            "vault": vault,
+            "jsonrpc": "2.0",
+            "id": 1,
+            "method": "tools/call",
+            "params": params,
+        }
+        return client().write("POST /api/vaults/{vault}/mcp", _Reply, fields, Write.timeout).result
 
-    async def get_prompt() -> str:
-        return client().ask("GET /api/vaults/{vault}/prompt", prompt).prompt
+    async def get_prompt() -> Prompt:
+        return client().ask("GET /api/vaults/{vault}/prompt", prompt)
 
-    server = McpServer(call_tool, get_prompt)
+    server = McpServer(vault, call_tool, get_prompt)
     # One call at a time, so a search sees the write before it, and blocking holds nothing up.
     with closing(asyncio.new_event_loop()) as loop:
         for line in filter(bytes.strip, sys.stdin.buffer):

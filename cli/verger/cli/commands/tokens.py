@@ -1,61 +1,86 @@
-"""Who may come in: tokens, and the sign-in link for the web app."""
+"""The commands for tokens, and for the sign-in link of the web app."""
 
-import shlex
 from urllib.parse import urlsplit
 
 import click
 
-from verger.cli.arguments import choose_vault
+from verger.cli.arguments import Moment, choose_vault
 from verger.cli.client import LOOPBACK, Client
 from verger.cli.local_server import owner_token
 from verger.cli.output import Command, Group, as_json, clock_time, show, table, warn
+from verger.shared.access import Role
+from verger.shared.client_setup import Connection
 from verger.shared.errors import Code, VergerError
 from verger.shared.settings import Settings
 
 
 @click.group(cls=Group)
 def token() -> None:
-    """Create and revoke the tokens of agents, readers and owners."""
+    """Create and revoke the tokens of agents, readers, editors and owners."""
 
 
 @token.command()
 @click.argument("name")
 @click.option(
-    "--role", type=click.Choice(["agent", "reader", "owner"]), default="agent", show_default=True
+    "--role", type=click.Choice([role.value for role in Role]), default="agent", show_default=True
 )
-@click.option("--vault", "-v", help="The one vault that it may reach. An agent always has one.")
-def create(name: str, role: str, vault: str | None) -> None:
+@click.option(
+    "--vault",
+    "-v",
+    "vaults",
+    multiple=True,
+    help="A vault that it may reach. An agent has one; repeat it for an editor or a reader.",
+)
+@click.option(
+    "--expires",
+    type=Moment(ahead=True),
+    help="When it stops working: an ISO time, or a span such as 30d.",
+)
+def create(name: str, role: str, vaults: tuple[str, ...], expires: str | None) -> None:
     """Create a token. NAME signs what it writes."""
-    fields = {"name": name, "role": role}
-    if role == "agent" or vault is not None:
-        fields["vault"] = choose_vault(vault)
+    fields: dict[str, object] = {"name": name, "role": role}
+    if vaults or role in (Role.AGENT, Role.EDITOR):
+        fields["vaults"] = vaults or [choose_vault(None)]
+    if expires is not None:
+        fields["expires"] = expires
     client = Client.from_env()
     made = client.call("POST /api/tokens", dict, fields)
-    text = f"Created the {role} token {name} (id {made['id']}). It is shown only now:\n\n"
+    until = f", until {clock_time(made['expires'])}" if "expires" in made else ""
+    text = f"Created the {role} token {name} (id {made['id']}){until}. It is shown only now:\n\n"
     text += f"  {made['token']}"
-    if role == "agent":
-        url = f"{_address(client)}/api/vaults/{made['vault']}/mcp"
-        bearer = f"Bearer {made['token']}"
-        add = ["claude", "mcp", "add", "--transport", "http", "verger", url]
-        made["claudeCode"] = shlex.join([*add, "--header", f"Authorization: {bearer}"])
-        server = {"type": "http", "url": url, "headers": {"Authorization": bearer}}
-        made["mcpServers"] = {"verger": server}
-        text += f"\n\nTo connect Claude Code:\n\n  {made['claudeCode']}"
-        text += f"\n\nFor other MCP clients:\n\n{as_json({'mcpServers': made['mcpServers']})}"
-    show(made, text)
-    if role == "agent":
-        _say_if_local(url)
+    if role != Role.AGENT:
+        show(made, text)
+        return
+    connection = Connection(shown_address(client), made["vault"], made["token"])
+    made["claudeCode"] = connection.claude_code_command
+    made["mcpServers"] = {"verger": {"type": "http", **connection.http}}
+    parts = (
+        text,
+        made.get("privacy"),
+        f"To connect Claude Code:\n\n  {made['claudeCode']}",
+        "For other MCP clients (`verger connect` knows several by name):",
+        as_json({"mcpServers": made["mcpServers"]}),
+    )
+    show(made, "\n\n".join(filter(None, parts)))
+    warn_if_local(connection.url)
 
 
 @token.command("list")
 def list_() -> None:
-    """List the tokens, without their secrets."""
+    """List the tokens and OAuth grants, without their secrets."""
     tokens = Client.from_env().call("GET /api/tokens", list)
     rows = [
-        (each["id"], each["role"], each.get("vault"), clock_time(each["created"]), each["name"])
+        (
+            each["id"],
+            f"{each['role']} (OAuth: {each['scope']})" if "scope" in each else each["role"],
+            ", ".join(each.get("vaults", ())) or each["vault"],
+            clock_time(each["created"]),
+            clock_time(each["expires"]) if "expires" in each else None,
+            each["name"],
+        )
         for each in tokens
     ]
-    show(tokens, table(("id", "role", "vault", "created", "name"), rows, "No tokens."))
+    show(tokens, table(("id", "role", "vault", "created", "expires", "name"), rows, "No tokens."))
 
 
 @token.command()
@@ -92,16 +117,16 @@ def show_() -> None:
 def open() -> None:
     """Print a link that signs a browser in, once."""
     client = Client.from_env()
-    link = f"{_address(client)}/#code={client.call('POST /api/session/link', dict)['code']}"
+    link = f"{shown_address(client)}/#code={client.call('POST /api/session/link', dict)['code']}"
     show({"url": link}, link)
-    _say_if_local(link)
+    warn_if_local(link)
 
 
-def _address(client: Client) -> str:
+def shown_address(client: Client) -> str:
     return Settings.from_env().shown_url(client.url) if client.is_local else client.url
 
 
-def _say_if_local(url: str) -> None:
+def warn_if_local(url: str) -> None:
     if (host := urlsplit(url).hostname) in LOOPBACK:
         warn(
             f"On another machine, put the server's name in place of {host}, "

@@ -12,21 +12,19 @@ LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?", re.ASCII)
 
 
-def server_url(settings: Settings, http: web.Request) -> str:
-    """Give `VERGER_PUBLIC_URL`, or else the scheme and host that this request was sent to.
-
-    Compose sets a plain loopback address by default, which says nothing of a proxy in front.
-    """
+def configured_url(settings: Settings) -> str | None:
+    """Give `VERGER_PUBLIC_URL`, unless it is a plain loopback address, as compose's default is."""
     public = URL(settings.public_url or "http://localhost")
-    if public.scheme == "https" or public.host not in LOOPBACK:
-        return str(public.origin())
+    return str(public.origin()) if public.scheme == "https" or public.host not in LOOPBACK else None
+
+
+def server_url(settings: Settings, http: web.Request) -> str:
+    """Give the configured address, or else the scheme and host that this request was sent to."""
+    if configured := configured_url(settings):
+        return configured
     host = _first(http, "X-Forwarded-Host") or _first(http, "Host")
     scheme = "https" if _first(http, "X-Forwarded-Proto") == "https" else "http"
-    return f"{scheme}://{host}" if _HOST.fullmatch(host) else str(public.origin())
-
-
-def mcp_url(server: str, vault: str) -> str:
-    return f"{server}/api/vaults/{vault}/mcp"
+    return f"{scheme}://{host}" if _HOST.fullmatch(host) else settings.url
 
 
 def _first(http: web.Request, header: str) -> str:

@@ -1,28 +1,35 @@
-"""The `vault` tool, over REST and over MCP."""
+"""The agents' tools, over REST and over MCP."""
 
 from typing import Any
 
 from aiohttp import web
 
 from verger.gateway.access.checks import refuse_other_sites
+from verger.gateway.access.token_names import MCP_CLIENT
 from verger.gateway.inputs import read_object, read_text
 from verger.gateway.replies import json_response
 from verger.gateway.route import JSON, Route, V
 from verger.gateway.state import RequestContext
-from verger.shared.access import Permission
-from verger.shared.mcp import McpServer
-from verger.shared.messages.agents import GetPrompt, ToolReply
+from verger.shared.access import Permission, Principal, Role
+from verger.shared.errors import Code, VergerError
+from verger.shared.mcp import METHOD_HEADER, NAME_HEADER, VERSION_HEADER, McpServer
+from verger.shared.mcp_tools import VaultTools
+from verger.shared.messages.agents import GetPrompt, Prompt, ToolReply
 from verger.shared.messages.base import VaultRequest
 from verger.shared.messages.vaults import ResolveVault
 from verger.shared.tool import INPUT_SCHEMA, tool_request
 
-MCP_MESSAGE = {
+_MCP_MESSAGE = {
     "type": ["object", "array"],
     "required": ["jsonrpc", "method"],
     "properties": {"jsonrpc": {"const": "2.0"}, "method": {"type": "string"}},
 }
 _MCP_FAULT = {"description": "A JSON-RPC error, or one of Verger's.", "content": {JSON: {}}}
-MCP_RESPONSES = {"202": {"description": "A notification."}, "400": _MCP_FAULT, "404": _MCP_FAULT}
+_MCP_RESPONSES = {"202": {"description": "A notification."}, "400": _MCP_FAULT, "404": _MCP_FAULT}
+
+_HOSTED_CLIENTS = ("https://claude.ai", "https://claude.com", "https://chatgpt.com")
+"""The other origins that MCP takes requests from. They still need a bearer token."""
+_READ_ONLY = "This connection is read-only: you can search and read, but not propose or append.\n"
 
 
 class UseTool(VaultRequest[ToolReply]):
@@ -38,28 +45,58 @@ class SpeakMcp(VaultRequest[Any]):
 
 
 async def use_tool(context: RequestContext, request: UseTool) -> bytes:
-    command = tool_request(request.vault, await read_object(context.http))
-    return await context.ask_json(command)
+    return await context.ask_json(tool_request(request.vault, await read_object(context.http)))
 
 
 async def speak_mcp(context: RequestContext, request: SpeakMcp) -> web.Response:
-    async def call_tool(arguments: dict[str, Any]) -> str:
-        return (await context.ask(tool_request(request.vault, arguments))).text
+    http, vault, caller = context.http, request.vault, context.caller.principal
 
-    async def get_prompt() -> str:
-        return (await context.ask(GetPrompt(request.vault))).prompt
+    async def get_prompt() -> Prompt:
+        reply = await context.ask(GetPrompt(vault))
+        if caller.read_only:
+            reply.prompt = _READ_ONLY + reply.prompt
+        return reply
 
-    refuse_other_sites(context.http)
-    token = context.token
-    if token and token.vaults and token.vault != request.vault:
-        # The services would refuse too, but inside a JSON-RPC answer rather than with a 403.
-        await context.ask(ResolveVault(request.vault))
-    server = McpServer(call_tool, get_prompt, context.http.headers)
-    answer = await server.answer(await read_text(context.http))
+    if http.headers.get("Origin") not in _HOSTED_CLIENTS:
+        refuse_other_sites(http)
+    await _refuse_other_vault(context, vault)
+    if caller.role is not Role.AGENT:
+        # A model writes these words, whoever lent it the token.
+        context.call.principal = Principal(
+            f"mcp:{caller.id}", MCP_CLIENT, Role.AGENT, caller.vaults
+        )
+    # A header that is sent twice is joined, and so matches nothing.
+    names = (VERSION_HEADER, METHOD_HEADER, NAME_HEADER)
+    headers = {name: ",".join(http.headers.getall(name)) for name in names if name in http.headers}
+    tools = VaultTools(vault, context.ask, lambda: context.server_url)
+    answer = await McpServer(vault, tools.call, get_prompt, headers).answer(await read_text(http))
     return json_response(answer.body, answer.status) if answer.body else web.Response(status=202)
 
 
+async def _refuse_other_vault(context: RequestContext, vault: str) -> None:
+    """Refuse with an HTTP status. The services refuse too, but inside a JSON-RPC answer."""
+    token = context.caller
+    if token.vaults is None or any(own.id == vault for own in token.vaults):
+        return
+    try:
+        await context.ask(ResolveVault(vault))
+    except VergerError as error:
+        if token.grant and error.code is Code.FORBIDDEN:
+            # To OAuth, a token for another audience is no token, and the client asks for one.
+            raise VergerError(Code.UNAUTHORIZED, error.message) from error
+        if error.code is not Code.UNAVAILABLE:
+            raise
+
+
 ROUTES = (
-    Route("POST", f"{V}/mcp", SpeakMcp, speak_mcp, own_body=MCP_MESSAGE, responses=MCP_RESPONSES),
+    Route(
+        "POST",
+        f"{V}/mcp",
+        SpeakMcp,
+        speak_mcp,
+        own_body=_MCP_MESSAGE,
+        responses=_MCP_RESPONSES,
+        loose_url=True,
+    ),
     Route("POST", f"{V}/tool", UseTool, use_tool, own_body=INPUT_SCHEMA),
 )

@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler
 
 from verger.gateway.access.checks import identify
 from verger.gateway.inputs import idempotency_key, read_request
+from verger.gateway.oauth.discovery import bearer_challenge
 from verger.gateway.replies import error_response, json_response, tagged_response
 from verger.gateway.route import Route
 from verger.gateway.routes import ROUTES
@@ -22,6 +23,7 @@ from verger.shared.messages.base import Call
 _GATEWAY = web.AppKey("gateway", Gateway)
 _REQUEST_ID = web.RequestKey("request_id", str)
 _PLAIN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_MCP_PATH = re.compile("/api/vaults/[^/]+/mcp/?")
 _LINE_BYTES = 32 * limits.KB
 """Room in a URL for the longest query or path, percent-encoded, in any script."""
 _DEFAULT_HEADERS = {
@@ -53,6 +55,8 @@ def make_app(gateway: Gateway) -> web.Application:
     for route in ROUTES:
         endpoint = partial(_answer, gateway, route)
         app.router.add_route(route.method, route.path, endpoint)
+        if route.loose_url:
+            app.router.add_route(route.method, f"{route.path}/", endpoint)
         if route.method == "GET" and route.public:
             app.router.add_route("HEAD", route.path, endpoint)
     return app
@@ -100,12 +104,15 @@ async def _log_and_catch(request: web.Request, handler: Handler) -> web.StreamRe
 
 
 def _failure(http: web.Request, error: Exception) -> web.Response:
-    headers = {}
+    headers, is_mcp = {}, _MCP_PATH.fullmatch(http.path)
     match error:
         case VergerError():
             failure = error
         case web.HTTPNotFound():
             failure = VergerError(Code.NOT_FOUND, "No such route. /api/openapi.json lists them.")
+        case web.HTTPMethodNotAllowed() if is_mcp and "Authorization" not in http.headers:
+            # Some clients start with a GET, to learn how to sign in.
+            failure = VergerError(Code.UNAUTHORIZED, "Send a token, or sign in with OAuth.")
         case web.HTTPMethodNotAllowed():
             allowed = headers["Allow"] = ", ".join(sorted(error.allowed_methods))
             failure = VergerError(Code.METHOD_NOT_ALLOWED, f"This route takes only {allowed}.")
@@ -115,7 +122,8 @@ def _failure(http: web.Request, error: Exception) -> web.Response:
     if "retryAfter" in failure.details:
         headers["Retry-After"] = str(failure.details["retryAfter"])
     if failure.code is Code.UNAUTHORIZED:
-        headers["WWW-Authenticate"] = "Bearer"
+        settings = http.app[_GATEWAY].settings
+        headers["WWW-Authenticate"] = bearer_challenge(settings, http) if is_mcp else "Bearer"
     if http.headers.get("User-Agent", "").startswith("git/"):
         # Git shows its user the body of an error only if that is plain text.
         response = web.Response(status=failure.status, text=f"{failure.body()['error']}\n")

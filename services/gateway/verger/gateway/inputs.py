@@ -18,7 +18,8 @@ from verger.shared.messages.base import Request
 
 async def read_request(route: Route, http: web.Request) -> Request[Any]:
     # A link to the web app may carry any query: it is the page's own.
-    query = {} if route.method == "GET" and route.public else _query(route, http)
+    ignored = route.loose_url or (route.method == "GET" and route.public)
+    query = {} if ignored else _query(route, http)
     given = query if route.method == "GET" or route.own_body else await read_object(http)
     fixed = {**query, **http.match_info}
     for field, header in route.headers.items():

@@ -41,6 +41,8 @@ class Route:
     media: str = JSON
     basic: bool = False
     """Whether the token may come as the password of HTTP Basic."""
+    loose_url: bool = False
+    """Whether a trailing slash and any query are ignored, as in an address that people paste."""
 
     @cached_property
     def public(self) -> bool:

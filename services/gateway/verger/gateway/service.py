@@ -19,6 +19,8 @@ from verger.gateway.dispatch import make_app
 from verger.gateway.events.feed import Feed
 from verger.gateway.events.streams import Streams
 from verger.gateway.metrics import RequestMetrics
+from verger.gateway.oauth.clients import Registrations
+from verger.gateway.oauth.grants import Grants
 from verger.gateway.state import Gateway
 from verger.gateway.web_files import load_web_files
 from verger.shared.bus import Bus
@@ -67,9 +69,18 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
 def _load(settings: Settings, bus: Bus, database: AccessDatabase) -> Gateway:
     import_json_files(settings.state("gateway"), database)
     tokens = Tokens(settings, database)
-    sessions = Sessions(database, tokens)
+    registrations = Registrations(database)
     return Gateway(
-        settings, bus, tokens, sessions, Feed(), Streams(), RequestMetrics(), load_web_files()
+        settings=settings,
+        bus=bus,
+        tokens=tokens,
+        sessions=Sessions(database, tokens),
+        registrations=registrations,
+        grants=Grants(tokens, registrations),
+        feed=Feed(),
+        streams=Streams(),
+        metrics=RequestMetrics(),
+        web_files=load_web_files(),
     )
 
 

@@ -13,6 +13,8 @@ from verger.gateway.addresses import server_url
 from verger.gateway.events.feed import Feed
 from verger.gateway.events.streams import Streams
 from verger.gateway.metrics import RequestMetrics
+from verger.gateway.oauth.clients import Registrations
+from verger.gateway.oauth.grants import Grants
 from verger.shared.access import Permission, authorize
 from verger.shared.bus import Bus
 from verger.shared.messages.base import Call, R, Request
@@ -25,6 +27,8 @@ class Gateway:
     bus: Bus
     tokens: Tokens
     sessions: Sessions
+    registrations: Registrations
+    grants: Grants
     feed: Feed
     streams: Streams
     metrics: RequestMetrics

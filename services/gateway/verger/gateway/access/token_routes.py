@@ -69,9 +69,15 @@ async def create_token(context: RequestContext, request: CreateToken) -> NewToke
     vaults, secret = await _vaults(context, request), new_secret()
     token = Token(name, request.role, digest(secret), vaults, expires)
 
+    privacy = (
+        await privacy_notice(context, vaults[0].id) if vaults and token.role is Role.AGENT else None
+    )
+
     async def add() -> NewToken:
         tokens = context.gateway.tokens
-        return NewToken(**asdict(_info(tokens, await tokens.add(token))), token=secret)
+        return NewToken(
+            **asdict(_info(tokens, await tokens.add(token))), token=secret, privacy=privacy
+        )
 
     return await context.gateway.idempotency.once(context.call.key, request, add)
 
@@ -94,6 +100,11 @@ async def revoke_token(context: RequestContext, request: RevokeToken) -> Ok:
         return Ok(True)
 
     return await gateway.idempotency.once(context.call.key, request, revoke)
+
+
+async def privacy_notice(context: RequestContext, vault: str) -> str:
+    """Say what a vault hides from agents, to whoever is about to let one in."""
+    return "`verger vault privacy` shows what agents cannot see, and changes it."
 
 
 async def _vaults(

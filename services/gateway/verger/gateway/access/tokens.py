@@ -18,7 +18,6 @@ from verger.gateway.access.token_names import OWNER, unique_name
 from verger.shared.access import Principal, Role
 from verger.shared.clock import timestamp
 from verger.shared.errors import Code, VergerError
-from verger.shared.messages.base import Message
 from verger.shared.messages.vaults import VaultIdentity
 from verger.shared.secrets import TOKEN_PREFIX, keep_secret
 from verger.shared.settings import Settings
@@ -29,13 +28,13 @@ _SHORTEST_SECRET = 16
 _FEWEST_DISTINCT_CHARS = 6
 
 
-class Grant(Message, frozen=True):
+class Grant(msgspec.Struct, frozen=True):
     """What a token has besides, if a person gave it to an OAuth client."""
 
     client_id: str
     client_name: str
-    resource: str
-    """The MCP address that it was asked for."""
+    resource_vault: str
+    """The vault's id in the MCP address that the client asked for."""
     read_only: bool
     granter_hash: str
     """The token of the person who gave it. The grant ends with that token."""
