@@ -66,7 +66,7 @@ def stdio(shell, **env):
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_an_mcp_client_reaches_the_bound_vault_over_stdio(bound, mode):
     bound.ok("note create ada -t person")
-    token = bound.json("token create scout")["token"]
+    token = bound.json("token create", f"scout-{mode}")["token"]
     async with Client(stdio(bound, VERGER_TOKEN=token), mode=mode) as client:
         assert "ada" in client.instructions
         assert [tool.name for tool in (await client.list_tools()).tools] == [
@@ -81,7 +81,7 @@ async def test_an_mcp_client_reaches_the_bound_vault_over_stdio(bound, mode):
         refused = await client.call_tool("vault", twin)
         assert refused.is_error
         assert "append_log" in refused.content[0].text
-    assert "took the 渡し船 (scout)" in (bound.root / "people/ada.md").read_text()
+    assert f"took the 渡し船 (scout-{mode})" in (bound.root / "people/ada.md").read_text()
 
 
 def test_the_stdio_bridge_with_no_token_does_not_sign_as_the_owner(bound):

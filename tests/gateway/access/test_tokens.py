@@ -97,6 +97,16 @@ async def test_a_token_s_vault_must_suit_its_role(server, vault):
     assert (await server.get("/api/tokens")).json == []
 
 
+async def test_whoever_lets_an_agent_in_is_told_what_is_hidden(server):
+    files = {"Journal/monday.md": "Slept badly.", "people/ada.md": "Runs the ferry."}
+    await server.create_vault("notes", files, git=False)
+    made = await server.post("/api/tokens", name="scout", role="agent", vault="notes")
+    assert "Hidden from agents: Journal" in made["privacy"]
+    assert "verger vault privacy" in made["privacy"]
+    setup = await server.post("/api/connect", client="chatgpt", vault="notes")
+    assert setup["privacy"] == made["privacy"]
+
+
 async def test_a_token_s_name_signs_its_appends(vault):
     path = await vault.file("ada")
     agent = await vault.as_role("agent", "night-shift")

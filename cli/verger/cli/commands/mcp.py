@@ -10,7 +10,7 @@ import msgspec
 from verger.cli.arguments import vault_option
 from verger.cli.binding.file import BindingFile, find_binding
 from verger.cli.client import KeptClient
-from verger.cli.output import Command
+from verger.cli.output import StrictCommand
 from verger.shared.mcp import McpServer
 from verger.shared.mcp_tools import Json
 from verger.shared.messages.agents import GetPrompt, Prompt
@@ -21,7 +21,7 @@ class _Reply(msgspec.Struct):
     result: Json
 
 
-@click.command(cls=Command)
+@click.command(cls=StrictCommand)
 @vault_option
 def mcp(vault: str) -> None:
     """Serve the vault's tools to an MCP client, on stdio.
