@@ -66,6 +66,7 @@ def stdio(shell, **env):
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_an_mcp_client_reaches_the_bound_vault_over_stdio(bound, mode):
     bound.ok("note create ada -t person")
+    bound.ok("note append ada", "runs the ferry")
     token = bound.json("token create", f"scout-{mode}")["token"]
     async with Client(stdio(bound, VERGER_TOKEN=token), mode=mode) as client:
         assert "ada" in client.instructions
@@ -135,6 +136,7 @@ def test_the_binding_sets_the_size_of_an_agents_index(bound):
         return json.loads(answer)["result"]["instructions"]
 
     bound.ok("note create ada-marsh -t person")
+    bound.ok("note append ada-marsh", "runs the ferry")
     assert "ada-marsh" in instructions()
     binding = {"projectId": bound.vault, "bootstrap": {"maxBytes": 0}}
     Path(".verger.json").write_text(json.dumps(binding))
