@@ -1,7 +1,7 @@
 """The path of every HTTP request: authorize it, read it, answer it, log it."""
 
+import random
 import re
-import secrets
 import time
 from functools import partial
 
@@ -17,11 +17,13 @@ from verger.gateway.route import Route
 from verger.gateway.routes import ROUTES
 from verger.gateway.state import Gateway, RequestContext
 from verger.shared import limits
+from verger.shared.access import Permission
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 
 _GATEWAY = web.AppKey("gateway", Gateway)
 _REQUEST_ID = web.RequestKey("request_id", str)
+_ONLY_READ = web.RequestKey("only_read", bool)
 _PLAIN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _MCP_PATH = re.compile("/api/vaults/[^/]+/mcp/?")
 _LINE_BYTES = 32 * limits.KB
@@ -82,6 +84,9 @@ async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.Stre
             passed = await context.ask_json(request)
             return tagged_response(passed) if route.tagged else json_response(passed, route.status)
         reply = await route.handler(context, request)
+    if route.request.permission is Permission.RECALL:
+        # Agents read by POST, and a line in the log would be a tenth of the work.
+        http[_ONLY_READ] = not context.has_written
     return reply if isinstance(reply, web.StreamResponse) else json_response(reply, route.status)
 
 
@@ -89,7 +94,7 @@ async def _answer(gateway: Gateway, route: Route, http: web.Request) -> web.Stre
 async def _log_and_catch(request: web.Request, handler: Handler) -> web.StreamResponse:
     started = time.perf_counter()
     id = request.headers.get("X-Request-Id", "")
-    id = request[_REQUEST_ID] = id if _PLAIN_ID.fullmatch(id) else secrets.token_hex(8)
+    id = request[_REQUEST_ID] = id if _PLAIN_ID.fullmatch(id) else random.randbytes(8).hex()
     try:
         response = await handler(request)
     except Exception as error:  # noqa: BLE001 - every failure leaves in the one error shape
@@ -98,7 +103,8 @@ async def _log_and_catch(request: web.Request, handler: Handler) -> web.StreamRe
     resource = request.match_info.route.resource
     route = f"{request.method} {resource.canonical}" if resource else "unknown"
     request.app[_GATEWAY].metrics.record(route, response.status, seconds)
-    write = log.debug if request.method == "GET" and response.status < 400 else log.info
+    only_read = request.get(_ONLY_READ, request.method == "GET")
+    write = log.debug if only_read and response.status < 400 else log.info
     write(route, path=request.raw_path.partition("?")[0], status=response.status, request_id=id)
     return response
 

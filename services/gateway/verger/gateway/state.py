@@ -46,6 +46,7 @@ class RequestContext:
     token: Token | None
     """None on a public route."""
     call: Call
+    has_written: bool = False
 
     @property
     def caller(self) -> Token:
@@ -73,4 +74,5 @@ class RequestContext:
     def _admit(self, request: Request[Any]) -> None:
         self.require(request.permission)
         if request.writes and self.token:
+            self.has_written = True
             self.gateway.rate_limits.count_write(self.token)
