@@ -1,24 +1,30 @@
 """The snapshot of each vault's waiting edits, which triage writes and the indexer reads.
 
 The ledger has the edits themselves. The snapshot lets the indexer tell agents of them without
-asking triage. All of this blocks.
+asking triage. Loading and saving block.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
+from os.path import commonprefix
 from pathlib import Path
+from typing import Self
 
 from msgspec import Struct
 
 from verger.shared.errors import VergerError
 from verger.shared.settings import Settings
 from verger.shared.state_files import load_json, save_json
+from verger.shared.wording import excerpt
 
 VERSION = 1
-EXCERPT_CHARS = 300
+_EXCERPT_CHARS = 160
+_CONTEXT_CHARS = 40
+_SHOWN_PER_NOTE = 2
 
 
 class WaitingEdit(Struct, frozen=True):
-    """`old` and `new` are cut at `EXCERPT_CHARS`."""
+    """An edit, with `old` and `new` cut down to the part around the first change."""
 
     id: int
     path: str
@@ -26,10 +32,38 @@ class WaitingEdit(Struct, frozen=True):
     old: str
     new: str
 
+    @classmethod
+    def of(cls, id: int, path: str, actor: str, old: str, new: str) -> Self:
+        start = max(len(commonprefix([old, new])) - _CONTEXT_CHARS, 0)
+        old, new = (
+            excerpt(f"…{each[start:]}" if start else each, _EXCERPT_CHARS) for each in (old, new)
+        )
+        return cls(id, path, actor, old, new)
+
+    def __str__(self) -> str:
+        change = f"replace “{self.old}” with “{self.new}”" if self.old else f"add “{self.new}”"
+        return f"unreviewed edit by {self.actor}: {change}"
+
 
 class _Snapshot(Struct):
     version: int
     edits: list[WaitingEdit]
+
+
+def edit_marks(edits: Sequence[WaitingEdit]) -> list[str]:
+    """Tell an agent of a note's newest waiting edits, and count the rest."""
+    more = len(edits) - _SHOWN_PER_NOTE
+    return [*map(str, edits[-_SHOWN_PER_NOTE:]), *([f"{more} more unreviewed"] if more > 0 else [])]
+
+
+def load_all(settings: Settings) -> dict[str, dict[str, list[WaitingEdit]]]:
+    """Load every vault's edits, by its uid and then by the note's path."""
+    vaults: dict[str, dict[str, list[WaitingEdit]]] = {}
+    for file in settings.registry_file.parent.glob(_file(settings, "*").name):
+        uid = file.stem.removeprefix("edits-")
+        for edit in load(settings, uid):
+            vaults.setdefault(uid, {}).setdefault(edit.path, []).append(edit)
+    return vaults
 
 
 def load(settings: Settings, uid: str) -> list[WaitingEdit]:

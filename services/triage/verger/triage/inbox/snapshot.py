@@ -8,7 +8,7 @@ from verger.shared import waiting_edits as snapshots
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.peer import ReloadRegistry
-from verger.shared.waiting_edits import EXCERPT_CHARS, WaitingEdit
+from verger.shared.waiting_edits import WaitingEdit
 from verger.triage.ledger.edits import waiting_edits
 from verger.triage.plans import Operation
 from verger.triage.writing.state import Triage
@@ -44,9 +44,7 @@ class EditSnapshots:
     def _save(self, uid: str, is_mounted: bool) -> bool:
         settings = self._triage.settings
         edits = [
-            WaitingEdit(
-                row.id, row.path, row.actor, row.old[:EXCERPT_CHARS], row.new[:EXCERPT_CHARS]
-            )
+            WaitingEdit.of(row.id, row.path, row.actor, row.old, row.new)
             for row in (waiting_edits(self._triage.ledger.of(uid)) if is_mounted else ())
         ]
         if edits == snapshots.load(settings, uid):
