@@ -6,11 +6,11 @@ asking triage. Loading and saving block.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from os.path import commonprefix
 from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
+from rapidfuzz.distance import Prefix
 
 from verger.shared.errors import VergerError
 from verger.shared.settings import Settings
@@ -34,7 +34,7 @@ class WaitingEdit(Struct, frozen=True):
 
     @classmethod
     def of(cls, id: int, path: str, actor: str, old: str, new: str) -> Self:
-        start = max(len(commonprefix([old, new])) - _CONTEXT_CHARS, 0)
+        start = max(Prefix.similarity(old, new) - _CONTEXT_CHARS, 0)
         old, new = (
             excerpt(f"…{each[start:]}" if start else each, _EXCERPT_CHARS) for each in (old, new)
         )
