@@ -20,7 +20,7 @@ export function mount(root, { vault, signal }) {
   vault.onChange(signal, refreshCommits);
 
   return (route) => {
-    const appends = route.fill === "appends";
+    const appends = route.lens === "appends";
     if (open?.appends !== appends) {
       open?.lifetime.abort();
       const lifetime = childController(signal);
