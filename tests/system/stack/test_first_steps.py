@@ -45,7 +45,7 @@ def test_a_plain_up_builds_and_the_first_steps_work_at_the_first_try(project):
         ["bash", "-ec", script], cwd=project, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
-    assert "verger: " not in done.stderr
+    assert "Try again" not in done.stderr
     assert "/#code=" in done.stdout
     assert "orgs/tidal-works.md" in done.stdout
     assert "winter timetable" in (project / "vaults/notes/orgs/tidal-works.md").read_text()
