@@ -30,6 +30,7 @@ from verger.shared.notes.markdown import (
     splice,
 )
 
+_LOOKAHEAD = 4000
 _TYPED_START = re.compile(r"(?:[-*+] )?(\[[ xX]\](?: |$))?")
 _MARKER = re.compile(r"( {0,3})(?:([-*+])|([0-9]{1,8})([.)]))")
 _PLUGIN_DATA = re.compile(r"\n%% kanban:settings|\n%%\s++#+ (?:Excalidraw Data|Drawing)\s")
@@ -61,7 +62,7 @@ def append_entry(
     if log and line in text and _has_line(text, find_section(text, section), line):
         return None
     bullet = f"{_next_marker(text, log)} {line}"
-    appended = frontmatter.touch(_insert(text, section, log, [bullet], abridged=True), now)
+    appended = frontmatter.touch(_insert(text, section, log, [bullet]), now)
     require_size(appended)
     return Appended(appended, bullet)
 
@@ -170,9 +171,7 @@ def _next_marker(text: str, log: Section | None) -> str:
     return last[1] + (last[2] or f"{int(last[3]) + 1}{last[4]}")
 
 
-def _insert(
-    text: str, section: str, log: Section | None, bullets: list[str], *, abridged: bool = False
-) -> str:
+def _insert(text: str, section: str, log: Section | None, bullets: list[str]) -> str:
     if has_bare_cr_lines(text):
         raise VergerError(Code.UNEDITABLE, BARE_CR, line=1)
     if log and log.items:
@@ -186,13 +185,23 @@ def _insert(
     # Text that follows with no blank line may read as more of the new bullet.
     for tail in ("\n", "\n\n"):
         lines = (lead + "\n".join(bullets) + tail).replace("\n", newline_of(text))
-        result = text[:offset] + lines + text[offset:]
-        after = find_section(result, section, abridged=abridged)
-        items = (*after.items, *after.other_items) if after else ()
-        new_items = (item for item in items if offset <= item.start < offset + len(lines))
-        if [_bullet(result, item) for item in new_items] == bullets:
-            return result
+        # Nothing above the last bullet can change how the lines after it are read.
+        before = (
+            f"## {section}\n{text[log.items[-1].start : offset]}"
+            if log and log.items
+            else text[:offset]
+        )
+        if _new_bullets(before, lines, text[offset : offset + _LOOKAHEAD], section) == bullets:
+            return text[:offset] + lines + text[offset:]
     raise left_open(text, offset)
+
+
+def _new_bullets(before: str, lines: str, after: str, section: str) -> list[str]:
+    """The Log's bullets that start in `lines`, once they stand between those two texts."""
+    text = before + lines + after
+    log = find_section(text, section)
+    items = (*log.items, *log.other_items) if log else ()
+    return [_bullet(text, item) for item in items if 0 <= item.start - len(before) < len(lines)]
 
 
 def _bullet(text: str, item: Block) -> str:

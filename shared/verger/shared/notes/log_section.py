@@ -58,7 +58,8 @@ def find_section(text: str, section: str, *, abridged: bool = False) -> Section 
         elif lists:
             lists[-1].append(block)
     own_end = min(subheadings, default=end)
-    if generated := _GENERATED.search(text, heading.end, own_end):
+    has_comment = "%%" in text or "<!--" in text
+    if generated := has_comment and _GENERATED.search(text, heading.end, own_end):
         own_end = generated.start()
         # Such a comment may read as more of the item above it, and so join two lists.
         items = [_cut_at(text, item, own_end) for items in lists for item in items]

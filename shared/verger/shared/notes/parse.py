@@ -38,6 +38,7 @@ _PRIVATE_LINE = re.compile(
 )
 _COMMENT = r"<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)%%"
 _TITLE = re.compile(rf"{_COMMENT}|\n {{0,3}}#[ \t]++(\S.*+)")
+_ANY_TITLE = re.compile(r"#(?<!\S#)[ \t]")
 _OPENING_TITLE = re.compile(r"\s*+(?:#[ \t]++(\S.*+)|(\w.*+)\n=++[ \t\r]*+$)", re.MULTILINE)
 _PROSE = re.compile(
     rf"{_COMMENT}|#{{1,6}}(?!\S).*+|(?:```|[|]|!\[|>[ \t]*+\[!).*+|\S.*+\n=++[ \t\r]*+$"
@@ -166,6 +167,8 @@ def _inline_tags(masked: str) -> list[str]:
 
 def _heading(body: str, masked: str) -> str | None:
     opening = _OPENING_TITLE.match(masked)
+    if not opening and not _ANY_TITLE.search(masked):
+        return None
     for found in [opening] if opening else _TITLE.finditer(masked):
         if found.lastindex:
             words = _line(body, found.start(found.lastindex), found.end(found.lastindex)).rstrip()
