@@ -1,5 +1,6 @@
 """Recovery from a crash at each step of a write, and from a ledger that fails."""
 
+import errno
 import os
 import sqlite3
 import threading
@@ -15,6 +16,8 @@ from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.vaults import CreateVault
 from verger.shared.messages.writes import Accept, SaveNote
+from verger.triage.plans import Change
+from verger.triage.storage import disk
 
 PROPOSAL = b"---\ntype: person\n---\n"
 ACCEPT = Accept("v", files=["ada", "bea"], force=True)
@@ -128,3 +131,27 @@ async def test_events_flow_again_after_the_ledger_could_not_be_read(server, vaul
     await eventually(
         lambda: any(event.type == "file.written" and event.path == path for event in server.events)
     )
+
+
+@pytest.mark.parametrize("after", [b"Verger's", None])
+def test_an_editors_save_that_a_crash_left_displaced_is_put_back(tmp_path, monkeypatch, after):
+    note, change = tmp_path / "a.md", Change("a.md", b"read", after)
+    note.write_bytes(b"read")
+    holds = disk.holds
+
+    def save_after_the_last_check(file, content):
+        result = holds(file, content)
+        note.write_bytes(b"the editor's")
+        return result
+
+    def fail(file):
+        raise OSError(errno.EIO, "Input/output error")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(disk, "holds", save_after_the_last_check)
+        patch.setattr(disk, "is_open_for_writing", fail)
+        with pytest.raises(disk.HalfDoneError):
+            disk.apply(tmp_path, 1, [change], lambda: None)
+    assert disk.read(note) == after
+    disk.clean_up(tmp_path, 1, [change])
+    assert snapshot(tmp_path) == {"a.md": b"the editor's"}

@@ -2,6 +2,7 @@ import asyncio
 import errno
 import os
 import shutil
+import struct
 import time
 
 import pytest
@@ -161,3 +162,33 @@ async def test_a_handler_that_blocks_the_loop_is_caught(vault, monkeypatch, bloc
     monkeypatch.setattr(Triage, "resolve", lambda *_: time.sleep(0.001))
     (await vault.post("/commit")).refused(500, "internal")
     assert "time.sleep" in blocking_calls.pop()
+
+
+async def test_a_note_keeps_its_extended_attributes(vault):
+    path = await vault.file("ada")
+    access_list = struct.pack("<I", 2) + b"".join(
+        struct.pack("<HHi", *entry)
+        for entry in ((1, 6, -1), (2, 4, 1234), (4, 4, -1), (16, 4, -1), (32, 4, -1))
+    )
+    os.setxattr(vault.root / path, "system.posix_acl_access", access_list)
+    await vault.save(path, "Saved.")
+    moved = (await vault.post("/refile", path=path, name="Ada Marsh"))["path"]
+    assert os.getxattr(vault.root / moved, "system.posix_acl_access") == access_list
+
+
+async def test_a_note_that_an_editor_has_open_for_writing_is_not_deleted(vault):
+    path = await vault.file("ada")
+    with (vault.root / path).open("r+b"):
+        (await vault.send("DELETE", "/note", params={"path": path})).refused(409, "conflict")
+    assert (vault.root / path).exists()
+
+
+async def test_every_event_of_a_decision_names_who_decided(server, vault):
+    await vault.propose("ada")
+    await (await vault.as_role("editor", "ann")).post("/inbox/accept", file="ada")
+    await eventually(
+        lambda: any("accept" in getattr(each, "message", "") for each in server.events)
+    )
+    named = {event.type for event in server.events if event.actor == "ann"}
+    assert named == {"file.written", "inbox.accepted", "vault.committed"}
+    assert (await vault.get("/activity"))["entries"][0]["actor"] == "ann"

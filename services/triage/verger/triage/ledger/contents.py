@@ -59,8 +59,9 @@ class NewContents:
     def hashes(self, path: str) -> tuple[bytes | None, bytes | None]:
         return self._hashes[path]
 
-    def store(self, db: sqlite3.Connection, vault: str) -> None:
-        for change in self._changes:
+    def store(self, db: sqlite3.Connection, vault: str, part: slice = slice(None)) -> None:
+        """Store the content of the changes, or of a part of them, unless it is there already."""
+        for change in self._changes[part]:
             previous = None
             for hash, side in zip(
                 self.hashes(change.path), (change.before, change.after), strict=True

@@ -1,6 +1,7 @@
 """Writing to the ledger. An entry is recorded as pending, and then finished or dropped."""
 
 import os
+import time
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
@@ -21,6 +22,7 @@ from verger.triage.ledger.view import LedgerView, OpenBlob
 from verger.triage.plans import Plan, Record
 from verger.triage.storage import disk
 
+_BATCH = 100
 _TABLES_BY_VAULT = """
     SELECT tables.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
     WHERE tables.type = 'table' AND columns.name = 'vault'
@@ -53,6 +55,11 @@ class Ledger:
     def record(self, vault: str, plan: Plan[Any], call: Call, request: Request[Any] | None) -> int:
         """Store a plan as a pending entry. Given its `request`, the reply is kept under the key."""
         contents = NewContents(plan.changes)
+        # Compressing thousands of files in one transaction would hold up every other vault.
+        for start in range(_BATCH, len(plan.changes), _BATCH):
+            with self._database.transaction(durable=False) as db:
+                contents.store(db, vault, slice(start, start + _BATCH))
+            time.sleep(0.001)  # A lock is not fair: this lets a waiting thread have it.
         with self._files.storing(plan.changes), self._database.transaction() as db:
             entry = insert_entry(db, vault, plan, contents, call)
             db.executemany(

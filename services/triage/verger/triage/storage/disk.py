@@ -4,7 +4,7 @@ import errno
 import fcntl
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,12 +13,13 @@ from typing import IO, TypeVar
 from verger.shared.errors import Code, VergerError
 from verger.shared.state_files import fsync_path
 from verger.triage.plans import Change
-from verger.triage.storage.linux import exchange, is_open_for_writing
-from verger.triage.streamed import Content, SourceChangedError, Streamed, opener_of
+from verger.triage.storage.linux import copy_attributes, exchange, is_open_for_writing
+from verger.triage.streamed import Content, SourceChangedError, Streamed, hash_of, opener_of
 
 T = TypeVar("T")
 
 _FSYNCS_AT_ONCE = 16
+_FORWARD, _BACK = "do", "undo"
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
 
@@ -80,7 +81,7 @@ def apply(
     swapped: list[Change] = []
     require_root()
     try:
-        _apply(root, entry, changes, made, swapped)
+        _apply(root, entry, changes, made, swapped, _FORWARD)
     except (ConcurrentEditError, OSError):
         require_root()
         _roll_back(root, entry, swapped)
@@ -90,7 +91,13 @@ def apply(
         require_root()
 
 
-def discard_temporaries(root: Path, entry: int, changes: Iterable[Change]) -> None:
+def clean_up(root: Path, entry: int, changes: Sequence[Change]) -> None:
+    """Remove an interrupted write's temporary files, and put back any editor's save among them."""
+    for change in changes:
+        file, temporary = root / change.path, _temporary(root, entry, change, _FORWARD)
+        with suppress(VergerError):  # Something other than a file is at the path now.
+            if temporary.exists() and _is_displaced_save(temporary, file, change):
+                temporary.replace(file)
     for folder in {(root / change.path).parent for change in changes}:
         for file in folder.glob(f".verger-{entry}-*.tmp"):
             file.unlink()
@@ -125,14 +132,28 @@ def create(source: Path, target: Path) -> None:
         source.unlink()
 
 
+def _temporary(root: Path, entry: int, change: Change, direction: str) -> Path:
+    """The name is the same after a crash, so that `clean_up` knows whose file it is."""
+    tag = hash_of(os.fsencode(change.path)).hex()[:16]
+    return (root / change.path).with_name(f".verger-{entry}-{direction}-{tag}.tmp")
+
+
+def _is_displaced_save(temporary: Path, file: Path, change: Change) -> bool:
+    """Whether the swap was made, and took out something that Verger had not read."""
+    is_known = holds(temporary, change.before) or holds(temporary, change.after)
+    return not is_known and holds(file, change.after)
+
+
 def _apply(
-    root: Path, entry: int, changes: Sequence[Change], made: list[Path], swapped: list[Change]
+    root: Path,
+    entry: int,
+    changes: Sequence[Change],
+    made: list[Path],
+    swapped: list[Change],
+    direction: str,
 ) -> None:
     """Write temporary files and swap them in, deletions last, so no moved file is absent."""
-    temporaries = {
-        change.path: (root / change.path).with_name(f".verger-{entry}-{os.urandom(6).hex()}.tmp")
-        for change in changes
-    }
+    temporaries = {change.path: _temporary(root, entry, change, direction) for change in changes}
     try:
         for change in changes:
             if change.after is not None:
@@ -142,6 +163,9 @@ def _apply(
         for change in sorted(changes, key=lambda change: change.after is None):
             swap(root / change.path, change, temporaries[change.path])
             swapped.append(change)
+    except HalfDoneError:
+        temporaries.clear()  # One may be an editor's save, for `clean_up` to put back.
+        raise
     finally:
         for temporary in temporaries.values():
             with suppress(OSError):
@@ -159,8 +183,10 @@ def _stage(root: Path, change: Change, content: Content, temporary: Path) -> Non
                 content.copy_to(stream)
             except SourceChangedError:
                 raise ConcurrentEditError(change.path) from None
+    original = root / (change.moved_from or change.path)
     try:
-        model = (root / (change.moved_from or change.path)).stat()
+        model = original.stat()
+        copy_attributes(original, temporary)
     except FileNotFoundError:
         model = temporary.parent.stat()
     _inherit_owner(temporary, model)
@@ -195,7 +221,7 @@ def _remove(file: Path, change: Change, aside: Path) -> None:
     """Move the file aside and check it there, since an editor may save at any moment."""
     file.rename(aside)
     with _after_first_change():
-        if not holds(aside, change.before):
+        if not _is_closed_and_holds(aside, change.before):
             create(aside, file)
             raise ConcurrentEditError(change.path)
 
@@ -236,7 +262,7 @@ def _is_closed_and_holds(file: Path, content: Content | None) -> bool:
 def _roll_back(root: Path, entry: int, swapped: list[Change]) -> None:
     for change in reversed(swapped):
         try:
-            _apply(root, entry, [change.reversed()], [], [])
+            _apply(root, entry, [change.reversed()], [], [], _BACK)
         except ConcurrentEditError:
             continue  # What an editor has saved over it since is theirs.
         except OSError as error:

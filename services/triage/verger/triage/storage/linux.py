@@ -1,4 +1,4 @@
-"""Two file operations that only Linux has: atomic exchange, and detecting a writer."""
+"""File operations that Python has only on Linux. Elsewhere they do nothing."""
 
 import ctypes
 import errno
@@ -6,6 +6,7 @@ import fcntl
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
@@ -23,6 +24,15 @@ def exchange(one: Path, other: Path) -> bool:
     if (number := ctypes.get_errno()) in _UNSUPPORTED:
         return False
     raise OSError(number, os.strerror(number))
+
+
+def copy_attributes(source: Path, target: Path) -> None:
+    """Copy the extended attributes that may be copied. Tags and access lists are among them."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(source):
+                with suppress(OSError):
+                    os.setxattr(target, name, os.getxattr(source, name))
 
 
 def is_open_for_writing(file: Path) -> bool:

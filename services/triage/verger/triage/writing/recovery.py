@@ -25,7 +25,7 @@ def _resolve(vault: WritableVault, entry: int) -> None:
     """Finish an entry if any part of it happened, and drop it if none did."""
     root, ledger = vault.root, vault.ledger
     changes = vault.history.changes(entry)
-    disk.discard_temporaries(root, entry, changes)
+    disk.clean_up(root, entry, changes)
     waiting = [change for change in changes if _holds(root, change.path, change.before)]
     happened = [change for change in changes if _holds(root, change.path, change.after)]
     edited = {change.path for change in changes} - {c.path for c in (*waiting, *happened)}
