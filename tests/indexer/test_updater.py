@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.client import write_files
-from verger.indexer.search.ranking import search
+from verger.indexer.search.question import Question
+from verger.indexer.search.replies.hits import find_hits
 from verger.indexer.updater import IndexUpdater
 from verger.shared import limits
 from verger.shared.errors import VergerError
@@ -35,7 +36,7 @@ class Folder:
         await self.updater.close()
 
     def search(self, query):
-        hits = search(self.catalog, self.updater.text, query, anything, 200)
+        hits = find_hits(Question(self.catalog, self.updater.text, query, anything), 200).hits
         return {hit.path: hit.match for hit in hits}
 
     def everything(self):

@@ -9,6 +9,8 @@ from pathlib import Path
 import structlog
 
 from verger.indexer.disk.watcher import WatchThreads
+from verger.indexer.search.meaning.embedder import Embedder
+from verger.indexer.search.meaning.vectors import VaultVectors
 from verger.indexer.vault import IndexedVault
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
@@ -32,6 +34,8 @@ class Indexer:
         self.vaults: dict[str, IndexedVault] = {}
         """By uid."""
         self._bus = bus
+        self.embedder = None if settings.embedding_model == "off" else Embedder(settings)
+        self._vectors = settings.state("indexer") / "vectors"
         self._caches = settings.state("indexer") / "vaults"
         self._runs: dict[str, asyncio.Task[None]] = {}
         self._tasks = Tasks()
@@ -89,7 +93,10 @@ class Indexer:
     async def start(self) -> None:
         with suppress(VergerError):
             await self.reload()
-            await asyncio.to_thread(_drop_caches, self._caches, set(self.vaults))
+            for folder in (self._caches, self._vectors):
+                await asyncio.to_thread(_drop_caches, folder, set(self.vaults))
+        if self.embedder:
+            self._tasks.spawn(self.embedder.run())
         self._tasks.spawn(self._keep_reloading())
 
     async def aclose(self) -> None:
@@ -107,8 +114,9 @@ class Indexer:
         earlier = self._runs.get(mount.uid)
         if vault and earlier:
             earlier.cancel()
+        vectors = self.embedder and VaultVectors(self.embedder, self._vectors / mount.uid)
         vault = self.vaults[mount.uid] = IndexedVault(
-            mount, self._bus, self._watch_threads, self.settings.rescan_seconds
+            mount, self._bus, self._watch_threads, self.settings.rescan_seconds, vectors
         )
         self._runs[mount.uid] = self._tasks.spawn(self._run(vault, earlier))
 
@@ -127,7 +135,8 @@ class Indexer:
     async def _delete_cache(self, uid: str, run: asyncio.Task[None]) -> None:
         """Delete an unmounted vault's cache, which holds its notes' text."""
         await asyncio.wait([run])
-        await asyncio.to_thread(shutil.rmtree, self._caches / uid, ignore_errors=True)
+        for folder in (self._caches, self._vectors):
+            await asyncio.to_thread(shutil.rmtree, folder / uid, ignore_errors=True)
 
     async def _keep_reloading(self) -> None:
         while True:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
-from verger.indexer.handlers import agents, inbox, peer, reads, status
+from verger.indexer.handlers import agents, inbox, peer, reads, search, status
 from verger.indexer.indexer import Indexer
 from verger.indexer.views import handlers as views
 from verger.shared.bus import Bus
@@ -12,6 +12,7 @@ from verger.shared.settings import Settings
 HANDLERS = (
     *status.HANDLERS,
     *reads.HANDLERS,
+    *search.HANDLERS,
     *peer.HANDLERS,
     *agents.HANDLERS,
     *inbox.HANDLERS,

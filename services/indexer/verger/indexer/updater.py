@@ -12,6 +12,7 @@ from verger.indexer.disk.entries import Entry, ReadSettings, read_entries
 from verger.indexer.disk.walk import UNSURE, Listing, walk
 from verger.indexer.search.documents import Document
 from verger.indexer.search.full_text import FullTextIndex
+from verger.indexer.search.meaning.vectors import VaultVectors
 from verger.shared import limits
 from verger.shared.heap import freeze_heap
 from verger.shared.messages.events import Change
@@ -37,12 +38,16 @@ class IndexUpdater:
     taken for deleted.
     """
 
-    def __init__(self, mount: Mount, report: Callable[[list[Change]], None]) -> None:
+    def __init__(
+        self,
+        mount: Mount,
+        report: Callable[[list[Change]], None],
+        vectors: VaultVectors | None = None,
+    ) -> None:
         self.mount = mount
         self.root = Path(mount.path)
-        catalog = self.catalog = Catalog(Rules(Schema(mount.id), None))
-        # Through `self`, this would be a cycle, and a frozen cycle is never freed.
-        self.text = FullTextIndex(lambda: max(catalog.note_bytes, 1) / max(len(catalog.notes), 1))
+        self.catalog = Catalog(Rules(Schema(mount.id), None))
+        self.text = FullTextIndex(self.catalog, vectors)
         self.progress = Progress(0, 0)
         self._report = report
         self._lock = asyncio.Lock()
@@ -61,11 +66,7 @@ class IndexUpdater:
             self._cache_file = cache / "catalog"
             # No request touches the catalog's tables before the first scan has ended.
             await asyncio.to_thread(load_catalog, self._cache_file, self.catalog)
-        searchable = {
-            entry.path: entry.etag if entry.stamp != -1 else "lost"
-            async for batch in self.text.open(cache and cache / "search")
-            for entry in batch
-        }
+        searchable = await self.text.open(cache and cache / "search")
         self._unsearchable = await asyncio.to_thread(self._differing_from, searchable)
 
     async def rescan(self) -> Listing:
@@ -177,7 +178,7 @@ class IndexUpdater:
             last_good = (catalog.rules.guard if self._has_rules else None) or self.mount.guard
             rules = load_rules(self.root, self.mount.id, last_good)
         return rules, [
-            Document(each)
+            Document.of_reading(each)
             for each in readings
             if each.entry != catalog.entries.get(each.path) or each.path in self._unsearchable
         ]

@@ -14,14 +14,12 @@ from verger.indexer.change_events import ChangeEvents
 from verger.indexer.disk.entries import Content, no_such_note, read_content
 from verger.indexer.disk.walk import UNSURE, current_stamps
 from verger.indexer.disk.watcher import Watcher, WatchThreads
-from verger.indexer.search.ranking import search
+from verger.indexer.search.meaning.vectors import VaultVectors
 from verger.indexer.updater import IndexUpdater
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.events import Change
-from verger.shared.messages.reads import Hit
 from verger.shared.messages.vaults import Progress
-from verger.shared.notes.name_index import Allowed, anything
 from verger.shared.obsidian import settings_files
 from verger.shared.paths import VAULT_JSON
 from verger.shared.registry import Mount
@@ -37,10 +35,16 @@ log = structlog.get_logger()
 
 class IndexedVault:
     def __init__(
-        self, mount: Mount, bus: Bus, threads: WatchThreads, rescan_seconds: float
+        self,
+        mount: Mount,
+        bus: Bus,
+        threads: WatchThreads,
+        rescan_seconds: float,
+        vectors: VaultVectors | None,
     ) -> None:
+        self.vectors = vectors
         self.root = Path(mount.path)
-        self.updater = IndexUpdater(mount, self._report)
+        self.updater = IndexUpdater(mount, self._report, vectors)
         self._rescan_seconds = rescan_seconds
         self._events = ChangeEvents(bus)
         self._watcher = Watcher(self.root, threads, self._on_files_changed, self.request_rescan)
@@ -67,6 +71,12 @@ class IndexedVault:
     @property
     def progress(self) -> Progress | None:
         return None if self._scanned.is_set() else self.updater.progress
+
+    @property
+    def embedded(self) -> float | None:
+        """The share of the vault that has vectors. None if the model is off or has failed."""
+        share = self.vectors.share_embedded if self.vectors else None
+        return 0 if share and not self._scanned.is_set() else share
 
     @property
     def problem(self) -> str | None:
@@ -99,9 +109,6 @@ class IndexedVault:
         self._invalidations += 1
         self._scanned.clear()
         self._rescan_wanted.set()
-
-    def search(self, query: str, limit: int, allowed: Allowed = anything) -> list[Hit]:
-        return search(self.catalog, self.updater.text, query, allowed, limit)
 
     async def refresh(self, paths: Iterable[str]) -> None:
         """Read these files again. Raises UNAVAILABLE if the vault's folder is gone."""
@@ -149,7 +156,7 @@ class IndexedVault:
                 for place in (cache, cache, None):
                     await self._follow(place)
                     await asyncio.to_thread(shutil.rmtree, cache, ignore_errors=True)
-                    self.updater = IndexUpdater(self.mount, self._report)
+                    self.updater = IndexUpdater(self.mount, self._report, self.vectors)
                 self._outage = f"Vault '{self.mount.id}' cannot be indexed. The log says why."
                 self._scanned.set()
                 await asyncio.sleep(_FAULT_RETRY_SECONDS)
@@ -180,6 +187,7 @@ class IndexedVault:
                 await self._scanned.wait()
                 group.create_task(self._keep_reindexing())
                 group.create_task(self.updater.text.keep_committing())
+                group.create_task(self.updater.text.keep_embedding())
         except Exception:
             log.exception("indexing failed", vault=self.mount.id, cached=cache is not None)
         finally:

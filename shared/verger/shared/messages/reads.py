@@ -99,12 +99,12 @@ class Hit(Message, gc=False):
     match: Literal["name", "partial", "title", "body"]
     score: float
     snippet: str
-    heading: str | None = None
+    heading: str | None
     """The heading above the snippet, or the page of a PDF."""
-    status: str | None = None
-    updated: str | None = None
+    status: str | None
+    updated: str | None
     """`updated:`, or else the day that the note is from."""
-    marks: list[str] = []  # noqa: RUF012
+    marks: list[str]
     """Such as "unreviewed" or "superseded by plans/new.md"."""
     last_log: str | None = None
     """The note's newest Log line."""

@@ -7,7 +7,6 @@ from msgspec import Meta
 from verger.shared import limits
 from verger.shared.messages.agents import AgentRead, ToolReply
 from verger.shared.messages.base import HitCount, Message, Query, Read, Text
-from verger.shared.messages.reads import Hits
 
 Tokens = Annotated[int, Meta(ge=1, le=limits.MOST_RECALL_TOKENS)]
 
@@ -61,10 +60,3 @@ class GetRelated(Read[Related]):
 
     path: Text
     limit: HitCount = 10
-
-
-class AgentSearch(AgentRead[Hits]):
-    """Search as an agent may, and get the hits themselves rather than a text."""
-
-    query: Query
-    limit: HitCount = 20

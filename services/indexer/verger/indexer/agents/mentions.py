@@ -1,57 +1,60 @@
-"""Finding the notes that a text mentions, for capture."""
+"""Finding the notes that a text concerns, for capture."""
 
 from collections import defaultdict
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.search.full_text import FullTextIndex
-from verger.indexer.search.queries import Named, Scope
+from verger.indexer.search.queries import Scope, all_words
+from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.names import names_in
+from verger.indexer.search.ranking.notes import rank_notes
 from verger.indexer.search.words import STOP_WORDS, query_words
 from verger.shared.messages.agents import Mention
-from verger.shared.notes.names import key
 from verger.shared.paths import CONVENTIONS
 
 _MENTIONS = 20
-_WORDS_A_NAME = 8
 _WORDS_LOOKED_UP = 300
 _DISTINCTIVE = 3
 """A word in more names than this points to none of them."""
+_BY_SUBJECT = 5
+_SAME_SUBJECT = {"meaning": 0.4, "coverage": 0.4}
+"""A note that the text does not name must reach one of these."""
 
 
-def find_mentions(catalog: Catalog, text: FullTextIndex, said: str) -> list[Mention]:
-    """Whole names come first, the longer the sooner; then distinctive parts of names."""
-    sees = catalog.hidden_files.of_agent()
-    scope = Scope(lambda path: path in catalog.notes and path != CONVENTIONS and sees(path))
-    weights: defaultdict[str, float] = defaultdict(float)
-    name_index = catalog.name_index
-    for phrase in _phrases(said):
-        for table in (name_index.names, name_index.aliases, name_index.titles):
-            for path in filter(scope.holds, table.get(phrase, ())):
-                weights[path] = max(weights[path], 100 + len(phrase))
-    unranked = text.term_weights([])
-    for word, weight in _parts(said).items():
+def find_mentions(question: Question) -> list[Mention]:
+    """List the notes named whole, then by a distinctive word, then those on the same subject."""
+    catalog = question.catalog
+    scope = Scope(
+        lambda path: (
+            path in catalog.notes
+            and path != CONVENTIONS
+            and question.allowed(path)
+            and not catalog.is_template(path)
+        )
+    )
+    named = names_in(catalog, question.text, scope.allowed)
+    weights = defaultdict(float, {path: 100.0 + len(name) for path, name in named.items()})
+    for word, weight in _possible_names(question.text).items():
         holders = {
-            hit.path
-            for named in (Named("names", [word], "whole"), Named("title", [word], "whole"))
-            for hit in text.top_hits(unranked, named, scope, _DISTINCTIVE + 1)
+            each.path
+            for field in ("names", "title")
+            for each in question.reader.top_parts(
+                [], scope, _DISTINCTIVE + 1, all_words(field, [word])
+            )
         }
         for path in holders if len(holders) <= _DISTINCTIVE else ():
             weights[path] += weight / len(holders)
-    best = sorted(weights, key=lambda path: (-weights[path], path))[:_MENTIONS]
-    return [_mention(catalog, path) for path in best]
+    paths = sorted(weights, key=lambda path: (-weights[path], path))
+    paths += [
+        note.path
+        for note in rank_notes(question, scope, _MENTIONS)
+        if note.path not in weights
+        if any(note.signals.get(signal, 0) >= least for signal, least in _SAME_SUBJECT.items())
+    ][:_BY_SUBJECT]
+    return [_mention(catalog, path) for path in paths[:_MENTIONS]]
 
 
-def _phrases(said: str) -> set[str]:
-    words = key(said).split("-")
-    phrases = {
-        "-".join(words[start : start + length])
-        for start in range(len(words))
-        for length in range(1, _WORDS_A_NAME + 1)
-    }
-    return phrases - STOP_WORDS - {"", "-"}
-
-
-def _parts(said: str) -> dict[str, int]:
-    """A word with a capital is likelier to be a name."""
+def _possible_names(said: str) -> dict[str, int]:
+    """Weigh the words that may be part of a name. One with a capital is likelier to be."""
     capitalised = query_words(" ".join(word for word in said.split() if not word.islower()))
     weights = dict.fromkeys(capitalised, 3)
     for word in query_words(said):

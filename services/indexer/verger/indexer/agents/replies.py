@@ -4,32 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from verger.indexer.agents.note_lines import marked_path
-from verger.indexer.agents.reading import PAGE_CHARS
 from verger.indexer.catalog.catalog import Catalog
-from verger.shared.messages.reads import Hit
 from verger.shared.notes.links import is_attachment
 from verger.shared.paths import is_markdown
 from verger.shared.wording import excerpt
 
 _LISTED = 50
 _LINE_CHARS = 400
-
-
-def hits_text(hits: list[Hit]) -> str:
-    """Without scores, which forbidden notes have a part in."""
-    if not hits:
-        return "No notes match. Try fewer or other words; if the thing is new, propose it."
-    lines: list[str] = []
-    room = PAGE_CHARS
-    for hit in hits:
-        about = hit.snippet if hit.snippet == hit.title else f"{hit.title} — {hit.snippet}"
-        kind = f" ({excerpt(hit.type, 40)})" if hit.type else ""
-        line = f"- {hit.path}{kind}: {excerpt(about, _LINE_CHARS)}"
-        if (room := room - len(line) - 1) < 0:
-            lines.append(f"…and {len(hits) - len(lines)} more. Narrow the search to see them.")
-            break
-        lines.append(line)
-    return "\n".join(lines)
 
 
 def links_text(catalog: Catalog, path: str) -> str:

@@ -2,35 +2,22 @@
 
 import asyncio
 
-from verger.indexer.agents.mentions import find_mentions
 from verger.indexer.agents.note_lines import marked_titles
 from verger.indexer.agents.prompt import prompt_text
 from verger.indexer.agents.reading import find_note_and_part, notice, page_text, section_text
-from verger.indexer.agents.replies import hits_text, links_text
+from verger.indexer.agents.replies import links_text
 from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
 from verger.shared.messages.agents import (
-    FindMentions,
     GetPrompt,
-    Mentions,
     Prompt,
     ToolLinks,
     ToolRead,
     ToolReply,
-    ToolSearch,
 )
 from verger.shared.messages.base import Call
 from verger.shared.visibility import unknown_note
-
-
-async def search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply:
-    vault = await _vault(indexer, request.vault, call)
-    sees = vault.catalog.hidden_files.of_agent()
-    hits = vault.search(request.query, request.limit, sees)
-    if request.with_titles:
-        return ToolReply("", titles=marked_titles(vault.catalog, [hit.path for hit in hits]))
-    return ToolReply(hits_text(hits))
 
 
 async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
@@ -62,16 +49,10 @@ async def get_prompt(indexer: Indexer, request: GetPrompt, call: Call) -> Prompt
     return Prompt(await prompt_text(vault.catalog, request.max_bytes), naming)
 
 
-async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Mentions:
-    vault = await _vault(indexer, request.vault, call)
-    notes = find_mentions(vault.catalog, vault.updater.text, request.text)
-    return Mentions(vault.mount.id, notes, list(vault.catalog.rules.agent_schema.types))
-
-
 async def _vault(indexer: Indexer, id: str, call: Call) -> IndexedVault:
     await indexer.vault(id, call).check_rules()
     # The vault may have been closed meanwhile.
     return indexer.vault(id, call)
 
 
-HANDLERS = (search, read, links, get_prompt, mentions)
+HANDLERS = (read, links, get_prompt)

@@ -13,14 +13,12 @@ from verger.shared.messages.hidden import Hidden, ListHidden
 from verger.shared.messages.reads import (
     GetIndex,
     GetSchema,
-    Hits,
     Index,
     NoteMeta,
     NotePath,
     NoteText,
     ReadNote,
     ResolveName,
-    Search,
 )
 from verger.shared.paths import note_path
 from verger.shared.schema import Schema
@@ -70,8 +68,4 @@ async def list_hidden(indexer: Indexer, request: ListHidden, call: Call) -> Hidd
     return hidden_report(indexer.vault(request.vault, call).catalog)
 
 
-async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
-    return Hits(indexer.vault(request.vault, call).search(request.q, request.limit))
-
-
-HANDLERS = (get_index, get_schema, read_note, resolve, list_hidden, search)
+HANDLERS = (get_index, get_schema, read_note, resolve, list_hidden)

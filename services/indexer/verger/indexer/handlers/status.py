@@ -55,6 +55,7 @@ def info(registry: Registry, vault: IndexedVault) -> VaultInfo:
         ready=vault.problem is None,
         warnings=[*vault.warnings, *unsynced],
         indexing=vault.progress,
+        embedded=vault.embedded,
     )
 
 

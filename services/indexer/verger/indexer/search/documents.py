@@ -1,73 +1,119 @@
-"""A file as the search index holds it."""
+"""A file as the full-text index holds it."""
 
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from hashlib import blake2b
+from typing import Self
 
 import msgspec
 import tantivy
 
-from verger.indexer.disk.entries import Reading
-from verger.indexer.search.snippets import BREAK
+from verger.indexer.disk.entries import Entry, Reading
+from verger.indexer.search.parts import Part, note_parts
+from verger.indexer.search.passages import TASK, URL
 from verger.indexer.search.words import PLAIN, STEMMED, for_index
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 
 SCHEMA = (
     tantivy.SchemaBuilder()
     .add_integer_field("id", indexed=True, fast=True)
-    .add_boolean_field("counted", indexed=True)  # always true: see `FullTextIndex._counted`
-    .add_bytes_field("entry", stored=True)  # with the checksum of its body
+    .add_integer_field("file", indexed=True, fast=True)
     .add_text_field("names", tokenizer_name="plain", index_option="basic")
     .add_text_field("title", tokenizer_name="plain", index_option="basic")
     .add_text_field("text", tokenizer_name="stemmed", index_option="freq")
+    .add_text_field("urls", tokenizer_name="plain", index_option="basic")
+    # `EVERY_PART`, the states of its tasks, and a hash of each line, to recognise boilerplate.
+    .add_text_field("marks", tokenizer_name="whitespace", index_option="basic")
     .build()
 )
 ANALYZERS = {"plain": PLAIN, "stemmed": STEMMED}
+EVERY_PART = "part"
 
-# A hit shows its title anyway, so the text that snippets are cut from leaves it out.
-_TITLE_LINE = re.compile(rf"\n# [^\n{BREAK}]*")
+_KEY = re.compile(r"^.*?: ", re.MULTILINE)
 
 
-def id_of(path: str) -> int:
-    return int.from_bytes(blake2b(path.encode(), digest_size=8).digest(), signed=True)
+def file_id(path: str) -> int:
+    return _hash(path.encode())
 
 
 class Document:
-    def __init__(self, reading: Reading) -> None:
-        self.path, self.entry, text = reading
-        self.id = id_of(self.path)
-        self.fields = {"names": "", "title": "", "text": ""}
-        self.body = b""
-        if note := self.entry and self.entry.note:
-            names = for_index(" ".join((note.name, *note.aliases)))
-            title = for_index(note.title)
-            if not is_conflict_copy(self.path):
-                self.fields |= {"names": names, "title": title}
-            # The generated guide names every type and status, and would answer to them all.
-            if self.path != CONVENTIONS:
-                values = (
-                    value if isinstance(value, str) else ", ".join(value)
-                    for value in note.frontmatter.values()
-                )
-                body = BREAK.join((text[note.body :], *values))
-                self.body = _TITLE_LINE.sub("", f"\n{body}", count=1).encode()
-                self.fields["text"] = f"{names} {title} {for_index(body)}"
+    """A file's names and parts. With no `version`, it stands for a file to be removed."""
 
-    @cached_property
-    def terms(self) -> dict[str, Counter[str]]:
-        """What tantivy will make of each field."""
+    def __init__(
+        self,
+        path: str,
+        version: str = "",
+        names: str = "",
+        title: str = "",
+        parts: Iterable[Part] = (),
+    ) -> None:
+        self.path, self.version, self.names, self.title = path, version, names, title
+        self.file_id = file_id(path)
+        self.entry: Entry | None = None
+        """For the catalog, if the document was made from a reading."""
+        self.parts = {_hash(msgspec.msgpack.encode((path, names, title, p))): p for p in parts}
+        """By an id that follows from the content, so that an unchanged part is left alone."""
+
+    @classmethod
+    def of_reading(cls, reading: Reading) -> Self:
+        document = cls._of_text(reading.path, reading.entry, reading.text)
+        document.entry = reading.entry
+        return document
+
+    @classmethod
+    def _of_text(cls, path: str, entry: Entry | None, text: str) -> Self:
+        if not (entry and (note := entry.note or entry.extract)):
+            return cls(path)
+        # The generated guide names every type and status, and would answer to them all.
+        parts = [Part("")] if path == CONVENTIONS else note_parts(note, text)
+        if is_conflict_copy(path):
+            return cls(path, entry.etag, parts=parts)
+        return cls(path, entry.etag, " ".join((note.name, *note.aliases)), note.title, parts)
+
+    def fields(self, id: int) -> dict[str, str]:
+        """Give the text of each tantivy field, for one part."""
+        part = self.parts[id]
+        text = f"{part.text}\n{_KEY.sub('', part.properties)}"
+        urls = " ".join(URL.findall(text))
+        names, title = for_index(self.names), for_index(self.title)
+        is_first = id == next(iter(self.parts))
+        lines = filter(
+            None, map(bytes.strip, f"{part.text}\n{part.properties}".encode().split(b"\n"))
+        )
+        boxes = TASK.findall(text) if "] " in text else ()
+        tasks = ("done" if box in "xX" else "open" for box in boxes)
         return {
-            name: Counter((STEMMED if name == "text" else PLAIN).analyze(text))
-            for name, text in self.fields.items()
+            "names": names if is_first else "",
+            "title": title if is_first else "",
+            "text": f"{names} {title} {for_index(URL.sub('', text) if urls else text)}",
+            "urls": for_index(urls),
+            "marks": " ".join((EVERY_PART, *tasks, *map(str, map(zlib.crc32, lines)))),
         }
 
-    def for_tantivy(self) -> tantivy.Document:
+    def for_tantivy(self, id: int) -> tantivy.Document:
         document = tantivy.Document()
-        document.add_integer("id", self.id)
-        document.add_boolean("counted", True)
-        document.add_bytes("entry", msgspec.msgpack.encode((self.entry, zlib.crc32(self.body))))
-        for name, text in self.fields.items():
-            document.add_text(name, text)
+        document.add_integer("id", id)
+        document.add_integer("file", self.file_id)
+        for name, text in self.fields(id).items():
+            if text:
+                document.add_text(name, text)
         return document
+
+    @cached_property
+    def terms(self) -> dict[int, dict[str, Counter[str]]]:
+        """Count the terms that tantivy will make of each field of each part."""
+        analyze = {"text": STEMMED.analyze, "marks": str.split}
+        return {
+            id: {
+                name: Counter(analyze.get(name, PLAIN.analyze)(text))
+                for name, text in self.fields(id).items()
+            }
+            for id in self.parts
+        }
+
+
+def _hash(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)

@@ -2,19 +2,26 @@
 
 import operator
 import re
+import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.facets import BUILT_IN, fold_value
 from verger.shared.notes.name_index import Allowed, anything
 
 _FILTER = re.compile(
-    r'(?<!\S)(?:"([^"]+)"|([^\s:"]+)):(?!//)([<>]=?)?(?:["“]([^"“”]*)(?:["”]|$)|(\S+))'
+    r'(?<!\S)(?P<minus>-)?(?:"(?P<quoted_key>[^"]+)"|(?P<key>[^\s:"]+)):(?!//)(?P<sign>[<>]=?)?'
+    r'(?:["“](?P<quoted_value>[^"“”]*)(?:["”]|$)|(?P<value>\S+))'
 )
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}")
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
-_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
+_AGE = re.compile(r"([0-9]{1,6})([hdwmy])")
+_HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 31, "y": 24 * 366}
+_COMPARE: dict[str | None, Callable[[Any, Any], bool]] = {
+    None: operator.eq,
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -22,42 +29,91 @@ _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-class Filtered(NamedTuple):
-    paths: set[str] | None
-    """The notes that pass every filter, allowed or not; None if the query has no filter."""
-    words: str
+@dataclass
+class Filtered:
+    words: str = ""
     """The rest of the query."""
+    paths: set[str] | None = None
+    """The notes that pass every filter, allowed or not; None if no filter requires anything."""
+    left_out: set[str] = field(default_factory=set)
+    """The notes that a filter with a minus excludes."""
+    has_filters: bool = False
+    task: str | None = None
+    by_change: bool = False
+    notice: str | None = None
+    """Why a filter can match nothing."""
 
 
 def apply_filters(catalog: Catalog, query: str, allowed: Allowed = anything) -> Filtered:
-    """A `key:value` is a filter only if it is built in, or some allowed note has that key."""
-    passed: list[set[str]] = []
+    """A `key:value` is a filter if it is built in, compares, or some allowed note has that key."""
+    result = Filtered()
 
-    def take(found: re.Match[str]) -> str:
-        name = (found[1] or found[2]).lower()
-        table = catalog.facets.table(name)
-        if name not in BUILT_IN and not any(any(map(allowed, each)) for each in table.values()):
-            return found[0]
-        wanted = fold_value(found[4] or found[5] or "")
-        if name in ("tag", "tags", "folder"):
-            wanted = wanted.removeprefix("#").removeprefix("./").strip("/")
-        passed.append(set().union(*(table[value] for value in _matching(table, found[3], wanted))))
+    def apply(found: re.Match[str]) -> str:
+        name, sign = (found["quoted_key"] or found["key"]).lower(), found["sign"]
+        wanted = fold_value(found["quoted_value"] or found["value"] or "")
+        if name == "task" and wanted in ("open", "done"):
+            result.task = {"open": "done", "done": "open"}[wanted] if found["minus"] else wanted
+            passed = None
+        elif name == "changed":
+            result.by_change = True
+            passed = _changed(catalog, sign, wanted, result)
+        else:
+            passed = _with_property(catalog, name, sign, wanted, allowed)
+            if passed is None and not (sign or _DATE.match(wanted)):
+                return found[0]
+            if passed is None:
+                passed = set()
+                result.notice = (
+                    f"No note has the property '{name}'. To go by when files changed, "
+                    "use changed:7d or changed:>=2026-01-31."
+                )
+        result.has_filters = True
+        if passed is not None and found["minus"]:
+            result.left_out |= passed
+        elif passed is not None:
+            result.paths = passed if result.paths is None else result.paths & passed
         return " "
 
-    words = _FILTER.sub(take, query).strip()
-    return Filtered(set.intersection(*passed) if passed else None, words)
+    result.words = (_FILTER.sub(apply, query) if ":" in query else query).strip()
+    return result
 
 
-def _matching(table: Mapping[str, list[str]], sign: str | None, wanted: str) -> Iterable[str]:
+def _with_property(
+    catalog: Catalog, name: str, sign: str | None, wanted: str, allowed: Allowed
+) -> set[str] | None:
+    """Find the notes whose property has the value. None if no allowed note has the property."""
+    table = catalog.facets.table(name)
+    if name not in BUILT_IN and not any(any(map(allowed, each)) for each in table.values()):
+        return None
+    if name in ("tag", "tags", "folder"):
+        wanted = wanted.removeprefix("#").removeprefix("./").strip("/")
+    return set().union(*(table[value] for value in _matching(table, sign, wanted)))
+
+
+def _changed(catalog: Catalog, sign: str | None, wanted: str, result: Filtered) -> set[str]:
+    times = ((path, catalog.entries[path].modified) for path in catalog.readable)
+    if age := _AGE.fullmatch(wanted):
+        since = time.time() - int(age[1]) * _HOURS[age[2]] * 3600
+        wants_older = sign in (">", ">=")
+        return {path for path, modified in times if (modified < since) == wants_older}
+    if wanted == "today":
+        wanted = datetime.now().astimezone().date().isoformat()
+    if not _DATE.match(wanted):
+        result.notice = "changed: takes an age such as 7d or 12h, or a date such as >=2026-01-31."
+        return set()
+    days = ((path, time.strftime("%Y-%m-%dt%H:%M", time.localtime(at))) for path, at in times)
+    return {path for path, day in days if _COMPARE[sign](day[: len(wanted)], wanted)}
+
+
+def _matching(table: Mapping[str, Iterable[str]], sign: str | None, wanted: str) -> Iterable[str]:
+    compare = _COMPARE[sign]
     if _DATE.match(wanted):
         # A day stands for all its hours, and a month for all its days.
-        compare = _COMPARE[sign] if sign else operator.eq
         return (
             each for each in table if _DATE.match(each) and compare(each[: len(wanted)], wanted)
         )
     if sign is None:
         return [wanted] if wanted in table else []
-    compare = _COMPARE[sign]
     if _NUMBER.fullmatch(wanted):
         numbers = ((each, _NUMBER.match(each)) for each in table)
         return (

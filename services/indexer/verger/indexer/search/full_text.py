@@ -1,195 +1,173 @@
-"""The full-text index of a vault: tantivy, plus the changes that it has not committed yet.
-
-A commit takes longer than a write may, so a changed note is scored here until the next one.
-"""
+"""Keeping a vault's full-text index up to date, and its vectors with it."""
 
 import asyncio
-import math
 import sqlite3
-from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
 
-from tantivy import Query
-
-from verger.indexer.disk.entries import Entry
+from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.documents import Document
-from verger.indexer.search.queries import Named, Scope, Terms, query_for
-from verger.indexer.search.store import Store
+from verger.indexer.search.meaning.vectors import VaultVectors
+from verger.indexer.search.reader import IndexReader
+from verger.indexer.search.store import Placed, Store, open_store
 from verger.shared.heap import release_memory
-from verger.shared.notes.name_index import Allowed
 from verger.shared.tasks import wait_at_most
 
-T = TypeVar("T")
-
-_OVERLAID = 16
+_SMALL_BATCH = 16
 """A larger batch goes straight to tantivy."""
-_COMMON = 100
-"""A word in so many of the notes that an agent sees is no secret, and is not counted further."""
 _COMMIT_SECONDS = 0.5
 _REST_SECONDS = 2
-_K1, _B = 1.2, 0.75
-
-
-class Scored(NamedTuple):
-    path: str
-    score: float
-    id: int
+_UNUSED_SECONDS = 10
+"""After so long with no search or change, the index gives up its thread."""
 
 
 class FullTextIndex:
-    def __init__(self, mean_bytes: Callable[[], float]) -> None:
-        self._mean_bytes = mean_bytes
-        self._thread = ThreadPoolExecutor(1, "tantivy")
+    def __init__(self, catalog: Catalog, vectors: VaultVectors | None = None) -> None:
+        self.vectors = vectors
+        self._catalog = catalog
         self._store: Store | None = None
         self._paths: dict[int, str] = {}
-        self._overlay: dict[str, Document] = {}
-        self._batches_written = self._batches_committed = 0
-        self._changed = asyncio.Event()
+        self._hidden: set[str] = set()
+        """The files that are in the hidden shard."""
+        self._hidden_version: int | None = None
+        self._recent: dict[str, Placed] = {}
+        self._has_large_batch = self._is_damaged = False
+        self._searches = 0
+        """How many there have been since the index was last released."""
+        self._writing = asyncio.Lock()
+        self._has_work = asyncio.Event()
 
-    async def open(self, folder: Path | None) -> AsyncIterator[list[Entry]]:
-        """Yields the cached entries in batches."""
-        store = self._store = await self._run(Store, folder)
-        self._searcher, entries = store.searcher(), store.entries()
-        while batch := await self._run(lambda: dict(islice(entries, 1000))):
-            self._paths.update((id, entry.path) for id, entry in batch.items())
-            yield list(batch.values())
+    async def open(self, folder: Path | None) -> dict[str, str]:
+        """Open the stored index, and return the etag of each file that it holds."""
+        return await asyncio.to_thread(self._open, folder)
 
-    async def put(self, documents: list[Document]) -> None:
-        """A small batch is searchable at once, and a large one after `catch_up`."""
+    def reader(self, *, with_hidden: bool) -> IndexReader:
         assert self._store
-        for document in documents:
-            self._overlay.pop(document.path, None)
-            if document.entry:
-                self._paths[document.id] = document.path
-            else:
-                self._paths.pop(document.id, None)
-        self._changed.set()
-        if len(documents) <= _OVERLAID:
-            self._overlay.update((document.path, document) for document in documents)
-        else:
-            self._batches_written += 1
-            await self._run(self._store.write, documents)
+        if not self._searches:
+            self._has_work.set()
+        self._searches += 1
+        return IndexReader(
+            self._store, self._paths, self._recent, self._report_damage, with_hidden=with_hidden
+        )
+
+    async def put(self, documents: Iterable[Document]) -> None:
+        """Index changed files. A few are searchable at once, and more after `catch_up`."""
+        assert self._store
+        changes = [
+            self._place(each) for each in documents if each.version or each.file_id in self._paths
+        ]
+        self._has_work.set()
+        if len(changes) <= _SMALL_BATCH:
+            self._recent.update((each.document.path, each) for each in changes)
+            return
+        async with self._writing:
+            for document, _ in changes:
+                self._recent.pop(document.path, None)
+            self._has_large_batch = True
+            await asyncio.to_thread(self._store.write, changes)
 
     async def catch_up(self) -> None:
-        if self._batches_committed < self._batches_written:
+        """Move the files whose visibility has changed, and commit any large batch."""
+        files = self._catalog.hidden_files
+        # Without settings agents are refused, and there is nothing to keep from them.
+        if files.visibility.guard and self._hidden_version != files.version:
+            moved = sorted(files.hidden().keys() ^ self._hidden)
+            self._hidden_version = files.version
+            for start in range(0, len(moved), 200):
+                await self.put(await self.documents(moved[start : start + 200]))
+        if self._has_large_batch:
             await self._commit()
 
+    async def documents(self, paths: list[str]) -> list[Document]:
+        """Read files back from the index."""
+        store, recent = self._store, self._recent.copy()
+        assert store
+        stored = await asyncio.to_thread(lambda: {path: store.document(path) for path in paths})
+        recent |= self._recent
+        return [recent[path].document if path in recent else stored[path] for path in paths]
+
     async def keep_committing(self) -> None:
-        assert self._store
-        while True:
-            # Cancelled inside an `except TimeoutError`, the task would keep the index in a cycle.
-            await wait_at_most(_REST_SECONDS, self._changed)
-            if not self._changed.is_set():
-                await self._run(self._store.release_writer)
-                await self._run(release_memory)
-                await self._changed.wait()
-            await asyncio.sleep(_COMMIT_SECONDS)
-            self._changed.clear()
-            await self._commit()
+        """Commit changes soon after they come. Raises if the index is found damaged."""
+        while await self._has_work.wait():
+            await self._commit_until_idle()
+
+    async def keep_embedding(self) -> None:
+        if self.vectors:
+            await self.vectors.keep_embedding(self, self._catalog)
 
     async def close(self) -> None:
         # SQLite crashes if one thread closes a connection while another reads from it.
         store, self._store = self._store, None
         if store:
-            # What the cache misses, the next start reads from the vault.
-            with suppress(ValueError, sqlite3.Error):
-                await self._run(store.write, list(self._overlay.values()))
-            with suppress(ValueError):
-                await self._run(store.release_writer)
-            await self._run(store.bodies.close)
-        self._thread.shutdown(wait=False)
+            await asyncio.to_thread(_close, store, list(self._recent.values()))
 
-    def top_hits(self, terms: Terms, named: Named | None, scope: Scope, limit: int) -> list[Scored]:
-        """Rank by BM25 the notes that match `named` or, without it, hold any of the terms."""
-        found = self._overlaid(terms, named, scope)
-        if named is None or self._may_meet(named):
-            found += self._committed(query_for(terms, named, scope), scope, limit)
-        # Rounded, so that what a boost leaves in the last bits breaks no tie.
-        found.sort(key=lambda hit: (-round(hit.score * 1e4), len(hit.path), hit.path))
-        return found[:limit]
+    def _open(self, folder: Path | None) -> dict[str, str]:
+        self._store = open_store(folder)
+        files = self._store.files()
+        self._paths = {id: path for id, path, _, _ in files}
+        self._hidden = {path for _, path, _, hidden in files if hidden}
+        if self.vectors:
+            self.vectors.start_over(self._paths.values())
+        return {path: version for _, path, version, _ in files}
 
-    best = top_hits
+    def _place(self, document: Document) -> Placed:
+        path = document.path
+        hidden = bool(document.version) and not self._catalog.hidden_files.sees(path)
+        (self._hidden.add if hidden else self._hidden.discard)(path)
+        if document.version:
+            self._paths[document.file_id] = path
+        else:
+            self._paths.pop(document.file_id, None)
+        if self.vectors:
+            self.vectors.replace(path, exists=bool(document.version))
+        return Placed(document, hidden)
 
-    def bodies(self, hits: list[Scored]) -> list[bytes]:
+    async def _commit_until_idle(self) -> None:
         assert self._store
-        stored, overlay = self._store.bodies.read([hit.id for hit in hits]), self._overlay
-        return [
-            overlay[path].body if path in overlay else stored.get(id, b"") for path, _, id in hits
-        ]
+        while self._has_work.is_set():
+            await asyncio.sleep(_COMMIT_SECONDS)
+            self._has_work.clear()
+            if self._is_damaged:
+                raise sqlite3.DatabaseError("the stored text is damaged")
+            await self._commit()
+            # Cancelled inside an `except TimeoutError`, the task would keep the index in a cycle.
+            await wait_at_most(_REST_SECONDS, self._has_work)
+            if not self._has_work.is_set():
+                async with self._writing:
+                    await asyncio.to_thread(self._store.release_writers)
+                await asyncio.to_thread(release_memory)
+                await self._release_once_unused(self._store)
 
-    def term_weights(self, terms: list[str]) -> Terms:
-        idfs = self._indexed(terms)
-        return Terms(idfs, idfs)
-
-    weigh = term_weights
-
-    def term_weights_among(self, terms: list[str], allowed: Allowed, files: int) -> Terms:
-        """Weigh each term by the allowed files alone, so that hidden ones change no order."""
-        indexed, others = self._indexed(terms), self._counted() - files
-
-        def idf(term: str) -> float:
-            if self._searcher.doc_freq("text", term) - others >= _COMMON:
-                return indexed[term]
-            holders = len(self.top_hits(self.term_weights([term]), None, Scope(allowed), _COMMON))
-            return _idf(holders, files) if holders < _COMMON else indexed[term]
-
-        return Terms({term: idf(term) for term in terms}, indexed)
-
-    def _indexed(self, terms: list[str]) -> dict[str, float]:
-        files = self._counted()
-        return {term: _idf(self._searcher.doc_freq("text", term), files) for term in terms}
-
-    def _counted(self) -> int:
-        """As tantivy reckons it, deleted notes included: `num_docs` leaves those out."""
-        return self._searcher.doc_freq("counted", True)
-
-    def _may_meet(self, named: Named) -> bool:
-        """Most questions have a word that is in no name, and this is quicker than asking."""
-        return all(self._searcher.doc_freq(named.field, word) for word in named.words[:-1])
-
-    def _committed(self, query: Query, scope: Scope, limit: int) -> list[Scored]:
-        asked = limit + len(self._overlay) + 4
-        while True:
-            hits = self._searcher.search(query, asked, count=False).hits
-            addresses = [address for _, address in hits]
-            ids = cast("list[int]", self._searcher.fast_field_values("id", addresses))
-            found = [
-                Scored(path, score, id)
-                for (score, _), id in zip(hits, ids, strict=True)
-                if (path := self._paths.get(id)) and path not in self._overlay and scope.holds(path)
-            ]
-            if len(found) >= limit or len(hits) < asked:
-                return found
-            asked *= 8
-
-    def _overlaid(self, terms: Terms, named: Named | None, scope: Scope) -> list[Scored]:
-        found, idf = [], terms.idfs
-        for path, document in self._overlay.items():
-            counts = document.terms["text"]
-            meets = named.is_met_by(document) if named else not counts.keys().isdisjoint(idf)
-            if meets and document.entry and scope.holds(path):
-                # Tantivy keeps its mean length in words to itself, so bytes stand in.
-                damping = _K1 * (1 - _B + _B * document.entry.size / self._mean_bytes())
-                score = sum(idf[t] * counts[t] / (counts[t] + damping) for t in idf)
-                found.append(Scored(path, score * (_K1 + 1), document.id))
-        return found
+    async def _release_once_unused(self, store: Store) -> None:
+        while not self._has_work.is_set():
+            searches = self._searches
+            await wait_at_most(_UNUSED_SECONDS, self._has_work)
+            if searches == self._searches and not self._has_work.is_set():
+                self._searches = 0
+                for shard in store.shards.values():
+                    shard.release_searcher()
+                return
 
     async def _commit(self) -> None:
         assert self._store
-        documents, batches = list(self._overlay.values()), self._batches_written
-        self._searcher = await self._run(self._store.commit, documents)
-        self._batches_committed = batches
-        for document in documents:
-            if self._overlay.get(document.path) is document:
-                del self._overlay[document.path]
+        async with self._writing:
+            if self._recent or self._has_large_batch:
+                changes = list(self._recent.values())
+                await asyncio.to_thread(self._store.commit, changes)
+                self._has_large_batch = False
+                for each in changes:
+                    if self._recent.get(each.document.path) is each:
+                        del self._recent[each.document.path]
 
-    async def _run(self, work: Callable[..., T], *arguments: object) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+    def _report_damage(self) -> None:
+        self._is_damaged = True
+        self._has_work.set()
 
 
-def _idf(holders: int, files: int) -> float:
-    return math.log(1 + (max(files - holders, 0) + 0.5) / (holders + 0.5))
+def _close(store: Store, changes: list[Placed]) -> None:
+    # What the store misses, the next start reads from the vault.
+    with suppress(ValueError, OSError, sqlite3.Error):
+        store.write(changes)
+        store.release_writers()
+    store.close()

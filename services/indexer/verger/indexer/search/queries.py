@@ -1,56 +1,68 @@
-"""Building tantivy queries."""
+"""What a search asks of the full-text index."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from tantivy import Occur, Query
+from tantivy import Query
 
-from verger.indexer.search.documents import SCHEMA, Document, id_of
+from verger.indexer.search.documents import SCHEMA
 from verger.shared.notes.name_index import Allowed
 
 INSIDE_CHARS = range(3, 40)
 """The lengths of word that are looked for inside others."""
 
-_FEW = 500
-"""Up to so many paths are named in a query; more are sifted from its hits."""
+Field = Literal["names", "title", "text", "urls", "marks"]
 
 
-class Terms:
-    """The words that rank, each with its inverse document frequency."""
+class Term(NamedTuple):
+    """A word that ranks."""
 
-    def __init__(self, idfs: Mapping[str, float], indexed: Mapping[str, float]) -> None:
-        """`indexed` has the idfs that tantivy would use by itself."""
-        self.idfs = idfs
-        words = (_word(term, idf / indexed[term]) for term, idf in idfs.items())
-        self.query = Query.boolean_query([(Occur.Should, word) for word in words])
+    forms: Mapping[str, float]
+    """The indexed terms that stand for it, each with the share of its weight that it earns."""
+    idf: float
 
 
-class Named(NamedTuple):
-    """Requires all these words in a field. The last may be part of a longer word."""
+class Condition(NamedTuple):
+    """Requires a word in a field: whole, as the start of a word, or as a regular expression."""
 
-    field: Literal["names", "title"]
-    words: list[str]
-    last: Literal["whole", "start", "inside"]
+    field: Field
+    word: str
+    kind: Literal["whole", "start", "pattern"] = "whole"
 
     def query(self) -> Query:
-        *whole, last = self.words
-        parts = [Query.term_query(SCHEMA, self.field, word, "basic") for word in whole]
-        if self.last == "inside":
-            parts.append(Query.regex_query(SCHEMA, self.field, f".*{last}.*"))
-        elif self.last == "start":
-            parts.append(Query.fuzzy_term_query(SCHEMA, self.field, last, 0, prefix=True))
-        else:
-            parts.append(Query.term_query(SCHEMA, self.field, last, "basic"))
-        return Query.boolean_query([(Occur.Must, part) for part in parts])
+        if self.kind == "pattern":
+            return Query.regex_query(SCHEMA, self.field, self.word)
+        if self.kind == "start":
+            return Query.fuzzy_term_query(SCHEMA, self.field, self.word, 0, prefix=True)
+        return Query.term_query(SCHEMA, self.field, self.word, "basic")
 
-    def is_met_by(self, document: Document) -> bool:
-        *whole, last = self.words
-        held = document.terms[self.field]
-        before, after = {"whole": (" ", " "), "start": (" ", ""), "inside": ("", "")}[self.last]
-        return all(map(held.get, whole)) and f"{before}{last}{after}" in f" {' '.join(held)} "
+    def is_met_by(self, fields: Mapping[str, Collection[str]]) -> bool:
+        held = fields[self.field]
+        if self.kind == "pattern":
+            return any(map(re.compile(self.word).fullmatch, held))
+        if self.kind == "start":
+            return any(word.startswith(self.word) for word in held)
+        return self.word in held
+
+
+def all_words(field: Field, words: list[str]) -> list[Condition]:
+    return [Condition(field, word) for word in words]
+
+
+def typed_so_far(field: Field, words: list[str]) -> list[Condition]:
+    """Require all the words, of which the last may be unfinished."""
+    return [*all_words(field, words[:-1]), Condition(field, words[-1], "start")]
+
+
+def inside_name(words: list[str]) -> list[Condition]:
+    """Require all the words in a name, the last perhaps inside a longer word."""
+    return [*all_words("names", words[:-1]), Condition("names", f".*{words[-1]}.*", "pattern")]
 
 
 class Scope(NamedTuple):
+    """The files that may be hits."""
+
     allowed: Allowed
     among: Collection[str] | None = None
     """The only paths that count, if a filter named them."""
@@ -58,18 +70,5 @@ class Scope(NamedTuple):
     def holds(self, path: str) -> bool:
         return (self.among is None or path in self.among) and self.allowed(path)
 
-
-def query_for(terms: Terms, named: Named | None, scope: Scope) -> Query:
-    demands = [named.query()] if named else []
-    if scope.among is not None and len(scope.among) <= _FEW:
-        demands.append(Query.term_set_query(SCHEMA, "id", list(map(id_of, scope.among))))
-    if not demands:
-        return terms.query
-    required = [(Occur.Must, Query.const_score_query(demand, 0)) for demand in demands]
-    return Query.boolean_query([*required, (Occur.Should if named else Occur.Must, terms.query)])
-
-
-def _word(term: str, boost: float) -> Query:
-    query = Query.term_query(SCHEMA, "text", term, "freq")
-    # Tantivy skips whole blocks of postings for plain terms.
-    return query if boost == 1 else Query.boost_query(query, boost)
+    def only(self, paths: Collection[str]) -> "Scope":
+        return Scope(self.allowed, set(filter(self.holds, paths)))

@@ -1,110 +1,176 @@
-"""A vault's cache: the tantivy index, which also holds the catalog's entries, and the bodies.
+"""The full-text index on disk: two tantivy shards, and the text of every part in SQLite.
 
-Nothing in it is the only copy: whatever is wrong with it, it is thrown away and built again.
+Tantivy could store the text, but unpacks a whole block for each hit. Nothing here is the only
+copy: whatever is wrong with it, it is thrown away and built again.
 """
 
-import json
 import shutil
+import sqlite3
 import struct
+import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Collection, Iterable
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import structlog
-import tantivy
 
-from verger.indexer.disk.entries import Entry
-from verger.indexer.search.bodies import Bodies
-from verger.indexer.search.documents import ANALYZERS, SCHEMA, Document, id_of
+from verger.indexer.search.documents import Document, file_id
+from verger.indexer.search.parts import Part
+from verger.indexer.search.shard import Shard
 from verger.shared.notes.parse import PARSER_VERSION
 
-# Raise the first number when an entry or a document changes its shape or its words.
-_FORMAT = f"5 {PARSER_VERSION} {version('tantivy')}".encode()
-_SEGMENT_PARTS = ("store", "term", "idx", "pos", "fast", "fieldnorm")
-_LOST = -1
-"""A stamp that no file has, as no hash is -1."""
-_WRITER_BYTES = 20_000_000
+# Raise the first number when a document changes its shape or its words.
+_FORMAT = f"6 {PARSER_VERSION} {version('tantivy')}".encode()
+_SETUP = """
+    PRAGMA synchronous = OFF;
+    PRAGMA cache_size = -500;
+    CREATE TABLE IF NOT EXISTS files (
+        id INTEGER PRIMARY KEY, path TEXT, version TEXT, hidden INTEGER,
+        chars INTEGER, names TEXT, title TEXT, parts BLOB
+    );
+    CREATE TABLE IF NOT EXISTS parts (id INTEGER PRIMARY KEY, checksum INTEGER, part BLOB);
+    CREATE TABLE IF NOT EXISTS commits (hidden INTEGER PRIMARY KEY, number INTEGER);
+"""
+_PAGES_VERIFIED = 8000
+_decode_part = msgspec.msgpack.Decoder(Part).decode
 
 log = structlog.get_logger()
 
 
+class Placed(NamedTuple):
+    """A document, and whether it goes into the shard of hidden files."""
+
+    document: Document
+    hidden: bool
+
+
 class Store:
-    """Every method blocks, and only one may run at a time. With no folder it lives in memory."""
+    """Every method blocks. One thread may read while another writes."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._index = tantivy.Index(SCHEMA) if folder is None else _open(folder)
-        self.bodies = Bodies(folder and folder / "bodies.sqlite")
-        self._index.config_reader("manual")
-        for name, analyzer in ANALYZERS.items():
-            self._index.register_tokenizer(name, analyzer)
-        self._writer: tantivy.IndexWriter | None = None
+        self._writing = threading.RLock()
+        self._db = sqlite3.connect(
+            folder / "parts.sqlite" if folder else ":memory:", check_same_thread=False
+        )
+        try:
+            self._db.executescript(_SETUP)
+            self.shards = {False: Shard(folder), True: Shard(folder and folder / "hidden")}
+            commits = dict(self._db.execute("SELECT hidden, number FROM commits"))
+            if any(commits.get(k, 0) != shard.last_commit for k, shard in self.shards.items()):
+                raise ValueError("its last commit was cut short")
+            self._verify_if_small()
+            sums = dict(self._db.execute("SELECT hidden, sum(chars) FROM files GROUP BY hidden"))
+        except BaseException:
+            self._db.close()
+            raise
+        self.chars = {hidden: sums.get(hidden, 0) for hidden in self.shards}
+        """The length of all the text in each shard."""
 
-    def searcher(self) -> tantivy.Searcher:
-        return self._index.searcher()
+    def files(self) -> list[tuple[int, str, str, int]]:
+        """List each file's id, path and version, and whether it is hidden."""
+        return self._db.execute("SELECT id, path, version, hidden FROM files").fetchall()
 
-    def entries(self) -> Iterator[tuple[int, Entry]]:
-        """Each with its id. One whose body was lost or damaged is marked to be read again."""
-        searcher, checksums = self.searcher(), self.bodies.checksums()
-        decode = msgspec.msgpack.Decoder(tuple[Entry, int]).decode
-        everything = searcher.search(tantivy.Query.all_query(), searcher.num_docs + 1, count=False)
-        for _, address in everything.hits:
-            entry, checksum = decode(searcher.doc(address)["entry"][0])
-            if checksums.pop(id := id_of(entry.path), None) != checksum:
-                entry = msgspec.structs.replace(entry, stamp=_LOST)
-            yield id, entry
-        self.bodies.drop(checksums)
+    def parts(self, ids: Collection[int]) -> dict[int, Part]:
+        """Read parts. One that has been removed is left out."""
+        query = f"SELECT id, checksum, part FROM parts WHERE id IN ({','.join('?' * len(ids))})"
+        rows = list(self._db.execute(query, tuple(ids)))
+        if any(checksum != zlib.crc32(data) for _, checksum, data in rows):
+            raise sqlite3.DatabaseError("the text of a part is damaged")
+        return {id: _decode_part(data) for id, _, data in rows}
 
-    def write(self, documents: Sequence[Document]) -> None:
-        self.bodies.write({each.id: each.body for each in documents if each.entry})
-        self.bodies.drop(each.id for each in documents if not each.entry)
-        for document in documents:
-            if self._writer is None:
-                self._writer = self._index.writer(_WRITER_BYTES, num_threads=1)
-            self._writer.delete_documents_by_term("id", document.id)
-            if document.entry:
-                self._writer.add_document(document.for_tantivy())
+    def part_ids(self, path: str) -> list[int]:
+        rows = list(self._db.execute("SELECT parts FROM files WHERE id = ?", [file_id(path)]))
+        return array("q", rows[0][0]).tolist() if rows else []
 
-    def commit(self, documents: Sequence[Document]) -> tantivy.Searcher:
-        self.write(documents)
-        if self._writer:
-            self._writer.commit()
-            self._index.reload()
-        return self.searcher()
+    def document(self, path: str) -> Document:
+        with self._writing:
+            query = "SELECT version, names, title FROM files WHERE id = ?"
+            rows = self._db.execute(query, [file_id(path)]).fetchall()
+            if not rows:
+                return Document(path)
+            parts = self.parts(ids := self.part_ids(path))
+            (file_version, names, title) = rows[0]
+            return Document(path, file_version, names, title, [parts[id] for id in ids])
 
-    def release_writer(self) -> None:
-        """Commit, and give back the writer's threads, memory and lock."""
-        writer, self._writer = self._writer, None
-        if writer:
-            writer.commit()
-            writer.wait_merging_threads()
+    def write(self, changes: Iterable[Placed]) -> None:
+        with self._writing:
+            for document, hidden in changes:
+                kept = self._remove(document, hidden)
+                if document.version:
+                    self._add(document, hidden, kept)
+
+    def commit(self, changes: Iterable[Placed]) -> None:
+        with self._writing:
+            self.write(changes)
+            for hidden, shard in self.shards.items():
+                shard.commit()
+                self._db.execute("REPLACE INTO commits VALUES (?, ?)", (hidden, shard.last_commit))
+            self._db.commit()
+
+    def release_writers(self) -> None:
+        with self._writing:
+            if self._db.in_transaction:
+                self.commit(())
+            for shard in self.shards.values():
+                shard.release_writer()
+
+    def close(self) -> None:
+        with self._writing:
+            self._db.close()
+
+    def _verify_if_small(self) -> None:
+        """Check the text now. That of a large vault is checked only as it is read."""
+        if self._db.execute("PRAGMA page_count").fetchone()[0] < _PAGES_VERIFIED:
+            rows = self._db.execute("SELECT checksum, CAST(part AS BLOB) FROM parts")
+            if any(checksum != zlib.crc32(data) for checksum, data in rows):
+                raise ValueError("the text of a part is damaged")
+
+    def _remove(self, document: Document, hidden: bool) -> set[int]:
+        """Remove the stored file, but for the parts that stay as they are. Returns their ids."""
+        query = "DELETE FROM files WHERE id = ? RETURNING hidden, chars, parts"
+        kept: set[int] = set()
+        for was_hidden, chars, ids in self._db.execute(query, [document.file_id]).fetchall():
+            self.chars[was_hidden] -= chars
+            for id in array("q", ids):
+                if id in document.parts and was_hidden == hidden:
+                    kept.add(id)
+                else:
+                    self.shards[was_hidden].writer().delete_documents_by_term("id", id)
+                    self._db.execute("DELETE FROM parts WHERE id = ?", [id])
+        return kept
+
+    def _add(self, document: Document, hidden: bool, kept: set[int]) -> None:
+        chars = sum(part.chars for part in document.parts.values())
+        self.chars[hidden] += chars
+        file = (document.file_id, document.path, document.version, hidden, chars)
+        rest = (document.names, document.title, array("q", document.parts).tobytes())
+        self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", file + rest)
+        for id, part in document.parts.items():
+            if id not in kept:
+                data = msgspec.msgpack.encode(part)
+                self._db.execute(
+                    "REPLACE INTO parts VALUES (?, ?, ?)", (id, zlib.crc32(data), data)
+                )
+                self.shards[hidden].writer().add_document(document.for_tantivy(id))
 
 
-def _open(folder: Path) -> tantivy.Index:
+def open_store(folder: Path | None) -> Store:
+    """Open the store in a folder, or an empty one if that cannot be trusted."""
+    if folder is None:
+        return Store(None)
     try:
-        _verify(folder)
-        return tantivy.Index(SCHEMA, str(folder))
-    except (OSError, ValueError, LookupError, TypeError, struct.error) as error:
+        if (folder / "format").read_bytes() != _FORMAT:
+            raise ValueError("it has another format")
+        return Store(folder)
+    except (OSError, ValueError, LookupError, TypeError, struct.error, sqlite3.Error) as error:
         if folder.exists():
             log.info("rebuilding an index", cache=folder.name, reason=str(error))
             shutil.rmtree(folder)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700)
     (folder / "format").write_bytes(_FORMAT)
-    return tantivy.Index(SCHEMA, str(folder))
-
-
-def _verify(folder: Path) -> None:
-    """Tantivy ends each file with a checksum but reads without it, and panics on damaged data."""
-    if (folder / "format").read_bytes() != _FORMAT:
-        raise ValueError("it has another format")
-    for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
-        deletes = [f"{segment['deletes']['opstamp']}.del"] if segment["deletes"] else []
-        for part in (*_SEGMENT_PARTS, *deletes):
-            file = folder / f"{segment['segment_id'].replace('-', '')}.{part}"
-            data = file.read_bytes()
-            footer_bytes, _magic = struct.unpack("<II", data[-8:])
-            end = len(data) - 8 - footer_bytes
-            if json.loads(data[end:-8])["crc"] != zlib.crc32(memoryview(data)[:end]):
-                raise ValueError(f"{file.name} is damaged")
+    return Store(folder)

@@ -1,21 +1,29 @@
 """Splitting notes and queries into the words that are indexed, in any script."""
 
 import re
+import string
 import unicodedata
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from operator import add
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 
-def _analyzer(*filters: Filter) -> TextAnalyzer:
+def analyzer(*filters: Filter) -> TextAnalyzer:
+    """Build an analyzer that splits a text into lower-case words, then applies the filters."""
     builder = TextAnalyzerBuilder(Tokenizer.simple())
     for each in (Filter.remove_long(130), Filter.lowercase(), *filters):
         builder = builder.filter(each)
     return builder.build()
 
 
-PLAIN = _analyzer(Filter.ascii_fold())
-STEMMED = _analyzer(Filter.ascii_fold(), Filter.stemmer("english"))
+@cache
+def stemmer(language: str) -> TextAnalyzer:
+    return analyzer(Filter.stemmer(language))
+
+
+PLAIN = analyzer(Filter.ascii_fold())
+STEMMED = analyzer(Filter.ascii_fold(), Filter.stemmer("english"))
 
 STOP_WORDS = frozenset(
     "a about an and any are as at be been but by can could did do does for from had has have how i "  # noqa: SIM905
@@ -24,63 +32,89 @@ STOP_WORDS = frozenset(
 )
 
 # With a plain first character, the engine skips ahead to it.
-_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*+(?:[ ,.]++[^\x00-\x7f]++)*+")
+_HUMP = re.compile(r"[A-Z](?<=[a-z].)[A-Za-z]*+")
+_HUMPS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_JOINED_NUMBER = re.compile(r"[0-9][0-9]*+(?:[-.][0-9]++)++")
 # Thai, Lao, Burmese and Khmer spell a word with more characters than Chinese, Japanese or Korean.
 _UNSPACED = re.compile(
     "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3]+)"
     "|[\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f]+"
 )
-_INFLECTED = re.compile("([\u0400-\u04ff]+)|[\u0621-\u064a]+")
-_RUSSIAN = _analyzer(Filter.stemmer("russian"))
-_ARABIC = _analyzer(Filter.stemmer("arabic"))
-# Persian and Urdu keyboards type these for the Arabic kaf and yeh, and texts mix them freely.
-_AS_ARABIC = str.maketrans("\u06a9\u06cc", "\u0643\u064a")
+# These scripts name their language. For Latin, see `variants`.
+_INFLECTED = re.compile(
+    "(?P<russian>[\u0400-\u04ff][\u0400-\u04ff ]*)|(?P<arabic>[\u0621-\u064a][\u0621-\u064a ]*)"
+    "|(?P<greek>[\u03b1-\u03c9][\u03b1-\u03c9 ]*)"
+)
 _KANA_VOICING = "\u3099\u309a"
 
 
 def for_index(text: str) -> str:
-    """Without accents, and with unspaced scripts cut into every short run of characters."""
-    return text if text.isascii() else _NOT_ASCII.sub(lambda run: _cut(run[0], True), text)
+    """Prepare a text for the analyzers.
+
+    Accents go, unspaced scripts are cut into every short run of characters, and identifiers gain
+    further words: `tideTable` its two halves, and `2.10.3` one word that keeps their order.
+    """
+    halves = (
+        " ".join(_HUMPS.findall(_word_before(text, hump.start()) + hump[0]))
+        for hump in _HUMP.finditer(text)
+    )
+    return " ".join((fold(text, for_query=False), *halves, *_joined_numbers(text)))
 
 
 def query_words(text: str) -> list[str]:
-    """The distinct words of a query, as the `PLAIN` fields hold them."""
-    cut = _NOT_ASCII.sub(lambda run: _cut(run[0], False), text)
-    return list(dict.fromkeys(PLAIN.analyze(cut)))
+    """List the distinct words of a query, as the `PLAIN` fields hold them."""
+    return list(dict.fromkeys(PLAIN.analyze(" ".join((*_joined_numbers(text), fold(text))))))
 
 
-def without_stop_words(words: list[str]) -> list[str]:
-    """Drop words such as "what" and "the", unless the query has no others."""
-    return [word for word in words if word not in STOP_WORDS] or words
+def fold(text: str, *, for_query: bool = True) -> str:
+    """Remove accents, stem what is not Latin, and cut unspaced scripts into runs of characters."""
+    if text.isascii():
+        return text
+    # Only short runs recur often enough to be worth their memory.
+    return _NOT_ASCII.sub(
+        lambda run: (_fold_run if len(run[0]) < 9 else _fold_run.__wrapped__)(run[0], for_query),
+        text,
+    )
 
 
 def stems(words: list[str]) -> list[str]:
     return list(dict.fromkeys(STEMMED.analyze(" ".join(words))))
 
 
+def _word_before(text: str, end: int) -> str:
+    before = text[max(end - 30, 0) : end]
+    return before[len(before.rstrip(string.ascii_letters)) :]
+
+
+def _joined_numbers(text: str) -> list[str]:
+    return [each.replace("-", "x").replace(".", "x") for each in _JOINED_NUMBER.findall(text)]
+
+
+@cache
+def _marks() -> re.Pattern[str]:
+    chars = map(chr, range(0x300, 0x10000))
+    marks = (c for c in chars if unicodedata.category(c) == "Mn" and c not in _KANA_VOICING)
+    return re.compile(f"[{''.join(marks)}]")
+
+
 @lru_cache(maxsize=4096)
-def _cut_short(run: str, every_length: bool) -> str:
-    bare = "".join(
-        char
-        for char in unicodedata.normalize("NFKD", run.casefold().translate(_AS_ARABIC))
-        if unicodedata.category(char) != "Mn" or char in _KANA_VOICING
-    )
+def _fold_run(run: str, for_query: bool) -> str:
+    # Persian and Urdu keyboards type these for the Arabic kaf and yeh, and texts mix them freely.
+    lowered = run.casefold().replace("\u06a9", "\u0643").replace("\u06cc", "\u064a")
+    bare = _marks().sub("", unicodedata.normalize("NFKD", lowered))
     stemmed = _INFLECTED.sub(_stem, unicodedata.normalize("NFC", bare))
-    return _UNSPACED.sub(partial(_grams, every_length), stemmed)
+    return _UNSPACED.sub(partial(_grams, for_query), stemmed)
 
 
-def _cut(run: str, every_length: bool) -> str:
-    # Only short runs recur often enough to be worth their memory.
-    return (_cut_short if len(run) < 30 else _cut_short.__wrapped__)(run, every_length)
+def _stem(words: re.Match[str]) -> str:
+    space = " " if words[0].endswith(" ") else ""
+    return " ".join(stemmer(words.lastgroup).analyze(words[0])) + space
 
 
-def _stem(word: re.Match[str]) -> str:
-    return " ".join((_RUSSIAN if word[1] else _ARABIC).analyze(word[0]))
-
-
-def _grams(every_length: bool, found: re.Match[str]) -> str:
+def _grams(longest_only: bool, found: re.Match[str]) -> str:
     run = found[0]
-    longest = min(3 if found[1] else 2, len(run))
-    lengths = range(1 if every_length else longest, longest + 1)
-    grams = (run[start : start + n] for n in lengths for start in range(len(run) - n + 1))
-    return f" {' '.join(grams)} "
+    by_length = [list(run)]
+    for length in range(1, min(3 if found[1] else 2, len(run))):
+        by_length.append(list(map(add, by_length[-1], run[length:])))
+    return f" {' '.join(map(' '.join, by_length[-1:] if longest_only else by_length))} "

@@ -5,9 +5,8 @@ from itertools import filterfalse, islice
 
 from verger.indexer.catalog.sorted_notes import newest_filed, sorted_notes_of, unfiled
 from verger.indexer.indexer import Indexer
+from verger.indexer.search.completion import name_matches
 from verger.indexer.search.filters import apply_filters
-from verger.indexer.search.queries import INSIDE_CHARS, Named, Scope
-from verger.indexer.search.words import query_words, stems
 from verger.indexer.vault import IndexedVault
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
@@ -67,26 +66,21 @@ async def suggest_notes(indexer: Indexer, request: SuggestNotes, call: Call) -> 
 def _completions(vault: IndexedVault, folder: str, name: str, limit: int) -> list[str]:
     """Match a partial name: exact names, word prefixes in names, in titles, then substrings."""
     catalog = vault.catalog
-    start, words = key(name), query_words(name.removesuffix(".md"))
+    start = key(name)
     found: dict[str, None] = {}
-    scope = Scope(
-        lambda path: path in catalog.notes and path not in found and not is_conflict_copy(path)
-    )
+
+    def is_new(path: str) -> bool:
+        return path in catalog.notes and path not in found and not is_conflict_copy(path)
 
     def closeness(path: str) -> tuple[bool, bool, int, str]:
         own = key(catalog.notes[path].name)
         return folder.casefold() not in path.casefold(), not own.startswith(start), len(own), path
 
     for table in (catalog.name_index.names, catalog.name_index.aliases):
-        found |= dict.fromkeys(sorted(filter(scope.holds, table.get(start, ())), key=closeness))
-    demands = [Named("names", words, "start"), Named("title", words, "start")] if words else []
-    if words and len(words[-1]) in INSIDE_CHARS:
-        demands.append(Named("names", words, "inside"))
-    for named in demands:
-        if len(found) < limit:
-            text = vault.updater.text
-            hits = text.top_hits(
-                text.term_weights(stems(words)), named, scope, max(limit, _CANDIDATES)
-            )
-            found |= dict.fromkeys(sorted((hit.path for hit in hits), key=closeness))
+        found |= dict.fromkeys(sorted(filter(is_new, table.get(start, ())), key=closeness))
+    typed, most = name.removesuffix(".md"), max(limit, _CANDIDATES)
+    for paths in name_matches(vault.updater.text, typed, is_new, most):
+        found |= dict.fromkeys(sorted(paths, key=closeness))
+        if len(found) >= limit:
+            break
     return list(found)[:limit]

@@ -1,0 +1,164 @@
+"""Fit the ranker's weights: `python -m benchmarks.fit_weights SETS CACHE`.
+
+It prints the tables for `search/ranking/weights.py`. Only the tuning half of each set is used, and
+every kind of set counts alike. CACHE is a folder that keeps indexes and vectors between runs.
+"""
+
+import asyncio
+import shutil
+import sys
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.question_sets import Asked, QuestionSet, question_sets
+from verger.indexer.search.meaning.embedder import Embedder
+from verger.indexer.search.meaning.models import Vectors
+from verger.indexer.search.meaning.vectors import VaultVectors
+from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.notes import NoteRanking
+from verger.indexer.search.ranking.passages import PassageRanking
+from verger.indexer.search.ranking.weights import NOTE, PASSAGE
+from verger.indexer.search.replies.recall import candidates
+from verger.indexer.updater import IndexUpdater
+from verger.shared.notes.name_index import anything
+from verger.shared.registry import Mount
+from verger.shared.settings import Settings
+
+_ROUNDS = 2
+"""The weights choose the candidates, which are then gathered again."""
+_PENALTY = 0.001
+
+
+class Case(NamedTuple):
+    set: str
+    asked: Asked
+    index: IndexUpdater
+    vector: Vectors | None
+
+    def question(self, *, with_meaning: bool) -> Question:
+        question = Question(self.index.catalog, self.index.text, self.asked.question, anything)
+        question.set_vector(self.vector if with_meaning else None)
+        return question
+
+
+class Example(NamedTuple):
+    kind: str
+    signals: NDArray[np.float64]
+    """A row for each candidate."""
+    is_right: NDArray[np.bool_]
+
+
+@asynccontextmanager
+async def indexed(sets: Iterable[QuestionSet], cache: Path) -> AsyncIterator[list[Case]]:
+    """Index and embed each set's vault, and give all their questions."""
+    embedder = Embedder(Settings.from_env())
+    tasks, indexes, cases = [asyncio.create_task(embedder.run())], [], []
+    for name, notes, questions in sets:
+        home = cache / (name if name == "hub" else notes.parent.name)
+        if not (home / "notes").exists():
+            await asyncio.to_thread(shutil.copytree, notes, home / "notes")
+            (home / "notes/vault.json").write_text("{}")
+        vectors = VaultVectors(embedder, home / "vectors")
+        index = IndexUpdater(Mount(name, name, str(home / "notes")), lambda _: None, vectors)
+        await index.load(home / "index")
+        await index.rescan()
+        indexes.append(index)
+        tasks.append(asyncio.create_task(index.text.keep_embedding()))
+        while vectors.share_embedded != 1:
+            if embedder.problem:
+                raise SystemExit(embedder.problem)
+            await asyncio.sleep(0.05)
+        cases += [Case(name, q, index, await embedder.embed_query(q.question)) for q in questions]
+    yield cases
+    for task in tasks:
+        task.cancel()
+    for index in indexes:
+        await index.close()
+
+
+def note_example(case: Case, question: Question) -> Example:
+    ranked = NoteRanking(question, question.scope, 20).ranked
+    signals = [[each.signals.get(name, 0) for name in NOTE] for each in ranked]
+    is_right = [each.path in case.asked.notes for each in ranked]
+    return Example(case.set.partition("-")[0], np.array(signals), np.array(is_right))
+
+
+def passage_example(case: Case, question: Question) -> Example:
+    """Where no passages are labelled, the likeliest in each right note stands for it."""
+    ranking = PassageRanking(question, candidates(question, 20), 20)
+    if not ranking.size:
+        return Example("", np.zeros(0), np.zeros(0, np.bool_))
+    signals = np.array([ranking.signals[name] for name in PASSAGE]).T
+    paths, texts = zip(*ranking.listed(), strict=True)
+    if case.asked.passages:
+        return Example("passages", signals, np.isin(texts, case.asked.passages))
+    in_right_note = np.isin(paths, case.asked.notes)
+    is_right = np.zeros(ranking.size, np.bool_)
+    for path in set(case.asked.notes) & set(paths):
+        is_right[np.where(np.array(paths) == path, ranking.scores, -np.inf).argmax()] = True
+    kept = is_right | ~in_right_note
+    kind = "in other words" if case.set == "hub" else "notes"
+    return Example(kind, signals[kept], is_right[kept])
+
+
+def fit(examples: list[Example]) -> list[float]:
+    """Find by Newton's method the weights under which the right candidates are likeliest.
+
+    No weight is negative: a signal that would need one is left out.
+    """
+    examples = [each for each in examples if each.is_right.any()]
+    sizes = Counter(each.kind for each in examples)
+    size = examples[0].signals.shape[1]
+    weights, used = np.zeros(size), np.ones(size, np.bool_)
+    for step in range(16):
+        gradient, curvature = _PENALTY * weights, _PENALTY * np.eye(size)
+        for kind, signals, is_right in examples:
+            scores = signals @ weights
+            chances = np.exp(scores - scores.max())
+            chances /= chances.sum()
+            expected, share = chances @ signals, 1 / sizes[kind] / len(sizes)
+            gradient += share * (expected - signals[is_right].mean(axis=0))
+            centred = signals - expected
+            curvature += share * (centred.T * chances) @ centred
+        change = np.linalg.solve(curvature[used][:, used], gradient[used])
+        weights[used] -= change * min(1, (step + 1) / 6)
+        if step > 7:
+            used &= weights >= 0
+            weights *= used
+    return [abs(round(weight, 2)) for weight in weights.tolist()]
+
+
+def fit_tables(cases: list[Case]) -> None:
+    """Replace the weights in the ranker's tables."""
+    for table, example in (
+        *[(NOTE, note_example)] * _ROUNDS,
+        *[(PASSAGE, passage_example)] * _ROUNDS,
+    ):
+        columns = [
+            fit(
+                [
+                    example(each, each.question(with_meaning=True))
+                    for each in cases
+                    if each.vector is not None
+                ]
+            ),
+            fit([example(each, each.question(with_meaning=False)) for each in cases]),
+        ]
+        table.update(zip(table, zip(*columns, strict=True), strict=True))
+
+
+async def main(sets: Path, cache: Path) -> None:
+    async with indexed(question_sets(sets, held_out=False, most=80), cache) as cases:
+        fit_tables(cases)
+    for name, table in (("NOTE", NOTE), ("PASSAGE", PASSAGE)):
+        print(f"{name} = {{", *(f'    "{k}": {v},' for k, v in table.items()), "}", sep="\n")
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1]), Path(sys.argv[2])))

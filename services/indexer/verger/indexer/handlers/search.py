@@ -1,0 +1,101 @@
+"""Answers search, recall and related, for people and for agents."""
+
+import asyncio
+import importlib
+import sys
+
+from verger.indexer.agents.mentions import find_mentions
+from verger.indexer.agents.note_lines import marked_titles
+from verger.indexer.disk.entries import no_such_note
+from verger.indexer.indexer import Indexer
+from verger.indexer.search.question import Question
+from verger.indexer.search.replies.hits import find_hits
+from verger.indexer.search.replies.related import related_notes
+from verger.shared.messages.agents import FindMentions, Mentions, ToolReply, ToolSearch
+from verger.shared.messages.base import Call
+from verger.shared.messages.reads import Hits, Search
+from verger.shared.messages.recall import (
+    GetRelated,
+    Recall,
+    Recalled,
+    Related,
+    ToolRecall,
+)
+from verger.shared.notes.name_index import anything
+from verger.shared.paths import clean_path
+from verger.shared.search_text import hits_text, recall_text
+
+_RECALL = "verger.indexer.search.replies.recall"
+_Asking = Search | ToolSearch | Recall | ToolRecall | FindMentions
+
+
+async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
+    return find_hits(await _question(indexer, request, call, request.q), request.limit)
+
+
+async def tool_search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply:
+    question = await _question(indexer, request, call, request.query)
+    found = find_hits(question, request.limit)
+    if request.with_titles:
+        return ToolReply("", titles=marked_titles(question.catalog, [h.path for h in found.hits]))
+    return ToolReply(hits_text(found))
+
+
+async def recall(indexer: Indexer, request: Recall, call: Call) -> Recalled:
+    return await _recall(indexer, request, call, request.q)
+
+
+async def tool_recall(indexer: Indexer, request: ToolRecall, call: Call) -> ToolReply:
+    recalled = await _recall(indexer, request, call, request.query)
+    return ToolReply(recall_text(recalled, request.tokens))
+
+
+async def related(indexer: Indexer, request: GetRelated, call: Call) -> Related:
+    vault, path = indexer.vault(request.vault, call), clean_path(request.path)
+    if path not in vault.catalog.readable:
+        raise no_such_note(path)
+    return Related(related_notes(vault.catalog, vault.updater.text, path, request.limit))
+
+
+async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Mentions:
+    question = await _question(indexer, request, call, request.text)
+    types = list(question.catalog.rules.agent_schema.types)
+    return Mentions(indexer.resolve(request.vault, call).id, find_mentions(question), types)
+
+
+async def _recall(
+    indexer: Indexer, request: Recall | ToolRecall, call: Call, query: str
+) -> Recalled:
+    # It needs numpy, which costs an indexer that never recalls a tenth of its memory.
+    if not hasattr(sys.modules.get(_RECALL), "recall"):
+        await asyncio.to_thread(importlib.import_module, _RECALL)
+    from verger.indexer.search.replies.recall import recall
+
+    return recall(await _question(indexer, request, call, query), request.tokens)
+
+
+async def _question(indexer: Indexer, request: _Asking, call: Call, query: str) -> Question:
+    """Read a query as its caller may ask it, with its vector if the model can give one."""
+    is_agent = not isinstance(request, Search | Recall)
+    if is_agent:
+        await indexer.vault(request.vault, call).check_rules()
+
+    def read() -> Question:
+        vault = indexer.vault(request.vault, call)
+        allowed = vault.catalog.hidden_files.of_agent() if is_agent else anything
+        plain = isinstance(request, FindMentions)
+        return Question(vault.catalog, vault.updater.text, query, allowed, plain=plain)
+
+    question, embedder = read(), indexer.embedder
+    if not (embedder and embedder.model and question.words) or question.filters.task:
+        return question
+    if isinstance(request, Search | ToolSearch) and question.exactly_named():
+        return question
+    vector = await embedder.embed_query(question.text)
+    # The index may have changed meanwhile.
+    question = read()
+    question.set_vector(vector)
+    return question
+
+
+HANDLERS = (search, tool_search, recall, tool_recall, related, mentions)

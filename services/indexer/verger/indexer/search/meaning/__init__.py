@@ -1,0 +1,1 @@
+"""Finding passages by what they mean, with an embedding model."""

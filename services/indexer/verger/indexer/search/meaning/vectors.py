@@ -1,0 +1,171 @@
+"""Making the vectors of one vault's passages, in the background and newest notes first."""
+
+import asyncio
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.search.documents import Document
+from verger.indexer.search.meaning.cache import VectorCache, text_hash
+from verger.indexer.search.meaning.embedder import Embedder
+from verger.indexer.search.passages import Passage, passages
+from verger.indexer.search.reader import IndexReader
+
+if TYPE_CHECKING:
+    from verger.indexer.search.full_text import FullTextIndex
+    from verger.indexer.search.meaning.matrix import Matrix, Meaning
+    from verger.indexer.search.meaning.models import Model, Vectors
+
+_FILES_A_BATCH = 30
+_TEXTS_A_BATCH = 64
+_SETTLE_SECONDS = 0.1
+
+_Texts = dict[int, dict[int, tuple[int, str]]]
+"""The hash and text of each passage to embed, by its part's id and its place in the part."""
+
+
+class VaultVectors:
+    """Imports numpy only once the model has loaded."""
+
+    def __init__(self, embedder: Embedder, folder: Path) -> None:
+        self.embedder = embedder
+        self._cache = VectorCache(folder)
+        self.start_over(())
+
+    def start_over(self, paths: Iterable[str]) -> None:
+        self._matrices: dict[bool, Matrix] = {}
+        """One for the files that agents see, and one for the hidden."""
+        self._parts: dict[str, list[int]] = {}
+        self._waiting = dict.fromkeys(paths, 0)
+        """The last goes first. Each has a number that changes when the file does."""
+        self._changes = 0
+        self._changed = asyncio.Event()
+
+    @property
+    def share_embedded(self) -> float | None:
+        if self.embedder.problem:
+            return None
+        if not self.embedder.model:
+            return 0
+        share = len(self._parts) / (len(self._parts) + len(self._waiting)) if self._waiting else 1
+        return int(share * 1000) / 1000
+
+    def replace(self, path: str, *, exists: bool) -> None:
+        """Forget a changed file's vectors, and queue it to be embedded again."""
+        for id in self._parts.pop(path, ()):
+            next(each for each in self._matrices.values() if id in each.spans).remove(id)
+        self._waiting.pop(path, None)
+        if exists:
+            self._changes += 1
+            self._waiting[path] = self._changes
+            self._changed.set()
+
+    def meaning(self, query: "Vectors", shards: Iterable[bool]) -> "Meaning":
+        from verger.indexer.search.meaning.matrix import Meaning
+
+        matrices = [self._matrices[hidden] for hidden in shards if hidden in self._matrices]
+        return Meaning(query, matrices, self._parts)
+
+    def vector_of(self, path: str) -> "Vectors | None":
+        """Give the vector of a whole file, if it has been embedded."""
+        if not self._parts.get(path):
+            return None
+        from verger.indexer.search.meaning.models import unit
+
+        ids = self._parts[path]
+        matrix = next(each for each in self._matrices.values() if ids[0] in each.spans)
+        first, *rest = (matrix.vector(matrix.spans[id][1]) for id in ids)
+        return unit(sum(rest, first))
+
+    async def keep_embedding(self, index: "FullTextIndex", catalog: Catalog) -> None:
+        await self.embedder.until_usable()
+        modified = {path: entry.modified for path, entry in catalog.entries.items()}
+        self._waiting = dict(
+            sorted(self._waiting.items(), key=lambda each: modified.get(each[0], 0))
+        )
+        in_use: set[int] | None = set()
+        while True:
+            self._changed.clear()
+            while self._waiting:
+                hashes = await self._embed_next(index, catalog, await self.embedder.until_usable())
+                if in_use is not None:
+                    in_use.update(hashes)
+            if in_use:
+                await asyncio.to_thread(self._cache.keep_only, in_use)
+            in_use = None
+            await self._changed.wait()
+            await asyncio.sleep(_SETTLE_SECONDS)
+
+    async def _embed_next(
+        self, index: "FullTextIndex", catalog: Catalog, model: "Model"
+    ) -> set[int]:
+        """Embed the newest few files, and return the hashes of their passages."""
+        batch = dict(islice(reversed(self._waiting.items()), _FILES_A_BATCH))
+        documents = await index.documents(list(batch))
+        cut = await asyncio.to_thread(lambda: list(map(_passages_of, documents)))
+        sees = catalog.hidden_files.sees
+        texts = {
+            document.path: _texts(parts, index.reader(with_hidden=not sees(document.path)), model)
+            for document, parts in zip(documents, cut, strict=True)
+        }
+        sources = {
+            hash: (path, text)
+            for path, parts in texts.items()
+            if sees(path) or not model.is_remote
+            for part in parts.values()
+            for hash, text in part.values()
+        }
+        packed = await asyncio.to_thread(self._cache.read, sources)
+        missing = [hash for hash in sources if hash not in packed]
+        for start in range(0, len(missing), _TEXTS_A_BATCH):
+            wanted = {hash: sources[hash] for hash in missing[start : start + _TEXTS_A_BATCH]}
+            # A note may have been hidden since the last request.
+            if model.is_remote and not all(sees(path) for path, _ in wanted.values()):
+                return set()
+            if not (made := await self._embed({h: text for h, (_, text) in wanted.items()})):
+                return set()
+            packed |= made
+        for path, change in batch.items():
+            if self._waiting.get(path) == change:
+                del self._waiting[path]
+                is_skipped = model.is_remote and not sees(path)
+                self._add(path, {} if is_skipped else texts[path], packed, hidden=not sees(path))
+        return set(sources)
+
+    async def _embed(self, texts: dict[int, str]) -> dict[int, bytes]:
+        from verger.indexer.search.meaning.matrix import pack
+
+        vectors = await self.embedder.embed_passages(list(texts.values()))
+        packed = dict(zip(texts, map(pack, vectors), strict=True)) if vectors else {}
+        await asyncio.to_thread(self._cache.write, packed)
+        return packed
+
+    def _add(self, path: str, texts: _Texts, packed: dict[int, bytes], *, hidden: bool) -> None:
+        from verger.indexer.search.meaning.matrix import Matrix, block_of
+
+        self._parts[path] = list(texts)
+        for id, part in texts.items():
+            vectors = {place: packed[hash] for place, (hash, _) in part.items()}
+            block = block_of(vectors, [len(text) for _, text in part.values()])
+            if hidden not in self._matrices:
+                self._matrices[hidden] = Matrix(block.values.shape[1])
+            self._matrices[hidden].add(path, id, block)
+
+
+def _passages_of(document: Document) -> dict[int, list[tuple[Passage, str]]]:
+    return {id: [(p, p.plain) for p in passages(part)] for id, part in document.parts.items()}
+
+
+def _texts(
+    parts: dict[int, list[tuple[Passage, str]]], reader: IndexReader, model: "Model"
+) -> _Texts:
+    """Choose the passages to embed: all but boilerplate, unless a part has nothing else."""
+    texts = {}
+    for id, part in parts.items():
+        worded = [(place, *each) for place, each in enumerate(part) if each[1]]
+        own = [each for each in worded if not reader.is_boilerplate(each[1].line_hash)]
+        if chosen := own or worded:
+            texts[id] = {place: (text_hash(model.id, text), text) for place, _, text in chosen}
+    return texts

@@ -1,0 +1,100 @@
+"""Cutting a file's text into parts, which are what the full-text index holds.
+
+Most notes are one part. A long one is several, so that no search has to read it whole.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verger.shared.notes.markdown import mask_code, splice
+from verger.shared.notes.parse import Parsed
+
+_PART_CHARS = 6000
+_DESTINATION = r"\((?>(?:[^()\n]++|\([^()\n]*+\))*)\)"
+# Every alternative starts with a plain character, so that the engine can skip ahead to one.
+_UNSEEN = re.compile(
+    r"%%(?s:.*?)%%|<!--(?s:.*?)(?:-->|\Z)|</?[A-Za-z][A-Za-z0-9-]*+(?:\s[^<>]*+)?/?>"
+    rf"|!\[[^][\n]*+\]{_DESTINATION}"
+    rf"|\[(?:!\[[^][\n]*+\]{_DESTINATION}|([^][\n]*+))\]{_DESTINATION}"
+    r"|\n\[[^]^\n]++\]: *+\S++(?: ++\".*+)?(?![^\n])|\^(?<= \^)[\w-]++(?![^\n])"
+)
+_FENCE_OR_HEADING = re.compile(r"\n *+(?:(```|~~~)|#{1,6}[ \t]++(\S.*+))")
+_BREAKS = ("\n#", "\n\n", "\n", ". ", "。", " ")
+
+
+class Part(NamedTuple):
+    text: str
+    """Markdown, without what a reader does not see."""
+    line: int = 1
+    """The line of the file on which it starts."""
+    heading: str = ""
+    """The heading under which it starts."""
+    in_code: bool = False
+    """Whether it starts inside a code block."""
+    properties: str = ""
+    """The frontmatter, as one `key: value` to a line. Only a note's first part has it."""
+
+    @property
+    def chars(self) -> int:
+        return len(self.text) + len(self.properties) + 1
+
+
+def note_parts(note: Parsed, text: str) -> list[Part]:
+    """Cut a note into parts, of which there is at least one."""
+    properties = "\n".join(
+        f"{key}: {written}".replace("\n", " ")
+        for key, value in note.frontmatter.items()
+        if (written := value if isinstance(value, str) else ", ".join(filter(None, value)))
+    )
+    line = text.count("\n", 0, note.body) + 1
+    return list(_split(Part(visible_text(text[note.body :]), line, properties=properties)))
+
+
+def visible_text(markdown: str) -> str:
+    """Remove comments, HTML tags, images and the destinations of links. No line moves."""
+    markdown = markdown.replace("\r\n", "\n").replace("\r", "\n")
+    has_code = "`" in markdown or "~~~" in markdown
+    if not has_code:
+        return _UNSEEN.sub(lambda found: found[1] or "\n" * found[0].count("\n"), markdown)
+    edits = (
+        (*found.span(), markdown[slice(*found.span(1))] or "\n" * found[0].count("\n"))
+        for found in _UNSEEN.finditer(mask_code(markdown))
+    )
+    return splice(markdown, edits)
+
+
+def _split(whole: Part) -> Iterator[Part]:
+    """Cut a text that is too long for one part."""
+    _, line, heading, in_code, properties = whole
+    pieces = list(cut(whole.text, _PART_CHARS))
+    for text in pieces:
+        yield Part(text, line, heading, in_code, properties)
+        if len(pieces) > 1:
+            line, properties = line + text.count("\n"), ""
+            heading, in_code = _after(text, heading, in_code)
+
+
+def heading_at(part: Part, offset: int) -> str:
+    """Find the heading above an offset, or that of its line if the line is one."""
+    end = part.text.find("\n", offset)
+    return _after(part.text[: end if end >= 0 else None], part.heading, part.in_code)[0]
+
+
+def _after(text: str, heading: str, in_code: bool) -> tuple[str, bool]:
+    """Tell under which heading a text ends, and whether inside a code block."""
+    for fence, title in _FENCE_OR_HEADING.findall(f"\n{text}"):
+        in_code ^= bool(fence)
+        heading = title if title and not in_code else heading
+    return heading, in_code
+
+
+def cut(text: str, chars: int) -> Iterator[str]:
+    """Cut a text into pieces of at most `chars`: at a heading, line, sentence or word."""
+    start = 0
+    while len(text) - start > chars:
+        places = (text.rfind(mark, start + chars // 2, start + chars) + 1 for mark in _BREAKS)
+        end = next(filter(None, places), start + chars)
+        yield text[start:end]
+        start = end
+    yield text[start:]

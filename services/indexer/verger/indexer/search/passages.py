@@ -1,0 +1,109 @@
+"""Cutting a part into passages: paragraphs, list items, table rows, fields and code blocks."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verger.indexer.search.parts import Part, cut
+
+URL = re.compile(r"https?://[^\s<>]++")
+TASK = re.compile(r"^[ \t>]*+(?:[-*+]|\d++[.)]) \[([ /xX])\] ", re.MULTILINE)
+
+_PASSAGE_CHARS = 2000
+_LIST_CHARS = 500
+"""An item keeps the items below it until it is this long."""
+_LINE = re.compile(
+    r"(?P<blank>[\s>]*+$|\s*+[-=*_]{3,}+\s*+$)|(?P<fence> *+(?:```|~~~))"
+    r"|(?P<heading> *+#{1,6}[ \t]++)|(?P<rule> *+\|[-:| ]++$)|(?P<row> *+\|)"
+    r"|(?P<item>(?:[-*+]|\d++[.)])\s|[*\[]{0,2}\w[\w .'-]{0,30}+\**+::?\**+\s)"
+    r"|(?P<subitem>\s++(?:[-*+]|\d++[.)])\s)"
+)
+_MARKUP = re.compile(
+    rf"!?\[\[(?:[^][|]*+\|)?|\]\]|\*\*|`++|<?{URL.pattern}>?|\[!\w++\]|\|"
+    r"|^\s*+(?:(?:[-*+>]|#{1,6})\s++)++",
+    re.MULTILINE,
+)
+_LETTER = re.compile(r"[^\W_]")
+_BOOKKEEPING = re.compile(
+    r"^(?:type|kind|status|source|date|created|updated|modified|id|cssclass(?:es)?): .*+\n?"
+    r"|^.*: (?:true|false)$\n?",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+class Passage(NamedTuple):
+    text: str
+    line: int
+    heading: str
+    columns: str = ""
+    """The first row of the table, if the passage is a later one."""
+    is_title: bool = False
+    """A top-level heading says what its note is about, but answers no question."""
+
+    @property
+    def plain(self) -> str:
+        """The words alone, as they are embedded."""
+        return plain_text(f"{self.columns} {self.text}" if self.columns else self.text)
+
+    @property
+    def line_hash(self) -> int:
+        """Identifies its longest line, by which boilerplate is recognised."""
+        return zlib.crc32(max(self.text.split("\n"), key=len).strip().encode())
+
+
+def plain_text(markdown: str) -> str:
+    """Remove markup and URLs, and join the lines."""
+    return " ".join(_MARKUP.sub("", markdown).split())
+
+
+def passages(part: Part) -> list[Passage]:
+    """List the part's passages in order. Its properties, if any are worth reading, come first."""
+    properties = Passage(_BOOKKEEPING.sub("", part.properties), 2, "")
+    return [
+        piece
+        for block in (properties, *_blocks(part))
+        for piece in _pieces(block)
+        if _LETTER.search(piece.text)
+    ]
+
+
+def _pieces(block: Passage) -> Iterator[Passage]:
+    _, line, *rest = block
+    for text in cut(block.text, _PASSAGE_CHARS):
+        yield Passage(text.strip(), line, *rest)  # type: ignore[arg-type]
+        line += text.count("\n")
+
+
+def _blocks(part: Part) -> Iterator[Passage]:
+    heading, in_code = part.heading, part.in_code
+    lines: list[str] = []
+    columns = ""
+    for number, line in enumerate([*part.text.split("\n"), "\0"], part.line):
+        found = _LINE.match(line)
+        kind = found.lastgroup if found else None
+        continues = in_code or kind is None
+        if kind == "subitem" and not in_code:
+            continues = sum(map(len, lines)) < _LIST_CHARS
+        if lines and (line == "\0" or not continues):
+            yield Passage("\n".join(lines), number - len(lines), heading)
+            lines = []
+        in_code ^= kind == "fence"
+        if in_code or kind in (None, "fence", "item", "subitem"):
+            lines.append(line)
+        elif found and kind == "heading":
+            heading = line[found.end() :]
+            if found[0].count("#") == 1:
+                yield Passage(line, number, heading, is_title=True)
+        elif kind == "row" and (columns or not _is_ruled(part, line)):
+            yield Passage(line, number, heading, columns)
+        elif kind == "row":
+            columns = line.strip()
+        if kind not in ("row", "rule"):
+            columns = ""
+
+
+def _is_ruled(part: Part, row: str) -> bool:
+    """Tell whether a rule follows the row, which then names the columns."""
+    below = _LINE.match(part.text.partition(f"{row}\n")[2].partition("\n")[0])
+    return bool(below and below.lastgroup == "rule")

@@ -1,0 +1,149 @@
+"""A query, read for one caller: its words, its period, and the files that it may find."""
+
+import re
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.search.dates import Period, named_period
+from verger.indexer.search.filters import apply_filters
+from verger.indexer.search.full_text import FullTextIndex
+from verger.indexer.search.passages import URL, plain_text
+from verger.indexer.search.queries import Condition, Scope, Term, all_words
+from verger.indexer.search.variants import query_terms
+from verger.indexer.search.words import PLAIN, STOP_WORDS, fold, query_words, stems
+from verger.shared.notes.name_index import Allowed, anything, is_spelled, key
+from verger.shared.paths import is_markdown
+
+if TYPE_CHECKING:
+    from verger.indexer.search.meaning.matrix import Meaning
+    from verger.indexer.search.meaning.models import Vectors
+
+_OPERATOR = re.compile(r'(?<!\S)(-)?["“„]([^"“”]+)["”“](?!\w)|(?<!\S)-([^\W\d_]\S*)')
+_SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n")
+_PHRASE_PARTS = 1000
+"""A phrase is looked for in so many of the parts that best match its words."""
+_ALL = 1_000_000
+
+
+class Question:
+    """Use it before the caller next waits: it reads the index as it is now."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        index: FullTextIndex,
+        query: str,
+        allowed: Allowed,
+        *,
+        plain: bool = False,
+    ) -> None:
+        """With `plain`, the query is a text in which nothing is a filter or an operator."""
+        self.catalog, self.allowed = catalog, allowed
+        self.reader = index.reader(with_hidden=allowed is anything)
+        self.meaning: Meaning | None = None
+        self._vectors = index.vectors
+        self.filters = filters = apply_filters(catalog, "" if plain else query, allowed)
+        self.text = query if plain else filters.words
+        """What is left to rank by."""
+        readable, left_out = catalog.readable, filters.left_out
+        self.scope = Scope(
+            lambda path: path in readable and path not in left_out and allowed(path), filters.paths
+        )
+        self.phrases: list[str] = []
+        if not plain and _OPERATOR.search(self.text) and not self.exactly_named():
+            self._apply_operators()
+
+    @cached_property
+    def period(self) -> Period | None:
+        return named_period(self.text, datetime.now().astimezone().date())
+
+    @cached_property
+    def words(self) -> list[str]:
+        return query_words(self.text)
+
+    @cached_property
+    def terms(self) -> dict[str, Term]:
+        text = self.period.rest if self.period else self.text
+        return query_terms(self.reader, URL.sub(" ", text), exact=bool(self.phrases))
+
+    def set_vector(self, vector: "Vectors | None") -> None:
+        if self._vectors and vector is not None:
+            self.meaning = self._vectors.meaning(vector, self.reader.shards)
+
+    def exactly_named(self) -> list[str]:
+        """List the files whose name or alias is the whole query."""
+        names, wanted = self.catalog.name_index, key(self.text)
+        files = filter(self.scope.holds, names.names.get(wanted, ()))
+        aliased = filter(self.scope.holds, names.aliases.get(wanted, ()))
+        ranked = sorted(files, key=lambda path: (not is_spelled(self.text, path), len(path), path))
+        return list(dict.fromkeys(ranked + sorted(aliased)))
+
+    def neighbours(self, path: str) -> tuple[Collection[str], Collection[str]]:
+        """Give the notes that a note links to, and those that link to it."""
+        catalog = self.catalog
+        if self.allowed is anything or not catalog.hidden_files.hidden():
+            return catalog.links.outbound.get(path, ()), catalog.links.inbound.get(path, ())
+        # A link that leads people to a hidden note may lead agents to its namesake.
+        targets = catalog.readable[path].links
+        meant = {catalog.name_index.resolve(target, path, self.allowed) for target in targets}
+        outbound = [each for each in meant if each and each != path and is_markdown(each)]
+        return outbound, catalog.backlinks_for_agent(path)
+
+    def _apply_operators(self) -> None:
+        """Require each "phrase", and leave out the files with a -word or a -"phrase"."""
+        found = _OPERATOR.findall(self.text)
+        rest = _OPERATOR.sub(lambda each: "" if each[1] or each[3] else each[0], self.text).strip()
+        # With nothing to exclude them from, they are only words.
+        if not (rest or self.filters.has_filters):
+            return
+        self.text = rest
+        for minus, phrase, word in found:
+            if not query_words(phrase or word):
+                continue
+            if minus or word:
+                self.filters.left_out.update(list(self._holders(phrase or word)))
+            # In a question, quotes mark a title or a saying, and the answer may be elsewhere.
+            elif not is_question(rest.replace(phrase, "")):
+                self.phrases.append(phrase)
+                self.scope = Scope(self.scope.allowed, set(self._holders(phrase)))
+
+    def _holders(self, phrase: str) -> Iterator[str]:
+        words = stems(PLAIN.analyze(fold(phrase)))
+        required: list[Condition] = all_words("text", words)
+        if len(PLAIN.analyze(fold(phrase))) == 1:
+            yield from (each.path for each in self.reader.top_parts([], self.scope, _ALL, required))
+            return
+        terms = [Term({word: 1}, self.reader.idf(self.reader.count(word))) for word in words]
+        found = self.reader.top_parts(terms, self.scope, _PHRASE_PARTS, required)
+        parts = self.reader.parts({each.id for each in found})
+        for path, id, _ in found:
+            note, part = self.catalog.readable[path], parts.get(id)
+            texts = (
+                note.name,
+                note.title,
+                *note.aliases,
+                *((part.properties, part.text) if part else ()),
+            )
+            if any(holds_phrase(text, phrase) for text in texts):
+                yield path
+
+
+def is_question(text: str) -> bool:
+    """Tell a sentence from a few keywords."""
+    return len(text.split()) > 2 and (
+        text.endswith(("?", "\uff1f")) or not STOP_WORDS.isdisjoint(text.lower().split())
+    )
+
+
+def holds_phrase(text: str, phrase: str) -> bool:
+    """Tell whether the words stand together in one sentence, whatever their case and accents."""
+    wanted = _spaced(phrase)
+    pieces = [text] if _SENTENCE_END.search(phrase) else _SENTENCE_END.split(text)
+    return wanted in _spaced(text) and any(wanted in _spaced(plain_text(each)) for each in pieces)
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(PLAIN.analyze(fold(text)))} "

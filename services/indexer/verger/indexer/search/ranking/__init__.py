@@ -1,0 +1,1 @@
+"""Putting notes and passages in order."""

@@ -1,0 +1,214 @@
+"""Ranking the passages of the best notes."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verger.indexer.search.dates import leading_date
+from verger.indexer.search.parts import Part
+from verger.indexer.search.passages import Passage, passages
+from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.notes import Candidate
+from verger.indexer.search.ranking.weights import PASSAGE, weights
+from verger.indexer.search.reader import K1
+from verger.indexer.search.words import STEMMED, for_index
+
+Floats = NDArray[np.float64]
+
+_B = 0.4
+"""BM25's weight for length. A longer passage is seldom a wordier one."""
+_PARTS_A_NOTE = 4
+_CACHED_PARTS = 300
+_LABEL = re.compile(r"[-*\s\[]*+(\w[\w .'-]{0,30}+)\**+::?[\s*]")
+_TEXT, _HEADING, _LABELLED = range(3)
+
+
+class _Analysed(NamedTuple):
+    """A part's passages, and their words as arrays."""
+
+    passages: list[Passage]
+    dates: list[str | None]
+    """Each passage's own date, or its heading's."""
+    words: NDArray[np.int64]
+    """Three rows: the hash of each word, the place of its passage, and where in that it stands."""
+    traits: Floats
+    """Three rows: each passage's length in words, whether it asks, and whether it is a title."""
+
+
+_cache: OrderedDict[int, _Analysed] = OrderedDict()
+
+
+class Ranked(NamedTuple):
+    path: str
+    passage: Passage
+    date: str | None
+    score: float
+    matched: int
+    """A bit for each of the query's terms that it has."""
+    meaning: float
+
+
+class PassageRanking:
+    def __init__(self, question: Question, notes: Sequence[Candidate], parts: int) -> None:
+        """Score the passages in so many parts of these notes."""
+        owners = dict(_best_parts(question, notes, parts))
+        analysed = _analyse_all(question, list(owners))
+        self._parts = [(owners[id], part) for id, part in analysed.items()]
+        sizes = [len(part.passages) for _, part in self._parts]
+        starts = [0, *accumulate(sizes)]
+        self.size = starts.pop()
+        if not self.size:
+            return
+        self._part_of = np.repeat(np.arange(len(sizes)), sizes)
+        self._place = np.arange(self.size) - np.repeat(starts, sizes)
+        lengths, asks, self._is_title = np.concatenate([p.traits for _, p in self._parts], axis=1)
+        counts = self._count_terms(question, starts)
+        bits = 1 << np.arange(len(question.terms), dtype=np.uint64)
+        self._matched = (counts.any(axis=0).T * bits).sum(axis=1)
+        idfs = self._idfs(question, counts[_TEXT])
+        frequency = counts[_TEXT] + counts[_HEADING] / 2
+        damping = K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1))
+        bm25 = np.einsum("t,tp->p", idfs, frequency * (K1 + 1) / (frequency + damping))
+        words = bm25 / (bm25.max() or 1)
+        nearby = frequency + self._before(frequency) / 2 + self._around(frequency) / 4
+        meaning = np.zeros(self.size)
+        if question.meaning:
+            meaning += question.meaning.of_passages(
+                dict(zip(analysed, starts, strict=True)), self.size
+            )
+        nearby = np.einsum("t,tp->p", idfs, nearby * (K1 + 1) / (nearby + K1))
+        self.signals: dict[str, Floats] = {
+            "note": np.repeat([owner.score - notes[0].score for owner, _ in self._parts], sizes),
+            "words": words,
+            "coverage": nearby / (idfs.sum() or 1),
+            "meaning": meaning,
+            "words_before": self._before(words * (1 + asks)),
+            "words_around": self._around(words),
+            "meaning_before": self._before(meaning * (1 + asks)),
+            "meaning_around": self._around(meaning),
+            "label": counts[_LABELLED].any(axis=0) * 1.0,
+            "period": self._in_period(question),
+            "length": np.log1p(np.minimum(lengths, 60)),
+            "states": 1 - asks,
+            "opening": 1 / (1 + self._place),
+        }
+        table = weights(PASSAGE, with_meaning=bool(question.meaning))
+        self.scores = sum(table[name] * signal for name, signal in self.signals.items()).round(3)
+
+    def listed(self) -> list[tuple[str, str]]:
+        """List each passage's path and text, in the order of the signals."""
+        return [(owner.path, each.text) for owner, part in self._parts for each in part.passages]
+
+    def best(self, limit: int, spread: float) -> list[Ranked]:
+        """List the best passages, down to `spread` below the very best.
+
+        A title stands in only for a part that has nothing else.
+        """
+        if not self.size:
+            return []
+        order = np.argsort(-self.scores, kind="stable")[:limit]
+        columns = (self._part_of, self._place, self.scores, self._matched, self.signals["meaning"])
+        ranked: list[Ranked] = []
+        for index, place, score, *rest in zip(
+            *(each[order].tolist() for each in columns), strict=True
+        ):
+            owner, part = self._parts[index]
+            if ranked and score < ranked[0].score - spread:
+                break
+            if not part.passages[place].is_title or len(part.passages) == 1:
+                ranked.append(
+                    Ranked(owner.path, part.passages[place], part.dates[place], score, *rest)
+                )
+        return ranked
+
+    def _count_terms(self, question: Question, starts: list[int]) -> Floats:
+        """Count each term in each passage's text, heading and label."""
+        hashes, places, where = np.concatenate([part.words for _, part in self._parts], axis=1)
+        places += np.repeat(starts, [part.words.shape[1] for _, part in self._parts])
+        counts = np.zeros((3, len(question.terms), self.size))
+        for number, term in enumerate(question.terms.values()):
+            for form, share in term.forms.items():
+                found = np.flatnonzero(hashes == hash(form))
+                np.add.at(counts, (where[found], number, places[found]), share)
+        return counts
+
+    def _idfs(self, question: Question, counts: Floats) -> Floats:
+        """Weigh each term by its rarity both in the vault and among these passages."""
+        holders = (counts > 0).sum(axis=1)
+        here = np.log(1 + (self.size - holders + 0.5) / (holders + 0.5))
+        idfs: Floats = (here + [term.idf for term in question.terms.values()]) / 2
+        return idfs
+
+    def _shifted(self, values: Floats, by: int) -> Floats:
+        """Give each passage the value of the one so many places before it, within its part."""
+        shifted = np.zeros_like(values)
+        if by > 0:
+            shifted[..., by:] = values[..., :-by] * (self._place[by:] >= by)
+        else:
+            shifted[..., :by] = values[..., -by:] * (self._place[-by:] >= -by)
+        return shifted
+
+    def _before(self, values: Floats) -> Floats:
+        return self._shifted(values * (1 - self._is_title), 1)
+
+    def _around(self, values: Floats) -> Floats:
+        return self._shifted(values, -1) + self._shifted(values, 2) + self._shifted(values, -2) / 2
+
+    def _in_period(self, question: Question) -> Floats:
+        if not (period := question.period):
+            return np.zeros(self.size)
+        return np.array(
+            [
+                period.holds(day) if day else owner.signals.get("period", 0)
+                for owner, part in self._parts
+                for day in part.dates
+            ],
+            np.float64,
+        )
+
+
+def _best_parts(
+    question: Question, notes: Sequence[Candidate], limit: int
+) -> list[tuple[int, Candidate]]:
+    chosen: list[tuple[int, Candidate]] = []
+    for note in notes:
+        ids = sorted(note.parts, key=lambda id: -note.parts[id])[:_PARTS_A_NOTE]
+        chosen += [(id, note) for id in ids or question.reader.part_ids(note.path)[:1]]
+        if len(chosen) >= limit:
+            break
+    return chosen
+
+
+def _analyse_all(question: Question, ids: list[int]) -> dict[int, _Analysed]:
+    if missing := [id for id in ids if id not in _cache]:
+        _cache.update((id, _analyse(part)) for id, part in question.reader.parts(missing).items())
+    found = {id: _cache[id] for id in ids if id in _cache}
+    for id in found:
+        _cache.move_to_end(id)
+    while len(_cache) > _CACHED_PARTS:
+        _cache.popitem(last=False)
+    return found
+
+
+def _analyse(part: Part) -> _Analysed:
+    found = passages(part)
+    headings = {each: STEMMED.analyze(for_index(each)) for each in {p.heading for p in found}}
+    groups: list[list[str]] = []
+    for passage in found:
+        label = _LABEL.match(passage.text)
+        groups += (
+            STEMMED.analyze(for_index(passage.plain)),
+            headings[passage.heading],
+            STEMMED.analyze(for_index(label[1])) if label else [],
+        )
+    sizes = list(map(len, groups))
+    hashes = np.fromiter(map(hash, chain.from_iterable(groups)), np.int64, sum(sizes))
+    words = np.array([hashes, *np.divmod(np.repeat(np.arange(len(sizes)), sizes), 3)], np.int64)
+    traits = [sizes[::3], ["?" in p.text for p in found], [p.is_title for p in found]]
+    dates = [leading_date(p.text) or leading_date(p.heading) for p in found]
+    return _Analysed(found, dates, words, np.array(traits, np.float64))

@@ -1,0 +1,177 @@
+"""Reading the full-text index as one caller may see it."""
+
+import math
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple, cast
+
+from tantivy import Occur, Query, Searcher
+
+from verger.indexer.search.documents import EVERY_PART, SCHEMA, file_id
+from verger.indexer.search.parts import Part
+from verger.indexer.search.queries import Condition, Field, Scope, Term
+from verger.indexer.search.store import Placed, Store
+from verger.shared.errors import Code, VergerError
+
+K1, B = 1.2, 0.75
+"""The constants of BM25, as tantivy has them."""
+
+_BOILERPLATE_PARTS = 10
+_FEW = 500
+"""Up to so many paths are named in a query; more are sifted from its hits."""
+
+
+class Found(NamedTuple):
+    path: str
+    id: int
+    """Of the part."""
+    score: float
+
+
+class IndexReader:
+    """Reads the committed shards and the changes since. Use it before the caller next waits.
+
+    A commit takes longer than a write may, so a changed file is scored here until the next one.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        paths: Mapping[int, str],
+        recent: Mapping[str, Placed],
+        on_damage: Callable[[], None],
+        *,
+        with_hidden: bool,
+    ) -> None:
+        self._store, self._paths, self._recent, self._on_damage = store, paths, recent, on_damage
+        self.shards = (False, True) if with_hidden else (False,)
+        searchers = filter(None, (store.shards[hidden].searcher() for hidden in self.shards))
+        # Sizes as tantivy reckons them, deleted parts included: `num_docs` leaves those out.
+        self._sizes = [(each, each.doc_freq("marks", EVERY_PART)) for each in searchers]
+        self._documents = [each for each, hidden in recent.values() if hidden in self.shards]
+        self._counts: dict[tuple[Field, str], int] = {}
+        self.size = sum(size for _, size in self._sizes) or len(self._documents)
+
+    def count(self, term: str, field: Field = "text") -> int:
+        """Count the parts that hold a term."""
+        count = self._counts.get((field, term))
+        if count is None:
+            count = 0
+            for searcher, _ in self._sizes:
+                count += searcher.doc_freq(field, term)
+            if not count and self._documents:
+                count = sum(term in fields[field] for fields in self._recent_terms())
+            self._counts[field, term] = count
+        return count
+
+    def idf(self, holders: int) -> float:
+        return _idf(holders, self.size)
+
+    def terms_starting(self, prefix: str, field: Field = "text") -> set[str]:
+        found = {
+            term for each, _ in self._sizes for term, _ in each.terms_with_prefix(field, prefix)
+        }
+        recent = (term for fields in self._recent_terms() for term in fields[field])
+        return found.union(term for term in recent if term.startswith(prefix))
+
+    def is_boilerplate(self, line_hash: int) -> bool:
+        return self.count(str(line_hash), "marks") >= _BOILERPLATE_PARTS
+
+    def top_parts(
+        self, terms: Sequence[Term], scope: Scope, limit: int, required: Sequence[Condition] = ()
+    ) -> list[Found]:
+        """Rank by BM25 the parts that meet the conditions or, with none, hold any of the terms."""
+        found = self._search_recent(terms, scope, required) if self._documents else []
+        # Most questions have a word that is in no name, and this is quicker than asking.
+        if all(self.count(word, field) for field, word, kind in required if kind == "whole"):
+            for searcher, size in self._sizes:
+                query = _narrow(_scoring(terms, searcher, size), required, scope)
+                found += self._search(searcher, query, scope, limit)
+        # Rounded, so that what a boost leaves in the last bits breaks no tie.
+        found.sort(key=lambda hit: (-round(hit.score * 1e4), len(hit.path), hit.path))
+        return found[:limit]
+
+    def parts(self, ids: Collection[int]) -> dict[int, Part]:
+        recent = {id: each.parts[id] for each in self._documents for id in each.parts if id in ids}
+        try:
+            return self._store.parts(ids) | recent
+        except sqlite3.DatabaseError as error:
+            self._on_damage()
+            message = "The search index is damaged, and is being built again. Try again soon."
+            raise VergerError(Code.UNAVAILABLE, message) from error
+
+    def part_ids(self, path: str) -> list[int]:
+        recent = self._recent.get(path)
+        return list(recent.document.parts) if recent else self._store.part_ids(path)
+
+    def _recent_terms(self) -> Iterator[Mapping[str, Collection[str]]]:
+        return (fields for each in self._documents for fields in each.terms.values())
+
+    def _search(self, searcher: Searcher, query: Query, scope: Scope, limit: int) -> list[Found]:
+        asked = limit + len(self._documents) + 4
+        while hits := searcher.search(query, asked, count=False).hits:
+            addresses = [address for _, address in hits]
+            files = cast("list[int]", searcher.fast_field_values("file", addresses))
+            ids = cast("list[int]", searcher.fast_field_values("id", addresses))
+            found = [
+                Found(path, id, score)
+                for (score, _), file, id in zip(hits, files, ids, strict=True)
+                if (path := self._paths.get(file)) and path not in self._recent
+                if scope.holds(path)
+            ]
+            if len(found) >= limit or len(hits) < asked:
+                return found
+            asked *= 8
+        return []
+
+    def _search_recent(
+        self, terms: Sequence[Term], scope: Scope, required: Sequence[Condition]
+    ) -> list[Found]:
+        # Tantivy keeps its mean length in words to itself, so characters stand in.
+        stored = sum(self._store.chars[hidden] for hidden in self.shards)
+        recent = sum(part.chars for each in self._documents for part in each.parts.values())
+        mean_chars = (stored + recent) / (
+            sum(searcher.num_docs for searcher, _ in self._sizes) + len(self._documents)
+        )
+        found = []
+        for document in self._documents:
+            for id, fields in document.terms.items() if scope.holds(document.path) else ():
+                damping = K1 * (1 - B + B * document.parts[id].chars / mean_chars)
+                score = 0.0
+                for forms, idf in terms:
+                    count = sum(share * fields["text"][form] for form, share in forms.items())
+                    score += idf * (K1 + 1) * count / (count + damping)
+                if (score or required) and all(each.is_met_by(fields) for each in required):
+                    found.append(Found(document.path, id, score))
+        return found
+
+
+def _scoring(terms: Sequence[Term], searcher: Searcher, size: int) -> Query:
+    """Build the query that scores the terms by their own weights, not by this shard's."""
+    clauses = []
+    for forms, idf in terms:
+        options = []
+        for form, share in forms.items():
+            if holders := searcher.doc_freq("text", form):
+                query = Query.term_query(SCHEMA, "text", form, "freq")
+                boost = share * idf / _idf(holders, size)
+                # Tantivy skips whole blocks of postings for plain terms.
+                options.append(query if boost == 1 else Query.boost_query(query, boost))
+        if options:
+            either = Query.disjunction_max_query(options, 0.2) if options[1:] else options[0]
+            clauses.append((Occur.Should, either))
+    return Query.boolean_query(clauses)
+
+
+def _narrow(scoring: Query, required: Sequence[Condition], scope: Scope) -> Query:
+    filters = [each.query() for each in required]
+    if scope.among is not None and len(scope.among) <= _FEW:
+        filters.append(Query.term_set_query(SCHEMA, "file", list(map(file_id, scope.among))))
+    if not filters:
+        return scoring
+    musts = [(Occur.Must, Query.const_score_query(each, 0)) for each in filters]
+    return Query.boolean_query([*musts, (Occur.Should if required else Occur.Must, scoring)])
+
+
+def _idf(holders: int, parts: int) -> float:
+    return math.log(1 + (max(parts - holders, 0) + 0.5) / (holders + 0.5))

@@ -1,0 +1,1 @@
+"""What search, recall and related answer."""

@@ -1,0 +1,182 @@
+"""Search: an exact name, then part of a name, then a title, then the ranked text."""
+
+import heapq
+from typing import Literal, NamedTuple
+
+from verger.indexer.search.dates import note_date
+from verger.indexer.search.passages import URL
+from verger.indexer.search.queries import (
+    INSIDE_CHARS,
+    Condition,
+    Scope,
+    all_words,
+    inside_name,
+    typed_so_far,
+)
+from verger.indexer.search.question import Question, is_question
+from verger.indexer.search.ranking.notes import Candidate, rank_notes
+from verger.indexer.search.ranking.standing import newer_first, standing, successors
+from verger.indexer.search.replies.snippets import Snippet, SnippetCutter, nearest_passages
+from verger.indexer.search.replies.tasks import find_tasks
+from verger.indexer.search.words import query_words
+from verger.shared.messages.reads import Hit, Hits
+
+Match = Literal["name", "partial", "title", "body"]
+
+_TIER: dict[Match, int] = {"name": 3, "partial": 2, "title": 1, "body": 0}
+_NO_SNIPPET = Snippet("", "")
+_DEEPER = 200
+_ALIKE = 0.5
+"""Two notes answer alike if their scores differ by less."""
+
+
+class _Result(NamedTuple):
+    path: str
+    match: Match
+    relevance: float = 0
+    snippet: Snippet = _NO_SNIPPET
+
+
+def find_hits(question: Question, limit: int) -> Hits:
+    notice = question.filters.notice
+    if question.filters.task:
+        hits = [
+            _hit(question, _Result(path, "body", 0, Snippet(task.text, task.heading)), 0, due)
+            for path, task, due in find_tasks(question)[:limit]
+        ]
+        return Hits(hits, notice)
+    if not question.text:
+        results = [_Result(path, "body") for path in filtered_notes(question, limit)]
+    else:
+        results = _by_standing(question, _tiers(question, limit), limit)
+        if (
+            results
+            and all(each.match == "body" for each in results)
+            and _looks_like_a_name(question)
+        ):
+            notice = notice or "No note has that name. These are the nearest."
+    # Scores fall in the order of the hits.
+    scores = (_TIER[each.match] + each.relevance / (each.relevance + 10) for each in results)
+    ordered = sorted(scores, reverse=True)
+    return Hits([_hit(question, *each) for each in zip(results, ordered, strict=True)], notice)
+
+
+def filtered_notes(question: Question, limit: int) -> list[str]:
+    """List the notes that pass a query of filters alone: by path, or the last changed first."""
+    filters, catalog = question.filters, question.catalog
+    if not filters.has_filters:
+        return []
+    paths = filter(question.scope.holds, catalog.notes if filters.paths is None else filters.paths)
+
+    def place(path: str) -> tuple[int, float, str]:
+        age = -catalog.entries[path].modified if filters.by_change else 0
+        return 3 if catalog.is_template(path) else standing(question, path), age, path
+
+    return heapq.nsmallest(limit, paths, key=place)
+
+
+def url_conditions(question: Question) -> list[Condition]:
+    """Require the words of the query's URLs, or with none all its words, among a part's URLs."""
+    return all_words("urls", query_words(" ".join(URL.findall(question.text)) or question.text))
+
+
+def _tiers(question: Question, limit: int) -> list[_Result]:
+    results = {path: _Result(path, "name") for path in question.exactly_named()[:limit]}
+    allowed, is_template = question.scope.allowed, question.catalog.is_template
+    scope = Scope(
+        lambda path: path not in results and allowed(path) and not is_template(path),
+        question.scope.among,
+    )
+    words, terms = question.words, list(question.terms.values())
+
+    def add_tier(match: Match, required: list[Condition]) -> None:
+        if len(results) < limit:
+            for path, _, bm25 in question.reader.top_parts(
+                terms, scope, limit - len(results), required
+            ):
+                results.setdefault(path, _Result(path, match, bm25))
+
+    if not words:
+        return list(results.values())
+    add_tier("partial", typed_so_far("names", words))
+    add_tier("title", typed_so_far("title", words))
+    if "://" in question.text:
+        add_tier("body", url_conditions(question))
+    if len(results) < limit:
+        results |= {each.path: each for each in _by_text(question, scope, limit - len(results))}
+    if not results and len(words) == 1 and len(words[0]) in INSIDE_CHARS:
+        add_tier("partial", inside_name(words))
+    if not results:
+        add_tier("body", url_conditions(question))
+    return list(results.values())
+
+
+def _by_text(question: Question, scope: Scope, limit: int) -> list[_Result]:
+    """Rank by text. Notes that match only in boilerplate come last, so look further for others."""
+    cutter = SnippetCutter(question)
+    results = _with_snippets(question, cutter, rank_notes(question, scope, limit)[:limit])
+    is_crowded = len(results) == limit and results[0].snippet.is_boilerplate
+    if is_crowded and any(0 < question.reader.count(stem) < _DEEPER for stem in question.terms):
+        results = _with_snippets(question, cutter, rank_notes(question, scope, _DEEPER)[:_DEEPER])
+    own = [each for each in results if not each.snippet.is_boilerplate]
+    shared = [each._replace(relevance=0) for each in results if each.snippet.is_boilerplate]
+    readable = question.catalog.readable
+    return newer_first(
+        (own + shared)[:limit],
+        lambda each: note_date(readable[each.path]),
+        lambda a, b: abs(a.relevance - b.relevance) < _ALIKE,
+    )
+
+
+def _with_snippets(
+    question: Question, cutter: SnippetCutter, notes: list[Candidate]
+) -> list[_Result]:
+    ids = [note.best_part() or 0 for note in notes]
+    parts = question.reader.parts(ids)
+    by_words = {id: cutter.cut(part) for id, part in parts.items()} if not question.meaning else {}
+    if question.meaning:
+        by_meaning = {id for id, note in zip(ids, notes, strict=True) if note.is_found_by_meaning()}
+        by_words = nearest_passages(question, {id: parts[id] for id in by_meaning & parts.keys()})
+        by_words |= {id: cutter.cut(part) for id, part in parts.items() if id not in by_words}
+    return [
+        _Result(note.path, "body", max(note.score, 0), by_words.get(id) or _NO_SNIPPET)
+        for note, id in zip(notes, ids, strict=True)
+    ]
+
+
+def _by_standing(question: Question, results: list[_Result], limit: int) -> list[_Result]:
+    """Put each retired note's successors ahead of it, and filed notes ahead of all others."""
+    by_path = {each.path: each for each in results}
+    ordered: dict[str, _Result] = {}
+    for result in results:
+        for path in successors(question, result.path):
+            ordered.setdefault(path, by_path.get(path) or _Result(path, "body", result.relevance))
+        ordered.setdefault(result.path, result)
+    return sorted(list(ordered.values())[:limit], key=lambda each: standing(question, each.path))
+
+
+def _looks_like_a_name(question: Question) -> bool:
+    """Tell whether a few words matched only by typo or meaning, so that none is in the vault."""
+    is_short = len(question.text.split()) <= 3 and not is_question(question.text)
+    return is_short and not all(map(question.reader.count, question.terms))
+
+
+def _hit(question: Question, result: _Result, score: float, due: str | None = None) -> Hit:
+    path, match, _, (snippet, heading, _) = result
+    catalog = question.catalog
+    note = catalog.readable[path]
+    return Hit(
+        path,
+        note.name,
+        note.title,
+        note.type,
+        match,
+        round(score, 4),
+        snippet or note.summary or note.title,
+        heading if heading and heading != note.title else None,
+        note.status,
+        note.updated or note_date(note),
+        catalog.marks(path, question.allowed),
+        catalog.entries[path].last_log or None,
+        due,
+    )

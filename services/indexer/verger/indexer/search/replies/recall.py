@@ -1,0 +1,155 @@
+"""Recall: the best passages, packed into a budget."""
+
+from math import log
+
+from verger.indexer.search.dates import leading_date, note_date
+from verger.indexer.search.passages import Passage, passages
+from verger.indexer.search.queries import Scope
+from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.notes import Candidate, rank_notes
+from verger.indexer.search.ranking.passages import PassageRanking, Ranked
+from verger.indexer.search.ranking.standing import newer_first, standing, successors
+from verger.indexer.search.replies.hits import filtered_notes, url_conditions
+from verger.indexer.search.replies.tasks import find_tasks
+from verger.shared.messages.recall import Recalled, RecalledPassage
+from verger.shared.search_text import CHARS_A_TOKEN, RecallText
+
+_FEWEST_PARTS = 20
+_CHARS_A_PART = 500
+_CHARS_A_PASSAGE = 60
+_FAR_BELOW = 6.5
+"""A passage that scores so much less than the best is not worth its tokens."""
+_ALIKE_SCORE, _ALIKE_MEANING = 2.5, 0.15
+
+
+def recall(question: Question, tokens: int) -> Recalled:
+    """Choose passages so that their text, with its headers, fits the budget."""
+    room = tokens * CHARS_A_TOKEN
+    if question.filters.task:
+        offered = [_listed(path, passage, due) for path, passage, due in find_tasks(question)]
+    elif not question.text:
+        offered = _latest_words(question, filtered_notes(question, room // _CHARS_A_PASSAGE + 1))
+    else:
+        offered = _best_passages(question, room)
+    text = RecallText(tokens)
+    chosen = {
+        (each.path, each.passage.line, each.passage.text): described
+        for each in (
+            sorted(offered, key=_worth) if question.text and not question.filters.task else offered
+        )
+        if text.has_room_for(each.passage.text) and text.add(described := _describe(question, each))
+    }
+    notice = question.filters.notice
+    if offered and not chosen:
+        notice = "No passage fits in so few tokens. Ask for more."
+    keys = ((each.path, each.passage.line, each.passage.text) for each in offered)
+    return Recalled([chosen[key] for key in keys if key in chosen], notice)
+
+
+def candidates(question: Question, limit: int) -> list[Candidate]:
+    """List the notes whose passages are ranked. Templates are not among them."""
+    allowed, is_template = question.scope.allowed, question.catalog.is_template
+    scope = Scope(lambda path: allowed(path) and not is_template(path), question.scope.among)
+    notes = rank_notes(question, scope, limit) if question.words else []
+    top = notes[0].score if notes else 0
+    named = [Candidate(path, score=top) for path in question.exactly_named()]
+    if question.words and ("://" in question.text or not notes):
+        found = question.reader.top_parts([], scope, limit, url_conditions(question))
+        named += [Candidate(path, {id: 1}, score=top) for path, id, _ in found]
+    ordered: dict[str, Candidate] = {}
+    for note in named + notes[:limit]:
+        for path in successors(question, note.path):
+            ordered.setdefault(path, Candidate(path, score=note.score))
+        ordered.setdefault(note.path, note)
+    for note in notes:
+        if note.path in ordered:
+            ordered[note.path].parts = ordered[note.path].parts or note.parts
+    return list(ordered.values())
+
+
+def _best_passages(question: Question, room: int) -> list[Ranked]:
+    parts = max(_FEWEST_PARTS, room // _CHARS_A_PART)
+    ranking = PassageRanking(question, candidates(question, parts), parts)
+    ranked = ranking.best(room // _CHARS_A_PASSAGE + 20, _FAR_BELOW)
+    ranked = _without_boilerplate(question, ranked)
+    readable = question.catalog.readable
+    ranked = newer_first(
+        ranked, lambda each: each.date or note_date(readable[each.path]), _answer_alike
+    )
+    scores = sorted((each.score for each in ranked), reverse=True)
+    ordered = _by_standing(question, ranked)
+    return [each._replace(score=score) for each, score in zip(ordered, scores, strict=True)]
+
+
+def _without_boilerplate(question: Question, ranked: list[Ranked]) -> list[Ranked]:
+    """Drop the lines that many notes share, unless they answer what nothing else does."""
+    shared = [question.reader.is_boilerplate(each.passage.line_hash) for each in ranked]
+    own = [each for each, is_shared in zip(ranked, shared, strict=True) if not is_shared]
+    answered = 0
+    for each in own:
+        answered |= each.matched
+    return [
+        each
+        for each, is_shared in zip(ranked, shared, strict=True)
+        if not is_shared or each.matched & ~answered or not own
+    ]
+
+
+def _answer_alike(a: Ranked, b: Ranked) -> bool:
+    return (
+        a.matched == b.matched
+        and abs(a.score - b.score) < _ALIKE_SCORE
+        and abs(a.meaning - b.meaning) < _ALIKE_MEANING
+    )
+
+
+def _by_standing(question: Question, ranked: list[Ranked]) -> list[Ranked]:
+    """Put a successor's best passage ahead of a retired note's, and filed notes ahead of others."""
+    best = {each.path: each for each in reversed(ranked)}
+    ahead = {path: [best[p] for p in successors(question, path) if p in best] for path in best}
+    ordered = dict.fromkeys(other for each in ranked for other in (*ahead[each.path], each))
+    standings = {path: standing(question, path) for path in best}
+    return sorted(ordered, key=lambda each: standings[each.path])
+
+
+def _worth(each: Ranked) -> float:
+    """Order passages for packing: of two that are as likely to answer, the shorter goes first."""
+    return log(len(each.passage.text) + _CHARS_A_PASSAGE) * 0.5 - each.score
+
+
+def _latest_words(question: Question, paths: list[str]) -> list[Ranked]:
+    """Stand for each note with its newest dated passage, or else its first."""
+    listed = []
+    for path in paths:
+        ids = question.reader.part_ids(path)
+        parts = question.reader.parts({*ids[:1], *ids[-1:]})
+        found = [each for id in ids if id in parts for each in passages(parts[id])]
+        note = question.catalog.readable[path]
+        body = [each for each in found if each.line > 2 or not note.body if not each.is_title]
+        dated = [each for each in body if leading_date(each.text)]
+        latest = max(reversed(dated), key=lambda each: leading_date(each.text) or "", default=None)
+        passage = latest or next(iter(body or found), Passage(note.title, 1, ""))
+        listed.append(_listed(path, passage, leading_date(passage.text)))
+    return listed
+
+
+def _listed(path: str, passage: Passage, date: str | None) -> Ranked:
+    return Ranked(path, passage, date, 0, 0, 0)
+
+
+def _describe(question: Question, ranked: Ranked) -> RecalledPassage:
+    path, passage, date, score, _, _ = ranked
+    note = question.catalog.readable[path]
+    return RecalledPassage(
+        path,
+        note.title,
+        passage.heading if passage.heading and passage.heading != note.title else None,
+        passage.line,
+        date or note_date(note),
+        note.status,
+        passage.text,
+        score,
+        question.catalog.marks(path, question.allowed),
+        note_date(note),
+        passage.columns or None,
+    )

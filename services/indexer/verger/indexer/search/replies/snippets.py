@@ -1,0 +1,94 @@
+"""The words of a part that best show why it was found."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verger.indexer.search.parts import Part, heading_at
+from verger.indexer.search.passages import passages, plain_text
+from verger.indexer.search.question import Question
+from verger.indexer.search.words import STEMMED, for_index
+from verger.shared.wording import excerpt
+
+_BEFORE, _AFTER = 60, 140
+_WORD_CHARS = 20
+_TRIES = 6
+_PASSAGE_END = re.compile(r"\n(?![a-z])")
+_PHRASE = re.compile(r"[^\n]{1,120}\S{0,30}")
+
+
+class Snippet(NamedTuple):
+    text: str
+    heading: str
+    is_boilerplate: bool = False
+
+
+class SnippetCutter:
+    """Searches the text for the start of each word, as analysing it would take most of a search."""
+
+    def __init__(self, question: Question) -> None:
+        self._reader = question.reader
+        terms = sorted(question.terms.values(), key=lambda term: -term.idf)
+        self._forms = [form for term in terms for form in term.forms if self._reader.count(form)]
+        # `ferry` and its stem `ferri` share what `ferries` starts with too.
+        self._needles = [*map(str.lower, question.phrases)] + [
+            form[:-1] if form[-1] in "ie" and len(form) > 3 else form for form in self._forms
+        ]
+
+    def cut(self, part: Part) -> Snippet | None:
+        """Give None if the words are only in the note's names or title."""
+        text = f"{part.text}\n{part.properties}"
+        found = None
+        for at, _ in zip(self._places(text), range(_TRIES), strict=False):
+            start = text.rfind("\n", 0, at) + 1
+            end = text.find("\n", at)
+            line = text[start : end if end >= 0 else None]
+            if self._reader.is_boilerplate(zlib.crc32(line.strip().encode())):
+                found = Snippet("", "", is_boilerplate=True)
+            elif start > len(part.text):
+                return Snippet(plain_text(line.partition(": ")[2][: _BEFORE + _AFTER]), "")
+            elif not line.startswith("# "):
+                return around(part, start, at)
+        return found
+
+    def _places(self, text: str) -> Iterator[int]:
+        lowered = text.lower()
+        for needle in self._needles if len(lowered) == len(text) else ():
+            at = lowered.find(needle)
+            while at >= 0:
+                if not (needle.isascii() and lowered[at - 1 : at].isalnum() and text[at].islower()):
+                    yield at
+                    at = lowered.find("\n", at) % (len(text) + 1)
+                at = lowered.find(needle, at + 1)
+        # Slower, for a word that the note spells with accents.
+        for phrase in () if text.isascii() else _PHRASE.finditer(text):
+            words = () if phrase[0].isascii() else STEMMED.analyze(for_index(phrase[0]))
+            if not set(words).isdisjoint(self._forms):
+                yield phrase.start()
+
+
+def around(part: Part, line_start: int, at: int) -> Snippet:
+    """Cut the words around an offset, which is in the line that starts at `line_start`."""
+    text, start, end = part.text, line_start, at + _AFTER
+    if at - start > _BEFORE:
+        start = text.find(" ", at - _BEFORE, at) + 1 or at - _BEFORE
+    # It ends with its passage, unless that is a heading.
+    passage_end = _PASSAGE_END.search(text, at, end) if text[line_start] != "#" else None
+    words = plain_text(text[start : passage_end.start() if passage_end else end])
+    if end < len(text) and not passage_end:
+        # The last word is cut short, but in an unspaced script it may be the whole snippet.
+        kept, _, last = words.rpartition(" ")
+        words = f"{kept if kept and len(last) < _WORD_CHARS else words}…"
+    return Snippet(f"…{words}" if start > line_start else words, heading_at(part, at))
+
+
+def nearest_passages(question: Question, parts: dict[int, Part]) -> dict[int, Snippet | None]:
+    """Show the start of each part's passage that is nearest in meaning."""
+    assert question.meaning
+    snippets: dict[int, Snippet | None] = {}
+    for id, places in question.meaning.nearest_places(list(parts)).items():
+        found = passages(parts[id])
+        if best := next((found[place] for place in places if not found[place].is_title), None):
+            snippets[id] = Snippet(excerpt(plain_text(best.text), _BEFORE + _AFTER), best.heading)
+    return snippets

@@ -1,0 +1,198 @@
+"""The indexed terms that a query's word stands for: other endings, other spellings and typos.
+
+The index stems Latin words as English. For other languages a word is widened here instead, to the
+indexed terms with the same stem, so that no note's language has to be guessed.
+"""
+
+import os
+import re
+from collections import Counter
+from functools import cache, lru_cache
+
+from tantivy import Filter, TextAnalyzer
+
+from verger.indexer.search.queries import Term
+from verger.indexer.search.reader import IndexReader
+from verger.indexer.search.words import (
+    PLAIN,
+    STEMMED,
+    STOP_WORDS,
+    analyzer,
+    query_words,
+    stemmer,
+)
+
+# Each language with two words that its texts are full of, as they are indexed.
+_LANGUAGES = {
+    "danish": ("og", "af"),
+    "dutch": ("het", "een"),
+    "finnish": ("ja", "etta"),
+    "french": ("du", "et"),
+    "german": ("und", "der"),
+    "hungarian": ("az", "egi"),
+    "italian": ("di", "che"),
+    "norwegian": ("og", "av"),
+    "portuguese": ("que", "uma"),
+    "romanian": ("si", "cu"),
+    "spanish": ("que", "el"),
+    "swedish": ("och", "att"),
+    "turkish": ("bir", "bu"),
+}
+_WITHOUT_STOP_WORDS = ("romanian", "turkish")
+_LANGUAGE_SHARE = 0.01
+_WORD = re.compile(r"[^\W\d_]+")
+_WRITTEN = analyzer()
+_TAMIL = re.compile("[\u0b80-\u0bff]+")
+_DIGRAPH = re.compile("(?<=[aou])e|(?<=a)a")
+_AS_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
+_VARIANT_SHARE = 0.8
+_MOST_VARIANTS = 10
+_MOST_WORDS = 64
+_TYPO_CHARS = range(5, 30)
+_MOST_TYPOS = 3
+
+
+def foreign_stop_words(text: str) -> set[str]:
+    """Find the stop words of the text's language, if that is plainly not English."""
+    words = set(_WRITTEN.analyze(text))
+    votes = Counter(language for word in words - STOP_WORDS for language in _stops_in(word))
+    for language, count in sorted(votes.items(), key=lambda vote: (-vote[1], vote[0]))[:1]:
+        stops = {word for word in words if language in _stops_in(word)}
+        if (count > 1 or words & STOP_WORDS & stops) and len(stops) > len(words & STOP_WORDS):
+            return stops
+    return set()
+
+
+def is_foreign(text: str) -> bool:
+    """Tell whether a text is plainly in another language than English. Names do not count."""
+    if text.isascii():
+        return bool(foreign_stop_words(text))
+    words = _WORD.findall(text)
+    accented = sum(not (word.isascii() or word[0].isupper()) for word in words)
+    english = sum(word.lower() in STOP_WORDS for word in words)
+    return accented > english or not any(map(str.isascii, words)) or bool(foreign_stop_words(text))
+
+
+def query_terms(reader: IndexReader, text: str, *, exact: bool = False) -> dict[str, Term]:
+    """Weigh the words of a query that rank, by their stems. `exact` leaves typos as they are."""
+    words = query_words(text)
+    foreign = is_foreign(text)
+    stops = set(query_words(" ".join(foreign_stop_words(text)))) if foreign else STOP_WORDS
+    ranking = ([word for word in words if word not in stops] or words)[:_MOST_WORDS]
+    is_english = not foreign and len(ranking) < len(words)
+    languages = [] if is_english else _languages_of(reader)
+    written = {} if text.isascii() else _as_written(text)
+    terms: dict[str, Term] = {}
+    typos = 0
+    for word in ranking:
+        stem = STEMMED.analyze(word)[0]
+        is_known = bool(reader.count(stem))
+        others: set[str] = set()
+        if _TAMIL.fullmatch(word):
+            others = _inflections(reader, written.get(word, word), ["tamil"], loosely=True)
+        elif word.isascii() and word.isalpha():
+            spelled = written.get(word, word)
+            others = _spellings(reader, spelled) if len(word) > 5 or not is_known else set()
+            if languages:
+                others |= _inflections(reader, spelled, languages, loosely=True)
+            if not (is_known or others or is_english):
+                others = _inflections(reader, spelled, list(_LANGUAGES), loosely=False)
+        if not (is_known or others or exact) and typos < _MOST_TYPOS:
+            typos += 1
+            others = _corrections(reader, word, stem)
+        terms[stem] = _term(reader, stem, others - {stem})
+    return terms
+
+
+def _term(reader: IndexReader, stem: str, others: set[str]) -> Term:
+    if not others:
+        return Term({stem: 1}, reader.idf(reader.count(stem)))
+    commonest = sorted(others, key=lambda term: (-reader.count(term), term))[:_MOST_VARIANTS]
+    forms = {stem: 1.0} | dict.fromkeys(commonest, _VARIANT_SHARE)
+    counts = list(map(reader.count, forms))
+    # Some parts hold several of the forms.
+    return Term(forms, reader.idf((max(counts) + min(sum(counts), reader.size)) // 2))
+
+
+def _as_written(text: str) -> dict[str, str]:
+    """Map each word as it is indexed to the same with its accents, which stemmers need."""
+    return {folded: word for word in _WRITTEN.analyze(text) for folded in query_words(word)[:1]}
+
+
+def _languages_of(reader: IndexReader) -> list[str]:
+    least = max(1, reader.size * _LANGUAGE_SHARE)
+    return [
+        language
+        for language, (one, other) in _LANGUAGES.items()
+        if reader.count(one) >= least and reader.count(other) >= least
+    ]
+
+
+def _spellings(reader: IndexReader, word: str) -> set[str]:
+    """Find `Müller` for `Mueller`, and the other way round."""
+    other = _DIGRAPH.sub("", word) if word.isascii() else word.translate(_AS_DIGRAPHS)
+    return set(filter(reader.count, STEMMED.analyze(other))) if other != word else set()
+
+
+def _inflections(
+    reader: IndexReader, word: str, languages: list[str], *, loosely: bool
+) -> set[str]:
+    """Find the terms with the word's stem. `loosely` also takes those that only start with it."""
+    by_stem: dict[str, list[str]] = {}
+    for language in languages:
+        for stem in query_words(" ".join(stemmer(language).analyze(word))):
+            by_stem.setdefault(stem, []).append(language)
+    found: set[str] = set()
+    for stem, its_languages in by_stem.items():
+        if len(stem) >= 3:
+            found.update(filter(reader.count, STEMMED.analyze(stem)))
+            found.update(
+                term
+                for term in reader.terms_starting(stem)
+                if len(term) <= len(stem) + 8
+                if (loosely and len(stem) >= 5) or _has_stem(term, stem, its_languages)
+            )
+    return found
+
+
+def _has_stem(term: str, stem: str, languages: list[str]) -> bool:
+    # The index has lost the accents on which Turkish endings depend.
+    spellings = (term, term.replace("i", "\u0131")) if "turkish" in languages else (term,)
+    stemmed = (stemmer(each).analyze(word) for each in languages for word in spellings)
+    return any(PLAIN.analyze(" ".join(each)) == [stem] for each in stemmed)
+
+
+def _corrections(reader: IndexReader, word: str, stem: str) -> set[str]:
+    """Find the terms that are one slip away. The first letter must be right, or swapped."""
+    if len(word) not in _TYPO_CHARS or not word.isalpha():
+        return set()
+    starts = {word[:2], word[0] + word[2], word[1::-1]}
+    nearby = set().union(*map(reader.terms_starting, starts))
+    nearby |= reader.terms_starting(word[0], "names") if reader.size < 20_000 else set()
+    return {
+        STEMMED.analyze(term)[0] if not reader.count(term) else term
+        for term in nearby
+        if -2 < len(term) - len(stem) < 4 and len(term) > 3
+        if _is_one_slip_from(term, stem) or _is_one_slip_from(term, word)
+    }
+
+
+def _is_one_slip_from(a: str, b: str) -> bool:
+    """Tell whether one letter was added, dropped or changed, or two were swapped."""
+    if a[-1] != b[-1] and a[:3] != b[:3]:
+        return False
+    same = len(os.path.commonprefix((a, b)))  # noqa: RUF071
+    a, b = a[same:], b[same:]
+    return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+
+
+@cache
+def _stop_word_filters() -> dict[str, TextAnalyzer]:
+    languages = (each for each in _LANGUAGES if each not in _WITHOUT_STOP_WORDS)
+    return {each: analyzer(Filter.stopword(each)) for each in languages}
+
+
+@lru_cache(maxsize=4096)
+def _stops_in(word: str) -> tuple[str, ...]:
+    """List the languages in which this is a stop word."""
+    return tuple(name for name, each in _stop_word_filters().items() if not each.analyze(word))
