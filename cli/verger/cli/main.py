@@ -18,6 +18,7 @@ COMMANDS = {
     "init": "project",
     "status": "project",
     "search": "search",
+    "recall": "search",
     "note": "notes",
     "attachment": "attachments",
     "inbox": "inbox",

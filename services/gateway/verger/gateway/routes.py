@@ -17,6 +17,7 @@ from verger.shared.messages import (
     history,
     manage,
     reads,
+    recall,
     runs,
     sync,
     vaults,
@@ -55,6 +56,8 @@ ROUTES = (
     Route("PUT", f"{V}/note", writes.SaveNote, query=("path",)),
     Route("DELETE", f"{V}/note", writes.DeleteNote, query=("path",)),
     Route("GET", f"{V}/search", reads.Search),
+    Route("GET", f"{V}/recall", recall.Recall),
+    Route("GET", f"{V}/related", recall.GetRelated),
     Route("GET", f"{V}/resolve", reads.ResolveName),
     # Agents
     *agents.ROUTES,
