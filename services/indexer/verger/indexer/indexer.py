@@ -12,6 +12,7 @@ from verger.indexer.disk.watcher import WatchThreads
 from verger.indexer.search.meaning.embedder import Embedder
 from verger.indexer.search.meaning.vectors import VaultVectors
 from verger.indexer.vault import IndexedVault
+from verger.shared import waiting_edits
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.heap import release_memory
@@ -72,6 +73,7 @@ class Indexer:
             except VergerError as error:
                 self.problem = error.message
                 raise
+            edits = await asyncio.to_thread(waiting_edits.load_all, self.settings)
             self.registry, self.problem = registry, None
             mounts = {mount.uid: mount for mount in registry.mounts.values()}
             for uid in self.vaults.keys() - mounts.keys():
@@ -80,6 +82,7 @@ class Indexer:
                 self._runs[uid] = self._tasks.spawn(self._delete_cache(uid, self._runs[uid]))
             for mount in mounts.values():
                 self._follow(mount)
+                self.vaults[mount.uid].catalog.waiting_edits = edits.get(mount.uid, {})
 
     def on_event(self, event: AnyEvent) -> None:
         if event.type.startswith("vault.") and event.type != "vault.committed":
