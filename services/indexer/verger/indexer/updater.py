@@ -10,6 +10,8 @@ from verger.indexer.catalog.cache import load_catalog, save_catalog
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.disk.entries import Entry, ReadSettings, read_entries
 from verger.indexer.disk.walk import UNSURE, Listing, walk
+from verger.indexer.extraction.cache import ExtractCache
+from verger.indexer.extraction.extractor import Extractor
 from verger.indexer.search.documents import Document
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.meaning.vectors import VaultVectors
@@ -48,6 +50,7 @@ class IndexUpdater:
         self.root = Path(mount.path)
         self.catalog = Catalog(Rules(Schema(mount.id), None))
         self.text = FullTextIndex(self.catalog, vectors)
+        self.extractor = Extractor(self.root, self.catalog.entries)
         self.progress = Progress(0, 0)
         self._report = report
         self._lock = asyncio.Lock()
@@ -64,6 +67,7 @@ class IndexUpdater:
         """Start from the caches in this folder, if there are any."""
         if cache:
             self._cache_file = cache / "catalog"
+            self.extractor.cache = ExtractCache(cache / "extracts")
             # No request touches the catalog's tables before the first scan has ended.
             await asyncio.to_thread(load_catalog, self._cache_file, self.catalog)
         searchable = await self.text.open(cache and cache / "search")
@@ -130,6 +134,7 @@ class IndexUpdater:
             self._freeze_while_building()
             await asyncio.sleep(0)
         await self.text.catch_up()
+        self.extractor.wake()
         if self._unreported:
             self.catalog.bump_version()
             self._report(self._unreported)
@@ -171,7 +176,8 @@ class IndexUpdater:
     def _read(self, paths: list[str]) -> tuple[Rules | None, list[Document]]:
         catalog = self.catalog
         room, settings = limits.NOTES_PER_VAULT - len(catalog.notes), ReadSettings.of(catalog.rules)
-        readings = list(read_entries(self.root, paths, catalog.notes, room, settings))
+        found = read_entries(self.root, paths, catalog.notes, room, settings)
+        readings = list(map(self.extractor.complete, found))
         rules = None
         # Checked after the reading: files that went with their mount were not deleted.
         if VAULT_JSON in paths or not all(each.entry and each.entry.note for each in readings):

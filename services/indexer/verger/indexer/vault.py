@@ -14,6 +14,7 @@ from verger.indexer.change_events import ChangeEvents
 from verger.indexer.disk.entries import Content, no_such_note, read_content
 from verger.indexer.disk.walk import UNSURE, current_stamps
 from verger.indexer.disk.watcher import Watcher, WatchThreads
+from verger.indexer.extraction.extractor import is_document
 from verger.indexer.search.meaning.vectors import VaultVectors
 from verger.indexer.updater import IndexUpdater
 from verger.shared.bus import Bus
@@ -132,6 +133,11 @@ class IndexedVault:
 
     async def read(self, path: str) -> tuple[str, Content]:
         """Read a note from the disk, reindexing it if it has changed. Also returns its path."""
+        if is_document(path):
+            try:
+                return path, await asyncio.to_thread(self.updater.extractor.read, path)
+            finally:
+                self.updater.extractor.wake()
         try:
             content = await asyncio.to_thread(read_content, self.root, path)
         except VergerError as error:
@@ -186,6 +192,7 @@ class IndexedVault:
                 group.create_task(self._keep_rescanning())
                 await self._scanned.wait()
                 group.create_task(self._keep_reindexing())
+                group.create_task(self.updater.extractor.run(self.refresh))
                 group.create_task(self.updater.text.keep_committing())
                 group.create_task(self.updater.text.keep_embedding())
         except Exception:
