@@ -13,6 +13,8 @@ from verger.gateway.routes import ROUTES
 
 # Sync settings could name a remote host, a stream never ends, and capture wants a model.
 LEFT_OUT = {"updateVaultPost", "updateVaultPatch", "syncVault", "followEvents", "capture"}
+# A generated client id could name a host to fetch from.
+LEFT_OUT |= {"getConsentQuestion", "answerConsent"}
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
 
 

@@ -96,7 +96,7 @@ class Client:
             try:
                 return msgspec.json.decode(response.read() or b"{}", type=type_)
             except msgspec.DecodeError as error:
-                raise self._stranger(str(error)) from error
+                raise self._not_verger(str(error)) from error
 
     @contextmanager
     def open(
@@ -149,7 +149,7 @@ class Client:
         try:
             error = VergerError.from_body(msgspec.json.decode(response.read(), type=dict))
         except (msgspec.DecodeError, KeyError, ValueError):
-            return self._stranger(f"HTTP {response.status}")
+            return self._not_verger(f"HTTP {response.status}")
         if error.code is Code.UNAUTHORIZED:
             return VergerError(
                 Code.UNAUTHORIZED,
@@ -158,7 +158,7 @@ class Client:
             )
         return error
 
-    def _stranger(self, detail: str) -> VergerError:
+    def _not_verger(self, detail: str) -> VergerError:
         return VergerError(
             Code.UNAVAILABLE,
             f"The reply from {self.url} is not Verger's ({detail}). Check VERGER_URL.",

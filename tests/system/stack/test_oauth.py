@@ -51,6 +51,7 @@ async def test_a_client_connects_recalls_proposes_refreshes_and_is_revoked(serve
             await expect(page.locator("form")).to_contain_text(shown)
         await page.get_by_label("Read and propose" if first else "Read only").check()
         await page.get_by_role("button", name="Allow").click()
+        await page.wait_for_url("http://127.0.0.1:*/**")
 
     async def open_url(url):
         visits.append(asyncio.create_task(consent(url)))

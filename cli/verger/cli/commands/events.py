@@ -1,4 +1,4 @@
-"""Following what happens, as it happens."""
+"""The command that prints events as they happen."""
 
 import itertools
 import json
@@ -29,7 +29,7 @@ def events(vault: str | None, limit: int | None) -> None:
 
 
 def _follow(query: dict[str, str]) -> Iterator[dict[str, Any]]:
-    """Every event. Once it has connected, it outlasts a restart of the server."""
+    """Yield every event. Once connected, it reconnects after a restart of the server."""
     resume: dict[str, str] = {}
     connected = False
     while True:

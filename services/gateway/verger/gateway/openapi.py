@@ -117,6 +117,6 @@ def _parameter(name: str, place: str, schema: _Json, *, required: bool = False) 
 
 
 def _not_null(schema: _Json) -> _Json:
-    """A query cannot spell null: an optional parameter is left out instead."""
+    """Drop null from a schema. A query cannot spell it, and leaves the parameter out instead."""
     options: list[_Json] = schema.get("anyOf", [schema])
     return next(option for option in options if option != {"type": "null"})

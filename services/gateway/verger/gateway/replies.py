@@ -24,7 +24,7 @@ _decode_tagged = msgspec.json.Decoder(_Tagged).decode
 
 
 def json_response(reply: object, status: int = 200) -> web.Response:
-    """Bytes are taken to be JSON already."""
+    """Encode a reply as JSON. Bytes are taken to be JSON already."""
     body = reply if isinstance(reply, bytes) else msgspec.json.encode(reply)
     return web.Response(status=status, body=body, content_type=JSON)
 
@@ -35,7 +35,7 @@ def tagged_response(reply: bytes) -> web.Response:
 
 
 def versioned_response(body: bytes | memoryview | None, etag: str, media: str) -> web.Response:
-    """With no body, the caller's copy is current. It must ask again each time."""
+    """Answer with an ETag, which caches must check each time. No body means 304."""
     headers = {"ETag": etag, "Cache-Control": "private, no-cache"}
     if body is None:
         return web.Response(status=304, headers=headers)
@@ -44,7 +44,7 @@ def versioned_response(body: bytes | memoryview | None, etag: str, media: str) -
 
 
 async def _pieces(body: bytes | memoryview) -> AsyncIterator[bytes]:
-    """Given a large vault's index whole, aiohttp would copy it while every other request waits."""
+    """Split a large body, which aiohttp would otherwise copy whole while other requests wait."""
     for start in range(0, len(body), _PIECE_BYTES):
         yield bytes(body[start : start + _PIECE_BYTES])
         await asyncio.sleep(0)

@@ -1,4 +1,4 @@
-"""What the gateway holds, and what a handler is given."""
+"""The gateway's state, and the context that a handler gets for each request."""
 
 from dataclasses import dataclass, field
 from typing import Any

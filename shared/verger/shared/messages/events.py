@@ -1,4 +1,4 @@
-"""What has happened. No event holds a note's text."""
+"""The events that services publish. None holds a note's text."""
 
 from typing import Literal
 from uuid import uuid4

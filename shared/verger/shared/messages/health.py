@@ -1,4 +1,4 @@
-"""How each service is doing."""
+"""The requests for each service's readiness and metrics."""
 
 from typing import Literal
 

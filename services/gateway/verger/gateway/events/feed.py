@@ -27,7 +27,7 @@ def frame(event: Event, id: str) -> bytes:
 
 
 class Feed:
-    """A stream keeps only its position here, so a slow one costs no memory: it falls behind."""
+    """The newest events. A stream keeps only a position, so a slow one costs no memory."""
 
     def __init__(self) -> None:
         self.end = 0

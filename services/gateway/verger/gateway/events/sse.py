@@ -33,17 +33,17 @@ class FollowEvents(Request[bytes]):
 async def follow_events(context: RequestContext, request: FollowEvents) -> web.StreamResponse:
     gateway, http = context.gateway, context.http
 
-    def may_go_on() -> bool:
+    def is_allowed() -> bool:
         return http.transport is not None and is_still_valid(gateway, http, context.caller)
 
     cursor = _Cursor(context, request.vault)
     response = web.StreamResponse(headers={"Content-Type": EVENT_STREAM, "X-Accel-Buffering": "no"})
     with suppress(TimeoutError, ConnectionError):
-        async with gateway.streams.hold(may_go_on):
+        async with gateway.streams.hold(is_allowed):
             await cursor.open()
             await response.prepare(http)
             async for frames in cursor.frames():
-                if not may_go_on():
+                if not is_allowed():
                     break
                 async with asyncio.timeout(STALLED_SECONDS):
                     await response.write(frames)

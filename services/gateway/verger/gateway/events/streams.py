@@ -1,4 +1,4 @@
-"""The open event streams: how many there may be, and how each is ended from outside."""
+"""The open event streams: counting them, and ending those whose token or client has gone."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -17,23 +17,23 @@ class Streams:
         return len(self._open)
 
     @asynccontextmanager
-    async def hold(self, may_go_on: Callable[[], bool]) -> AsyncIterator[None]:
-        """Take a place. The block raises TimeoutError, wherever it waits, when it is ended."""
+    async def hold(self, is_allowed: Callable[[], bool]) -> AsyncIterator[None]:
+        """Count a stream as open. If it is ended from outside, the block raises TimeoutError."""
         if self.count() >= limits.EVENT_STREAMS:
             raise VergerError(
                 Code.LIMIT_REACHED,
                 f"{limits.EVENT_STREAMS} event streams are open. Close one, or subscribe on NATS.",
             )
         async with asyncio.timeout(None) as scope:
-            self._open[scope] = may_go_on
+            self._open[scope] = is_allowed
             try:
                 yield
             finally:
                 self._open.pop(scope, None)
 
     def recheck(self) -> None:
-        """End the streams whose client has gone, or is no longer let in."""
-        self._end([scope for scope, may_go_on in self._open.items() if not may_go_on()])
+        """End the streams whose client has gone, or whose token is no longer valid."""
+        self._end([scope for scope, is_allowed in self._open.items() if not is_allowed()])
 
     def close(self) -> None:
         self._end(list(self._open))
