@@ -20,7 +20,8 @@ async def read_request(route: Route, http: web.Request) -> Request[Any]:
     # A link to the web app may carry any query: it is the page's own.
     ignored = route.loose_url or (route.method == "GET" and route.public)
     query = {} if ignored else _query(route, http)
-    given = query if route.method == "GET" or route.own_body else await read_object(http)
+    only_query = bool(route.method == "GET" or route.own_body)
+    given = query if only_query else await read_object(http)
     fixed = {**query, **http.match_info}
     for field, header in route.headers.items():
         if header in http.headers:
@@ -31,7 +32,7 @@ async def read_request(route: Route, http: web.Request) -> Request[Any]:
     fields = given | fixed
     try:
         # A query holds only text, which must be read as the numbers and flags that it spells.
-        request: Request[Any] = msgspec.convert(fields, route.request, strict=route.method != "GET")
+        request: Request[Any] = msgspec.convert(fields, route.request, strict=not only_query)
     except msgspec.ValidationError as error:
         raise _invalid(
             f"The request is wrong: {str(error)[:300]}. /api/openapi.json describes its fields."
