@@ -30,7 +30,7 @@ AGENT = {f"POST {V}/tool", f"POST {V}/mcp", f"GET {V}/prompt"}
 READER = {f"GET /{path}" for path in ("metrics", "api/events", "api/vaults")} | {
     f"GET {route.path}" for route in ROUTES if route.method == "GET" and route.path.startswith(V)
 }
-READER |= {f"POST {V}/git/git-upload-pack"}
+READER |= {f"POST {V}/git/git-upload-pack", f"POST {V}/render"}
 GUARDED = {f"{route.method} {route.path}": route for route in ROUTES}
 GUARDED = {name: route for name, route in GUARDED.items() if name not in PUBLIC}
 OWNER_ONLY_IN_A_VAULT = {f"POST {V}/{path}" for path in ("ledger/prune", "privacy")}

@@ -32,6 +32,7 @@ _HEADERS = {
     "frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
 }
+_REFUSED = {"400": {"description": "The page, naming the fault.", "content": {"text/html": {}}}}
 
 
 class ShowConsentPage(Request[bytes]):
@@ -158,7 +159,9 @@ async def _client(context: RequestContext, id: str) -> ClientMetadata:
 
 
 ROUTES = (
-    Route("GET", "/oauth/authorize", ShowConsentPage, show_page, media="text/html"),
+    Route(
+        "GET", "/oauth/authorize", ShowConsentPage, show_page, media="text/html", responses=_REFUSED
+    ),
     Route("GET", "/api/oauth/consent", GetConsentQuestion, get_question),
     Route("POST", "/api/oauth/consent", AnswerConsent, answer),
 )
