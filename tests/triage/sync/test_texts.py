@@ -1,6 +1,6 @@
 """Merging two versions of one note."""
 
-from datetime import date
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
@@ -30,7 +30,7 @@ def merge(tmp_path):
 
 def appended(text, *days, by="a"):
     for day in days:
-        text = append_entry(text, "Log", f"Day {day}", by, date(2021, 1, day)).text
+        text = append_entry(text, "Log", f"Day {day}", by, datetime(2021, 1, day, tzinfo=UTC)).text
     return text
 
 

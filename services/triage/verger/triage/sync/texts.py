@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from verger.shared.errors import VergerError
 from verger.shared.notes import frontmatter, log
+from verger.shared.notes.log_section import find_section
 from verger.shared.notes.markdown import decode_note, splice
 from verger.triage.git.program import Git
 from verger.triage.git.trees import merge_lines
@@ -72,7 +73,7 @@ def _with_same_date(base: str, one: str, other: str) -> Sequence[str]:
 
 def _split(text: str, base: str, section: str) -> tuple[str, list[str]]:
     """The text without the bullets that were appended since `base`, and those bullets."""
-    found, known = log.find_section(text, section), set(log.entries(base, section))
+    found, known = find_section(text, section), set(log.entries(base, section))
     newest_first = reversed(log.entries(text, section))
     added = list(takewhile(lambda bullet: bullet not in known, newest_first))[::-1]
     if not (found and added):
@@ -80,7 +81,7 @@ def _split(text: str, base: str, section: str) -> tuple[str, list[str]]:
     rest = splice(text, ((item.start, item.end, "") for item in found.items[-len(added) :]))
     if not rest[found.heading.end :].strip():
         # The first bullet brings a blank line, and the heading too if there was none.
-        had_heading = log.find_section(base, section) is not None
+        had_heading = find_section(base, section) is not None
         rest = rest[: found.heading.end if had_heading else found.heading.start]
         rest = rest.rstrip("\r\n") + base[len(base.rstrip("\r\n")) :]
     return rest, added
