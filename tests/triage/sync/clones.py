@@ -40,6 +40,11 @@ async def set_channel(vault, **channels):
     assert (await vault.server.post("/api/vaults/update", id=vault.id, **channels))["ok"]
 
 
+def holders(side, text):
+    """The paths of the files that hold a text."""
+    return sorted(path for path, content in side.snapshot().items() if text.encode() in content)
+
+
 def assert_sound(vault):
     """The folder, the index and the branch agree, so no later commit holds a surprise."""
     assert vault.git("status", "--porcelain") == ""
@@ -77,13 +82,17 @@ class Clone:
     async def commit(self, files=None):
         await asyncio.to_thread(write_files, self.root, files or {})
         await self.git("add", "--all", "--force")
-        await self.git("commit", "--message", "edit")
+        await self.git("commit", "--allow-empty", "--message", "edit")
 
-    async def push(self, files=None):
+    async def push(self, files=None, ref="HEAD"):
         await self.commit(files)
-        status, told = await self.attempt("push", "origin", "HEAD")
+        status, told = await self.attempt("push", "origin", ref)
         assert status == 0, told
         return told
+
+    async def submit(self, files=None):
+        """Push as the manual says to, which leaves any merge to the server."""
+        return await self.push(files, "HEAD:refs/for/main")
 
     async def pull(self):
         await self.git("pull", "--ff-only")

@@ -18,5 +18,7 @@ async def laptop(vault, tmp_path):
 @pytest.fixture
 async def other_server(tmp_path):
     (tmp_path / "other").mkdir()
-    async with in_process(make_settings(tmp_path / "other", token="the-other-token")) as server:
+    async with in_process(
+        make_settings(tmp_path / "other", token="token-of-the-other-server")
+    ) as server:
         yield server

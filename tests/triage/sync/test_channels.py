@@ -341,3 +341,45 @@ async def test_two_channels_are_both_served(vault, twin, laptop):
     assert (await sync(vault))["pulled"] == planned["pulled"]
     await laptop.pull()
     assert laptop.snapshot() == vault.snapshot() == twin.snapshot()
+
+
+async def test_a_remote_that_is_set_syncs_every_five_minutes_unless_told_otherwise(
+    server, tmp_path
+):
+    remote = {"vaultGit": {"enabled": True, "remoteUrl": str(tmp_path / "remote.git")}}
+    steps = {
+        "plain": [remote],
+        "told": [remote | {"syncEvery": 0}, remote],
+        "told-first": [{"syncEvery": 0}, remote],
+        "hourly": [{"syncEvery": 3600}, remote],
+    }
+    for id, updates in steps.items():
+        vault = await server.create_vault(id)
+        for update in updates:
+            await set_channel(vault, **update)
+    timers = {each["id"]: each["syncEvery"] for each in (await server.get("/api/vaults")).json}
+    assert timers == {"plain": 300, "told": 0, "told-first": 0, "hourly": 3600}
+
+
+async def test_a_sync_that_pulls_nothing_is_in_the_activity(vault, laptop):
+    await sync(vault, dryRun=True)
+    await vault.save(ADA, TUGS)
+    await sync(vault)
+    await sync(vault, "pull")
+    entries = (await vault.get("/activity"))["entries"][:3]
+    assert [(each["operation"], each.get("detail")) for each in entries] == [
+        ("pull", "nothing to pull"),
+        ("pull", "nothing to pull, sent 1 file"),
+        ("save", None),
+    ]
+
+
+async def test_the_timer_does_not_push_back_what_was_purged_from_the_remote(vault, laptop, bare):
+    await laptop.push({"password.md": "Oops.\n"})
+    await sync(vault)
+    await laptop.git("push", "--force", "origin", "HEAD~:main")
+    purged = git(bare, "rev-parse", "main")
+    await set_channel(vault, syncEvery=1)
+    await eventually(lambda: any(event.type == "sync.failed" for event in vault.server.events))
+    assert "rewritten" in str((await vault.get("/doctor")).json)
+    assert git(bare, "rev-parse", "main") == purged

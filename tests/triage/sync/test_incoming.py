@@ -1,12 +1,14 @@
 """What incoming commits may and may not do to the folder."""
 
 import os
+import random
 import subprocess
 
 import pytest
 
 from tests.support.client import git, write_files
 from tests.triage.sync.clones import ADA, NOTE, assert_sound
+from verger.shared import limits
 from verger.triage.git.repository import Repository
 from verger.triage.sync import incoming
 
@@ -195,3 +197,36 @@ async def test_a_file_under_a_git_filter_refuses_the_push(vault, laptop, rules_a
     assert "'safe/a.md' through a filter" in await laptop.refused("push")
     assert (vault.snapshot(), vault.git("rev-parse", "HEAD")) == before
     assert not ran.exists()
+
+
+async def test_lfs_files_are_left_alone_though_the_server_has_no_lfs(vault, laptop):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 3\n".format
+    vault.write(".gitattributes", "*.md text\n")
+    await laptop.pull()
+    await laptop.push({".gitattributes": "*.pdf filter=lfs -text\n", "a.pdf": pointer("1")})
+    for path in ("a.pdf", "b.pdf"):
+        vault.write(path, "Raw")
+    assert "b.pdf" not in await committed(vault)
+    told = await laptop.submit({"a.pdf": pointer("2"), "note.md": "One.\n"})
+    assert "not checked out on the server: 'a.pdf'" in told
+    assert (vault.read("a.pdf"), vault.read("note.md")) == ("Raw", "One.\n")
+    await committed(vault)
+    assert vault.git("show", "HEAD:a.pdf") == pointer("2").strip()
+
+
+async def test_pushed_attachments_stay_out_of_the_ledger_and_can_be_undone(vault, laptop):
+    chance = random.Random(3)
+    first, second = (
+        {"big.jpg": chance.randbytes(2 * limits.MB), "small.png": chance.randbytes(300 * limits.KB)}
+        for _ in range(2)
+    )
+    await laptop.push(first)
+    await laptop.push(second)
+    state = vault.server.settings.state("triage")
+    stored = b"".join(file.read_bytes() for file in state.rglob("*") if file.is_file())
+    assert not any(
+        content[1000:1064] in stored for each in (first, second) for content in each.values()
+    )
+    latest = (await vault.get("/history", path="big.jpg"))["versions"][0]
+    assert (await vault.post("/undo", id=latest["id"]))["committed"]
+    assert vault.snapshot().items() >= first.items()

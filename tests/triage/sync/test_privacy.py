@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.waiting import eventually
-from tests.triage.sync.clones import ADA, NOTE, assert_sound, set_channel, sync
+from tests.triage.sync.clones import ADA, NOTE, Clone, assert_sound, holders, set_channel, sync
 
 SECRET = NOTE + "- 2020-02-02 — Walrus\n"
 JOURNAL = {"agentForbidden": ["journal"]}
@@ -116,3 +116,80 @@ async def test_an_incoming_gitignore_is_obeyed_as_well_as_the_folders_own(vault,
     await laptop.pull()
     assert "people/bo.md" in laptop.snapshot()
     assert not [path for path in laptop.snapshot() if path.startswith(("orgs/", "mine/"))]
+
+
+PRIVATE = NOTE.replace("source: me", "source: me\nprivate: true")
+
+
+async def test_a_private_mark_outlives_the_version_that_loses_a_conflict(vault, laptop):
+    vault.write(ADA, PRIVATE + "- 2020-02-02 — Walrus\n")
+    await laptop.submit({ADA: NOTE.replace("source: me", "source: you")})
+    assert "source: you\nprivate: true\n" in vault.read(ADA)
+    assert (await vault.get("/inbox"))["proposals"] == []
+    await assert_hidden(vault)
+
+
+async def test_a_private_mark_is_lifted_unless_the_other_side_has_just_written(vault, laptop):
+    await laptop.push({ADA: PRIVATE})
+    vault.write(ADA, PRIVATE + "- 2020-02-02 — Walrus\n")
+    await laptop.submit({ADA: NOTE})
+    await assert_hidden(vault)
+    await laptop.pull()
+    await laptop.push({ADA: SECRET})
+    assert "Walrus" in (await vault.tool("search", query="walrus"))["text"]
+
+
+async def test_a_folder_is_not_allowed_while_the_other_side_writes_in_it(vault, laptop):
+    vault.write("Diary/today.md", SECRET)
+    await laptop.submit({"vault.json": settings(laptop, agentAllowed=["Diary", "Personal"])})
+    assert json.loads(vault.read("vault.json"))["agentAllowed"] == ["Personal"]
+    await assert_hidden(vault)
+
+
+async def test_a_withdrawn_allowance_outlives_the_settings_that_lose_a_conflict(vault, laptop):
+    await laptop.push(
+        {"vault.json": settings(laptop, agentAllowed=["Diary"]), "Diary/a.md": SECRET}
+    )
+    vault.write("vault.json", settings(vault, agentAllowed=[]))
+    await laptop.submit({"vault.json": settings(laptop, appendSection="Notes")})
+    await assert_hidden(vault)
+
+
+async def test_a_note_that_was_just_forbidden_by_name_is_not_renamed_into_the_open(vault, laptop):
+    await laptop.push({ADA: SECRET})
+    vault.write("vault.json", settings(vault, agentForbidden=[ADA]))
+    await laptop.git("mv", ADA, "people/lovelace.md")
+    await laptop.submit()
+    assert holders(vault, "Walrus") == [ADA]
+    await assert_hidden(vault)
+
+
+async def test_a_line_that_one_side_moved_to_a_hidden_note_does_not_come_back(vault, laptop):
+    text = "# Bo\n\nRows.\nKeeps a Walrus.\n"
+    await laptop.push({"bo.md": text})
+    vault.write("bo.md", "# Bo\n\nRows.\n")
+    vault.write("daily/monday.md", "Keeps a Walrus.\n")
+    assert "Conflict" in await laptop.submit({"bo.md": text.replace("Rows", "Sails")})
+    await assert_hidden(vault)
+
+
+async def test_the_daily_notes_folder_of_a_laptops_obsidian_is_hidden(vault, laptop):
+    await laptop.push(
+        {".obsidian/daily-notes.json": '{"folder": "Days"}', "Days/Monday.md": SECRET}
+    )
+    assert "Days" in fences(vault)
+    await assert_hidden(vault)
+
+
+async def test_an_editor_pushes_notes_and_no_settings(vault, tmp_path):
+    desk = await Clone.of(await vault.as_role("editor", "kim"), tmp_path / "desk")
+    before = vault.read("vault.json")
+    theirs = settings(desk, agentForbidden=["mine"], agentAllowed=["daily"])
+    told = await desk.push({"vault.json": theirs, "a.md": "One.\n", "mine/b.md": SECRET})
+    assert "vault.json was not applied" in told
+    assert holders(vault, "Walrus")[0] in told
+    assert (vault.read("vault.json"), vault.read("a.md")) == (before, "One.\n")
+    assert vault.git("log", "-1", "--format=%an") == "kim"
+    await assert_hidden(vault)
+    await desk.pull()
+    assert desk.snapshot() == vault.snapshot()

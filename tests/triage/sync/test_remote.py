@@ -59,10 +59,10 @@ async def test_a_push_lands_in_the_folder_the_index_the_events_and_the_ledger(va
     assert laptop.snapshot() == vault.snapshot() == before
 
 
-async def test_only_an_owners_fetch_commits_what_is_pending(vault, laptop, tmp_path):
+async def test_any_fetch_gives_the_notes_as_they_are(vault, laptop, tmp_path):
     proposal = await vault.propose("bo")
     reader = await Clone.of(await vault.as_role("reader"), tmp_path / "reader")
-    assert proposal not in reader.snapshot()
+    assert proposal in reader.snapshot()
     await laptop.pull()
     assert laptop.snapshot() == vault.snapshot()
     assert_sound(vault)
@@ -72,7 +72,7 @@ async def test_a_reader_cannot_push_and_an_agent_or_a_stranger_cannot_clone(vaul
     before = vault.snapshot()
     reader, agent = await vault.as_role("reader"), await vault.as_role("agent")
     await laptop.commit({ADA: "Gone.\n"})
-    assert "may only read" in await laptop.refused("push", remote_url(reader), "HEAD")
+    assert "may not change notes" in await laptop.refused("push", remote_url(reader), "HEAD")
     assert "403" in await laptop.refused("ls-remote", remote_url(agent))
     assert "403" in await laptop.refused("push", remote_url(agent), "HEAD")
     assert "Authentication failed" in await laptop.refused("ls-remote", remote_url(vault, "wrong"))

@@ -18,7 +18,11 @@ _id = click.option("--vault", "-v", "--id", "id", help=VAULT_HELP)
 @_name
 @_id
 @click.option("--display-name", help="The name that people see.")
-@click.option("--git-remote", metavar="URL", help="Sync with this git remote; '' stops.")
+@click.option(
+    "--git-remote",
+    metavar="URL",
+    help="Sync with this git remote, by default every 5 minutes; '' stops.",
+)
 @click.option("--git-branch", help="The remote's branch, with --git-remote.")
 @click.option(
     "--hybrid-url", metavar="URL", help="Sync with this vault of another Verger; '' stops."

@@ -6,6 +6,7 @@ from typing import Literal
 from aiohttp import web
 from msgspec import field
 
+from verger.gateway import uploads
 from verger.gateway.inputs import read_bytes
 from verger.gateway.state import RequestContext
 from verger.shared import limits
@@ -23,7 +24,7 @@ from verger.shared.messages.sync import (
 
 
 class DiscoverRefs(Request[bytes]):
-    """Begin a git fetch or push. An owner's fetch first commits what is pending."""
+    """Begin a git fetch or push. A fetch first commits what is pending."""
 
     permission = Permission.READ
 
@@ -47,9 +48,7 @@ async def discover_refs(context: RequestContext, request: DiscoverRefs) -> web.R
     pushing = request.wanted == RECEIVE_PACK
     if pushing:
         authorize(context.call.principal, Permission.WRITE)
-    may_write = context.call.principal.may(Permission.WRITE)
-    # A commit made for a pusher would only put the vault ahead of them, and so refuse their push.
-    refs = await context.ask(ListRefs(request.vault, pushing, may_write and not pushing))
+    refs = await context.ask(ListRefs(request.vault, pushing))
     media = f"application/x-{request.wanted}-advertisement"
     return web.Response(body=refs.data, content_type=media)
 
@@ -69,6 +68,6 @@ async def fetch(context: RequestContext, request: Fetch) -> web.StreamResponse:
 
 
 async def push(context: RequestContext, request: Push) -> web.Response:
-    body = await read_bytes(context.http, limits.PUSH_BYTES, ReceivePack.timeout)
-    report = await context.ask(ReceivePack(request.vault, body))
+    async with uploads.sent(context, request.vault, limits.PUSH_BYTES) as body:
+        report = await context.ask(ReceivePack(request.vault, body))
     return web.Response(body=report.data, content_type=f"application/x-{RECEIVE_PACK}-result")

@@ -49,7 +49,6 @@ class GitBytes(Message):
 
 class ListRefs(ServeGit[GitBytes]):
     pushing: bool
-    commit_first: bool
 
 
 class StartFetch(ServeGit[GitBytes]):
@@ -64,4 +63,5 @@ class ReceivePack(ServeGit[GitBytes]):
     writes = True
     permission = Permission.WRITE
 
-    body: bytes
+    body: str
+    """The name under which triage holds the uploaded body."""

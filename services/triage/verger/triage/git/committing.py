@@ -1,6 +1,6 @@
 """Committing some paths of a vault, while all else in its repository stays as it is."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from verger.shared.paths import folders_above
 from verger.triage.git.ignoring import addable, ignored_and_held, ignored_by_held_rules
@@ -66,25 +66,33 @@ def advance_branch(
         repository.move_branch(commit, reason)
 
 
-def refuse_filtered(
-    repository: Repository, paths: Sequence[str], incoming: ObjectID | None = None
-) -> None:
+def refuse_filtered(repository: Repository, paths: Sequence[str]) -> None:
     """Refuse paths that git would pass through a filter program, since Verger runs none.
 
-    A note that git would encrypt would otherwise be committed in the clear. The attributes of an
-    `incoming` commit count too.
+    A note that git would encrypt would otherwise be committed in the clear.
     """
     with repository.editing_index(paths if len(paths) <= _MANY_PATHS else (), keep=False) as git:
-        filtered = git.filtered(paths)
-    if incoming and repository.git.filters:
+        if filtered := git.filtered(paths):
+            raise _filtered_error(min(filtered))
+
+
+def lfs_paths(repository: Repository, paths: Collection[str], commit: ObjectID) -> set[str]:
+    """Those of a commit's paths that belong to Git LFS. Any other filter is refused."""
+    filtered = repository.git.filtered(paths)
+    if paths:
         with repository.editing_index(keep=False) as git:
-            git("read-tree", incoming.decode())
-            filtered |= git.filtered(paths, "--cached")
-    if filtered:
-        raise NeverCommitsError(
-            f"Git passes '{min(filtered)}' through a filter program, and Verger runs none. "
-            "Commit or merge it by hand."
-        )
+            git("read-tree", commit.decode())
+            filtered |= git.filtered(paths)
+    if others := [path for path, name in filtered.items() if name != "lfs"]:
+        raise _filtered_error(min(others))
+    return set(filtered)
+
+
+def _filtered_error(path: str) -> NeverCommitsError:
+    return NeverCommitsError(
+        f"Git passes '{path}' through a filter program, and Verger runs none. "
+        "Commit or merge it by hand."
+    )
 
 
 def _outside_replaced_folders(repository: Repository, paths: Sequence[str]) -> list[str]:

@@ -52,7 +52,7 @@ def kept_out(root: Path, files: Collection[str]) -> set[str]:
         ignored = ignored_and_held(git) | ignored_by_held_rules(git, held, files)
         # On macOS, git and the disk spell accents in different forms.
         taken = {_nfc(path) for path in {line[2:] for line in listed} - ignored}
-        return {path for path in files if _nfc(path) not in taken} | git.filtered(files)
+        return {path for path in files if _nfc(path) not in taken} | git.filtered(files).keys()
 
 
 def would_keep_out(root: Path, paths: Collection[str]) -> set[str]:
@@ -63,7 +63,7 @@ def would_keep_out(root: Path, paths: Collection[str]) -> set[str]:
         return set()
     with _git_of(root) as git:
         committed = set(split(git("ls-files", "-z"))) - ignored_and_held(git)
-        return (_check_ignore(git, paths, "--no-index") - committed) | git.filtered(paths)
+        return (_check_ignore(git, paths, "--no-index") - committed) | git.filtered(paths).keys()
 
 
 def _check_ignore(git: Git, paths: Iterable[str], *options: str, **env: str) -> set[str]:

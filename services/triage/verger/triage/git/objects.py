@@ -59,6 +59,9 @@ class Objects:
         store.fsync_object_files = True
         self._store = store
 
+    def __contains__(self, id: ObjectID) -> bool:
+        return id in self._store
+
     def read(self, id: ObjectID) -> bytes:
         return self._store.get_raw(id)[1]
 

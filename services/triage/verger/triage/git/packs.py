@@ -9,7 +9,7 @@ from verger.shared.limits import MB
 from verger.triage.git.program import Git, GitError
 
 _LARGEST_PACKED = MB
-_PACK_BYTES = 64 * MB
+_PACK_BYTES = 16 * MB
 # Git's own estimate: one of its 256 folders stands for all, and 6,700 loose objects are too many.
 _SAMPLE, _TOO_MANY_IN_SAMPLE = ".git/objects/17", 27
 

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 from asyncio.subprocess import PIPE, Process
-from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Container, Iterable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from copy import copy
 from pathlib import Path
@@ -25,6 +25,10 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _CONFIG = {
+    # Git would otherwise map whole packs, and load any file under 512 MB in one piece.
+    "core.bigFileThreshold": "8m",
+    "core.packedGitLimit": "32m",
+    "core.packedGitWindowSize": "8m",
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
     "core.fsync": "added",
@@ -33,6 +37,7 @@ _CONFIG = {
     "maintenance.auto": "false",
 }
 _MISSING = "The git program is not installed."
+_NO_VALUE = ("unspecified", "unset", "set")
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
 
 
@@ -50,17 +55,17 @@ class Git:
     def __init__(self, root: Path, control: Path | None = None) -> None:
         self.root = root
         self._places = {"GIT_DIR": str(control or root / ".git"), "GIT_WORK_TREE": str(root)}
-        self.filters: set[str] = set()
+        self._filters: set[str] = set()
         """The names of the configured filter programs, all of which are switched off."""
         listed = split(self("config", "--list", "-z"))
         self.config = {name: value for name, _, value in (x.partition("\n") for x in listed)}
         filters = (name for name in self.config if name.startswith("filter."))
-        self.filters = {name.removeprefix("filter.").rpartition(".")[0] for name in filters}
+        self._filters = {name.removeprefix("filter.").rpartition(".")[0] for name in filters}
 
     def __call__(
         self,
         *arguments: str,
-        input: bytes = b"",
+        input: bytes | IO[bytes] = b"",
         config: Mapping[str, str] | None = None,
         env: Mapping[str, str] | None = None,
         succeeds: Container[int] = (0,),
@@ -69,7 +74,8 @@ class Git:
         try:
             done = subprocess.run(
                 ["git", *arguments],
-                input=input,
+                input=input if isinstance(input, bytes) else None,
+                stdin=None if isinstance(input, bytes) else input,
                 capture_output=True,
                 cwd=self.root,
                 env=self.environment(config) | dict(env or {}),
@@ -100,17 +106,23 @@ class Git:
         lines = joined(f"{file.mode:o} {file.blob.decode()}\t{path}" for path, file in files)
         self("update-index", "-z", "--index-info", input=lines)
 
-    def filtered(self, paths: Iterable[str], *options: str) -> set[str]:
-        """The paths that git would pass through a filter program."""
-        if not self.filters:
-            return set()
-        asked = ("check-attr", *options, "-z", "--stdin", "filter")
-        fields = split(self(*asked, input=joined(paths)))
-        named = zip(fields[::3], fields[2::3], strict=True)
-        return {path for path, name in named if name in self.filters}
+    def filtered(self, paths: Collection[str]) -> dict[str, str]:
+        """The paths that have a `filter` attribute, such as `lfs`, each with its value.
+
+        It counts whether or not that filter is set up here, and in a .gitattributes that is only in
+        the index too.
+        """
+        found: dict[str, str] = {}
+        for source in (("--cached",), ()) if paths else ():
+            fields = split(
+                self("check-attr", *source, "-z", "--stdin", "filter", input=joined(paths))
+            )
+            named = zip(fields[::3], fields[2::3], strict=True)
+            found |= {path: name for path, name in named if name not in _NO_VALUE}
+        return found
 
     def environment(self, config: Mapping[str, str] | None = None) -> dict[str, str]:
-        off = {f"filter.{name}.{k}": v for name in self.filters for k, v in _NO_FILTER.items()}
+        off = {f"filter.{name}.{k}": v for name in self._filters for k, v in _NO_FILTER.items()}
         return environment(off | dict(config or {})) | self._places
 
 

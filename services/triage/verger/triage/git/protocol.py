@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 
 from dulwich.errors import GitProtocolError
@@ -42,7 +41,8 @@ class RefUpdate:
 class PushRequest:
     updates: list[RefUpdate]
     reads_side_band: bool
-    pack: bytes
+    file: Path
+    pack_offset: int
 
 
 def advertise(repository: Repository, *, pushing: bool) -> bytes:
@@ -70,27 +70,33 @@ async def upload_pack(root: Path, env: dict[str, str], body: bytes) -> AsyncGene
     yield b""
 
 
-def parse_push(body: bytes) -> PushRequest:
-    stream, updates, abilities = BytesIO(body), [], b""
-    try:
-        for line in Protocol(stream.read, stream.write).read_pkt_seq():
-            if found := _UPDATE.fullmatch(line):
-                updates.append(RefUpdate(ObjectID(found[1]), ObjectID(found[2]), found[3]))
-                abilities += found[4] or b""
-            elif not line.startswith(b"shallow "):
-                raise GitProtocolError(line)
-    except (GitProtocolError, ValueError) as error:
-        raise VergerError(Code.INVALID, "That is not a git push. Use `git push`.") from error
-    return PushRequest(updates, b"side-band-64k" in abilities.split(), stream.read())
+def parse_push(file: Path) -> PushRequest:
+    """Read the commands at the start of a push's body. Blocks."""
+    updates, abilities = [], b""
+    with file.open("rb") as stream:
+        try:
+            for line in Protocol(stream.read, len).read_pkt_seq():
+                if found := _UPDATE.fullmatch(line):
+                    updates.append(RefUpdate(ObjectID(found[1]), ObjectID(found[2]), found[3]))
+                    abilities += found[4] or b""
+                elif not line.startswith(b"shallow "):
+                    raise GitProtocolError(line)
+        except (GitProtocolError, ValueError) as error:
+            raise VergerError(Code.INVALID, "That is not a git push. Use `git push`.") from error
+        return PushRequest(updates, b"side-band-64k" in abilities.split(), file, stream.tell())
 
 
-def store_pack(repository: Repository, pack: bytes, commit: ObjectID) -> None:
+def store_pack(repository: Repository, push: PushRequest, commit: ObjectID) -> None:
     """Add a pushed pack's objects, and check that the commit is then whole."""
     git = repository.git
-    if int.from_bytes(pack[8:12]) < _LOOSE_OBJECTS:
-        git("unpack-objects", "-q", _STRICT, input=pack)
-    else:
-        git("index-pack", "--stdin", "--fix-thin", _STRICT, input=pack)
+    with push.file.open("rb", buffering=0) as pack:
+        objects = int.from_bytes(os.pread(pack.fileno(), 4, push.pack_offset + 8))
+        pack.seek(push.pack_offset)
+        # Unpacking compresses each object again, which pays only for a few small ones.
+        if objects < _LOOSE_OBJECTS and push.file.stat().st_size < limits.MB:
+            git("unpack-objects", "-q", _STRICT, input=pack)
+        else:
+            git("index-pack", "--stdin", "--fix-thin", _STRICT, input=pack)
     if git("cat-file", "-t", commit.decode()) != b"commit\n":
         raise GitError("Only a commit can be pushed to a branch.")
     git("rev-list", "--objects", "--quiet", commit.decode(), "--not", "--all")

@@ -14,7 +14,7 @@ from dulwich.refs import HEADREF, Ref, check_ref_format
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
 from verger.shared.access import SERVER
-from verger.shared.state_files import fsync_path
+from verger.shared.state_files import fsync_path, save_bytes
 from verger.triage.git import locks
 from verger.triage.git.index_file import IndexFile
 from verger.triage.git.objects import ObjectID, Objects
@@ -134,6 +134,17 @@ class Repository:
         fsync_path(self._branch_lock().parent)
         self.head = commit
 
+    def bookmark(self, name: str) -> ObjectID | None:
+        """A commit that Verger noted earlier, if git still has it. A bookmark keeps none alive."""
+        with suppress(FileNotFoundError):
+            commit = ObjectID((self.common_dir / f"verger-synced-{name}").read_bytes())
+            return commit if commit in self.objects else None
+        return None
+
+    def set_bookmark(self, name: str, commit: ObjectID) -> None:
+        if self.bookmark(name) != commit:
+            save_bytes(self.common_dir / f"verger-synced-{name}", commit)
+
     def _identity(self, actor: str | None = None) -> bytes:
         """`Name <email>` of an actor, or of the committer. Git's `user.name` is the owner's."""
         actor = None if actor == SERVER.name else actor
@@ -178,6 +189,11 @@ def nested_warning(root: Path) -> str | None:
         f"vault is inside the repository at {top}; "
         "triage commits are disabled unless the vault root is a repository toplevel"
     )
+
+
+def read_object(root: Path, id: ObjectID) -> bytes:
+    with Repo(root) as repo:
+        return repo.object_store.get_raw(id)[1]
 
 
 def start_repository(root: Path) -> None:

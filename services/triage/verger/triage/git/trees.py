@@ -1,12 +1,17 @@
 """Commits as flat maps from paths to files: listing, comparing and merging them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from verger.shared.limits import MB
+from verger.triage.git.blobs import open_blob
 from verger.triage.git.objects import GitFile, GitFiles, ObjectID, blob_id
 from verger.triage.git.program import Git, GitError, split
-from verger.triage.git.repository import Repository
+from verger.triage.git.repository import Repository, read_object
+from verger.triage.streamed import Streamed
 
 # Short notes share most of their bytes, so at git's own 50% two of them would pass for one.
 _RENAMED = "--find-renames=90%"
@@ -37,10 +42,19 @@ class Trees:
         found = self.git("merge-base", one.decode(), other.decode(), succeeds=(0, 1))
         return ObjectID(found.strip()) or None
 
-    def total_size(self, files: Iterable[GitFile]) -> int:
-        asked = b"".join(file.blob + b"\n" for file in files)
-        sizes = self.git("cat-file", "--batch-check=%(objectsize)", input=asked)
-        return sum(map(int, sizes.split()))
+    def sizes(self, files: Collection[GitFile]) -> dict[GitFile, int]:
+        stored = [file for file in files if file.blob not in self._drafts]
+        asked = b"".join(file.blob + b"\n" for file in stored)
+        sizes = self.git("cat-file", "--batch-check=%(objectsize)", input=asked) if stored else b""
+        drafts = {file: len(self.read(file)) for file in files if file.blob in self._drafts}
+        return dict(zip(stored, map(int, sizes.split()), strict=True)) | drafts
+
+    def streamed(self, file: GitFile, size: int) -> Streamed:
+        """A file's content, to be read from git whenever it is needed, and never kept."""
+        root, id = self.git.root, file.blob.decode()
+        if size > MB:
+            return Streamed.of_stream(partial(open_blob, root, id), git_blob=id)
+        return Streamed.of_stream(lambda: BytesIO(read_object(root, file.blob)), git_blob=id)
 
     def read(self, file: GitFile) -> bytes:
         draft = self._drafts.get(file.blob)

@@ -4,14 +4,20 @@ import os
 import stat
 from dataclasses import dataclass
 
-from verger.shared.paths import VAULT_JSON
+from verger.shared import limits
+from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.triage.git.objects import GitFile, GitFiles, ObjectID
 from verger.triage.git.repository import Repository
 from verger.triage.git.status import held_paths
 from verger.triage.git.trees import Trees
 from verger.triage.plans import Change
-from verger.triage.sync.merging import TreeMerge, can_check_out
+from verger.triage.streamed import Content
+from verger.triage.sync.merging import TreeMerge
+from verger.triage.sync.moves import text_lines
+from verger.triage.sync.sides import can_check_out
 from verger.triage.writing.view import VaultView
+
+_LARGEST_TEXT = 8 * limits.MB
 
 
 @dataclass(frozen=True)
@@ -36,13 +42,21 @@ class Checkout:
         return sorted(set(self.paths).difference(self.merge.copies))
 
 
-def plan_checkout(repository: Repository, merge: TreeMerge, commit: ObjectID) -> Checkout:
-    """Sort a merge's changes into those for the folder and those for git alone."""
+def plan_checkout(
+    repository: Repository, merge: TreeMerge, commit: ObjectID, lfs: set[str]
+) -> Checkout:
+    """Sort a merge's changes into those for the folder and those for git alone.
+
+    Git holds only pointers to the `lfs` files, which must not replace the files themselves.
+    """
     was_held = held_paths(repository.git) if merge.changes else {}
     replaced = {
         path: file
         for path in merge.changes
-        if (file := merge.before.get(path)) and can_check_out(path, file) and path not in was_held
+        if (file := merge.before.get(path))
+        and can_check_out(path, file)
+        and path not in was_held
+        and path not in lfs
     }
     root = repository.git.root
     # A file that git ignores is neither replaced nor committed.
@@ -50,6 +64,7 @@ def plan_checkout(repository: Repository, merge: TreeMerge, commit: ObjectID) ->
     if ignored:
         # Git is asked last, so that a file which was saved just now does not pass for ignored.
         ignored.difference_update(repository.pending())
+    ignored |= lfs
     paths, held = [], []
     for path, file in merge.changes.items():
         is_wanted = path not in ignored and can_check_out(path, file)
@@ -66,15 +81,27 @@ def file_changes(view: VaultView, trees: Trees, checkout: Checkout) -> list[Chan
     moves = trees.moves(merge.ours, checkout.commit) if paths else {}
     sources = {new: old for old, new in moves.items() if old in paths}
 
+    files = (side.get(path) for path in paths for side in (checkout.replaced, merge.changes))
+    sizes = trees.sizes({file for file in files if file and file.is_plain})
+
+    def content(path: str, file: GitFile) -> Content:
+        """A note's bytes. Any other file stays in git, which spares memory and the ledger."""
+        is_note = is_markdown(path) and sizes[file] <= limits.NOTE_BYTES
+        return trees.read(file) if is_note else trees.streamed(file, sizes[file])
+
     def change(path: str, old: GitFile | None, new: GitFile | None) -> Change:
-        before = trees.read(old) if old else None
+        before = content(path, old) if old else None
         # Git may convert line endings. Any other difference is an edit, which the writer detects.
-        if before and (found := view.read(path)) and found.replace(b"\r\n", b"\n") == before:
-            before = found
+        if old and 0 < sizes[old] <= _LARGEST_TEXT and (found := view.read(path)):
+            is_converted = found != before and found.replace(b"\r\n", b"\n") == before
+            before = found if is_converted else before
         if not (new and new.is_plain):
             return Change(path, before, None)
+        after = content(path, new)
+        # Two blank notes are alike, and yet one is not the other renamed.
+        is_moved = path in sources and (not isinstance(after, bytes) or text_lines(after))
         mode = 0o755 if new.mode & stat.S_IXUSR else None
-        return Change(path, before, trees.read(new), sources.get(path), mode)
+        return Change(path, before, after, sources[path] if is_moved else None, mode)
 
     # New privacy settings must be in force before the notes that they hide arrive.
     ordered = sorted(paths, key=lambda path: (path != VAULT_JSON, path))

@@ -12,7 +12,7 @@ from verger.shared.messages.events import VaultCommitted
 from verger.shared.messages.sync import Side
 from verger.shared.messages.writes import NOTHING_CHANGED
 from verger.shared.paths import printable
-from verger.triage.git.committing import advance_branch, refuse_filtered
+from verger.triage.git.committing import advance_branch, lfs_paths
 from verger.triage.git.objects import ObjectID
 from verger.triage.git.program import GitError
 from verger.triage.git.repository import Repository, open_repository
@@ -20,6 +20,7 @@ from verger.triage.git.trees import Trees, write_tree
 from verger.triage.plans import Operation, Plan
 from verger.triage.sync.checkout import Checkout, file_changes, plan_checkout
 from verger.triage.sync.merging import merge_trees
+from verger.triage.sync.sides import can_check_out
 from verger.triage.writing.commits import commit_pending
 from verger.triage.writing.vault import WritableVault
 from verger.triage.writing.view import VaultView
@@ -62,11 +63,14 @@ def add_merge(
         commit = (
             theirs
             if merge.is_fast_forward
-            else repository.add_commit(tree, [ours, theirs], MESSAGE)
+            else repository.add_commit(tree, [ours, theirs], MESSAGE, view.call.actor)
         )
-    checkout = plan_checkout(repository, merge, commit)
-    refuse_filtered(repository, checkout.paths, incoming=commit)
-    return checkout
+    paths = [
+        path
+        for path, file in merge.changes.items()
+        if can_check_out(path, file or merge.before[path])
+    ]
+    return plan_checkout(repository, merge, commit, lfs_paths(repository, paths, commit))
 
 
 def apply_incoming(
@@ -93,7 +97,9 @@ def apply_incoming(
                 raise GitError("Someone committed in the vault at the same moment. Try again.")
             advance_branch(repository, commit, merge.changes, checkout.held, MESSAGE)
         with suppress(VergerError):  # A full ledger must not hide the merge.
-            vault.ledger.enqueue_events([VaultCommitted(commit.decode(), MESSAGE, vault=vault.id)])
+            vault.ledger.enqueue_events(
+                [VaultCommitted(commit.decode(), MESSAGE, vault=vault.id, actor=writer.call.actor)]
+            )
     return checkout
 
 

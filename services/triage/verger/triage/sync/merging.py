@@ -1,21 +1,34 @@
 """Merging a remote's files with the vault's. Nothing here writes."""
 
-import os
-import posixpath
-from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 from verger.shared import limits
+from verger.shared.access import Permission
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.sync import Side
-from verger.shared.paths import VAULT_JSON, clean_path, folders_above, is_markdown
+from verger.shared.notes import frontmatter
+from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.schema import Guard
 from verger.triage.git.objects import GitFile, GitFiles, ObjectID
-from verger.triage.git.status import is_plain_file
 from verger.triage.git.trees import Trees, changed
+from verger.triage.ledger.moves import last_moved_to
+from verger.triage.sync.moves import Move, MoveFinder, text_lines
+from verger.triage.sync.placing import MergedFiles
+from verger.triage.sync.sides import (
+    MergeSide,
+    can_check_out,
+    committed_obsidian_settings,
+    is_private,
+    schema_of,
+)
 from verger.triage.sync.texts import three_way_merge
-from verger.triage.sync.vault_json import VaultJson, stand_in_base
+from verger.triage.sync.vault_json import settings_agree, stand_in_base, with_both_sides_privacy
 from verger.triage.writing.view import VaultView
+
+_PRIVATE = "---\nprivate: true\n---\n"
 
 
 @dataclass(frozen=True)
@@ -32,41 +45,51 @@ class TreeMerge:
     """The merged contents, which git does not have yet."""
     is_up_to_date: bool = False
     is_fast_forward: bool = False
-
-
-def can_check_out(path: str, file: GitFile | None) -> bool:
-    """Whether this is a plain file, at a path that a vault may hold."""
-    try:
-        return file is not None and file.is_plain and clean_path(path) == path
-    except VergerError:
-        return False
+    skips_settings: bool = False
+    """Whether it leaves out a change to vault.json, since the caller is no owner."""
 
 
 def merge_trees(
     view: VaultView, trees: Trees, ours: ObjectID, theirs: ObjectID, prefer: Side
 ) -> TreeMerge:
     """Work out the files that joining `theirs` to `ours` gives."""
-    base = trees.common_ancestor(ours, theirs)
-    if base == theirs:
+    ancestor = trees.common_ancestor(ours, theirs)
+    if ancestor == theirs:
         return TreeMerge(ours, is_up_to_date=True)
     before, incoming = trees.files(ours), trees.files(theirs)
     _refuse_too_large(trees, changed(before, incoming))
-    merger = _Merger(view, trees, prefer, before, incoming)
-    files = merger.run(base, ours, theirs)
-    is_fast_forward = base == ours and files == incoming
-    changes = changed(before, files)
-    return TreeMerge(ours, before, changes, merger.copies, trees.drafts(), False, is_fast_forward)
+    base = before if ancestor == ours else trees.files(ancestor)
+    merger = _Merger(view, trees, prefer, base, before, incoming)
+    merged = merger.run(base if ancestor else stand_in_base(before, incoming))
+    return TreeMerge(
+        ours,
+        before,
+        changed(before, merged.files),
+        merged.copies,
+        trees.drafts(),
+        is_fast_forward=ancestor == ours and merged.files == incoming,
+        skips_settings=merger.skips_settings,
+    )
 
 
 def _refuse_too_large(trees: Trees, changes: dict[str, GitFile | None]) -> None:
-    """Bound a merge, since the ledger takes both sides of every change from memory."""
+    """Bound a merge, since a small pack can unpack to any size."""
     files = [file for path, file in changes.items() if file and can_check_out(path, file)]
-    if trees.total_size(files) > limits.INCOMING_BYTES:
+    if sum(map(trees.sizes(files).__getitem__, files)) > limits.INCOMING_BYTES:
         raise VergerError(
             Code.TOO_LARGE,
             f"One pull or push may bring at most {limits.INCOMING_BYTES // limits.MB} MB of "
             "files. Bring them in several, or copy them into the vault's folder.",
         )
+
+
+class _MovedFile(NamedTuple):
+    """The three versions of a file that a side moved, and the path that it ends at."""
+
+    path: str
+    base: GitFile
+    local: GitFile
+    incoming: GitFile
 
 
 class _Merger:
@@ -75,174 +98,178 @@ class _Merger:
         view: VaultView,
         trees: Trees,
         prefer: Side,
+        base: GitFiles,
         before: GitFiles,
         incoming: GitFiles,
     ) -> None:
         self._view, self._trees, self._prefer = view, trees, prefer
-        self._before, self._incoming, self._files = before, incoming, dict(before)
-        self._vault_json = VaultJson(trees)
-        self._guards = list(self._guards_of(incoming))
-        self.copies: list[str] = []
+        self._local = MergeSide(trees, base, before, view.vault.rules.guard)
+        schema = schema_of(trees, incoming.get(VAULT_JSON))
+        guard = schema and Guard.of(schema, committed_obsidian_settings(trees, incoming))
+        self._remote = MergeSide(trees, base, incoming, guard or self._local.guard)
+        self._merged = MergedFiles(view, before, self._is_hidden)
+        self._is_owner = view.call.principal.may(Permission.MANAGE)
+        settings = (base.get(VAULT_JSON), before.get(VAULT_JSON))
+        self.skips_settings = not self._is_owner and incoming.get(VAULT_JSON) not in settings
 
-    def run(self, base: ObjectID | None, ours: ObjectID, theirs: ObjectID) -> GitFiles:
-        common = dict(self._before) if base == ours else self._trees.files(base)
-        self._merge(common, dict(self._incoming), base, ours, theirs)
-        self._keep_spellings()
-        self._make_room()
-        return self._files
-
-    def _merge(
-        self,
-        base: GitFiles,
-        theirs: GitFiles,
-        ancestor: ObjectID | None,
-        ours: ObjectID,
-        commit: ObjectID,
-    ) -> None:
-        files = self._files
-        if ancestor and ancestor != ours:
-            sides = [
-                (files, self._trees.moves(ancestor, ours)),
-                (theirs, self._trees.moves(ancestor, commit)),
-            ]
-            _follow_moves(base, sides if self._prefer == "local" else sides[::-1], self._is_hidden)
-        kept = [self._vault_json.forbidden_to_keep(base, side) for side in (files, theirs)]
-        if not ancestor:
-            base = stand_in_base(files, theirs)
-        if not can_check_out(VAULT_JSON, theirs.get(VAULT_JSON)):
-            # Without it the vault would go out of service.
+    def run(self, base: GitFiles) -> MergedFiles:
+        merged, base, theirs = self._merged, dict(base), dict(self._remote.files)
+        # Without vault.json the vault would go out of service.
+        if not (self._is_owner and can_check_out(VAULT_JSON, theirs.get(VAULT_JSON))):
             base.pop(VAULT_JSON, None)
             theirs.pop(VAULT_JSON, None)
+        moved = self._take_out_moved(base, merged.files, theirs)
         for path, incoming in changed(base, theirs).items():
-            was, local = base.get(path), files.get(path)
-            if local == was:
-                self._put(path, incoming)
-            elif local != incoming:
-                self._put(path, self._resolve(path, was, local, incoming))
-        if VAULT_JSON in files:
-            files[VAULT_JSON] = self._vault_json.with_forbidden(
-                files[VAULT_JSON], [*kept[0], *kept[1]]
+            merged.put(
+                path, self._merge_file(path, base.get(path), merged.files.get(path), incoming)
             )
+        for each in moved:
+            file = self._merge_file(*each)
+            if file and merged.files.setdefault(each.path, file) != file:
+                merged.keep_copy(each.path, file)
+        self._keep_hidden()
+        merged.fit_to_disk()
+        return merged
 
-    def _resolve(
+    def _take_out_moved(self, base: GitFiles, ours: GitFiles, theirs: GitFiles) -> list[_MovedFile]:
+        """Remove the moved files from the three maps, so that the rest can be merged by path."""
+        local, remote = self._local, self._remote
+        contested = [
+            path
+            for path in (local.changes.keys() | remote.changes.keys()) & local.base.keys()
+            if (path in local.changes and path in remote.changes)
+            or local.hides(path) != remote.hides(path)
+        ]
+        finder = MoveFinder(self._trees, local.base, self._view.vault.rules.obsidian.is_template)
+        here = finder.find(local.changes, contested, partial(last_moved_to, self._view.ledger))
+        there = finder.find(remote.changes, contested)
+        here, there = self._trusted(here, there), self._trusted(there, here)
+        places = (
+            _places(ours, here, here.keys() | there),
+            _places(theirs, there, here.keys() | there),
+        )
+        moved = []
+        for old in sorted(here.keys() | there):
+            was, our_path, their_path = base.pop(old), places[0].get(old), places[1].get(old)
+            if not (our_path and their_path):
+                continue  # One side deleted it. The other's version stays, as a new file.
+            if path := self._final_path(old, our_path, their_path):
+                moved.append(_MovedFile(path, was, ours.pop(our_path), theirs.pop(their_path)))
+            else:
+                self._merged.keep_copy(old, (ours if our_path == old else theirs).pop(old))
+        return moved
+
+    def _trusted(self, moves: dict[str, Move], others: dict[str, Move]) -> dict[str, Move]:
+        """A doubtful move counts only where ignoring it could double a note, or expose one."""
+        return {
+            old: move
+            for old, move in moves.items()
+            if move.is_certain or old in others or self._hides(old) or self._hides(move.path)
+        }
+
+    def _final_path(self, old: str, local: str, incoming: str) -> str | None:
+        """Where a moved file ends. None if one side's hidden edit must not follow it there."""
+        ranked = (local, incoming) if self._prefer == "local" else (incoming, local)
+        new = [path for path in ranked if path != old]
+        if hidden := next(filter(self._hides, new), None):
+            return hidden
+        if len(new) == 2 or not self._hides(old):
+            return new[0]
+        stayer, mover = (self._local, self._remote) if local == old else (self._remote, self._local)
+        if not mover.hides(old):
+            return old  # The side that moved it did not know that the other had hidden it.
+        return None if old in stayer.changes else new[0]
+
+    def _merge_file(
         self, path: str, base: GitFile | None, local: GitFile | None, incoming: GitFile | None
     ) -> GitFile | None:
-        """What stands at a path that both sides changed."""
+        """What stands at a path. A version that loses a conflict is kept as a copy."""
+        if local in (base, incoming) or incoming == base:
+            return incoming if local == base else local
         winner, loser = (local, incoming) if self._prefer == "local" else (incoming, local)
+        if winner and base and not loser and can_check_out(path, winner) and self._may_be_moved():
+            winner, loser = None, winner
         if not (loser and can_check_out(path, loser)):
             return winner
         if winner and not winner.is_plain:
             return loser
         if winner and winner.blob == loser.blob:
             return local
-        if winner and path == VAULT_JSON:
-            if self._vault_json.agree(winner, loser):
-                return incoming
-            if not self._vault_json.schema(winner):
-                winner, loser = loser, winner
         if winner and is_markdown(path):
-            read, section = self._trees.read, self._view.schema.append_section
-            was = read(base) if base and base.is_plain else b""
-            text, clean = three_way_merge(self._trees.git, section, was, read(winner), read(loser))
-            winner = self._trees.draft(text, winner.mode)
-            if clean:
-                return winner
-        self._keep_copy(path, loser)
+            return self._merge_note(path, base, winner, loser)
+        if winner and path == VAULT_JSON:
+            if settings_agree(self._trees, winner, loser):
+                return incoming
+            if not schema_of(self._trees, winner):
+                winner, loser = loser, winner
+        self._merged.keep_copy(path, loser)
         return winner
 
-    def _keep_spellings(self) -> None:
-        """Where the disk ignores case, a file renamed only in case stays under its old name."""
-        gone = {
-            inode: path
-            for path in self._before.keys() - self._files.keys()
-            if (inode := self._inode(path))
-        }
-        for path in self._files.keys() - self._before.keys() if gone else ():
-            if old := gone.get(self._inode(path)):
-                self._files[old] = self._files.pop(path)
+    def _may_be_moved(self) -> bool:
+        """Whether a file that the losing side deleted may live on there under another path.
 
-    def _make_room(self) -> None:
-        """A file cannot land on a folder or a link, nor below a file or a link."""
-        parents = {path.rpartition("/")[0] for path in self._files}
-        folders = parents.union(*map(folders_above, parents))
-        for path, file in changed(self._before, self._files).items():
-            if file is None or path in self.copies:
-                continue
-            is_clash = path in folders or self._is_below_a_committed_file(path)
-            if can_check_out(path, file) and (is_clash or self._is_obstructed(path)):
-                self._keep_copy(path, file)
-            elif not is_clash:
-                continue
-            self._put(path, self._before.get(path))
+        Bringing it back would then double it. The vault itself can move a file out of git's sight.
+        """
+        remote = self._remote
+        return self._prefer == "remote" or any(changed(remote.base, remote.files).values())
 
-    def _is_below_a_committed_file(self, path: str) -> bool:
-        return any(
-            folder in self._before and folder in self._files for folder in folders_above(path)
+    def _merge_note(
+        self, path: str, base: GitFile | None, winner: GitFile, loser: GitFile
+    ) -> GitFile:
+        trees, section = self._trees, self._view.schema.append_section
+        was = trees.read(base) if base and base.is_plain else b""
+        losing_side = self._remote if self._prefer == "local" else self._local
+        text, is_clean = three_way_merge(
+            trees.git, section, was, trees.read(winner), trees.read(loser)
         )
-
-    def _is_obstructed(self, path: str) -> bool:
-        root = self._view.vault.root
-        if os.path.lexists(root / path) and not is_plain_file(root / path):
-            return True
-        above = (root / folder for folder in folders_above(path))
-        return any(folder.is_symlink() or folder.is_file() for folder in above)
-
-    def _keep_copy(self, path: str, file: GitFile) -> None:
-        """The name follows from the content, so a merge that is run again makes no second copy."""
-        folder, name = posixpath.split(path)
-        stem, ending = posixpath.splitext(name)
-        mark = f" (conflicted copy {file.blob[:8].decode()})"
-        name = _cut(stem, limits.NAME_BYTES) + mark + _cut(ending, 16)
-        copy = posixpath.join(folder, name)
-        has_room = not (self._is_below_a_committed_file(copy) or self._is_obstructed(copy))
-        # The inbox lists only notes, and is no place for what agents are kept from.
-        if not has_room or (is_markdown(path) and not self._is_hidden(path)):
-            copy = posixpath.join(self._view.schema.inbox_dir, name)
-        self._files.setdefault(copy, file)
-        self.copies.append(copy)
-
-    def _is_hidden(self, path: str) -> bool:
-        """By either side's settings."""
-        return any(guard is None or guard.fences(path) for guard in self._guards)
-
-    def _guards_of(self, incoming: GitFiles) -> Iterator[Guard | None]:
-        yield self._view.vault.rules.guard
-        if schema := self._vault_json.schema(incoming.get(VAULT_JSON)):
-            yield Guard.of(schema)
-
-    def _inode(self, path: str) -> int:
-        file = self._view.vault.root / path
-        is_there = (
-            can_check_out(path, self._before.get(path) or self._files[path]) and file.is_file()
+        dropped = (
+            set()
+            if is_clean
+            else text_lines(was) & text_lines(text) - text_lines(trees.read(loser))
         )
-        return file.lstat().st_ino if is_there else 0
+        if dropped and dropped & losing_side.newly_hidden_lines:
+            # That side moved these lines to a hidden note, so its version must stand.
+            winner, loser = loser, winner
+            text, is_clean = three_way_merge(
+                trees.git, section, was, trees.read(winner), trees.read(loser)
+            )
+        merged = trees.draft(text, winner.mode)
+        is_private_note = partial(is_private, trees, path)
+        if not is_private_note(merged) and (is_private_note(winner) or is_private_note(loser)):
+            with suppress(VergerError, UnicodeError):
+                merged = trees.draft(_marked_private(text), winner.mode)
+            if not is_private_note(merged):
+                merged, loser = (winner, loser) if is_private_note(winner) else (loser, winner)
+                is_clean = False
+        if not is_clean:
+            self._merged.keep_copy(path, loser)
+        return merged
 
-    def _put(self, path: str, file: GitFile | None) -> None:
-        if file:
-            self._files[path] = file
-        else:
-            self._files.pop(path, None)
+    def _keep_hidden(self) -> None:
+        """Keep hidden what either side hid: by vault.json or, for an editor, as copies."""
+        merged, sides = self._merged, (self._local, self._remote)
+        if self._is_owner and (settings := merged.files.get(VAULT_JSON)):
+            obsidian = self._view.vault.rules.obsidian
+            merged.put(VAULT_JSON, with_both_sides_privacy(self._trees, settings, sides, obsidian))
+            return
+        for path in set(self._remote.written) - self._local.files.keys():
+            if path in merged.files and self._remote.hides(path) and not self._local.hides(path):
+                merged.keep_copy(path, merged.files.pop(path))
+
+    def _hides(self, path: str) -> bool:
+        return self._local.hides(path) or self._remote.hides(path)
+
+    def _is_hidden(self, path: str, file: GitFile) -> bool:
+        return self._hides(path) or is_private(self._trees, path, file)
 
 
-def _follow_moves(
-    base: GitFiles, sides: list[tuple[GitFiles, dict[str, str]]], is_hidden: Callable[[str], bool]
-) -> None:
-    """Give a file that one side renamed that name everywhere, so that the other's edits follow.
-
-    If both renamed it, the first side's name stands. But a file that one side hides from agents
-    never follows a rename into the open.
-    """
-    for (mover, moves), (other, other_moves) in (sides, sides[::-1]):
-        for old, new in moves.items():
-            source = other_moves.get(old, old)
-            is_note = can_check_out(old, base.get(old)) and can_check_out(new, mover.get(new))
-            if not (is_note and can_check_out(source, other.get(source))):
-                continue
-            if is_hidden(source) and not is_hidden(new):
-                continue
-            if source == new or new not in other:
-                base[new], other[new] = base.pop(old), other.pop(source)
+def _places(files: GitFiles, moves: dict[str, Move], olds: set[str]) -> dict[str, str]:
+    """Where a side has each of these files of the base, if it still has it."""
+    taken = {move.path for move in moves.values()}
+    stayed = {old: old for old in olds - taken if can_check_out(old, files.get(old))}
+    return stayed | {old: move.path for old, move in moves.items()}
 
 
-def _cut(text: str, size: int) -> str:
-    return text.encode()[:size].decode(errors="ignore")
+def _marked_private(content: bytes) -> bytes:
+    text = frontmatter.edit(content.decode(), drop=["private"])
+    return frontmatter.copy_fields(text, _PRIVATE, frontmatter.read(_PRIVATE).fields).encode()

@@ -13,7 +13,7 @@ from verger.shared.messages.events import VaultSynced
 from verger.shared.messages.sync import GitBytes, ReceivePack
 from verger.triage.git.objects import NO_OBJECT, ObjectID
 from verger.triage.git.program import GitError
-from verger.triage.git.protocol import RefUpdate, parse_push, push_report, store_pack
+from verger.triage.git.protocol import PushRequest, RefUpdate, parse_push, push_report, store_pack
 from verger.triage.git.trees import Trees
 from verger.triage.plans import Operation
 from verger.triage.sync.checkout import Checkout
@@ -27,24 +27,32 @@ from verger.triage.writing.vault import WritableVault
 from verger.triage.writing.writer import Writer
 
 _NAMED_PATHS = 20
+_SETTINGS_SKIPPED = "Your change to vault.json was not applied: only an owner may change it.\n"
 
 
 async def receive_pack(triage: Triage, request: ReceivePack, call: Call) -> GitBytes:
     vault = triage.resolve(request.vault, call)
-    push = parse_push(request.body)
+    async with triage.uploads.take(request.body) as body:
+        push = await asyncio.to_thread(parse_push, body.path)
+        return await _receive(triage, vault, request.vault, call, push)
+
+
+async def _receive(
+    triage: Triage, vault: WritableVault, id: str, call: Call, push: PushRequest
+) -> GitBytes:
     if not push.updates:
         return GitBytes(b"")  # Git's probe before a large request.
     refusals, remarks = {}, ""
     for update in push.updates:
         try:
-            await asyncio.to_thread(_store_and_check, vault, update, push.pack)
-            remarks += _remarks(await _merge(triage, vault, request.vault, call, update.new))
+            await asyncio.to_thread(_store_and_check, vault, update, push)
+            remarks += _remarks(await _merge(triage, vault, id, call, update.new))
         except VergerError as error:
             refusals[update] = error.message
     return GitBytes(push_report(push, refusals, remarks))
 
 
-def _store_and_check(vault: WritableVault, update: RefUpdate, pack: bytes) -> None:
+def _store_and_check(vault: WritableVault, update: RefUpdate, push: PushRequest) -> None:
     """Store the pack's objects, and check that they may be merged into the vault's branch."""
     with repository_of(vault) as repository:
         branch = os.fsdecode(repository.branch).removeprefix("refs/heads/")
@@ -53,7 +61,7 @@ def _store_and_check(vault: WritableVault, update: RefUpdate, pack: bytes) -> No
             raise GitError(f"A vault takes pushes only to its branch '{branch}'.")
         if update.new == NO_OBJECT:
             raise GitError("A vault's branch cannot be deleted.")
-        store_pack(repository, pack, update.new)
+        store_pack(repository, push, update.new)
         trees = Trees(repository)
         if update.old != NO_OBJECT and trees.common_ancestor(update.old, update.new) != update.old:
             raise GitError("A vault takes no forced push. Pull, then push again.")
@@ -72,7 +80,9 @@ async def _merge(
         )
     if checkout.moves_branch:
         counts = len(checkout.pulled), 0, len(checkout.merge.copies)
-        await triage.outbox.announce(VaultSynced("received", *counts, vault=vault.id))
+        await triage.outbox.announce(
+            VaultSynced("received", *counts, vault=vault.id, actor=call.actor)
+        )
     return checkout
 
 
@@ -82,7 +92,7 @@ def _remarks(checkout: Checkout) -> str:
         "Conflict. The other version is kept as": checkout.merge.copies,
         "Kept in git, but not checked out on the server:": checkout.held,
     }
-    return "".join(
+    return (_SETTINGS_SKIPPED if checkout.merge.skips_settings else "") + "".join(
         f"{what} {path!r}\n"
         for what, paths in lists.items()
         for path in printable_paths(paths)[:_NAMED_PATHS]

@@ -8,6 +8,7 @@ from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -95,6 +96,18 @@ class Remote:
     async def push(self, commit: ObjectID) -> None:
         options = ("--no-follow-tags", "--recurse-submodules=no")
         await self._git("push", *options, _REMOTE, f"{commit.decode()}:{self._branch}")
+        self.tip = commit
+
+    @property
+    def bookmark(self) -> str:
+        """The name under which the vault's repository keeps this remote's last known commit."""
+        return sha256(f"{self._channel.url} {self._branch}".encode()).hexdigest()[:16]
+
+    def rewritten(self) -> VergerError:
+        return self._failure(
+            "has had its history rewritten, and a sync would push the dropped commits back. "
+            "Rewrite the vault's repository too, or run `verger vault sync` to merge as it is."
+        )
 
     def behind(self) -> VergerError:
         return self._failure(_BEHIND)

@@ -26,7 +26,8 @@ _ABANDONED_SECONDS = 60
 
 async def list_refs(triage: Triage, request: ListRefs, call: Call) -> GitBytes:
     vault = triage.resolve(request.vault, call)
-    if request.commit_first:
+    # A commit made for a pusher would only put the vault ahead of them, and refuse their push.
+    if not request.pushing:
         # If git is blocked, the last commit is still worth fetching.
         async with vault.writing(call):
             await Writer(vault, call).run(lambda writer: commit_pending(vault))

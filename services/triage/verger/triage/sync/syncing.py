@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
-from verger.shared.messages.events import VaultSynced
+from verger.shared.messages.events import SyncFailed, VaultSynced
 from verger.shared.messages.sync import Synced, SyncVault
+from verger.shared.wording import count
 from verger.triage.git.committing import snapshot_pending
 from verger.triage.git.objects import ObjectID
 from verger.triage.git.trees import Trees, changed
-from verger.triage.plans import Operation
+from verger.triage.plans import Operation, Plan
 from verger.triage.sync.incoming import (
     add_merge,
     apply_incoming,
@@ -41,43 +42,56 @@ async def sync_vault(triage: Triage, request: SyncVault, call: Call) -> Synced:
     sync = _Sync(triage, request, call)
     done = await sync.run()
     if not request.dry_run:
-        await _announce(triage, done)
+        if not (done.pulled or done.conflicts):
+            await _record_empty_pull(sync.vault, done, call)
+        await _announce(triage, done, call.actor)
         if request.direction == "both":
             await _save_failure(triage, sync.vault, None)
     return done
 
 
 async def keep_synced(triage: Triage) -> None:
-    """Run each vault's timer, which counts from the end of its last run."""
+    """Run each vault's timer, counting from when it was set or from the end of its last run."""
     last: dict[str, float] = {}
 
-    async def timed_sync(vault: WritableVault) -> None:
+    async def run(vault: WritableVault) -> None:
         try:
-            done = await _Sync(triage, SyncVault(vault.id, "both"), Call()).run()
-            if done.pulled or done.pushed:
-                await _announce(triage, done)
-            await _save_failure(triage, vault, None)
-        except VergerError as error:
-            log.warning("a timed sync failed", vault=vault.id, reason=error.message)
-            await _save_failure(triage, vault, error.message)
+            await _timed_sync(triage, vault)
         finally:
             last[vault.uid] = time.monotonic()
 
     while True:
         now = time.monotonic()
         for uid, vault in triage.vaults.items():
-            waited = now - last.setdefault(uid, now)
-            if vault.mount.is_synced_on_a_timer and vault.mount.sync_every <= waited:
+            if not vault.mount.is_synced_on_a_timer:
+                last.pop(uid, None)
+            elif vault.mount.sync_every <= now - last.setdefault(uid, now):
                 last[uid] = float("inf")
-                triage.tasks.spawn(timed_sync(vault))
+                triage.tasks.spawn(run(vault))
         await asyncio.sleep(_ROUND_SECONDS)
 
 
+async def _timed_sync(triage: Triage, vault: WritableVault) -> None:
+    try:
+        done = await _Sync(triage, SyncVault(vault.id, "both"), Call(), timed=True).run()
+        if done.pulled or done.pushed or done.conflicts:
+            await _announce(triage, done)
+        await _save_failure(triage, vault, None)
+    except VergerError as error:
+        log.warning("a timed sync failed", vault=vault.id, reason=error.message)
+        await _save_failure(triage, vault, error.message)
+
+
 class _Sync:
-    def __init__(self, triage: Triage, request: SyncVault, call: Call) -> None:
+    """One exchange with each of a vault's remotes. A timed one refuses a rewritten history."""
+
+    def __init__(
+        self, triage: Triage, request: SyncVault, call: Call, *, timed: bool = False
+    ) -> None:
         if request.id == "all" and not triage.registry.knows("all"):
             raise VergerError(Code.INVALID, "Sync takes one vault at a time. Give its id.")
         self._triage, self._request, self._call = triage, request, call
+        self._timed = timed
         self.vault = mounted(triage, request.id)
         self._pulled: list[str] = []
         self._pushed: list[str] = []
@@ -121,15 +135,35 @@ class _Sync:
         """Fetch from every remote, then merge, then push."""
         for remote in remotes:
             await remote.fetch()
+        if self._timed:
+            await asyncio.to_thread(self._refuse_rewritten, remotes)
         async with self.vault.writing(self._call):
             head = await Writer(self.vault, self._call).run(partial(self._merge, remotes))
-        if self._request.direction == "pull":
-            return
-        for remote in (remote for remote in remotes if remote.tip != head):
-            paths = await asyncio.to_thread(self._outgoing, remote, head)
-            if not self._request.dry_run:
-                await remote.push(head)
-            self._pushed += paths
+        for remote in remotes:
+            if self._request.direction != "pull" and remote.tip != head:
+                paths = await asyncio.to_thread(self._outgoing, remote, head)
+                if not self._request.dry_run:
+                    await remote.push(head)
+                self._pushed += paths
+        if not self._request.dry_run:
+            await asyncio.to_thread(self._remember_tips, remotes)
+
+    def _refuse_rewritten(self, remotes: list[Remote]) -> None:
+        """Keep the timer from pushing back commits that someone has purged from a remote."""
+        with repository_of(self.vault) as repository:
+            trees = Trees(repository)
+            for remote in remotes:
+                last, ends = repository.bookmark(remote.bookmark), (remote.tip, repository.head)
+                if last and remote.tip not in (None, last):
+                    there, here = (end and trees.common_ancestor(last, end) == last for end in ends)
+                    if here and not there:
+                        raise remote.rewritten()
+
+    def _remember_tips(self, remotes: list[Remote]) -> None:
+        with repository_of(self.vault) as repository:
+            for remote in remotes:
+                if remote.tip:
+                    repository.set_bookmark(remote.bookmark, remote.tip)
 
     def _merge(self, remotes: list[Remote], writer: Writer) -> ObjectID:
         """Merge the remotes' commits, and return the commit to push."""
@@ -161,14 +195,27 @@ class _Sync:
             return list(changed(trees.files(remote.tip), trees.files(head)))
 
 
-async def _announce(triage: Triage, done: Synced) -> None:
+async def _record_empty_pull(vault: WritableVault, done: Synced, call: Call) -> None:
+    """List a sync in the activity, although it changed no file."""
+    said = [] if done.direction == "push" else ["nothing to pull"]
+    if done.direction != "pull":
+        said.append(f"sent {count(len(done.pushed), 'file')}" if done.pushed else "nothing to send")
+    operation = Operation.PUSH if done.direction == "push" else Operation.PULL
+    plan = Plan(None, operation, summary=", ".join(said), always_an_entry=True)
+    with suppress(VergerError):  # The sync has happened, whether or not this is recorded.
+        async with vault.writing(call):
+            await Writer(vault, call).run(lambda writer: writer.apply(plan))
+
+
+async def _announce(triage: Triage, done: Synced, actor: str | None = None) -> None:
     counts = map(len, (done.pulled, done.pushed, done.conflicts))
-    await triage.outbox.announce(VaultSynced(done.direction, *counts, vault=done.id))
+    await triage.outbox.announce(VaultSynced(done.direction, *counts, vault=done.id, actor=actor))
 
 
 async def _save_failure(triage: Triage, vault: WritableVault, failure: str | None) -> None:
     """Keep a timed sync's failure in the registry, for the vault list and doctor to show."""
-    if failure == vault.mount.sync_failure:
+    last = vault.mount.sync_failure
+    if failure == last:
         return
     with suppress(VergerError):
         async with triage.editing_registry(Call()) as registry:
@@ -176,3 +223,5 @@ async def _save_failure(triage: Triage, vault: WritableVault, failure: str | Non
                 if mount.uid == vault.uid:
                     mount.sync_failure = failure if mount.is_synced_on_a_timer else None
         await announce(triage, vault.id)
+        if vault.mount.sync_failure and not last:
+            await triage.outbox.announce(SyncFailed(vault=vault.id))

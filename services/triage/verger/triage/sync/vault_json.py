@@ -1,67 +1,81 @@
 """Merging `vault.json`, so that no merge opens to agents what either side kept from them."""
 
 import json
-from contextlib import suppress
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
 
-from verger.shared.errors import VergerError
-from verger.shared.paths import CONVENTIONS, VAULT_JSON, is_excluded
-from verger.shared.schema import Guard, Schema, parse_schema
+from verger.shared.obsidian import ObsidianSettings
+from verger.shared.paths import VAULT_JSON, is_excluded
+from verger.shared.schema import Guard, Schema
+from verger.shared.visibility import Visibility
 from verger.triage.git.objects import GitFile, GitFiles
-from verger.triage.git.trees import Trees, changed
+from verger.triage.git.trees import Trees
+from verger.triage.sync.sides import SETUP_FILES, MergeSide, schema_of
 
-_SETUP = (VAULT_JSON, CONVENTIONS)
 _STANDARD = Schema("")
 
 
-class VaultJson:
-    def __init__(self, trees: Trees) -> None:
-        self._trees = trees
+def with_both_sides_privacy(
+    trees: Trees, merged: GitFile, sides: Sequence[MergeSide], obsidian: ObsidianSettings
+) -> GitFile:
+    """The merged settings, changed to hide what a side newly hid, or wrote while it was hidden."""
+    schema = schema_of(trees, merged)
+    if schema is None:
+        return merged
+    forbidden, allowed = list(schema.agent_forbidden), list(schema.agent_allowed)
+    for side in sides:
+        if own := schema_of(trees, side.files.get(VAULT_JSON)):
+            was = schema_of(trees, side.base.get(VAULT_JSON)) or _STANDARD
+            forbidden += (e for e in own.agent_forbidden if e not in was.agent_forbidden)
+            withdrawn = set(was.agent_allowed).difference(own.agent_allowed)
+            allowed = [entry for entry in allowed if entry not in withdrawn]
 
-    def schema(self, file: GitFile | None) -> Schema | None:
-        """None if it is absent or malformed."""
-        with suppress(VergerError):
-            if file and file.is_plain:
-                return parse_schema(self._trees.read(file), "vault")
-        return None
-
-    def forbidden_to_keep(self, base: GitFiles, side: GitFiles) -> list[str]:
-        """A side's `agentForbidden` entries that it added, or that cover a file that it wrote."""
-        if not (schema := self.schema(side.get(VAULT_JSON))):
-            return []
-        was = self.schema(base.get(VAULT_JSON)) or _STANDARD
-        written = [p for p, file in changed(base, side).items() if file and p not in _SETUP]
+    def exposed(side: MergeSide) -> list[str]:
+        now = replace(schema, agent_forbidden=tuple(forbidden), agent_allowed=tuple(allowed))
+        visibility = Visibility(Guard.of(now, obsidian), {})
         return [
-            entry
-            for entry in schema.agent_forbidden
-            if entry not in was.agent_forbidden
-            or any(map(Guard.of(replace(schema, agent_forbidden=(entry,))).fences, written))
+            path for path in side.written if side.hides(path) and visibility.can_read(path, None)
         ]
 
-    def with_forbidden(self, file: GitFile, entries: list[str]) -> GitFile:
-        """The same settings, with these entries in `agentForbidden` too."""
-        schema = self.schema(file)
-        if not schema or set(entries) <= set(schema.agent_forbidden):
-            return file
-        fields = json.loads(self._trees.read(file))
-        fields["agentForbidden"] = list(dict.fromkeys([*schema.agent_forbidden, *entries]))
-        return self._trees.draft(
-            msgspec.json.format(msgspec.json.encode(fields)) + b"\n", file.mode
-        )
+    for side in sides:
+        if side.guard and (paths := exposed(side)):
+            own = side.guard.schema or _STANDARD
+            forbidden += (entry for entry in own.agent_forbidden if _covers(entry, paths))
+            paths = exposed(side)
+            allowed = [e for e in allowed if e in own.agent_allowed or not _covers(e, paths)]
+            paths = exposed(side)
+            forbidden += (
+                each for each in side.guard.obsidian.daily_folders if _covers(each, paths)
+            )
+    lists = {
+        "agentForbidden": (dict.fromkeys(forbidden), schema.agent_forbidden),
+        "agentAllowed": (dict.fromkeys(allowed), schema.agent_allowed),
+    }
+    edits = {name: list(new) for name, (new, old) in lists.items() if set(new) != set(old)}
+    if not edits:
+        return merged
+    fields = json.loads(trees.read(merged)) | edits
+    return trees.draft(msgspec.json.format(msgspec.json.encode(fields)) + b"\n", merged.mode)
 
-    def agree(self, one: GitFile, other: GitFile) -> bool:
-        """Names always differ between vaults made apart, and fences are merged on their own."""
-        first, second = self.schema(one), self.schema(other)
-        if not (first and second):
-            return False
-        return first == replace(second, name=first.name, agent_forbidden=first.agent_forbidden)
+
+def settings_agree(trees: Trees, one: GitFile, other: GitFile) -> bool:
+    """Whether they differ only in the vault's name and in privacy, which is merged on its own."""
+    first, second = schema_of(trees, one), schema_of(trees, other)
+    if not (first and second):
+        return False
+    privacy = {"agent_forbidden": first.agent_forbidden, "agent_allowed": first.agent_allowed}
+    return first == replace(second, name=first.name, **privacy)
 
 
 def stand_in_base(*sides: GitFiles) -> GitFiles:
-    """With no common history, a vault that holds nothing yet gives way to the other's settings."""
+    """A base for unrelated histories, by which a vault with no notes takes the other's settings."""
     for side in sides:
-        if all(path in _SETUP or is_excluded(path) for path in side):
-            return {path: side[path] for path in _SETUP if all(path in each for each in sides)}
+        if all(path in SETUP_FILES or is_excluded(path) for path in side):
+            return {path: side[path] for path in SETUP_FILES if all(path in each for each in sides)}
     return {}
+
+
+def _covers(entry: str, paths: Sequence[str]) -> bool:
+    return any(map(Guard.of(replace(_STANDARD, agent_forbidden=(entry,))).fences, paths))

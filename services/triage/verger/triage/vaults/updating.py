@@ -10,6 +10,8 @@ from verger.triage.vaults.lookup import mounted
 from verger.triage.vaults.redirects import announce
 from verger.triage.writing.state import Triage
 
+_DEFAULT_SYNC_SECONDS = 300
+
 
 async def update_vault(triage: Triage, request: UpdateVault, call: Call) -> Managed:
     async with triage.managing, triage.editing_registry(call) as registry:
@@ -23,8 +25,15 @@ async def update_vault(triage: Triage, request: UpdateVault, call: Call) -> Mana
         if request.commit_every is not None:
             mount.commit_every = request.commit_every
         if request.sync_every is not None:
-            mount.sync_every = request.sync_every
+            mount.sync_every, mount.sync_every_given = request.sync_every, True
+        elif _sets_a_remote(request) and not (mount.sync_every or mount.sync_every_given):
+            mount.sync_every = _DEFAULT_SYNC_SECONDS
         if not mount.is_synced_on_a_timer:
             mount.sync_failure = None
     await announce(triage, mount.id)
     return Managed(True, mount.id)
+
+
+def _sets_a_remote(request: UpdateVault) -> bool:
+    git, hybrid = request.vault_git, request.hybrid
+    return bool((git and git.enabled and git.remote_url) or (hybrid and hybrid.url.strip()))
