@@ -51,6 +51,9 @@ _MEMO_STATUS = [
     *("done", "shipped", "completed", "superseded", "archived"),
 ]
 
+AUTO = "auto"
+"""Stands where a preset's name would, and asks for a schema fitted to the folder's notes."""
+
 # Each preset is a set of overrides, as `resolve_schema` takes them.
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -130,9 +133,9 @@ class Guard(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, schema: Schema, obsidian: ObsidianSettings = NO_OBSIDIAN) -> "Guard":
         return cls(
-            tuple(map(_path_pattern, schema.agent_forbidden)),
+            tuple(map(path_pattern, schema.agent_forbidden)),
             tuple(_fold(name) for name, kind in schema.types.items() if kind.immutable),
-            tuple(map(_path_pattern, schema.agent_allowed)),
+            tuple(map(path_pattern, schema.agent_allowed)),
             obsidian,
             schema,
         )
@@ -179,7 +182,9 @@ def resolve_schema(overrides: dict[str, Any] | str | None, name: str) -> Schema:
     """The defaults with overrides, or a preset's, laid over them. Raises INVALID naming the key."""
     if isinstance(overrides, str):
         if overrides not in PRESETS:
-            raise _invalid("preset", f"'{overrides[:80]}' is not one of {', '.join(PRESETS)}")
+            raise _invalid(
+                "preset", f"'{overrides[:80]}' is not one of {', '.join([AUTO, *PRESETS])}"
+            )
         overrides = PRESETS[overrides]
     fields = {"name": name, **_given(overrides or {})}
     if isinstance(types := fields.pop("types", None), dict):
@@ -223,7 +228,7 @@ def load_rules(root: Path, name: str, last_good: Guard | None) -> Rules:
         return _sound_rules(data, name, obsidian)
     except VergerError as error:
         agents = "agents keep the last good settings" if last_good else "agents are refused"
-        warning = f"{error.message} Until {VAULT_JSON} is mended the defaults stand, and {agents}."
+        warning = f"{error.message} Until {VAULT_JSON} is fixed the defaults stand, and {agents}."
         last = (last_good and last_good.schema) or Schema(name)
         schema = Schema(name, last.inbox_dir, last.append_section)
         return Rules(schema, last_good and replace(last_good, obsidian=obsidian), warning, obsidian)
@@ -240,7 +245,8 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 
-def _path_pattern(entry: str) -> str:
+def path_pattern(entry: str) -> str:
+    """An entry of `agentForbidden` or `agentAllowed`, in the form in which it is matched."""
     parts = _fold(entry).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", ".")) or "*"
 
@@ -335,6 +341,6 @@ def _checked(schema: Schema) -> Schema:
     paths = {"agentForbidden": schema.agent_forbidden, "agentAllowed": schema.agent_allowed}
     for key, entries in paths.items():
         for entry in entries:
-            if not entry.strip() or ".." in _path_pattern(entry).split("/"):
+            if not entry.strip() or ".." in path_pattern(entry).split("/"):
                 raise _invalid(key, f"{entry!r} is not a path inside the vault")
     return schema

@@ -35,7 +35,8 @@ async def test_an_ignored_note_joins_no_committed_one_and_stays_out_of_the_inbox
         "private/ada.md": note("person", SECRET, updated="2030-01-01"),
         "private/bo.md": note("boat", SECRET),
     }
-    target, _ = await pair(server, IGNORING | {"people/ada.md": note("person")}, IGNORING | theirs)
+    ours = IGNORING | {"people/ada.md": note("person")}
+    target, _ = await pair(server, ours, IGNORING | theirs, schema={"agentAllowed": ["private"]})
     assert left(await merge(server)) == set(theirs)
     await target.post("/commit")
     assert_never_committed(target)

@@ -199,3 +199,39 @@ async def test_an_identical_immutable_note_is_left_alone(server):
     target, source = await pair(server, files, files)
     assert metrics(await merge(server)) == (0, 1, 0)
     assert [target.read(path) for path in files] == [source.read(path) for path in files]
+
+
+async def test_a_retired_note_absorbs_no_live_one(server):
+    words, paths = "The ferry cache goes stale at midnight.", "[src/cache.py]"
+    ours = {
+        "traps/old.md": note("trap", words, status="superseded", pathPatterns=paths),
+        "traps/same.md": note("trap", "Replaced."),
+        "traps/newer.md": note("trap", "Other.", supersedes='"[[same]]"'),
+    }
+    theirs = {
+        "traps/live.md": note("trap", words, status="active", pathPatterns=paths),
+        "traps/same.md": note("trap", "Still bites.", status="active"),
+    }
+    target, _ = await pair(server, ours, theirs, schema="memo")
+    assert metrics(await merge(server)) == (2, 0, 0)
+    assert notes(target) == {*ours, "traps/live.md", "inbox/same-from-s.md"}
+    assert {path: target.read(path) for path in ours} == ours
+
+
+async def test_traps_without_paths_that_share_words_go_to_the_inbox(server):
+    ours = {"traps/a.md": note("trap", "Never run the migration twice.")}
+    theirs = {"traps/b.md": note("trap", "Never run the backup twice.")}
+    target, _ = await pair(server, ours, theirs, schema="memo")
+    [step] = (await merge(server))["review"]
+    assert (step["to"], target.read("traps/a.md")) == ("inbox/b.md", ours["traps/a.md"])
+    assert "traps/a.md" in step["reason"]
+
+
+async def test_a_filed_note_never_becomes_a_proposal_by_its_folders_name(server):
+    target = await server.create_vault("t")
+    await server.create_vault(
+        "s", {"inbox/mine.md": "Mine.", "a.md": "[[inbox/mine]]"}, schema="auto"
+    )
+    await merge(server)
+    assert notes(target) == {"inbox-from-s/mine.md", "a.md"}
+    assert target.read("a.md") == "[[mine|inbox/mine]]"

@@ -17,7 +17,6 @@ from tests.triage.vaults.vaults import (
     rename,
     unalias,
 )
-from verger.triage.vault_merge import copying
 
 ADA = {"people/ada.md": note("person", "Ada keeps the ferry.")}
 
@@ -199,13 +198,13 @@ async def test_a_merge_that_is_refused_leaves_no_history(server):
     assert len((await target.get("/activity", operation="set_aside"))["entries"]) == 1
 
 
-async def test_large_attachments_go_ahead_in_batches(server, monkeypatch):
-    monkeypatch.setattr(copying, "_BATCH_BYTES", 3)
-    target, source = await pair(server, {}, ADA | {"a.png": "aaaa", "b.png": "bbbb"})
-    assert (await merge(server))["attachments"] == 2
-    assert notes(target) == notes(source)
-    assert target.git("log", "--format=%s").count("(attachments)") == 2
+async def test_a_merge_with_large_attachments_is_one_undo(server):
+    target, source = await pair(server, {}, ADA | {"a.png": bytes(40 << 20), "b.png": "b"})
+    reply = await merge(server)
+    assert (reply["attachments"], notes(target)) == (2, notes(source))
     assert metrics(await merge(server)) == (0, 0, 1)
+    assert (await target.post("/undo", id=reply["id"])).status == 200
+    assert notes(target) == set()
 
 
 async def test_no_write_to_a_source_is_stranded_by_a_merge_in_its_midst(server):

@@ -80,16 +80,15 @@ async def test_no_copy_lands_on_a_folder_under_a_file_or_behind_a_symlink(server
     }
 
 
-async def test_unreadable_notes_are_copied_and_what_cannot_be_is_reported(server, monkeypatch):
-    monkeypatch.setattr(limits, "ATTACHMENT_BYTES", 10)
-    files = {"old.md": b"Caf\xe9", "big.mov": "x" * 11, ".obsidian/a.json": "{}", "a.md": "[[to]]"}
+async def test_unreadable_notes_are_copied_and_what_cannot_be_is_reported(server):
+    files = {"old.md": b"Caf\xe9", ".obsidian/a.json": "{}", "a.md": "[[to]]"}
     target, source = await pair(server, {}, files)
     (source.root / "to.md").symlink_to("old.md")
     (source.root / "out.md").symlink_to(target.root / "vault-conventions.md")
     reply = await merge(server)
     assert metrics(reply) == (2, 0, 2)
     left = {step["path"] for step in reply["review"] if step["action"] == "leave"}
-    assert left == {"big.mov", "to.md", "out.md"}
+    assert left == {"to.md", "out.md"}
     assert (notes(target), target.snapshot()["old.md"]) == ({"old.md", "a.md"}, b"Caf\xe9")
     assert target.read("a.md") == "[[old|to]]"
 

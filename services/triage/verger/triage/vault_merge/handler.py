@@ -7,11 +7,9 @@ interrupted.
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from verger.shared.errors import Code, VergerError
@@ -22,12 +20,10 @@ from verger.shared.messages.vaults import CreateVault
 from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED
 from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Registry
-from verger.shared.schema import Guard, Rules, Schema, load_rules
-from verger.triage.git.program import GitError
+from verger.shared.schema import Guard, NoteType, Rules, Schema, load_rules
 from verger.triage.ledger.receipts import latest_receipts
 from verger.triage.plans import Operation, Plan
-from verger.triage.vault_merge.copying import execute_plans, plans_for
-from verger.triage.vault_merge.planning import COPYING, VaultMerge
+from verger.triage.vault_merge.planning import COPYING, TO_REVIEW, VaultMerge
 from verger.triage.vault_merge.snapshot import VaultSnapshot
 from verger.triage.vaults import places
 from verger.triage.vaults.creation import create_and_mount
@@ -38,8 +34,6 @@ from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault, writing_all
 from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import Writer, storage_errors
-
-_TO_REVIEW = (MergeAction.INBOX, MergeAction.RENAME, MergeAction.LEAVE)
 
 
 async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merged:
@@ -54,19 +48,19 @@ async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merg
         # With the sources locked, no write can reach them between the copy and the redirect.
         async with writing_all([*sources, *existing], call):
             snapshots = [
-                await Writer(source, call).run(lambda writer: _read(writer.view))
+                await Writer(source, call).run(lambda writer: VaultSnapshot.of_vault(writer.vault))
                 for source in (sources if request.copy_records else ())
             ]
             if existing:
                 target = existing[0]
                 reply = await _copy(triage, request, call, target, snapshots)
             else:
-                schema = _joint_schema(request.target, [vault.rules.schema for vault in sources])
+                schema = _joint_schema(request.target, [vault.rules for vault in sources])
                 # Planned first, so that a refusal leaves no empty vault behind.
                 reply = await asyncio.to_thread(_dry_run, triage, request, schema, snapshots)
                 if request.dry_run:
                     return reply
-                new = CreateVault(request.target, schema=msgspec.json.decode(schema.to_json()))
+                new = CreateVault(request.target, schema=schema.to_settings())
                 target, _ = await create_and_mount(triage, new, call)
                 async with target.writing(call):
                     reply = await _copy(triage, request, call, target, snapshots)
@@ -90,27 +84,25 @@ def _refuse_invalid(registry: Registry, request: MergeVaults) -> None:
         places.refuse_used_id(registry, request.target)
 
 
-def _joint_schema(id: str, schemas: Sequence[Schema]) -> Schema:
+def _joint_schema(id: str, sources: Sequence[Rules]) -> Schema:
     """For a new target: the first source's schema, with every source's types and hidden paths."""
-    if not schemas:
+    if not sources:
         return Schema(id)
-    types = dict(schemas[0].types)
-    for schema in schemas[1:]:
-        types |= {name: kind for name, kind in schema.types.items() if name not in types}
-    forbidden = dict.fromkeys(entry for schema in schemas for entry in schema.agent_forbidden)
-    return replace(schemas[0], name=id, types=types, agent_forbidden=tuple(forbidden))
-
-
-def _read(view: VaultView) -> VaultSnapshot:
-    return _snapshot(view.vault.id, view.vault.uid, view.vault.root, view.vault.rules)
-
-
-def _snapshot(id: str, uid: str, root: Path, rules: Rules) -> VaultSnapshot:
-    if rules.warning or not rules.guard:
-        raise VergerError(
-            Code.CONFLICT, f"Nothing was merged. Fix the vault '{id}' first. {rules.warning}"
-        )
-    return VaultSnapshot(id, uid, root, rules.schema, rules.guard).read()
+    first, types, forbidden = sources[0].schema, dict[str, NoteType](), list[str]()
+    for rules in sources:
+        types |= {name: kind for name, kind in rules.schema.types.items() if name not in types}
+        # Obsidian's settings are not copied, so they cannot hide these folders in the target.
+        forbidden += (*rules.schema.agent_forbidden, *rules.obsidian.daily_folders)
+    allowed = (
+        path for path in first.agent_allowed if all(path in r.schema.agent_allowed for r in sources)
+    )
+    return replace(
+        first,
+        name=id,
+        types=types,
+        agent_forbidden=tuple(dict.fromkeys(forbidden)),
+        agent_allowed=tuple(allowed),
+    )
 
 
 def _dry_run(
@@ -125,7 +117,7 @@ def _dry_run(
         else Rules(schema, Guard.of(schema))
     )
     with storage_errors():
-        merge = VaultMerge(_snapshot(id, "", root, rules), request.dedup, {})
+        merge = VaultMerge(VaultSnapshot.of(id, "", root, rules), request.dedup, {})
     return _add_sources(triage.registry, request, merge, sources)
 
 
@@ -139,32 +131,28 @@ async def _copy(
     if not sources:
         return _reply(request, [], 0)
     planner = partial(_plan, triage.registry, request, sources)
-    return await Writer(target, call).run(lambda writer: execute_plans(writer, planner))
+    return await Writer(target, call).run(lambda writer: writer.execute(planner))
 
 
 def _plan(
     registry: Registry, request: MergeVaults, sources: list[VaultSnapshot], view: VaultView
-) -> Iterator[Plan[Merged]]:
-    merge = VaultMerge(_read(view), request.dedup, latest_receipts(view.ledger))
+) -> Plan[Merged]:
+    merge = VaultMerge(
+        VaultSnapshot.of_vault(view.vault), request.dedup, latest_receipts(view.ledger)
+    )
     reply = _add_sources(registry, request, merge, sources)
     if request.dry_run:
-        return iter([Plan(reply)])
+        return Plan(reply)
     names = ", ".join(request.sources)
     message = f"vault: merge {names} into {request.target}"
-    outline = Plan(reply, Operation.MERGE_VAULTS, message=message, summary=f"from {names}")
-    return plans_for(merge, outline)
+    return merge.plan(reply, Operation.MERGE_VAULTS, message, f"from {names}")
 
 
 def _add_sources(
     registry: Registry, request: MergeVaults, merge: VaultMerge, sources: list[VaultSnapshot]
 ) -> Merged:
     for source in sources:
-        try:
-            merge.add_source(source, {source.id, *registry.leading_to(source.id)})
-        except GitError as error:
-            raise VergerError(
-                Code.CONFLICT, f"Nothing was merged, as git cannot tell what it ignores. {error}"
-            ) from error
+        merge.add_source(source, {source.id, *registry.leading_to(source.id)})
     return _reply(request, merge.steps, len(merge.set_aside))
 
 
@@ -182,7 +170,7 @@ def _reply(request: MergeVaults, steps: list[MergeStep], set_aside: int) -> Merg
         skipped=notes[MergeAction.SKIP] + notes[MergeAction.LEAVE],
         attachments=sum(step.action in COPYING for step in steps) - copied,
         set_aside=set_aside,
-        review=[step for step in steps if step.action in _TO_REVIEW],
+        review=[step for step in steps if step.action in TO_REVIEW],
         plan=steps if request.dry_run else None,
     )
 
@@ -196,6 +184,6 @@ async def _redirect_sources(
     if redirects != triage.registry.redirects:
         async with triage.editing_registry(call) as registry:
             registry.redirects = redirects
-        await announce(triage, *request.sources, request.target)
+        await announce(triage, *request.sources, request.target, actor=call.actor)
     for source in sources if request.delete_sources else ():
         await move_to_trash(triage, source, call, merged=True)

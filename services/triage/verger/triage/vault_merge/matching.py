@@ -9,6 +9,7 @@ from verger.shared.notes import frontmatter, log
 from verger.shared.notes.duplicates import TRAP
 from verger.shared.notes.names import key, read_date, split_date
 from verger.shared.notes.parse import Parsed
+from verger.shared.notes.standing import has_retired_status, superseded_targets
 from verger.shared.paths import is_conflict_copy
 from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
 
@@ -26,6 +27,7 @@ class Matcher:
         self._target, self._source = target, source
         self._by_key: defaultdict[Hashable, list[SnapshotFile]] = defaultdict(list)
         self._words = cache(_body_words)
+        self._retired_in_target, self._retired_in_source = _retired(target), _retired(source)
         for path, file in target.files.items():
             if file.note and not (target.schema.in_inbox(path) or is_conflict_copy(path)):
                 for match_key in (
@@ -44,11 +46,12 @@ class Matcher:
 
         A note that is hidden from agents matches only another hidden note.
         """
-        is_hidden = self._source.is_hidden(file)
-        for tier in self._tiers(file, note, default_path):
-            if found := [each for each in tier if not is_hidden or self._target.is_hidden(each)]:
-                return found
-        return []
+        tiers = (self._eligible(file, tier) for tier in self._tiers(file, note, default_path))
+        return next(filter(None, tiers), [])
+
+    def doubtful_match(self, file: SnapshotFile) -> SnapshotFile | None:
+        """A trap that shares this one's words, where neither says which paths it is about."""
+        return None if _path_patterns(file) else self._closest_trap(file)
 
     def _tiers(
         self, file: SnapshotFile, note: Parsed, default_path: str
@@ -58,10 +61,22 @@ class Matcher:
         for tier in (named, titled):
             # A path that the source also has matches that note. Only traps repeat in a vault.
             yield [e for e in tier if note.type == TRAP or e.path not in self._source.files]
-        peers = self._by_key.get(self._patterns(file), [])
+        if _path_patterns(file) and (trap := self._closest_trap(file)):
+            yield [trap]
+
+    def _eligible(self, file: SnapshotFile, others: list[SnapshotFile]) -> list[SnapshotFile]:
+        """Those that are as live or as retired as the file, and hidden if it is."""
+        is_retired = file.path in self._retired_in_source
+        alike = [each for each in others if (each.path in self._retired_in_target) == is_retired]
+        if alike and self._source.is_hidden(file):
+            return list(filter(self._target.is_hidden, alike))
+        return alike
+
+    def _closest_trap(self, file: SnapshotFile) -> SnapshotFile | None:
+        peers = self._eligible(file, self._by_key.get(self._patterns(file), []))
         overlaps = [self._overlap(file, each) for each in peers]
-        if overlaps and max(overlaps) >= _TRAP_OVERLAP:
-            yield [peers[overlaps.index(max(overlaps))]]
+        is_close = overlaps and max(overlaps) >= _TRAP_OVERLAP
+        return peers[overlaps.index(max(overlaps))] if is_close else None
 
     def _name_keys(self, note: Parsed) -> tuple[Hashable, Hashable]:
         kind = self._kind(note)
@@ -78,13 +93,30 @@ class Matcher:
     def _patterns(self, file: SnapshotFile) -> Hashable:
         if not (file.note and file.note.type == TRAP):
             return None
-        patterns = frontmatter.read(file.text or "").items("pathpatterns")
-        return "patterns", self._kind(file.note), *sorted(patterns)
+        return "patterns", self._kind(file.note), *sorted(_path_patterns(file))
 
     def _overlap(self, theirs: SnapshotFile, ours: SnapshotFile) -> float:
         one = self._words(theirs.text, self._source.schema.append_section)
         other = self._words(ours.text, self._target.schema.append_section)
         return len(one & other) / (min(len(one), len(other)) or 1)
+
+
+def _retired(vault: VaultSnapshot) -> set[str]:
+    """The notes that have a retired status, or that a filed note supersedes."""
+    notes = {path: file.note for path, file in vault.files.items() if file.note}
+    name_index = cache(vault.name_index)
+    superseded = (
+        name_index().resolve(target, path)
+        for path, note in notes.items()
+        if not vault.schema.in_inbox(path)
+        for target in superseded_targets(note)
+    )
+    by_status = (path for path, note in notes.items() if has_retired_status(note))
+    return {*by_status, *filter(None, superseded)}
+
+
+def _path_patterns(file: SnapshotFile) -> list[str]:
+    return frontmatter.Frontmatter(file.note.frontmatter).items("pathpatterns") if file.note else []
 
 
 def _id(note: Parsed) -> Hashable:

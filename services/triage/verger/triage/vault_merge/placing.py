@@ -7,6 +7,7 @@ from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes.names import kebab, key
 from verger.shared.paths import GLOSSARY, caseless, folders_above, is_markdown
+from verger.shared.visibility import Reason
 from verger.triage.git.ignoring import kept_out, would_keep_out
 from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
 
@@ -16,6 +17,7 @@ class Placer:
 
     def __init__(self, target: VaultSnapshot, source: VaultSnapshot) -> None:
         self._target, self._source = target, source
+        self._suffix = f"-from-{kebab(source.id)[:30] or 'vault'}"
         self._name_index = target.name_index()
         self._files = {caseless(path) for path in target.files}
         self._folders = {above for path in self._files for above in folders_above(path)}
@@ -29,6 +31,9 @@ class Placer:
         ours, theirs = self._target.schema, self._source.schema
         if theirs.in_inbox(file.path):
             return ours.inbox_dir + file.path.removeprefix(theirs.inbox_dir)
+        if ours.in_inbox(file.path):
+            # A filed note must not turn into a proposal because of its folder's name.
+            return ours.inbox_dir + self._suffix + file.path.removeprefix(ours.inbox_dir)
         type = (file.note and file.note.type) or ""
         old = theirs.types[type].folder if type in theirs.types else None
         if old and type in ours.types and file.path.startswith(f"{old}/"):
@@ -44,9 +49,6 @@ class Placer:
             return f"The target has another '{default_path}'."
         if clashes := self._name_clashes(file):
             return f"The target's '{clashes[0]}' has that name."
-        type = file.note and file.note.type
-        if type and type not in self._target.schema.types:
-            return f"The target has no type '{type}'."
         return None
 
     def alternative_path(self, file: SnapshotFile, default_path: str) -> str:
@@ -60,7 +62,7 @@ class Placer:
             folder = self._target.schema.inbox_dir
         stem, suffix = posixpath.splitext(name)
         stem = stem.encode()[: limits.NAME_BYTES - 40].decode(errors="ignore")
-        stem += f"-from-{kebab(self._source.id)[:30] or 'vault'}"
+        stem += self._suffix
         for number in count(1 if self._files_named(name) else 0):
             if number:
                 name = f"{stem}{f'-{number}' if number > 1 else ''}{suffix}"
@@ -83,12 +85,14 @@ class Placer:
 
     def put(self, file: SnapshotFile, path: str) -> None:
         """Add the file to the target. Raises CONFLICT if it is hidden now and would not be."""
-        if self._source.is_hidden(file) and not self._target.is_hidden(file, path):
+        was, now = self._source.why_hidden(file), self._target.why_hidden(file, path)
+        # What the owner forbade must not come to rest on a default that `agentAllowed` can lift.
+        if was and (now is None or (was is Reason.FORBIDDEN and now.is_allowable)):
             raise VergerError(
                 Code.CONFLICT,
-                f"Nothing was merged. Agents may not see '{file.path}' in '{self._source.id}', but "
-                f"would see it as '{path}' in '{self._target.id}'. Add its folder to "
-                "agentForbidden in the target's vault.json.",
+                f"Nothing was written. Agents may not see '{file.path}' in '{self._source.id}', "
+                f"and '{self._target.id}' does not forbid '{path}'. Hide its folder there "
+                f"first, with `verger vault privacy {self._target.id} --hide PATH`.",
                 path=file.path,
             )
         self._target.files[path] = file.with_path(path)

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from verger.shared.errors import VergerError
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import R
 from verger.shared.messages.manage import MergeAction, MergeStep
 from verger.shared.notes import frontmatter
 from verger.shared.notes.duplicates import merge_duplicates, takes_body
@@ -12,13 +13,18 @@ from verger.shared.notes.merge import add_aliases
 from verger.shared.notes.names import name_of
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import GLOSSARY, is_conflict_copy
+from verger.triage.git.program import GitError
 from verger.triage.ledger.receipts import Receipt
+from verger.triage.ledger.set_aside import SetAside
+from verger.triage.plans import Change, Operation, Plan
+from verger.triage.streamed import SourceChangedError
 from verger.triage.vault_merge.matching import Matcher
 from verger.triage.vault_merge.placing import Placer
 from verger.triage.vault_merge.relinking import Relinker
 from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
 
 COPYING = (MergeAction.COPY, MergeAction.INBOX, MergeAction.RENAME)
+TO_REVIEW = (MergeAction.INBOX, MergeAction.RENAME, MergeAction.LEAVE)
 
 _Decision = tuple[MergeAction, str | None, str | None]
 """What is done, where the file then is, and why."""
@@ -31,18 +37,46 @@ class VaultMerge:
     target: VaultSnapshot
     dedup: bool
     earlier: Mapping[tuple[str, str], Receipt]
+    admits_any_type: bool = False
     steps: list[MergeStep] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
-    set_aside: list[tuple[MergeStep, SnapshotFile]] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
     """The sources' versions of the deduplicated notes, where they differ from the result."""
 
     def __post_init__(self) -> None:
-        self.original = dict(self.target.files)
+        self._original = dict(self.target.files)
         """The target's files as they are on disk."""
 
     def add_source(self, source: VaultSnapshot, ids: Collection[str]) -> None:
         """Merge a source into the target. `ids` are its own and those that redirect to it."""
-        _SourceMerge(self, source, ids).run()
+        try:
+            _SourceMerge(self, source, ids).run()
+        except GitError as error:
+            raise VergerError(
+                Code.CONFLICT, f"Nothing was written, as git cannot tell what it ignores. {error}"
+            ) from error
+        except SourceChangedError:
+            raise VergerError(
+                Code.CONFLICT, "Nothing was written, as a note changed meanwhile. Try again."
+            ) from None
+
+    def plan(self, reply: R, operation: Operation, message: str, summary: str) -> Plan[R]:
+        """The one write that makes the target what it is in memory."""
+        changes = []
+        for path, file in self.target.files.items():
+            old = self._original.get(path)
+            if old is None or old.hash != file.hash:
+                changes.append(
+                    Change(path, old.content if old else None, file.content, mode=file.mode)
+                )
+        return Plan(
+            reply,
+            operation,
+            changes,
+            message=message if changes else None,
+            summary=summary,
+            records=[*self.receipts, *self.set_aside],
+        )
 
 
 class _SourceMerge:
@@ -64,7 +98,9 @@ class _SourceMerge:
                 receipt = Receipt(self._source.uid, file.path, file.hash, step.to, file.counters)
                 self._merge.receipts.append(receipt)
                 if step.action is MergeAction.DEDUPLICATE and self._differs(file, step.to):
-                    self._merge.set_aside.append((step, file))
+                    kept, summary = self._target.files[step.to], f"{step.path} from {step.source}"
+                    lost = SetAside(step.to, file.read(), kept.read(), kept.mode, summary)
+                    self._merge.set_aside.append(lost)
         self._merge.steps += sorted(steps, key=lambda step: step.path)
 
     def _decide(self, original: SnapshotFile) -> _Decision:
@@ -92,12 +128,21 @@ class _SourceMerge:
                 return self._deduplicate(file, file.note, default_path, matches, hashes)
         if default_path in self._before and self._before[default_path].hash in hashes:
             return MergeAction.SKIP, default_path, "The target has the same file."
-        if obstacle := self._placer.obstacle(file, default_path):
+        if obstacle := self._placer.obstacle(file, default_path) or self._doubt(file):
             return self._place_elsewhere(file, default_path, obstacle)
         if self._placer.would_commit_ignored(file, default_path):
             return _leave_ignored(default_path)
         self._placer.put(file, default_path)
         return MergeAction.COPY, default_path, None
+
+    def _doubt(self, file: SnapshotFile) -> str | None:
+        """Why a person should look at a file that has a free path, if there is a reason."""
+        type = file.note and file.note.type
+        if type and type not in self._target.schema.types and not self._merge.admits_any_type:
+            return f"The target has no type '{type}'."
+        if self._merge.dedup and (other := self._matcher.doubtful_match(file)):
+            return f"It may be the same trap as '{other.path}', but neither has pathPatterns."
+        return None
 
     def _deduplicate(
         self,
@@ -140,10 +185,10 @@ class _SourceMerge:
             return MergeAction.SKIP, path, "The target has the same file."
         if self._placer.would_commit_ignored(file, path):
             return _leave_ignored(path)
-        if file.text and name_of(path) != name and self._placer.is_file_name(name):
+        if file.note and name_of(path) != name and self._placer.is_file_name(name):
             # With the alias, the inbox shows the note that it clashes with.
             with suppress(VergerError):
-                file = file.with_text(add_aliases(file.text, [name]))
+                file = file.with_text(add_aliases(file.text or "", [name]))
         self._placer.put(file, path)
         in_inbox = self._target.schema.in_inbox(path)
         return MergeAction.INBOX if in_inbox else MergeAction.RENAME, path, reason
@@ -187,9 +232,11 @@ class _SourceMerge:
 
     def _with_target_project(self, file: SnapshotFile) -> SnapshotFile:
         """Change a `project` property that names the source so that it names the target."""
-        if file.note and file.text and str(file.note.frontmatter.get("project")) in self._ids:
+        if file.note and str(file.note.frontmatter.get("project")) in self._ids:
             with suppress(VergerError):
-                return file.with_text(frontmatter.edit(file.text, {"project": self._target.id}))
+                return file.with_text(
+                    frontmatter.edit(file.text or "", {"project": self._target.id})
+                )
         return file
 
 

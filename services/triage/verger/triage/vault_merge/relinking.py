@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from verger.shared.notes.links import Link, rewrite_links
 from verger.shared.notes.name_index import NameIndex
+from verger.shared.notes.relink import relative
 from verger.shared.paths import is_markdown
-from verger.triage.notes.relinking import relative
 from verger.triage.vault_merge.snapshot import SnapshotFile
 
 
@@ -20,7 +20,7 @@ class Relinker:
 
     def relinked(self, file: SnapshotFile, old: str, new: str) -> SnapshotFile:
         """The note, moved from `old` to `new`, with the links rewritten that would break."""
-        if not (file.note and file.text):
+        if not file.note:
             return file
         broken = {
             target: intended
@@ -37,7 +37,9 @@ class Relinker:
             return self.after.link_to(intended) if is_markdown(intended) else intended
 
         return (
-            file.with_text(rewrite_links(file.text, retarget, keep_words=True)) if broken else file
+            file.with_text(rewrite_links(file.text or "", retarget, keep_words=True))
+            if broken
+            else file
         )
 
     def _intended_target(self, target: str, old: str, new: str) -> str | None:

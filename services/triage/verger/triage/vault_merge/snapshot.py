@@ -1,10 +1,10 @@
-"""A whole vault in memory, as a merge reads it and as it will leave it."""
+"""A list of a vault's files, as a merge reads it and as it will leave it."""
 
 import os
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from hashlib import file_digest
+from io import BytesIO
 from pathlib import Path
 
 from verger.shared import limits
@@ -24,41 +24,52 @@ from verger.shared.paths import (
     printable,
     real_path,
 )
-from verger.shared.schema import Guard, Schema
-from verger.shared.visibility import Visibility
-from verger.triage.ledger.contents import digest
+from verger.shared.schema import Guard, Rules, Schema
+from verger.shared.visibility import Reason, Visibility
+from verger.triage.streamed import Content, Streamed, hash_of, opener_of
+from verger.triage.writing.view import ReadableVault
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class SnapshotFile:
-    """A note has its `text`. Any other file is read from its `origin` only when it is written."""
+    """A file's metadata. Its content stays on the disk, unless the merge has changed it."""
 
     path: str
-    origin: Path
-    hash: bytes = b""
+    content: Content = b""
     mode: int | None = None
-    text: str | None = None
     note: Parsed | None = None
     skipped: str | None = None
     """Why it cannot be copied."""
 
-    def with_text(self, text: str) -> "SnapshotFile":
-        if text == self.text:
-            return self
-        note = parse_note(self.path, text)
-        return replace(self, text=text, note=note, hash=digest(text.encode()))
+    @property
+    def hash(self) -> bytes:
+        return hash_of(self.content)
 
-    def with_path(self, path: str) -> "SnapshotFile":
-        if self.text is None or name_of(path) == name_of(self.path):
-            return replace(self, path=path)
-        return replace(self, path=path, note=parse_note(path, self.text))
+    @property
+    def text(self) -> str | None:
+        """A note's text, or None for any other file."""
+        return self.read().decode() if self.note else None
 
     @property
     def counters(self) -> dict[str, int]:
         return counters(Frontmatter(self.note.frontmatter)) if self.note else {}
 
-    def content(self) -> bytes:
-        return self.origin.read_bytes() if self.text is None else self.text.encode()
+    def read(self) -> bytes:
+        """The content. Raises SourceChangedError if the file has changed since the snapshot."""
+        if isinstance(self.content, bytes):
+            return self.content
+        self.content.copy_to(copy := BytesIO())
+        return copy.getvalue()
+
+    def with_text(self, text: str) -> "SnapshotFile":
+        if text.encode() == self.content:
+            return self
+        return replace(self, content=text.encode(), note=parse_note(self.path, text))
+
+    def with_path(self, path: str) -> "SnapshotFile":
+        if self.note is None or name_of(path) == name_of(self.path):
+            return replace(self, path=path)
+        return replace(self, path=path, note=parse_note(path, self.text or ""))
 
 
 @dataclass
@@ -72,9 +83,25 @@ class VaultSnapshot:
     symlinks: dict[str, str] = field(default_factory=dict)
     """Where each leads, if it stays inside the vault."""
 
+    @classmethod
+    def of(cls, id: str, uid: str, root: Path, rules: Rules) -> "VaultSnapshot":
+        """Read a vault's folder. Blocks. Refuses a vault whose vault.json is malformed."""
+        if rules.warning or not rules.guard:
+            raise VergerError(
+                Code.CONFLICT, f"Nothing was written. Fix the vault '{id}' first. {rules.warning}"
+            )
+        return cls(id, uid, root, rules.schema, rules.guard)._read()
+
+    @classmethod
+    def of_vault(cls, vault: ReadableVault) -> "VaultSnapshot":
+        return cls.of(vault.id, vault.uid, vault.root, vault.rules)
+
     def is_hidden(self, file: SnapshotFile, path: str | None = None) -> bool:
         """Whether the file is hidden from agents here, or would be at another path."""
-        return not Visibility(self.guard, self.symlinks).can_read(path or file.path, file.note)
+        return self.why_hidden(file, path) is not None
+
+    def why_hidden(self, file: SnapshotFile, path: str | None = None) -> Reason | None:
+        return Visibility(self.guard, self.symlinks).why_hidden(path or file.path, file.note)
 
     def name_index(self) -> NameIndex:
         name_index = NameIndex()
@@ -82,8 +109,8 @@ class VaultSnapshot:
             name_index.replace(path, None, file)
         return name_index
 
-    def read(self) -> "VaultSnapshot":
-        """Read every file except vault.json and the conventions. Blocks."""
+    def _read(self) -> "VaultSnapshot":
+        """Read every file except vault.json and the conventions."""
         root = self.root
         for path in sorted(_walk(root)) if root.exists() else ():
             if path not in (VAULT_JSON, CONVENTIONS):
@@ -91,7 +118,7 @@ class VaultSnapshot:
                     self.files[path] = self._read_file(root, path)
                 except VergerError as error:
                     name = printable(path)
-                    self.files[name] = SnapshotFile(name, root / path, skipped=error.message)
+                    self.files[name] = SnapshotFile(name, skipped=error.message)
         return self
 
     def _read_file(self, root: Path, path: str) -> SnapshotFile:
@@ -102,25 +129,24 @@ class VaultSnapshot:
             raise VergerError(Code.INVALID, f"It is a symlink to '{real}'.")
         if not stat.S_ISREG(status.st_mode):
             raise VergerError(Code.INVALID, "It is not a regular file.")
-        if status.st_size > limits.ATTACHMENT_BYTES:
-            size = limits.ATTACHMENT_BYTES // limits.MB
-            raise VergerError(Code.TOO_LARGE, f"It is over {size} MB: copy it by hand.")
         mode = stat.S_IMODE(status.st_mode)
-        if is_markdown(path) and status.st_size <= limits.NOTE_BYTES:
-            text = decode_note(origin.read_bytes())
-            if text is not None:
-                return SnapshotFile(path, origin, mode=mode).with_text(text)
-        with origin.open("rb") as stream:
-            return SnapshotFile(path, origin, file_digest(stream, "sha256").digest(), mode)
+        if not is_markdown(path) or status.st_size > limits.NOTE_BYTES:
+            return SnapshotFile(path, Streamed.of_file(origin), mode)
+        data = origin.read_bytes()
+        text = decode_note(data)
+        content = Streamed(hash_of(data), len(data), opener_of(origin))
+        return SnapshotFile(path, content, mode, None if text is None else parse_note(path, text))
 
 
-def _walk(root: Path, folder: str = "") -> Iterator[str]:
+def _walk(root: Path) -> Iterator[str]:
     """List the files. An unreadable folder raises, since a merge must not treat it as empty."""
-    with os.scandir(root / folder) as found:
-        for item in found:
-            if is_excluded(item.name):
-                continue
-            if item.is_dir(follow_symlinks=False):
-                yield from _walk(root, f"{folder}{item.name}/")
-            else:
-                yield folder + item.name
+    folders = [""]
+    for folder in folders:
+        with os.scandir(root / folder) as found:
+            for item in found:
+                if is_excluded(item.name):
+                    continue
+                if item.is_dir(follow_symlinks=False):
+                    folders.append(f"{folder}{item.name}/")
+                else:
+                    yield folder + item.name

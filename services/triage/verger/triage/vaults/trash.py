@@ -38,7 +38,7 @@ async def delete_vault(triage: Triage, request: DeleteVault, call: Call) -> Mana
         else:
             async with triage.editing_registry(call) as registry:
                 _prune_redirects(registry, id)
-            await announce(triage, id)
+            await announce(triage, id, actor=call.actor)
     return Managed(True, id)
 
 
