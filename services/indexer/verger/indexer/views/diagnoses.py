@@ -1,5 +1,6 @@
 """The problems that the index can see, each with its remedy."""
 
+from verger.shared import limits
 from verger.shared.messages.doctor import Diagnosis
 
 UNAVAILABLE = Diagnosis(
@@ -38,12 +39,37 @@ FRONTMATTER = Diagnosis(
     "Frontmatter that cannot be read in full",
     "Correct the line named. Until then properties may be missed, and appends refused.",
 )
+LARGE_NOTES = Diagnosis(
+    "large_notes",
+    "warning",
+    "Notes near the size limit",
+    f"Move part of each to a new note. Past {limits.NOTE_BYTES // limits.KB} KB, a note takes no "
+    "appends and is not searched.",
+)
+HIDDEN = Diagnosis(
+    "hidden",
+    "info",
+    "Files hidden from agents",
+    "To change what agents see, run `verger vault privacy` with `--allow PATH` or `--hide PATH`.",
+)
+SCHEMA_FIT = Diagnosis(
+    "schema_fit",
+    "info",
+    "Changes that would fit the schema to your notes",
+    "Run `verger vault fit`. It edits only vault.json, and `verger undo` takes it back.",
+)
+UNREAD = Diagnosis(
+    "unread",
+    "info",
+    "Files in a form that Verger does not read",
+    "Do what each case says, if you want the file searched and its links followed.",
+)
 DUPLICATES = Diagnosis(
     "duplicates",
     "warning",
     "File names that several notes share",
     "A link by that name may reach the wrong one. If they are one thing, run "
-    "`verger note merge NOTE INTO`; if not, rename one.",
+    "`verger note merge NOTE INTO`; if not, `verger note refile NOTE --name NAME --rewrite-links`.",
 )
 ATTACHMENTS = Diagnosis(
     "missing_attachments",
@@ -55,7 +81,8 @@ UNKNOWN_TYPES = Diagnosis(
     "unknown_types",
     "warning",
     "Notes of a type that the schema lacks",
-    "Add the type to `types` in vault.json, or run `verger note refile NOTE --type TYPE`.",
+    "Add the type to `types` in vault.json, or run "
+    "`verger note refile NOTE --type TYPE --rewrite-links`.",
 )
 VALUES = Diagnosis(
     "invalid_values",
@@ -67,7 +94,8 @@ MISFILED = Diagnosis(
     "misfiled",
     "warning",
     "Notes outside their type's folder",
-    "Run `verger note refile NOTE --type TYPE`, or change the type's `folder` in vault.json.",
+    "Run `verger note refile NOTE --type TYPE --rewrite-links`, or change the type's `folder` in "
+    "vault.json.",
 )
 MISSING_KEYS = Diagnosis(
     "missing_keys",
@@ -100,4 +128,10 @@ ORPHANS = Diagnosis(
     "info",
     "Notes with no link to or from another",
     "Link each from a related note, or leave it: search still finds it.",
+)
+NO_TEXT = Diagnosis(
+    "unreadable_documents",
+    "warning",
+    "PDFs and canvases whose text cannot be searched",
+    "Each line gives the cause. A file is read again when it changes.",
 )

@@ -2,13 +2,12 @@
 
 import asyncio
 import heapq
-import os
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 
 from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.hidden_report import hidden_report
 from verger.indexer.catalog.missing_notes import (
     MissingNote,
     highest,
@@ -19,16 +18,18 @@ from verger.indexer.catalog.missing_notes import (
 from verger.indexer.catalog.sorted_notes import unfiled
 from verger.indexer.indexer import Indexer
 from verger.indexer.views import diagnoses
-from verger.shared.errors import VergerError
+from verger.indexer.views.folders import fit_to_catalog, mounted_at, read_folder, unread_files
+from verger.shared import limits
 from verger.shared.messages.base import Call
 from verger.shared.messages.doctor import CASES, Case, Diagnosis, Finding, Report
 from verger.shared.messages.peer import ExamineNotes
 from verger.shared.notes import validate
 from verger.shared.notes.links import is_attachment
 from verger.shared.paths import GLOSSARY, VAULT_JSON, is_conflict_copy
-from verger.shared.schema import Rules, Schema, load_rules
+from verger.shared.visibility import Reason
 from verger.shared.wording import count
 
+_LARGE_BYTES = limits.NOTE_BYTES * 4 // 5
 _EXAMPLES = 2
 _PATHS_PER_NAME = 5
 _DIAGNOSES: dict[validate.Rule, Diagnosis] = {
@@ -42,26 +43,13 @@ _DIAGNOSES: dict[validate.Rule, Diagnosis] = {
 
 
 async def examine_notes(indexer: Indexer, request: ExamineNotes, call: Call) -> Report:
-    vault = next(
-        (each for each in indexer.vaults.values() if each.mount.path == request.root), None
-    )
+    vault = await mounted_at(indexer, request.root)
     if vault is None:
-        return await _examine(await asyncio.to_thread(_read_folder, Path(request.root)), [])
-    await vault.until_scanned()
-    # The watcher may not have reported an outage or a new vault.json yet.
-    with suppress(VergerError):
-        await vault.refresh([VAULT_JSON])
+        return await _examine(await asyncio.to_thread(read_folder, Path(request.root)), [])
     if vault.problem:
         return Report(0, diagnoses.UNAVAILABLE.found([Case([], vault.problem)]))
     warnings = [each for each in vault.warnings if each != vault.catalog.rules.warning]
     return await _examine(vault.catalog, warnings)
-
-
-def _read_folder(root: Path) -> Catalog:
-    """Index a folder under the rules that it would have if it were mounted."""
-    has_rules = os.path.lexists(root / VAULT_JSON)
-    rules = load_rules(root, root.name, None) if has_rules else Rules(Schema(root.name), None)
-    return Catalog.of_folder(root, rules)
 
 
 async def _examine(catalog: Catalog, watcher_warnings: list[str]) -> Report:
@@ -69,21 +57,46 @@ async def _examine(catalog: Catalog, watcher_warnings: list[str]) -> Report:
     skipped = [Case([file.path], file.reason) for file in catalog.skipped()]
     copies, unreadable, orphans = await _single_note_cases(catalog)
     names, aliases = await _shared_names(catalog)
+    unread = [Case([file.path], file.reason) for file in unread_files(catalog.entries)]
+    groups = (each for each in hidden_report(catalog).groups if each.reason != Reason.CONFLICT_COPY)
+    hidden = [Case([each.path], each.why, each.files) for each in groups]
+    # While vault.json is malformed, checks against the default schema would be noise.
+    departures = [] if warning else await _schema_findings(catalog)
+    fit = (await fit_to_catalog(catalog, catalog.rules.schema)).changes if departures else []
     findings = [
         *diagnoses.SETTINGS.found([Case([VAULT_JSON], warning)] if warning else []),
         *diagnoses.SKIPPED.found(skipped),
+        *diagnoses.NO_TEXT.found(_without_text(catalog)),
         *diagnoses.CONFLICT_COPIES.found(copies),
         *diagnoses.WATCHER.found([Case([], each) for each in watcher_warnings]),
         *diagnoses.FRONTMATTER.found(unreadable),
+        *diagnoses.LARGE_NOTES.found(_large_notes(catalog)),
         *names,
+        *diagnoses.HIDDEN.found(hidden),
+        *diagnoses.SCHEMA_FIT.found([Case([], change) for change in fit]),
+        *diagnoses.UNREAD.found(unread),
         *await _unresolved(catalog),
         *await _missing_attachments(catalog),
         *aliases,
-        # While vault.json is malformed, checks against the default schema would be noise.
-        *([] if warning else await _schema_findings(catalog)),
+        *departures,
         *diagnoses.ORPHANS.found(orphans),
     ]
     return Report(catalog.note_count, findings)
+
+
+def _large_notes(catalog: Catalog) -> list[Case]:
+    large = [
+        entry for entry in catalog.entries.values() if entry.note and entry.size > _LARGE_BYTES
+    ]
+    return [
+        Case([entry.path], f"It has {entry.size // limits.KB} KB.")
+        for entry in sorted(large, key=lambda entry: -entry.size)
+    ]
+
+
+def _without_text(catalog: Catalog) -> list[Case]:
+    problems = ((path, catalog.entries[path].extract_problem) for path in sorted(catalog.extracts))
+    return [Case([path], problem) for path, problem in problems if problem]
 
 
 async def _single_note_cases(catalog: Catalog) -> tuple[list[Case], list[Case], list[Case]]:
@@ -94,6 +107,8 @@ async def _single_note_cases(catalog: Catalog) -> tuple[list[Case], list[Case], 
         for path in filter(catalog.notes.__contains__, paths):
             if is_conflict_copy(path):
                 copies.append(Case([path], ""))
+                continue
+            if catalog.is_template(path):
                 continue
             if problems := catalog.notes[path].problems:
                 unreadable.append(Case([path], " ".join(problems)))
@@ -175,7 +190,8 @@ async def _schema_findings(catalog: Catalog) -> list[Finding]:
     causes: dict[Diagnosis, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     async for paths in yielding_batches(catalog.notes, 200):
         for path in paths:
-            if (note := catalog.notes.get(path)) and not is_conflict_copy(path):
+            note = catalog.notes.get(path)
+            if note and catalog.is_checked(path) and not is_conflict_copy(path):
                 found = validate.departures(catalog.rules.schema, note, path)
                 for diagnosis, cause in dict(map(_cause, found)).items():
                     causes[diagnosis][cause].append(path)
