@@ -1,7 +1,6 @@
 """Requests for what a vault hides from agents."""
 
 from verger.shared.messages.base import Message, Read
-from verger.shared.messages.peer import PeerRead
 from verger.shared.visibility import Reason
 
 
@@ -25,7 +24,3 @@ class Hidden(Message):
 
 class ListHidden(Read[Hidden]):
     """List the files that agents cannot see, and why."""
-
-
-class FindHidden(PeerRead[Hidden]):
-    """`ListHidden`, for triage."""

@@ -2,6 +2,7 @@
 
 from verger.shared.messages.base import Audience, Message, Ok, R, Read, Request, Service
 from verger.shared.messages.doctor import Report
+from verger.shared.messages.hidden import Hidden
 from verger.shared.messages.reads import LookAlike, NotePath
 from verger.shared.messages.vaults import VaultInfo
 
@@ -98,6 +99,10 @@ class Inbound(Message):
 
 class FindInbound(PeerRead[Inbound]):
     path: str
+
+
+class FindHidden(PeerRead[Hidden]):
+    """`ListHidden`, for triage."""
 
 
 class ExamineNotes(Request[Report]):

@@ -10,9 +10,10 @@ from verger.indexer.handlers.status import info
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
 from verger.shared.messages.base import Call, Ok
-from verger.shared.messages.hidden import FindHidden, Hidden
+from verger.shared.messages.hidden import Hidden
 from verger.shared.messages.peer import (
     AwaitIndexed,
+    FindHidden,
     FindInbound,
     FindNameClashes,
     FindNote,
