@@ -1,5 +1,6 @@
 """The requests that views answer."""
 
+from verger.indexer.views import folders
 from verger.indexer.views.attachments import read_attachment
 from verger.indexer.views.backlinks import list_backlinks
 from verger.indexer.views.browse import get_attachment_folder, get_home, list_folder, list_tags
@@ -23,4 +24,5 @@ HANDLERS = (
     read_attachment,
     list_backlinks,
     examine_notes,
+    *folders.HANDLERS,
 )
