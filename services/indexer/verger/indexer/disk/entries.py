@@ -46,6 +46,8 @@ class Entry(Struct, frozen=True, gc=False, array_like=True):
     """The attachments that only its Log links to. An agent may have written those links."""
     extract: Parsed | None = None
     """The title and summary of a PDF or a canvas whose text has been read."""
+    extract_problem: str | None = None
+    """Why it has no text, or not all of it."""
 
 
 class ReadSettings(Struct, frozen=True):
