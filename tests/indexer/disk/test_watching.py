@@ -121,7 +121,7 @@ async def test_snippets_are_right_after_their_cache_was_damaged(tmp_path, damage
     settings = make_settings(tmp_path)
     async with in_process(settings) as server:
         vault = await server.create_vault("notes", {"a.md": "Birds.\n\nSome gulls."}, git=False)
-    (bodies,) = settings.state("indexer").rglob("bodies.sqlite")
+    (bodies,) = settings.state("indexer").rglob("parts.sqlite")
     bodies.write_bytes(damage(bodies.read_bytes()))
     async with in_process(settings) as server:
         hits = (await Vault(server, "notes", vault.root).get("/search", q="gulls"))["hits"]
