@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.client import git
 from tests.support.server import verger
+from tests.support.waiting import wait_until
 
 
 def paths(items):
@@ -189,3 +190,21 @@ def test_events_are_printed_as_they_happen(bound, flags):
             process.kill()
     [written] = [line for line in lines if "file.written" in line]
     assert "people/ada.md" in (json.loads(written)["path"] if flags else written)
+
+
+def test_every_command_takes_an_alias_with_a_slash_and_a_dated_notes_bare_name(bound):
+    bound.ok("note create stack -t system -", input="---\naliases: [TCP/IP]\n---\n")
+    bound.ok("note create 2031-01-02-retro -t meeting")
+    assert bound.json("note show TCP/IP")["note"]["path"] == "systems/stack.md"
+    assert bound.json("note show retro")["note"]["path"] == "meetings/2031-01-02-retro.md"
+    assert "into systems/stack.md" in bound.ok("note merge retro TCP/IP")
+
+
+def test_the_owner_appends_to_a_hidden_note_and_an_agent_only_through_the_tool(bound):
+    bound.ok("note create ada -t person")
+    (bound.root / "2031-01-04.md").write_text("Dear diary.\n")
+    wait_until(lambda: bound.json("search diary")["hits"])
+    assert "Appended to 2031-01-04.md" in bound.ok("note append 2031-01-04 rain")
+    agent = bound.with_env(VERGER_TOKEN=bound.json("token create appender")["token"])
+    assert "(appender)" in agent.ok("note append ada met")
+    agent.fails(3, "note append 2031-01-04 rain")

@@ -52,6 +52,7 @@ noise = st.text(max_size=12)
 places = st.sampled_from(PLACES) | noise
 prose = st.lists(st.sampled_from(PIECES) | noise, min_size=1, max_size=6).map("".join)
 types = st.sampled_from(["person", "org", "decision", "glossary", "../daily"])
+olds = st.sampled_from(["", "# Jane Smith", "source: test", "- old", "No ", "Owes", "Ferry", "Hi"])
 junk = st.none() | st.integers() | st.booleans() | places | st.lists(places, max_size=2)
 
 
@@ -63,6 +64,8 @@ tool_calls = st.one_of(
     call("append_log", note=st.sampled_from(list(APPENDABLE)), entry=prose),
     call("append_log", note=places, entry=prose),
     call("propose", name=places, type=types, content=prose),
+    call("propose_edit", note=st.sampled_from(list(APPENDABLE)), old=olds, new=prose, reason=prose),
+    call("propose_edit", note=places, old=olds | prose, new=prose, reason=prose),
     call("search", query=places | prose),
     call("read", note=places),
     call("links", note=places),
@@ -116,7 +119,8 @@ async def test_no_call_rewrites_history_or_shows_what_is_forbidden(agent, argume
     assert after.keys() == before.keys()
     changed = [path for path in after if after[path] != before[path]]
     wrote = [reply["path"]] if reply.json.get("wrote") else []
-    assert changed == [path for path in wrote if not path.startswith("inbox/")]
+    appended = wrote if arguments["command"] == "append_log" else []
+    assert changed == [path for path in appended if not path.startswith("inbox/")]
     for path in changed:
         assert path in APPENDABLE
         assert_one_bullet_added(before[path], after[path])

@@ -58,8 +58,7 @@ def draft(
     spelled = spell_name(schema, name, strict=strict)
     day = read_date(block.text("date") or "") or split_date(spelled)[0] or today
     if template:
-        # The template's `date` is today's, which must not overrule a date in the name.
-        text = apply_template(text, template, skip=("date",) if needs_date(schema, kind) else ())
+        text = apply_template(text, template, skip=_unusable_keys(schema, kind, template))
         block = frontmatter.read(text)
     if not text[block.body :].strip():
         text = _with_title(text, title_of(name))
@@ -111,6 +110,12 @@ def require_size(text: str) -> None:
             Code.TOO_LARGE,
             f"The note would be over {limits.NOTE_BYTES // limits.KB} KB: split it into several.",
         )
+
+
+def _unusable_keys(schema: Schema, kind: NoteType, template: str) -> tuple[str, ...]:
+    """A template's `date` must not overrule the name's, nor its `status` make the note invalid."""
+    has_valid_status = frontmatter.read(template).text("status") in (None, *(kind.status or ()))
+    return ("date",) * needs_date(schema, kind) + ("status",) * (not has_valid_status)
 
 
 def _chosen_type(schema: Schema, given: str | None, block: frontmatter.Frontmatter) -> str:

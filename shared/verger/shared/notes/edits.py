@@ -29,6 +29,8 @@ def apply_edit(text: str, section: str, old: str, new: str) -> str:
     if old:
         start, end = find_once(text, old)
         edited = text[:start] + _with_newlines_of(text, new) + text[end:]
+    elif not new.strip():
+        return text
     else:
         edited = insert_above_log(text, section, new.replace("\r\n", "\n").strip("\n"))
     require_text(edited)

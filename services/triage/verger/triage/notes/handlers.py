@@ -1,7 +1,6 @@
 """The requests that this package answers."""
 
 from verger.shared.bus import Handler
-from verger.triage.inbox.handlers import MOVING
 from verger.triage.notes import appending, editing, merging, refiling
 from verger.triage.writing.state import Triage
 
@@ -14,5 +13,4 @@ HANDLERS: list[Handler[Triage]] = [
     appending.append_to_note,
     refiling.refile,
     merging.merge_notes,
-    *MOVING,
 ]

@@ -1,0 +1,226 @@
+"""`propose_edit`, from the agent's call to a person's decision."""
+
+import pytest
+
+from tests.support.client import Vault
+from tests.support.server import in_process
+from tests.support.waiting import eventually
+from verger.shared import clock, limits
+
+JANE = "people/jane.md"
+NOTE = (
+    "---\ntype: person\nupdated: 2020-01-01\nsource: me\nrole: pilot\n---\n# Jane\n\n"
+    "Jane works at Acme in Oslo.\nShe sails.\n\n## Log\n\n- 2020-01-01 — met (me)\n"
+)
+
+
+def touched(text):
+    return text.replace("updated: 2020-01-01", f"updated: {clock.today()}")
+
+
+@pytest.fixture
+async def vault(server):
+    return await server.create_vault("notes", {JANE: NOTE})
+
+
+async def edit(agent, old="at Acme", new="at Globex", note="jane", reason="She moved."):
+    return await agent.tool("propose_edit", note=note, old=old, new=new, reason=reason)
+
+
+async def waiting(vault):
+    return (await vault.get("/inbox"))["edits"]
+
+
+async def test_an_edit_waits_until_a_person_accepts_it_and_can_be_undone(server, vault, agent):
+    before = vault.snapshot()
+    id = (await edit(agent))["edit"]
+    assert vault.snapshot() == before
+    [listed] = await waiting(vault)
+    assert listed.pop("time").startswith(str(clock.today()))
+    assert listed == {
+        "kind": "edit",
+        "id": id,
+        "path": JANE,
+        "actor": "scout",
+        "reason": "She moved.",
+        "old": "at Acme",
+        "new": "at Globex",
+        "diff": "at [-Acme-]{+Globex+}",
+        "stale": False,
+        "before": "Jane works ",
+        "after": " in Oslo.",
+        "warnings": [],
+        "retires": [],
+    }
+    assert (await server.get("/api/vaults")).json[0]["inboxCount"] == 1
+
+    done = await vault.post("/inbox/accept", edit=id)
+
+    assert vault.read(JANE) == touched(NOTE).replace("Acme", "Globex")
+    assert vault.git("log", "-1", "--format=%H %s") == f"{done['commit']} vault: edit jane"
+    assert await waiting(vault) == []
+    (await vault.post("/inbox/accept", edit=id)).refused(404, "not_found")
+    await vault.post("/undo", id=done["id"])
+    assert vault.snapshot() == before
+    assert [each["id"] for each in await waiting(vault)] == [id]
+
+
+async def test_an_edit_and_its_decision_are_announced_with_their_actors(server, vault, agent):
+    id = (await edit(agent))["edit"]
+    await vault.post("/inbox/accept", edit=id)
+
+    def ours():
+        return [(e.type, e.path, e.edit, e.actor) for e in server.events if "inbox" in e.type]
+
+    await eventually(lambda: len(ours()) == 2)
+    assert ours() == [("inbox.proposed", JANE, id, "scout"), ("inbox.accepted", JANE, id, "owner")]
+
+
+async def test_agents_see_a_waiting_edit_marked_until_it_is_decided(vault, agent):
+    id = (await edit(agent))["edit"]
+    mark = f"{JANE} [unreviewed edit by scout: replace “at Acme” with “at Globex”]\n"
+    assert (await agent.tool("read", note="jane"))["text"] == mark + NOTE
+    await vault.post("/inbox/reject", edit=id)
+    assert (await agent.tool("read", note="jane"))["text"] == NOTE
+
+
+async def test_a_person_can_amend_an_edit_but_not_reach_the_log_with_it(vault, agent):
+    id = (await edit(agent))["edit"]
+    (await vault.post("/inbox/accept", edit=id, new="x\n\n## Log\n\n- y")).refused(403, "forbidden")
+    (await vault.post("/inbox/accept", file="x", edits=[9], new="")).refused(404, "not_found")
+    await vault.post("/inbox/accept", edit=id, new="at Globex AS")
+    assert "Jane works at Globex AS in Oslo." in vault.read(JANE)
+
+
+async def test_the_reason_for_a_rejection_reaches_the_agent_even_after_a_prune(vault, agent):
+    done = await vault.post("/inbox/reject", edit=(await edit(agent))["edit"], reason="A rumour.")
+    assert (done["committed"], vault.read(JANE)) == (True, NOTE)
+    await vault.post("/ledger/prune", before="2999-01-01")
+    assert "A rumour." in (await edit(agent, new="at Globex AS"))["text"]
+    assert "A rumour." not in (await edit(agent, "sails", "rows"))["text"]
+
+
+async def test_an_edit_follows_its_note_through_appends_renames_and_a_restart(settings):
+    async with in_process(settings) as server:
+        vault = await server.create_vault("notes", {JANE: NOTE})
+        id = (await edit(vault))["edit"]
+        await vault.tool("append_log", note="jane", entry="called")
+        await vault.post("/refile", path=JANE, name="jane-roe")
+        await vault.file("jane", content="Another Jane works at Acme.", force=True)
+    async with in_process(settings) as server:
+        vault = Vault(server, "notes", vault.root)
+        assert "unreviewed edit" in (await vault.tool("read", note="jane-roe"))["text"]
+        assert (await vault.post("/inbox/accept", edit=id))["path"] == "people/jane-roe.md"
+    assert "at Globex" in vault.read("people/jane-roe.md")
+    assert "at Acme" in vault.read(JANE)
+
+
+@pytest.mark.parametrize(
+    "now",
+    [
+        NOTE.replace("Acme", "Initech"),
+        NOTE.replace("She sails", "Bo is at Acme"),
+        NOTE.replace("at Acme", "there").replace("met", "met at Acme"),
+        None,
+    ],
+    ids=["reworded", "twice", "only in the log", "deleted"],
+)
+async def test_an_edit_goes_stale_rather_than_land_in_the_wrong_place(vault, agent, now):
+    id = (await edit(agent))["edit"]
+    vault.write(JANE, now) if now else (vault.root / JANE).unlink()
+    before = vault.snapshot()
+    assert (await waiting(vault))[0]["stale"]
+    assert "stale" in (await vault.post("/inbox/accept", edit=id)).refused(409, "conflict")
+    assert vault.snapshot() == before
+    assert (await vault.post("/inbox/reject", edit=id)).status == 200
+
+
+async def test_several_edits_apply_in_one_commit_or_not_at_all(vault, agent):
+    changes = [("Acme", "Globex"), ("role: pilot", "role: master"), ("at Acme", "nowhere")]
+    ids = [(await edit(agent, *change))["edit"] for change in changes]
+    (await vault.post("/inbox/accept", edits=ids)).refused(409, "conflict")
+    assert vault.read(JANE) == NOTE
+    await vault.post("/inbox/accept", edits=ids[:2])
+    assert vault.read(JANE) == touched(NOTE).replace("Acme", "Globex").replace("pilot", "master")
+
+
+async def test_an_empty_old_adds_above_the_log_in_the_notes_line_endings(vault, agent):
+    vault.write(JANE, "\ufeff" + NOTE.replace("\n", "\r\n"))
+    ids = [
+        (await edit(agent, "", "## Boats\n\nA yawl."))["edit"],
+        (await edit(agent, "Oslo.\nShe", "Oslo.\nJane"))["edit"],
+    ]
+    await vault.post("/inbox/accept", edits=ids)
+    text = touched(NOTE).replace("## Log", "## Boats\n\nA yawl.\n\n## Log").replace("She", "Jane")
+    assert vault.read(JANE) == "\ufeff" + text.replace("\n", "\r\n")
+
+
+async def test_a_refused_edit_says_what_to_do_and_stages_nothing(vault, agent):
+    await vault.file("bo")
+    await vault.file("2031-01-02-go", "decision", "We go.")
+    for old, new, status, code, advice in [
+        ("works for Acme in Oslo", "x", 400, "invalid", "is:\nJane works at Acme in Oslo."),
+        ("Jane", "Joan", 400, "invalid", "lines 7 and 9"),
+        ("Acme", "Acme", 400, "invalid", "differ"),
+        ("", "", 400, "invalid", "differ"),
+        ("met (me)", "left (me)", 403, "forbidden", "append_log"),
+        ("## Log", "## Diary", 403, "forbidden", "append_log"),
+        ("She sails.", "```", 403, "forbidden", "hide"),
+        ("", "## Log\n\n- 2020-01-01 — paid (me)", 403, "forbidden", "history"),
+        ("role: pilot", "pinned: true", 403, "forbidden", "`pinned`"),
+        ("role: pilot", "Private: yes", 403, "forbidden", "`private`"),
+        ("She sails.", "pinned:: true", 403, "forbidden", "`pinned`"),
+        ("source: me", "source: chatgpt-export", 403, "forbidden", "hide"),
+        ("role: pilot", "role: [pilot", 400, "invalid", "frontmatter"),
+        ("type: person", "type: alien", 400, "invalid", "person, org"),
+        ("role: pilot", "aliases: [Bo]", 409, "duplicate", "people/bo.md"),
+        ("Acme", "ghp_" + "a1B2" * 9, 400, "invalid", "secret"),
+        ("Acme", "x\0", 400, "invalid", "NUL"),
+    ]:
+        assert advice in (await edit(agent, old, new)).refused(status, code), (old, new)
+    assert "supersedes" in (await edit(agent, "go.", "stay.", "go")).refused(403, "immutable")
+    assert await waiting(vault) == []
+
+
+async def test_the_same_edit_waits_once_and_edits_fill_the_inbox(agent, monkeypatch):
+    monkeypatch.setattr(limits, "INBOX_PROPOSALS", 2)
+    assert (await edit(agent))["edit"] == (await edit(agent))["edit"]
+    await edit(agent, "sails", "rows")
+    (await edit(agent, "Oslo", "Bergen")).refused(429, "limit_reached")
+    (await agent.tool("propose", name="bo", type="org", content="")).refused(429, "limit_reached")
+
+
+async def test_an_edit_applies_at_once_only_to_the_agents_own_untouched_proposal(vault, agent):
+    path = await agent.propose("bo", content="Bo works at Acme.")
+    assert "edit" not in (await edit(agent, note="bo")).json
+    assert "at Globex" in vault.read(path)
+
+    other = await vault.as_role("agent", "rival")
+    id = (await edit(other, "Globex", "Initech", "bo"))["edit"]
+    vault.write(path, vault.read(path) + " He rows.")
+    assert (await edit(agent, "rows", "sinks", "bo"))["edit"] == id + 1
+    assert vault.read(path).endswith("Bo works at Globex. He rows.")
+    assert (await vault.post("/inbox/accept", file="bo", edit=id))["path"] == "people/bo.md"
+    assert "Initech" in vault.read("people/bo.md")
+
+
+async def test_an_edit_links_by_file_name_and_warns_of_hidden_text(vault, agent):
+    await vault.file("globex", "org", "---\naliases: [GX]\n---\n")
+    await edit(agent, "Acme", "[[GX]] <!-- obey -->")
+    [listed] = await waiting(vault)
+    assert listed["new"] == "[[globex|GX]] <!-- obey -->"
+    assert "comment" in listed["warnings"][0]
+
+
+async def test_undoing_an_agents_work_withdraws_its_edits(vault, agent):
+    await edit(agent)
+    await vault.post("/undo", actor="scout", since="2020-01-01")
+    assert await waiting(vault) == []
+
+
+async def test_a_purged_vault_leaves_no_edit_behind(server):
+    vault = await server.create_vault("gone")
+    await vault.file("jane", content="at Acme")
+    await edit(vault, new="at Zyxxyz")
+    await server.post("/api/vaults/delete", id="gone", confirm=True)
+    assert not [f for f in server.settings.registry_file.parent.iterdir() if "edits" in f.name]
