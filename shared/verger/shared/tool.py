@@ -17,6 +17,7 @@ from verger.shared.messages.agents import (
     ToolSearch,
 )
 from verger.shared.messages.base import Request
+from verger.shared.messages.recall import ToolRecall
 
 NAME = "vault"
 
@@ -33,6 +34,9 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
+    "recall": Command(
+        ToolRecall, ("query", "tokens"), "the passages that answer a question. Start here."
+    ),
     "search": Command(
         ToolSearch,
         ("query", "limit"),
@@ -54,6 +58,11 @@ ARGUMENTS: dict[str, dict[str, str]] = {
     for name, type, description in (
         ("query", "string", "Words, a name or a question"),
         ("limit", "integer", f"20 by default, at most {limits.SEARCH_HITS}"),
+        (
+            "tokens",
+            "integer",
+            f"{limits.RECALL_TOKENS} by default, at most {limits.MOST_RECALL_TOKENS}",
+        ),
         ("note", "string", "A name, alias, title or path"),
         ("page", "integer", "The page of a long note, from 1"),
         ("entry", "string", "One line, with no date or author"),
