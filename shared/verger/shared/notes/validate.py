@@ -8,6 +8,7 @@ from verger.shared.notes.names import is_kebab, kebab, read_date, split_date
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.paths import CONVENTIONS, GLOSSARY
 from verger.shared.schema import NoteType, Schema
+from verger.shared.visibility import IMPORTED_SOURCES
 
 Rule = Literal["keys", "type", "value", "spelling", "prefix", "folder"]
 Departure = tuple[Rule, str]
@@ -20,8 +21,8 @@ def warnings(schema: Schema, parsed: Parsed, path: str) -> list[str]:
 
 
 def departures(schema: Schema, parsed: Parsed, path: str) -> list[Departure]:
-    """List the schema rules that a note breaks. The conventions and the glossary are exempt."""
-    if path in (CONVENTIONS, GLOSSARY):
+    """List the schema rules that a note breaks."""
+    if is_exempt(parsed, path):
         return []
     found = _frontmatter_departures(schema, parsed)
     if not schema.check_paths:
@@ -41,6 +42,11 @@ def departures(schema: Schema, parsed: Parsed, path: str) -> list[Departure]:
         if kind.folder and not (path.startswith(f"{kind.folder}/") or schema.in_inbox(path)):
             found.append(("folder", f"A note of type {parsed.type} belongs in {kind.folder}/."))
     return found
+
+
+def is_exempt(parsed: Parsed, path: str) -> bool:
+    """Whether no schema applies: to the conventions, the glossary and imported conversations."""
+    return path in (CONVENTIONS, GLOSSARY) or parsed.frontmatter.get("source") in IMPORTED_SOURCES
 
 
 def require_valid(schema: Schema, path: str, text: str) -> Parsed:
