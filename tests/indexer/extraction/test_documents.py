@@ -50,13 +50,20 @@ async def until_read(vault, path):
     await eventually(is_read)
 
 
+async def until_found(vault, query, path):
+    async def is_found():
+        return path in await vault.search(query)
+
+    await eventually(is_found)
+
+
 async def causes(vault):
     findings = {each["kind"]: each for each in (await vault.get("/doctor"))["findings"]}
     cases = findings.get("unreadable_documents", {"cases": []})["cases"]
     return {case["paths"][0]: case["detail"] for case in cases}
 
 
-async def test_a_pdf_is_read_by_page_and_follows_the_rules_of_visibility(server):
+async def test_a_pdf_is_found_and_read_by_page_and_follows_the_rules_of_visibility(server):
     files = {LEASE: lease(), "Private/will.pdf": pdf("The mooring goes to Ada.")}
     vault = await server.create_vault("v", files)
     agent = await vault.as_role("agent")
@@ -64,6 +71,15 @@ async def test_a_pdf_is_read_by_page_and_follows_the_rules_of_visibility(server)
     page = (await agent.tool("read", note="Lease 2031.pdf#Page 40"))["text"]
     assert "412 crowns" in page
     assert "quay" not in page
+    await until_found(vault, "Ada", "Private/will.pdf")
+    hits = (await vault.get("/search", q="mooring fee"))["hits"]
+    assert (LEASE, "Page 40") in [(hit["path"], hit["heading"]) for hit in hits]
+    [passage, *_] = (await vault.get("/recall", q="What is the mooring fee?"))["passages"]
+    assert (passage["heading"], passage["text"]) == ("Page 40", "The mooring fee is 412 crowns.")
+    for command in ("search", "recall"):
+        text = (await agent.tool(command, query="mooring"))["text"]
+        assert "Page 40" in text
+        assert "will.pdf" not in text
     (await agent.tool("read", note="will.pdf")).refused(404, "not_found")
     (await agent.tool("append_log", note=LEASE, entry="x")).refused(404, "not_found")
 
@@ -79,6 +95,8 @@ async def test_a_canvas_is_read_by_card_and_does_not_name_the_files_that_it_show
     vault = await server.create_vault("v", {"Plan.canvas": canvas})
     card = (await vault.tool("read", note="Plan.canvas#Card: Budget"))["text"]
     assert "Twelve buoys.\n\npays for → a file" in card
+    [hit] = (await vault.get("/search", q="buoys"))["hits"]
+    assert (hit["path"], hit["heading"]) == ("Plan.canvas", "Card: Budget")
     whole = (await vault.tool("read", note="Plan.canvas"))["text"]
     assert "## Card: Budget (2)" in whole
     assert "secret" not in whole

@@ -33,6 +33,7 @@ WRITES = {
     "propose": (*TOOL, {"command": "propose", "name": "NAME-e", "type": "org", "content": "New."}),
     "create": ("POST", "/notes", {"name": "NAME-e", "type": "org"}),
     "save": ("PUT", f"/note?path={A}", {"content": "Saved."}),
+    "upload": ("PUT", "/attachment?path=files/NAME.json", {"any": "bytes"}),
     "accept": ("POST", "/inbox/accept", {"files": [C, D]}),
     "reject": ("POST", "/inbox/reject", {"file": C}),
     "refile": ("POST", "/refile", {"path": A, "name": "NAME-e", "rewriteLinks": True}),
