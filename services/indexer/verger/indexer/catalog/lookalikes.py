@@ -1,11 +1,11 @@
 """Finding notes that may be about the same thing as another. A likeness is only ever a hint."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -52,14 +52,23 @@ _BY_WEAKEST_WORD = {
 
 
 class LookAlikes:
+    """Its tables hold each name as one string, which takes far less memory than a `Name`."""
+
     def __init__(self) -> None:
         self._waiting: dict[str, tuple[Sequence[str], int]] = {}
+        self._names: dict[str, tuple[str, ...]] = {}
         self._fingerprints: dict[str, int] = {}
         self._by_fingerprint: dict[int, list[str]] = {}
-        self._names: dict[str, list[Name]] = {}
-        self._by_word: dict[str, list[Name]] = {}
+        self._by_word: dict[str, list[str]] = {}
         """By the consonants of a name's first word and of its last, and by its acronym."""
-        self._by_length: defaultdict[int, dict[str, list[Name]]] = defaultdict(dict)
+        self._by_length: dict[int, list[str]] = {}
+        self._letters: dict[int, list[str]] = {}
+        """The letters of each name in `_by_length`, in the same order."""
+
+    def tables(self) -> list[dict[Any, Any]]:
+        """All that a cache must hold, once nothing is left to `settle`."""
+        by_name = [self._names, self._by_word, self._by_length, self._letters]
+        return [*by_name, self._fingerprints, self._by_fingerprint]
 
     def add(self, path: str, names: Sequence[str], fingerprint: int = 0) -> None:
         """Give a note's names. They are indexed only by `settle` or `find`, to keep mounts fast."""
@@ -73,23 +82,30 @@ class LookAlikes:
             others.remove(path)
             if not others:
                 del self._by_fingerprint[fingerprint]
-        for name in self._names.pop(path, ()):
-            for table, entry in self._places(name):
-                table[entry].remove(name)
-                if not table[entry]:
-                    del table[entry]
+        for packed in self._names.pop(path, ()):
+            name = _unpack(packed)
+            length = len(name.letters)
+            at = self._by_length[length].index(packed)
+            del self._by_length[length][at], self._letters[length][at]
+            for entry in _end_entries(name):
+                self._by_word[entry].remove(packed)
+                if not self._by_word[entry]:
+                    del self._by_word[entry]
 
     def settle(self, notes: int) -> bool:
         """Index up to so many added notes, and tell whether any are left."""
         for _ in range(min(notes, len(self._waiting))):
-            path, (names, fingerprint) = self._waiting.popitem()
+            path, (written, fingerprint) = self._waiting.popitem()
             if fingerprint:
                 self._fingerprints[path] = fingerprint
                 self._by_fingerprint.setdefault(fingerprint, []).append(path)
-            self._names[path] = _read_names(path, names)
-            for name in self._names[path]:
-                for table, entry in self._places(name):
-                    table.setdefault(entry, []).append(name)
+            names = _read_names(path, written)
+            self._names[path] = tuple(map(_pack, names))
+            for name, packed in zip(names, self._names[path], strict=True):
+                self._by_length.setdefault(len(name.letters), []).append(packed)
+                self._letters.setdefault(len(name.letters), []).append(name.letters)
+                for entry in _end_entries(name):
+                    self._by_word.setdefault(entry, []).append(packed)
         return bool(self._waiting)
 
     def find(
@@ -117,11 +133,6 @@ class LookAlikes:
                     best[other.path] = LookAlike(other.path, round(score, 2), because)
         return sorted(best.values(), key=lambda found: (-found.score, found.path))[:limit]
 
-    def _places(self, name: Name) -> Iterator[tuple[dict[str, list[Name]], str]]:
-        yield self._by_length[len(name.letters)], name.letters
-        for entry in _word_entries(name, (name.words[0], name.words[-1])):
-            yield self._by_word, entry
-
     def _likenesses(
         self, name: Name, allowed: Callable[[str], bool]
     ) -> Iterator[tuple[Name, Likeness]]:
@@ -130,7 +141,7 @@ class LookAlikes:
                 yield other, likeness
         parts: dict[str, Name] = {}
         for entry in sorted(_word_entries(name, name.words)):
-            for other in self._by_word.get(entry, ()):
+            for other in map(_unpack, self._by_word.get(entry, ())):
                 reworded = _reworded(name, other)
                 if reworded and allowed(other.path):
                     if reworded is _PART:
@@ -147,13 +158,27 @@ class LookAlikes:
         rotations = range(len(name.words) if len(name.words) <= 3 else 1)
         for letters in dict.fromkeys("".join(name.words[n:] + name.words[:n]) for n in rotations):
             for near in range(length - typos, length + typos + 1):
-                table = self._by_length.get(near, {})
-                for match, distance, _ in process.extract(
-                    letters, table.keys(), scorer=OSA.distance, score_cutoff=typos, limit=None
+                choices = self._letters.get(near, [])
+                for _, distance, at in process.extract(
+                    letters, choices, scorer=OSA.distance, score_cutoff=typos, limit=None
                 ):
-                    for other in table[match]:
-                        if likeness := _respelled(name, other, int(distance)):
-                            yield other, likeness
+                    other = _unpack(self._by_length[near][at])
+                    if likeness := _respelled(name, other, int(distance)):
+                        yield other, likeness
+
+
+def _pack(name: Name) -> str:
+    return f"{name.path}\0{name.first_sounds}\0{' '.join(name.words)}\0{name.written}"
+
+
+@lru_cache(maxsize=4096)
+def _unpack(packed: str) -> Name:
+    path, first_sounds, words, written = packed.split("\0", 3)
+    return Name(path, written, tuple(words.split(" ")), int(first_sounds))
+
+
+def _end_entries(name: Name) -> set[str]:
+    return _word_entries(name, (name.words[0], name.words[-1]))
 
 
 def _read_names(path: str, names: Sequence[str]) -> list[Name]:
