@@ -139,12 +139,6 @@ async def test_the_text_is_kept_while_the_indexer_is_down(tmp_path, model):
         assert (run["status"], run["text"]) == ("failed", TEXT)
 
 
-async def test_with_no_model_the_text_is_kept_and_the_error_says_how_to_set_one(server):
-    reply = await (await server.create_vault("notes", git=False)).post("/capture", text=TEXT)
-    assert "Set VERGER_MODEL" in reply.refused(502, "model_failed")
-    assert (await server.get(f"/api/runs/{reply.json['run']}"))["text"] == TEXT
-
-
 @pytest.mark.parametrize("text", ["", " \n", "x" * (limits.CAPTURE_CHARS + 1)], ids=len)
 async def test_a_blank_or_overlong_text_is_refused_and_leaves_no_run(vault, text):
     assert (await vault.post("/capture", text=text)).status in (400, 413)
@@ -179,8 +173,8 @@ async def test_secrets_stay_out_of_the_run_directory_but_not_out_of_a_retry(star
     vault, text = await start(model_key=key), f"{secret} is Jane Smith's token."
     model.script(fails(401, f"{key} is wrong."), calls(append("jane-smith", text)), says(secret))
     failed = await vault.post("/capture", text=text, verbose=True)
-    assert (await retry(vault, failed.json["run"]))["written"] == [JANE]
-    assert text in vault.read(JANE)
+    assert (await retry(vault, failed.json["run"]))["written"] == []
+    assert "API key" in model.results[0]
     assert text in model.requests[-1]["messages"][1]["content"]
     shown = repr(snapshot(state(vault) / "runs")) + failed.body.decode()
     assert "a1a1" not in shown

@@ -1,6 +1,7 @@
 """One attempt at a run: ask the model, make its calls, and repeat."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 
 from verger.capture import prompts
@@ -15,8 +16,19 @@ from verger.shared import limits, tool
 from verger.shared.access import Principal, Role
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
-from verger.shared.messages.agents import FindMentions, GetPrompt, Mentions, ToolLinks
-from verger.shared.messages.base import Call
+from verger.shared.messages.agents import (
+    FindMentions,
+    GetPrompt,
+    Mentions,
+    Propose,
+    ToolLinks,
+    ToolRead,
+    ToolReply,
+)
+from verger.shared.messages.base import Call, Request
+from verger.shared.messages.vaults import ResolveVault, VaultIdentity
+from verger.shared.notes.names import kebab
+from verger.shared.wording import excerpt
 
 
 @dataclass
@@ -28,7 +40,7 @@ class RunAttempt:
     store: RunStore
     record: Record
     run_log: RunLog
-    request_id: str
+    caller: Call
     actor: str = ""
 
     async def run(self) -> None:
@@ -37,13 +49,16 @@ class RunAttempt:
             load_agent, self.model.settings.agents, record.request.agent
         )
         self.actor = agent.name
-        mentions = await self._mentions(record.vault, record.request.text)
-        record.vault = mentions.vault
+        vault = await self._resolve(record.vault)
+        record.vault, record.vault_uid = vault.id, vault.uid
+        mentions = await self.bus.ask(FindMentions(vault.id, record.request.text), self._call())
         await self._check_agent_vault(agent)
         await asyncio.to_thread(self.run_log.mentions, agent, mentions)
         turns = limits.CAPTURE_TURNS
         if record.conversation:
             await self._make_calls()
+        elif not self.model.settings.model:
+            await self._save_and_run(Turn("", [_raw_proposal(record)], last=True))
         elif not self.model.starts_with_tool:
             await self._ask_structured(agent, mentions)
             turns -= 1
@@ -53,7 +68,7 @@ class RunAttempt:
     async def _check_agent_vault(self, agent: Agent) -> None:
         if self.record.request.agent is None or agent.vault == self.record.vault:
             return
-        if agent.vault is None or (await self._mentions(agent.vault)).vault != self.record.vault:
+        if agent.vault is None or (await self._resolve(agent.vault)).id != self.record.vault:
             raise VergerError(
                 Code.FORBIDDEN,
                 f"The agent {agent.name} has no tool for this vault. "
@@ -62,6 +77,10 @@ class RunAttempt:
 
     async def _ask_structured(self, agent: Agent, mentions: Mentions) -> None:
         prompt = StructuredPrompt(self.record.request.text, mentions, self._find_note)
+        for path in prompt.notes_to_check():
+            with suppress(VergerError):  # It may have just gone.
+                note = await self.bus.ask(ToolRead(self.record.vault, path), self._call())
+                prompt.show_note(path, note.text)
         turn = await self._ask(prompt.question(agent))
         if not turn.steps and (steps := await prompt.steps(turn.text)) is not None:
             turn.steps, turn.last = steps, True
@@ -134,7 +153,7 @@ class RunAttempt:
         # With the time in it, the key stays unique should a cleaned run's id come round again.
         call = self._call(f"capture/{record.id}/{record.time}/{place}")
         try:
-            request = tool.tool_request(record.vault, step.fields, dry_run=record.request.dry_run)
+            request = _request(record, step)
             step.reply = await self.bus.ask(request, call)
         except VergerError as error:
             # What the model could not fix fails the run, and leaves the call for a retry.
@@ -152,9 +171,26 @@ class RunAttempt:
                 raise
             return name if error.code is Code.AMBIGUOUS else None
 
-    async def _mentions(self, vault: str, text: str = "") -> Mentions:
-        return await self.bus.ask(FindMentions(vault=vault, text=text), self._call())
+    async def _resolve(self, vault: str) -> VaultIdentity:
+        return await self.bus.ask(ResolveVault(vault), self._call())
 
     def _call(self, key: str | None = None) -> Call:
-        agent = Principal(f"capture:{self.actor}", self.actor, Role.AGENT)
-        return Call(id=self.request_id, principal=agent, run=self.record.id, key=key)
+        agent = Principal(
+            f"capture:{self.actor}", self.actor, Role.AGENT, self.caller.principal.vaults
+        )
+        return Call(id=self.caller.id, principal=agent, run=self.record.id, key=key)
+
+
+def _raw_proposal(record: Record) -> Step:
+    """Propose the text as it is. The time in its name and title keeps it from clashing."""
+    text = record.request.text.strip()
+    title = f"Captured {record.time[:19].replace('T', ' ')}: {excerpt(text, 50)}"
+    fields = {"name": kebab(f"capture {record.id}"), "content": f"# {title}\n\n{text}\n"}
+    return Step("", tool.NAME, {"command": "propose", **fields}, untyped=True)
+
+
+def _request(record: Record, step: Step) -> Request[ToolReply]:
+    dry_run = record.request.dry_run
+    if step.untyped:
+        return Propose(record.vault, step.fields["name"], None, step.payload, dry_run)
+    return tool.tool_request(record.vault, step.fields, dry_run=dry_run)

@@ -18,6 +18,7 @@ from verger.shared.errors import Code, VergerError, reused_key
 from verger.shared.messages.base import Call, Service
 from verger.shared.messages.events import CaptureFinished
 from verger.shared.messages.runs import Capture, Cleaned, CleanRuns
+from verger.shared.messages.vaults import ResolveVault
 from verger.shared.secrets import redact
 from verger.shared.settings import Settings
 from verger.shared.tasks import Tasks
@@ -27,7 +28,7 @@ log = structlog.get_logger()
 
 class Captures:
     def __init__(self, settings: Settings, bus: Bus) -> None:
-        self.settings, self._bus = settings, bus
+        self.settings, self.bus = settings, bus
         self.store = RunStore(settings.state(Service.CAPTURE))
         self.active: dict[str, asyncio.Task[Record]] = {}
         self.ended: Counter[str] = Counter()
@@ -38,8 +39,11 @@ class Captures:
         self._tasks = Tasks()
 
     async def capture(self, request: Capture, call: Call) -> Record:
+        # An owner's text is kept even if its vault is unknown. An editor's must be for their own.
+        is_editor = call.principal.vaults is not None
+        uid = (await self.bus.ask(ResolveVault(request.vault), call)).uid if is_editor else None
         async with self.lock:
-            record = await asyncio.to_thread(self._find_or_create, request, call.key)
+            record = await asyncio.to_thread(self._find_or_create, request, call.key, uid)
             if record.status == "done":
                 return record
             attempt = await self._begin(record, call)
@@ -47,7 +51,7 @@ class Captures:
 
     async def retry(self, id: str, call: Call) -> Record:
         async with self.lock:
-            record = await asyncio.to_thread(self.store.load, id)
+            record = await asyncio.to_thread(self.store.load_for, id, call.principal)
             if record.is_processed:
                 return record
             if record.status == "done":
@@ -77,13 +81,13 @@ class Captures:
         await self._tasks.close()
         await self.model.close()
 
-    def _find_or_create(self, request: Capture, key: str | None) -> Record:
+    def _find_or_create(self, request: Capture, key: str | None, uid: str | None) -> Record:
         if key and (earlier := self.store.find(key)):
             if earlier.request != request:
                 raise reused_key()
             return earlier
         try:
-            record = self.store.create(request, key)
+            record = self.store.create(request, key, uid)
             self._run_log(record).text()
         except OSError as error:
             raise _storage_failed(error) from error
@@ -105,7 +109,7 @@ class Captures:
                 raise VergerError(Code.LIMIT_REACHED, "Too many captures are waiting their turn.")
             async with self._slots:
                 run_log = self._run_log(record)
-                await RunAttempt(self._bus, self.model, self.store, record, run_log, call.id).run()
+                await RunAttempt(self.bus, self.model, self.store, record, run_log, call).run()
         except VergerError as error:
             record.failure = Failure(error.code, redact(error.message))
         except OSError as error:
@@ -113,10 +117,10 @@ class Captures:
         except Exception:
             log.exception("a capture failed", run=record.id)
             record.failure = Failure(Code.INTERNAL, "Verger had an internal error; see its log.")
-        await self._end(record)
+        await self._end(record, call)
         return record
 
-    async def _end(self, record: Record) -> None:
+    async def _end(self, record: Record, call: Call) -> None:
         record.status = "failed" if record.failure else "done"
         async with self.lock:
             try:
@@ -129,10 +133,14 @@ class Captures:
                 del self.active[record.id]
         self.ended[record.status] += 1
         event = CaptureFinished(
-            vault=record.vault, run=record.id, status=record.status, written=record.written
+            vault=record.vault,
+            run=record.id,
+            status=record.status,
+            written=record.written,
+            actor=call.actor,
         )
         try:
-            await self._bus.publish(event)
+            await self.bus.publish(event)
         except VergerError as error:
             log.warning("a capture's end was not announced", run=record.id, error=error.message)
 

@@ -7,6 +7,8 @@ from verger.shared.messages.agents import Mention, Mentions
 _TASK = """\
 You file a person's quick note into their vault, with the `vault` tool.
 - For each listed note that the text says something about, call append_log once, with one sentence.
+- If the text contradicts a note, read it and also call propose_edit on the words that are now \
+wrong. Leave its log alone.
 - Search for each other person, organisation, project or thing that the text is about. Append to \
 its note if it has one, and otherwise propose one.
 - Keep every name, number and date. Add nothing that the text does not say. Link with [[name]].

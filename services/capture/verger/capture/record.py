@@ -11,6 +11,8 @@ from verger.shared.messages.runs import Capture
 
 VERSION = 1
 
+_TEXT_ARGUMENTS = {"append_log": "entry", "propose": "content", "propose_edit": "new"}
+
 
 class Step(Struct):
     """One tool call. Until it has a reply or a refusal, it may or may not have happened."""
@@ -21,6 +23,8 @@ class Step(Struct):
     """A string is what the model sent in place of a JSON object."""
     reply: ToolReply | None = None
     refusal: str | None = None
+    untyped: bool = False
+    """Whether it proposes the captured text as it is, since no model is set."""
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -28,14 +32,12 @@ class Step(Struct):
 
     @property
     def is_write(self) -> bool:
-        return self.fields.get("command") in ("propose", "append_log")
+        return str(self.fields.get("command")) in _TEXT_ARGUMENTS
 
     @property
     def payload(self) -> str:
         """The text that a write adds."""
-        return str(
-            self.fields.get("entry" if self.fields["command"] == "append_log" else "content", "")
-        )
+        return str(self.fields.get(_TEXT_ARGUMENTS[self.fields["command"]], ""))
 
     @property
     def is_pending(self) -> bool:
@@ -71,6 +73,8 @@ class Record(Struct, kw_only=True):
     request: Capture
     vault: str
     """The vault's own id, once a redirect has been followed."""
+    vault_uid: str | None = None
+    """None until the vault has been found. Only owners see such a run."""
     key: str | None
     status: Literal["running", "done", "failed"] = "running"
     failure: Failure | None = None

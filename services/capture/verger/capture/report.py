@@ -5,12 +5,18 @@ from verger.shared.notes import frontmatter
 from verger.shared.secrets import redact
 from verger.shared.wording import excerpt
 
-_VERBS = {"append_log": ("append to", "Appended to"), "propose": ("propose", "Proposed")}
+_VERBS = {
+    "append_log": ("append to", "Appended to"),
+    "propose": ("propose", "Proposed"),
+    "propose_edit": ("propose an edit to", "Proposed an edit to"),
+}
 
 
 def report(record: Record) -> str:
     dry_run = record.request.dry_run
     lines = list(dict.fromkeys(_write_summary(step, dry_run=dry_run) for step in record.writes))
+    if any(step.untyped and step.reply for step in record.writes):
+        lines.append("No model is set (VERGER_MODEL), so the text is for a person to file.")
     if dry_run:
         lines.append("This was a dry run: nothing was written.")
     elif not record.written and not any(step.is_pending for step in record.writes):
@@ -28,6 +34,8 @@ def _write_summary(step: Step, *, dry_run: bool) -> str:
 
 def _words(step: Step) -> str:
     """The text of a write, without a proposal's frontmatter, or its title if more follows."""
+    if step.fields["command"] == "propose_edit":
+        return f"{one_line(step.fields.get('old'), 140)} → {step.payload}"
     body = step.payload[frontmatter.read(step.payload).body :].strip()
     if step.fields["command"] != "propose" or not body.startswith("# "):
         return body
@@ -36,7 +44,7 @@ def _words(step: Step) -> str:
 
 
 def outcome(step: Step, *, dry_run: bool) -> str:
-    """One line on an append or a proposal."""
+    """One line on an append, a proposal or an edit."""
     do, did = _VERBS[step.fields["command"]]
     if step.reply is None:
         target = one_line(step.fields.get("note") or step.fields.get("name") or "a note")

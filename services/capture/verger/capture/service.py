@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from itertools import islice
 
 from verger.capture.agents import load_agents
@@ -30,6 +30,7 @@ from verger.shared.messages.runs import (
     Run,
     RunFile,
 )
+from verger.shared.messages.vaults import ResolveVault
 from verger.shared.settings import Settings
 
 
@@ -49,6 +50,7 @@ async def list_runs(captures: Captures, request: ListRuns, call: Call) -> list[R
             record
             for record in captures.store.newest_first()
             if request.vault in (None, record.vault, record.request.vault)
+            and call.principal.reaches(record.vault_uid)
         )
         runs = [_as_run(captures, record) for record in islice(records, request.limit)]
         # Ids tell time only to the second.
@@ -60,11 +62,15 @@ async def list_runs(captures: Captures, request: ListRuns, call: Call) -> list[R
 
 async def get_run(captures: Captures, request: GetRun, call: Call) -> Run:
     async with captures.lock:
-        return await asyncio.to_thread(lambda: _as_run(captures, captures.store.load(request.run)))
+        return await asyncio.to_thread(
+            lambda: _as_run(captures, captures.store.load_for(request.run, call.principal))
+        )
 
 
 async def read_file(captures: Captures, request: ReadRunFile, call: Call) -> RunFile:
-    content = await asyncio.to_thread(captures.store.read, request.run, request.path)
+    content = await asyncio.to_thread(
+        captures.store.read, request.run, request.path, call.principal
+    )
     return RunFile(request.path, content, await asyncio.to_thread(to_html, content))
 
 
@@ -75,6 +81,8 @@ async def clean(captures: Captures, request: CleanRuns, call: Call) -> Cleaned:
 
 async def list_agents(captures: Captures, request: ListAgents, call: Call) -> list[AgentInfo]:
     agents = await asyncio.to_thread(load_agents, captures.settings.agents)
+    if call.principal.vaults is not None:
+        agents = [each for each in agents if await _is_reachable(captures, each.vault, call)]
     return [AgentInfo(one.name, one.description, one.vault, one.problem) for one in agents]
 
 
@@ -94,6 +102,12 @@ async def check(captures: Captures, request: CheckCapture, call: Call) -> Health
         for status, count in captures.ended.items()
     ]
     return Health(missing=[], samples=samples)
+
+
+async def _is_reachable(captures: Captures, vault: str | None, call: Call) -> bool:
+    with suppress(VergerError):
+        return vault is not None and bool(await captures.bus.ask(ResolveVault(vault), call))
+    return False
 
 
 def _captured(record: Record) -> Captured:

@@ -13,6 +13,7 @@ import structlog
 
 from verger.capture.record import VERSION, Record
 from verger.capture.runvault import RunVault
+from verger.shared.access import Principal
 from verger.shared.clock import timestamp
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.runs import Capture
@@ -25,14 +26,21 @@ class RunStore:
     def __init__(self, state: Path) -> None:
         self._runs, self._records, self._keys = state / "runs", state / "records", state / "keys"
 
-    def create(self, request: Capture, key: str | None) -> Record:
+    def create(self, request: Capture, key: str | None, vault_uid: str | None) -> Record:
         """Save a new run. Once this returns, its text survives a power cut."""
         for folder in (self._runs.parent, self._runs, self._records):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         fsync_path(self._runs.parent)
         vault = RunVault(self._runs)
         id = Path(vault.create_run_dir(request.text)).name
-        record = Record(id=id, time=timestamp(), request=request, vault=request.vault, key=key)
+        record = Record(
+            id=id,
+            time=timestamp(),
+            request=request,
+            vault=request.vault,
+            vault_uid=vault_uid,
+            key=key,
+        )
         self.save(record)
         if key:
             save_bytes(self._key_file(key), id.encode())
@@ -45,9 +53,13 @@ class RunStore:
         is_name = id.isprintable() and "/" not in id and len(id.encode()) < 250
         if is_name and (record := load_json(self._record_file(id), Record, VERSION)):
             return record
-        raise VergerError(
-            Code.NOT_FOUND, f"No run is called {id[:200]!r}. `verger runs list` shows them all."
-        )
+        raise _unknown(id)
+
+    def load_for(self, id: str, caller: Principal) -> Record:
+        """A run, if it is in one of the caller's vaults."""
+        if caller.reaches((record := self.load(id)).vault_uid):
+            return record
+        raise _unknown(id)
 
     def find(self, key: str) -> Record | None:
         file = self._key_file(key)
@@ -71,8 +83,8 @@ class RunStore:
         found = (file for file in folder.rglob("*.md") if file.is_file() and not file.is_symlink())
         return sorted(file.relative_to(folder).as_posix() for file in found)
 
-    def read(self, id: str, path: str) -> str:
-        if path not in self.files(self.load(id).id):
+    def read(self, id: str, path: str, caller: Principal) -> str:
+        if path not in self.files(self.load_for(id, caller).id):
             raise VergerError(Code.NOT_FOUND, "The run has no such file. Its `files` lists them.")
         return (self._runs / id / path).read_text("utf-8", errors="replace")
 
@@ -94,3 +106,9 @@ class RunStore:
 
     def _key_file(self, key: str) -> Path:
         return self._keys / hashlib.sha256(key.encode()).hexdigest()
+
+
+def _unknown(id: str) -> VergerError:
+    return VergerError(
+        Code.NOT_FOUND, f"No run is called {id[:200]!r}. `verger runs list` shows them all."
+    )

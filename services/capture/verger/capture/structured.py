@@ -18,6 +18,7 @@ import msgspec
 from msgspec import Struct
 
 from verger.capture.agents import Agent
+from verger.capture.corrections import SENTENCE_END, Correction, Statements
 from verger.capture.model.api import Question
 from verger.capture.record import Step
 from verger.shared import limits, tool
@@ -25,11 +26,11 @@ from verger.shared.messages.agents import Mention, Mentions
 from verger.shared.notes.names import kebab, key
 
 _MOST_SUBJECTS = 20
+_CHECKED_NOTES = 4
 _WORDS_A_NAME = 5
 _TYPO_SIMILARITY = 0.9
 """How like a shown name another must be, if it is not in the text, to count as a typo."""
 _ACCENT = re.compile("[\u0300-\u036f]")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 _TASK = """\
 You file a person's quick note. List each person, organisation, project, system, decision or \
@@ -43,8 +44,9 @@ class _Subject(Struct):
     text: str
 
 
-class _Answer(Struct):
+class _Answer(Struct, omit_defaults=True):
     notes: list[_Subject]
+    corrections: list[Correction] = []
 
 
 _MOVING, _BRICKS = "Ana is moving to Porto in March.", "The garden wall needs 200 more bricks."
@@ -85,13 +87,25 @@ class StructuredPrompt:
         titles = Counter(key(note.title) for note in notes)
         self._notes = {n.title if titles[key(n.title)] == 1 else n.path: n for n in notes}
         """Each under its title or, where two share one, its path."""
+        self._statements = Statements()
+
+    def notes_to_check(self) -> list[str]:
+        """The paths of the notes that the text is likeliest to contradict."""
+        return [self._notes[label].path for label in self._likely_notes()[:_CHECKED_NOTES]]
+
+    def show_note(self, path: str, note: str) -> None:
+        self._statements.add(path, note)
 
     def question(self, agent: Agent) -> Question:
         examples = (
             f"{_user_message(notes, said)}\n{json.dumps(msgspec.to_builtins(_Answer(subjects)))}"
             for notes, said, subjects in _EXAMPLES
         )
-        system = "\n\n".join(filter(None, (_TASK, agent.prompt, "Examples:", *examples)))
+        system = "\n\n".join(
+            filter(
+                None, (_TASK, agent.prompt, "Examples:", *examples, self._statements.instructions())
+            )
+        )
         return Question(system, _user_message(self._likely_notes(), self._text), [], self._schema())
 
     async def steps(self, reply: str) -> list[Step] | None:
@@ -111,7 +125,8 @@ class StructuredPrompt:
             if subject.text not in same.text:
                 same.text += f" {subject.text}"
         calls = (call for (note, _), each in subjects.items() for call in self._calls(each, note))
-        return [Step("", tool.NAME, call) for call in calls]
+        edits = self._statements.calls(answer.corrections, self._text)
+        return [Step("", tool.NAME, call) for call in (*calls, *edits)]
 
     def _likely_notes(self) -> list[str]:
         """The notes to show the model. A small one files under any note that it is shown.
@@ -153,7 +168,7 @@ class StructuredPrompt:
     def _sentences_on(self, name: str) -> str:
         """The sentences of the text that share a word with a name."""
         words = _words(name)
-        return " ".join(each for each in _SENTENCE_END.split(self._text) if words & _words(each))
+        return " ".join(each for each in SENTENCE_END.split(self._text) if words & _words(each))
 
     def _calls(self, subject: _Subject, note: str | None) -> Iterator[dict[str, Any]]:
         if note:
@@ -174,7 +189,11 @@ class StructuredPrompt:
         text = {"type": "string"}
         type = text | {"enum": self._types} if self._types else text
         subject = _object(name=text, type=type, text=text)
-        return _object(notes={"type": "array", "items": subject, "maxItems": _MOST_SUBJECTS})
+        fields = {"notes": {"type": "array", "items": subject, "maxItems": _MOST_SUBJECTS}}
+        if said := list(self._statements.notes):
+            correction = _object(old=text | {"enum": said}, new=text)
+            fields["corrections"] = {"type": "array", "items": correction, "maxItems": len(said)}
+        return _object(**fields)
 
 
 def _user_message(notes: list[str], text: str) -> str:

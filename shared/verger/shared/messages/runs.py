@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from verger.shared import limits
+from verger.shared.access import Permission
 from verger.shared.messages.base import (
     Message,
     Ordinal,
@@ -24,9 +25,13 @@ class Captured(Message):
 
 
 class Capture(VaultRequest[Captured]):
-    """Keep a text, and have the model file what it says. If the model fails, the 502 has `run`."""
+    """Keep a text, and have the model file what it says. With no model, it becomes a proposal.
+
+    If the model fails, the 502 has `run`.
+    """
 
     service = Service.CAPTURE
+    permission = Permission.WRITE
     writes = True
     timeout = 900
 
@@ -38,6 +43,7 @@ class Capture(VaultRequest[Captured]):
 
 class RunRequest(Request[R]):
     service = Service.CAPTURE
+    permission = Permission.WRITE
 
 
 class Run(Message):
@@ -97,6 +103,7 @@ class Cleaned(Message):
 class CleanRuns(RunRequest[Cleaned]):
     """Remove finished runs. A run whose text is still unprocessed stays."""
 
+    permission = Permission.MANAGE
     writes = True
     timeout = 120
 

@@ -1,0 +1,1 @@
+"""Telling people, through Apprise, that something waits for them or has failed."""
