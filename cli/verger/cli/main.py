@@ -36,6 +36,7 @@ COMMANDS = {
     "overview": "views",
     "doctor": "views",
     "events": "events",
+    "notify": "notify",
     "backup": "backup",
     "restore": "backup",
 }

@@ -8,6 +8,7 @@ from verger.gateway import agents, files, git, health, openapi, web_files
 from verger.gateway.access.routes import ACCESS_ROUTES
 from verger.gateway.events.sse import EVENT_STREAM, FollowEvents, follow_events
 from verger.gateway.inbox import list_inbox
+from verger.gateway.notifications.routes import NOTIFY_ROUTES
 from verger.gateway.route import BINARY, Handler, Route, V
 from verger.gateway.state import RequestContext
 from verger.shared.access import Permission
@@ -127,6 +128,7 @@ ROUTES = (
     Route("GET", "/api/places", vaults.GetPlaces),
     Route("POST", "/api/doctor", doctor.ExamineFolder),
     *ACCESS_ROUTES,
+    *NOTIFY_ROUTES,
     # The server itself
     Route("GET", "/api/events", FollowEvents, follow_events, media=EVENT_STREAM),
     Route("GET", "/api/openapi.json", DescribeApi, describe_api),
