@@ -28,14 +28,15 @@ def _object(**properties: Json) -> Json:
     return {"type": "object", "required": list(properties), "properties": properties}
 
 
+_RECALL = tool.COMMANDS["recall"]
 _NOTE = _object(id=_TEXT, title=_TEXT, url=_TEXT)
 _READ_ONLY_TOOLS = {
     "recall": {
         "description": "Get the passages of the vault's notes that answer a question. Start here.",
         "inputSchema": {
             "type": "object",
-            "required": ["query"],
-            "properties": {name: tool.ARGUMENTS[name] for name in ("query",)},
+            "required": _RECALL.required,
+            "properties": {name: tool.ARGUMENTS[name] for name in _RECALL.arguments},
         },
     },
     "search": {
