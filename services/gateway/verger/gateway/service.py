@@ -19,6 +19,7 @@ from verger.gateway.dispatch import make_app
 from verger.gateway.events.feed import Feed
 from verger.gateway.events.streams import Streams
 from verger.gateway.metrics import RequestMetrics
+from verger.gateway.notifications.notifier import notifying
 from verger.gateway.oauth.clients import Registrations
 from verger.gateway.oauth.grants import Grants
 from verger.gateway.state import Gateway
@@ -37,7 +38,8 @@ log = structlog.get_logger()
 async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
     database = await asyncio.to_thread(AccessDatabase, settings.state("gateway"))
     try:
-        async with _serving(await asyncio.to_thread(_load, settings, bus, database), settings):
+        gateway = await asyncio.to_thread(_load, settings, bus, database)
+        async with notifying(settings, bus), _serving(gateway, settings):
             yield
     finally:
         await asyncio.to_thread(database.close)
