@@ -101,7 +101,9 @@ def perform(root, verb, first, second):
 
 @settings(max_examples=25)
 @given(st.lists(st.tuples(edits, st.booleans()), min_size=4, max_size=20))
-def test_the_incremental_index_equals_a_fresh_one_and_a_restarted_one(steps):
+def test_the_incremental_index_equals_a_fresh_one_and_a_restarted_one(monkeypatch, steps):
+    monkeypatch.setattr("verger.indexer.catalog.entry_table._UNPACKED", 3)
+
     async def check(root, cache):
         async with Folder(root, cache) as folder:
             folder.everything()

@@ -59,8 +59,9 @@ NO_OBSIDIAN = ObsidianSettings()
 
 
 def settings_files(root: Path) -> list[str]:
-    """The files that `read_settings` reads."""
-    return [f"{root}/{_FOLDER}/{name}" for name in _FILES]
+    """The files that `read_settings` reads: none, if there is no `.obsidian`. Reads the disk."""
+    folder = f"{root}/{_FOLDER}"
+    return [f"{folder}/{name}" for name in _FILES] if os.path.isdir(folder) else []
 
 
 def read_settings(root: Path, last_good: ObsidianSettings = NO_OBSIDIAN) -> ObsidianSettings:
@@ -68,9 +69,8 @@ def read_settings(root: Path, last_good: ObsidianSettings = NO_OBSIDIAN) -> Obsi
 
     While a file is damaged or half written, the folders of `last_good` still count.
     """
-    if not os.path.isdir(f"{root}/{_FOLDER}"):
-        return NO_OBSIDIAN
-    return _parse(tuple(map(_read, settings_files(root))), last_good)
+    files = settings_files(root)
+    return _parse(tuple(map(_read, files)), last_good) if files else NO_OBSIDIAN
 
 
 def _read(file: str) -> bytes:

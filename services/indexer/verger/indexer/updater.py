@@ -8,7 +8,8 @@ import structlog
 
 from verger.indexer.catalog.cache import load_catalog, save_catalog
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.disk.entries import Entry, ReadSettings, read_entries
+from verger.indexer.catalog.entry_table import heads
+from verger.indexer.disk.entries import Entry, Reading, ReadSettings, read_entries
 from verger.indexer.disk.walk import UNSURE, Listing, walk
 from verger.indexer.extraction.cache import ExtractCache
 from verger.indexer.extraction.extractor import Extractor
@@ -27,6 +28,8 @@ from verger.shared.schema import Rules, Schema, load_rules
 _BATCH = 200
 """How many files are indexed before other requests get a turn."""
 _LINKS = 1000
+_LONG_WAIT = 10_000
+"""With more notes than this to index look-alikes for, the catalog is also saved beforehand."""
 _UNSAVED_SHARE = 0.01
 """The catalog is saved once this share of its files would have to be read again at a start."""
 
@@ -91,12 +94,16 @@ class IndexUpdater:
 
     async def finish_deferred_work(self, is_interrupted: Callable[[], bool]) -> None:
         """Build the tables that a scan leaves for later, in small steps, and save the catalog."""
+        due = len(self.catalog.lookalikes_due)
+        if due > _LONG_WAIT:
+            await self._save_if_behind()
         while self.catalog.update_lookalikes(_BATCH // 4):
             if is_interrupted():
                 return
             self._freeze_while_building()
             await asyncio.sleep(0.001)
         self._is_building = False
+        self._unsaved = max(self._unsaved, due)
         await self._save_if_behind()
 
     async def close(self) -> None:
@@ -118,8 +125,8 @@ class IndexUpdater:
             for start in range(0, len(paths), _BATCH):
                 async with self._lock:
                     batch = paths[start : start + _BATCH]
-                    rules, documents = await asyncio.to_thread(self._read, batch)
-                    self._unreported += self._apply(rules, documents)
+                    rules, readings, documents = await asyncio.to_thread(self._read, batch)
+                    self._unreported += self._apply(rules, readings)
                     if documents:
                         await self.text.put(documents)
                 self._freeze_while_building()
@@ -161,43 +168,46 @@ class IndexUpdater:
 
     def _differing_from(self, etags: Mapping[str, str]) -> set[str]:
         entries = self.catalog.entries
-        differing = {path for path, entry in entries.items() if etags.get(path, "") != entry.etag}
-        return differing | {path for path in etags if path not in entries}
+        differing = {each.path for each in heads(entries) if etags.get(each.path, "") != each.etag}
+        return differing | (etags.keys() - entries.stored.keys())
 
     def _find_changes(self, settings: ReadSettings) -> tuple[Listing, list[str]]:
-        # Copied first and in one step, as the loop may change the catalog meanwhile.
-        known = {path: entry.stamp for path, entry in self.catalog.entries.copy().items()}
+        known = {each.path: each.stamp for each in heads(self.catalog.entries)}
         if settings != self.catalog.read_settings:
             known = dict.fromkeys(known, UNSURE)
         known |= dict.fromkeys(self._unsearchable.copy(), UNSURE)
         listing = walk(self.root)
         return listing, listing.changed_paths(known)
 
-    def _read(self, paths: list[str]) -> tuple[Rules | None, list[Document]]:
+    def _read(self, paths: list[str]) -> tuple[Rules | None, list[Reading], list[Document]]:
+        """Read files. Gives those that have changed, and those whose text has for the search."""
         catalog = self.catalog
         room, settings = limits.NOTES_PER_VAULT - len(catalog.notes), ReadSettings.of(catalog.rules)
-        found = read_entries(self.root, paths, catalog.notes, room, settings)
+        parsed = catalog.entries if settings == catalog.read_settings else {}
+        found = read_entries(self.root, paths, catalog.notes, room, settings, parsed)
         readings = list(map(self.extractor.complete, found))
         rules = None
         # Checked after the reading: files that went with their mount were not deleted.
         if VAULT_JSON in paths or not all(each.entry and each.entry.note for each in readings):
             last_good = (catalog.rules.guard if self._has_rules else None) or self.mount.guard
             rules = load_rules(self.root, self.mount.id, last_good)
-        return rules, [
-            Document.of_reading(each)
-            for each in readings
-            if each.entry != catalog.entries.get(each.path) or each.path in self._unsearchable
-        ]
+        changed, documents = [], []
+        for each in readings:
+            old, is_lost = catalog.entries.get(each.path), each.path in self._unsearchable
+            if each.entry != old or is_lost:
+                changed.append(each)
+                if is_lost or _searchable(each.entry) != _searchable(old):
+                    documents.append(Document.of_reading(each))
+        return rules, changed, documents
 
-    def _apply(self, rules: Rules | None, documents: list[Document]) -> list[Change]:
+    def _apply(self, rules: Rules | None, readings: list[Reading]) -> list[Change]:
         changes = self._apply_rules(rules) if rules else []
-        for document in documents:
-            old = self.catalog.entries.get(document.path)
-            self.catalog.put(document.path, document.entry)
-            self._unsearchable.discard(document.path)
+        for path, entry, _ in readings:
+            change = _change(path, self.catalog.entries.get(path), entry)
+            self.catalog.put(path, entry)
+            self._unsearchable.discard(path)
             self._unsaved += 1
-            change = _change(document.path, old, document.entry)
-            if change and _is_announced(document.path):
+            if change and _is_announced(path):
                 changes.append(change)
             else:
                 self.catalog.bump_version()
@@ -210,6 +220,11 @@ class IndexUpdater:
         self.catalog.set_rules(rules)
         is_edited = had_rules and (rules.schema, rules.warning) != (old.schema, old.warning)
         return [Change(VAULT_JSON, "modified")] if is_edited else []
+
+
+def _searchable(entry: Entry | None) -> object:
+    """All that a file's search document is made from."""
+    return entry and (entry.etag, entry.note, entry.extract)
 
 
 def _change(path: str, old: Entry | None, new: Entry | None) -> Change | None:

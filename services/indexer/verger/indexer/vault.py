@@ -57,7 +57,6 @@ class IndexedVault:
         """Set once a rescan has ended, whether it found the vault or an outage."""
         self._invalidations = 0
         self._outage: str | None = None
-        self._rules_files = [f"{self.root}/{VAULT_JSON}", *settings_files(self.root)]
         self._rules_stamps: list[int] = []
         self._has_resynced = self._is_closed = False
 
@@ -126,24 +125,26 @@ class IndexedVault:
 
     async def check_rules(self) -> None:
         """Reload the settings if they have changed, so that a new rule applies to this request."""
-        stamps = await asyncio.to_thread(current_stamps, self._rules_files)
-        if UNSURE in stamps or stamps != self._rules_stamps:
-            await self.refresh([VAULT_JSON])
-            self._rules_stamps = stamps
+        await self._reload_rules_unless(await asyncio.to_thread(self._stamp_rules))
 
     async def read(self, path: str) -> tuple[str, Content]:
-        """Read a note from the disk, reindexing it if it has changed. Also returns its path."""
+        """Read a note from the disk, reindexing it if it has changed. Also returns its path.
+
+        It includes `check_rules`, in the same thread as the reading.
+        """
         if is_document(path):
+            await self.check_rules()
             try:
                 return path, await asyncio.to_thread(self.updater.extractor.read, path)
             finally:
                 self.updater.extractor.wake()
         try:
-            content = await asyncio.to_thread(read_content, self.root, path)
+            content, stamps = await asyncio.to_thread(self._read_with_stamps, path)
         except VergerError as error:
             if error.code is Code.NOT_FOUND:
                 await self.refresh([VAULT_JSON])
             raise
+        await self._reload_rules_unless(stamps)
         if path not in self.catalog.entries:
             path = content.real
         entry = self.catalog.entries.get(path)
@@ -176,6 +177,18 @@ class IndexedVault:
         self._is_closed = True
         # The collector cannot see a frozen index, so no cycle through this vault may keep it.
         self.updater = IndexUpdater(self.mount, self._report)
+
+    def _stamp_rules(self) -> list[int]:
+        return current_stamps([f"{self.root}/{VAULT_JSON}", *settings_files(self.root)])
+
+    def _read_with_stamps(self, path: str) -> tuple[Content, list[int]]:
+        return read_content(self.root, path), self._stamp_rules()
+
+    async def _reload_rules_unless(self, stamps: list[int]) -> None:
+        """Reload the settings, unless their files had these stamps when they were last loaded."""
+        if UNSURE in stamps or stamps != self._rules_stamps:
+            await self.refresh([VAULT_JSON])
+            self._rules_stamps = stamps
 
     def _refuse_if_closed(self) -> None:
         """A request that was under way must not take the empty catalog for the vault's."""

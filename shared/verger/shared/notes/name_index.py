@@ -57,7 +57,6 @@ class NameIndex:
         self.names = Multimap()
         self.aliases = Multimap()
         self.titles = Multimap()
-        """Also holds the key of each note's whole path."""
         self.attachments = Multimap()
         self.proposals: set[str] = set()
         """The paths in the inbox. A name that a filed note has never means one of these."""
@@ -71,6 +70,8 @@ class NameIndex:
             if old_keys != new_keys:
                 table.replace_keys(path, old_keys, new_keys)
                 touched += (*old_keys, *new_keys)
+        if "/" in path and before.names != after.names:
+            touched.append(names.key(path))
         return touched
 
     def resolve(self, target: str, source: str = "", allowed: Allowed = anything) -> str | None:
@@ -123,7 +124,15 @@ class NameIndex:
         yield from self._by_key(key(last))
 
     def _by_key(self, name: str) -> Iterator[Sequence[str]]:
-        return (table.get(name, ()) for table in (self.names, self.aliases, self.titles))
+        yield self.names.get(name, ())
+        yield self.aliases.get(name, ())
+        yield list(dict.fromkeys([*self.titles.get(name, ()), *self._with_path_key(name)]))
+
+    def _with_path_key(self, name: str) -> Iterator[str]:
+        """`people-jane` also means `people/jane.md`, at the tier of a title."""
+        rest = name
+        while rest := rest.partition("-")[2]:
+            yield from (path for path in self.names.get(rest, ()) if names.key(path) == name)
 
 
 def is_spelled(target: str, path: str) -> bool:
@@ -169,17 +178,17 @@ def _keyed(path: str) -> str:
 def _keys_of(entry: NamedFile | None) -> _Keys:
     if entry is None or is_conflict_copy(entry.path):
         return _Keys()
+    if entry.note:
+        return _note_keys(entry.path, entry.note)
     name = key(entry.path.rpartition("/")[2])
-    if not is_markdown(entry.path):
-        return _Keys(attachments=() if entry.skipped else (name,))
-    if entry.note is None:
+    if is_markdown(entry.path):
         return _Keys((name,))
-    return _note_keys(entry.path, entry.note)
+    return _Keys(attachments=() if entry.skipped else (name,))
 
 
 def _note_keys(path: str, note: Parsed) -> _Keys:
-    name = key(path.rpartition("/")[2])
+    name = key(f"{note.name}.md" if "." in note.name else note.name)
     folder = names.folder_note_name(path)
     aliases = {key(alias) for alias in (*note.aliases, folder) if alias} - {name}
-    titles = {key(note.title), names.key(path)} - {name}
-    return _Keys((name,), sorted(aliases), sorted(titles))
+    title = name if note.title == note.name else key(note.title)
+    return _Keys((name,), sorted(aliases), () if title == name else (title,))

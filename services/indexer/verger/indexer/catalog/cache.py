@@ -22,8 +22,9 @@ from verger.shared.obsidian import ObsidianSettings
 from verger.shared.schema import Guard, NoteType, Rules, Schema
 from verger.shared.visibility import Reason
 
+_FIELDS = Entry.__struct_fields__ + Parsed.__struct_fields__ + Schema.__struct_fields__
 # Raise the first number when a table changes its shape or its meaning.
-_FORMAT = f"1 {PARSER_VERSION} {version('verger')} {Entry.__struct_fields__}\n".encode()
+_FORMAT = f"2 {PARSER_VERSION} {version('verger')} {_FIELDS}\n".encode()
 _CLASSES = (Entry, Parsed, Reason, ReadSettings, Rules, Schema, NoteType, Guard, ObsidianSettings)
 _ITEMS = 1000
 """A table is pickled in slices of this size, between which other threads can run."""
@@ -75,8 +76,8 @@ def load_catalog(file: Path, catalog: Catalog) -> None:
         for number, part in iter(unpickler.load, None):
             tables[number].update(part)
             freeze_heap()
-    catalog.note_bytes = sum(entry.size for entry in catalog.entries.values())
-    catalog.lookalikes_due.update(catalog.notes)
+    if not catalog.lookalikes.tables()[0]:
+        catalog.lookalikes_due.update(catalog.notes)
 
 
 def _slices(table: Table) -> Iterator[Any]:

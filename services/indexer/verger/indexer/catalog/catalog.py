@@ -1,8 +1,7 @@
 """One vault's files in memory: their names, links and properties, without their text."""
 
 import sys
-from collections import ChainMap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import filterfalse
 from pathlib import Path
 from posixpath import dirname
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
 from verger.indexer.catalog.dirty_set import DirtySet
+from verger.indexer.catalog.entry_table import EntryTable, NoteTable
 from verger.indexer.catalog.facets import Facets
 from verger.indexer.catalog.hidden_files import HiddenFiles
 from verger.indexer.catalog.links import Links
@@ -24,7 +24,6 @@ from verger.shared.notes import validate
 from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.name_index import Allowed, NameIndex, anything, key, keys_of_note
 from verger.shared.notes.names import folder_note_name, name_of, split_date
-from verger.shared.notes.parse import Parsed
 from verger.shared.notes.standing import has_retired_status, is_pinned
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 from verger.shared.private_names import is_instruction_file
@@ -32,11 +31,11 @@ from verger.shared.schema import Rules
 from verger.shared.waiting_edits import WaitingEdit, edit_marks
 from verger.shared.wording import first_few
 
-Table = dict[str, Any] | set[str]
+Table = dict[Any, Any] | set[str]
 
-_NEARLY_FULL_BYTES = limits.NOTE_BYTES * 9 // 10
+_NEARLY_FULL_BYTES = limits.NOTE_BYTES * 4 // 5
 _NEARLY_FULL = (
-    f"The note is close to {limits.NOTE_BYTES // limits.KB} KB, past which it is neither indexed "
+    f"The note is nearing {limits.NOTE_BYTES // limits.KB} KB, past which it is neither indexed "
     "nor appended to. Move some of it, such as its older Log, to another note."
 )
 _CONFLICT_COPY = "A sync tool made this conflict copy: merge it into the original."
@@ -63,11 +62,11 @@ class Catalog:
         self.rules = rules
         self.read_settings = ReadSettings.of(rules)
         """The settings that all the entries were read with."""
-        self.entries: dict[str, Entry] = {}
+        self.entries = EntryTable()
         """Every file: notes, skipped files and attachments."""
-        self.notes: dict[str, Parsed] = {}
-        self.extracts: dict[str, Parsed] = {}
-        self.readable: Mapping[str, Parsed] = ChainMap(self.notes, self.extracts)
+        self.notes = NoteTable(self.entries)
+        self.extracts = self.entries.extracts
+        self.readable = NoteTable(self.entries, also=self.extracts)
         """The notes, and the PDFs and canvases whose text has been read."""
         self.name_index = NameIndex()
         self.inbox = self.name_index.proposals
@@ -76,7 +75,8 @@ class Catalog:
         self.templates: set[str] = set()
         self.pinned: set[str] = set()
         """Every note that says so, whether or not it is filed."""
-        self.note_bytes = 0
+        self.nearly_full: set[str] = set()
+        """The notes that are close to the largest size."""
         self.dated = Multimap()
         """The notes whose names start with a date, by the key of the rest."""
         self.links = Links(self.name_index, self.notes)
@@ -111,28 +111,25 @@ class Catalog:
         """All that the cache must hold to restore the catalog."""
         names, successors = self.name_index, self.successors
         return [
-            *(self.entries, self.notes, self.inbox, self.templates, self.pinned, self.dated),
+            *self.entries.tables(),
+            *(self.inbox, self.templates, self.pinned, self.nearly_full, self.dated),
             *(names.names, names.aliases, names.titles, names.attachments),
-            *(successors.targets, successors.by_key, self.facets.uses, self.extracts),
+            *(successors.targets, successors.by_key, self.facets.uses),
             *self.links.tables(),
             *self.hidden_files.tables(),
+            # While some are due, a request may change these tables at any time.
+            *([] if self.lookalikes_due else self.lookalikes.tables()),
         ]
 
     def put(self, path: str, entry: Entry | None) -> None:
         """Record a file's new state, or with None its deletion."""
-        old = self.entries.pop(path, None)
-        before, after = self.notes.pop(path, None), entry.note if entry else None
+        old = self.entries.get(path)
+        before, after = old.note if old else None, entry.note if entry else None
+        self.entries.put(path, entry)
         self._warnings.pop(path, None)
-        self.extracts.pop(path, None)
-        self.note_bytes += (entry.size if entry else 0) - (old.size if old else 0)
-        if entry:
-            self.entries[path] = entry
-        if entry and entry.extract:
-            self.extracts[path] = entry.extract
-        if after:
-            self.notes[path] = after
         _set_member(self.inbox, path, after and self.rules.schema.in_inbox(path))
         _set_member(self.templates, path, after and self.rules.obsidian.is_template(path))
+        _set_member(self.nearly_full, path, after and entry and entry.size > _NEARLY_FULL_BYTES)
         _set_member(self.pinned, path, after and is_pinned(after))
         self.links.mark_linkers(self.name_index.replace(path, old, entry))
         self.dated.replace_keys(path, _undated_keys(old), _undated_keys(entry))
@@ -172,7 +169,8 @@ class Catalog:
             self.bump_version()
 
     def skipped(self) -> list[Skipped]:
-        files = [Skipped(each.path, each.skipped) for each in self.entries.values() if each.skipped]
+        others = map(self.entries.__getitem__, self.entries.others)
+        files = [Skipped(each.path, each.skipped) for each in others if each.skipped]
         return sorted(files + self._unlisted, key=lambda skipped: skipped.path)
 
     def is_template(self, path: str) -> bool:
@@ -262,7 +260,7 @@ class Catalog:
                 found = [_CONFLICT_COPY]
             elif self.is_checked(path):
                 found = validate.warnings(self.rules.schema, self.notes[path], path)
-            if self.entries[path].size > _NEARLY_FULL_BYTES:
+            if path in self.nearly_full:
                 found.append(_NEARLY_FULL)
             self._warnings[path] = list(map(sys.intern, found))
         if other := self._clashing_namesake(path):

@@ -1,13 +1,19 @@
 """Finds notes by the values of their properties, for filters such as `status:active`."""
 
+import asyncio
+import re
+import sys
 from collections import Counter
 from collections.abc import Mapping
 
+from verger.indexer.catalog.dirty_set import DirtySet
 from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import caseless, folders_above
 
 BUILT_IN = ("type", "status", "tag", "tags", "folder")
+_KEY = re.compile(r"(?<!\S)-?([^\s:]++):")
+_NOTES_PER_STEP = 500
 
 
 def fold_value(text: str) -> str:
@@ -26,6 +32,8 @@ class Facets:
         self.uses: Counter[str] = Counter()
         """How many notes have each property, by its name in lower case."""
         self._tables: dict[str, Multimap] = {}
+        self._missing: dict[str, DirtySet] = {}
+        """For each table, the notes that it does not hold yet."""
 
     def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
         if old:
@@ -33,17 +41,29 @@ class Facets:
         if new:
             self.uses.update(map(str.lower, new.frontmatter))
         for name, table in self._tables.items():
-            table.replace_keys(path, _values(name, path, old), _values(name, path, new))
+            if path not in self._missing[name]:
+                table.replace_keys(path, _values(name, path, old), _values(name, path, new))
 
     def table(self, name: str) -> Mapping[str, list[str]]:
         """The paths that have each folded value of the property with this lower-case name."""
-        if name not in BUILT_IN and not self.uses[name]:
-            return {}
+        self._fill(name, sys.maxsize)
+        return self._tables.get(name, {})
+
+    async def prepare(self, query: str) -> None:
+        """Build the tables for a query's `key:` words in steps, so that `table` need not block."""
+        for name in _KEY.findall(query.lower()) if ":" in query else ():
+            while self._fill(name, _NOTES_PER_STEP):  # noqa: ASYNC110 - it works between sleeps
+                await asyncio.sleep(0)
+
+    def _fill(self, name: str, limit: int) -> bool:
+        """Add up to `limit` notes to a table. Returns whether any are still missing."""
         if name not in self._tables:
-            table = self._tables[name] = Multimap()
-            for path, note in self._notes.items():
-                table.replace_keys(path, (), _values(name, path, note))
-        return self._tables[name]
+            if name not in BUILT_IN and not self.uses[name]:
+                return False
+            self._tables[name], self._missing[name] = Multimap(), DirtySet(self._notes)
+        for path in self._missing[name].take(limit):
+            self._tables[name].replace_keys(path, (), _values(name, path, self._notes.get(path)))
+        return bool(self._missing[name])
 
 
 def _values(name: str, path: str, note: Parsed | None) -> set[str]:

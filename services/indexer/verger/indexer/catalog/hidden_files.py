@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Set
 
 from verger.indexer.catalog.dirty_set import DirtySet
+from verger.indexer.catalog.entry_table import EntryTable
 from verger.indexer.catalog.links import Links
 from verger.indexer.disk.entries import Entry
 from verger.shared.schema import Guard
@@ -13,7 +14,7 @@ class HiddenFiles:
     """Caches what `Visibility` says of each file."""
 
     def __init__(
-        self, entries: Mapping[str, Entry], links: Links, inbox: Set[str], guard: Guard | None
+        self, entries: EntryTable, links: Links, inbox: Set[str], guard: Guard | None
     ) -> None:
         self.symlinks: dict[str, str] = {}
         self.visibility = Visibility(guard, self.symlinks)
@@ -44,9 +45,9 @@ class HiddenFiles:
 
     def sees(self, path: str) -> bool:
         """Whether agents may read the file at this path, which need not exist."""
-        entry = self._entries.get(path)
+        is_note = path in self._entries.stored and path not in self._entries.others
         # What is cached of an attachment is out of date while any of its linkers is.
-        if entry and entry.note and path not in self._dirty:
+        if is_note and path not in self._dirty:
             return path not in self._hidden
         return self.hiding(path) is None
 

@@ -67,8 +67,10 @@ class LookAlikes:
 
     def tables(self) -> list[dict[Any, Any]]:
         """All that a cache must hold, once nothing is left to `settle`."""
-        by_name = [self._names, self._by_word, self._by_length, self._letters]
-        return [*by_name, self._fingerprints, self._by_fingerprint]
+        return [
+            *(self._names, self._by_word, self._by_length, self._letters),
+            *(self._fingerprints, self._by_fingerprint),
+        ]
 
     def add(self, path: str, names: Sequence[str], fingerprint: int = 0) -> None:
         """Give a note's names. They are indexed only by `settle` or `find`, to keep mounts fast."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import sys
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.entry_table import Stored, unpack
 from verger.indexer.disk.entries import Entry
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 
@@ -28,25 +30,26 @@ class Tally(NamedTuple):
 
 
 class SortedNotes:
-    def __init__(self, entries: dict[str, Entry]) -> None:
+    def __init__(self, entries: dict[str, Stored]) -> None:
         self._known = entries
-        paths = [path for path, entry in entries.items() if entry.note]
-        self.by_path = _sorted_in_steps(paths, path_order)
+        files = ((path, unpack(stored)) for path, stored in entries.items())
+        keys = {
+            path: (_age(each), _change(each), _group(each)) for path, each in files if each.note
+        }
+        self.by_path = _sorted_in_steps(list(keys), path_order)
         """Each folder's own notes stand together."""
-        self.newest_first = _sorted_in_steps(paths, self._age)
+        self.newest_first = _sorted_in_steps(list(keys), lambda path: keys[path][0])
         """By `updated`, then by path, so that the order depends only on what the files say."""
-        self.last_changed_first = _sorted_in_steps(paths, self._time_since_change)
+        self.last_changed_first = _sorted_in_steps(list(keys), lambda path: keys[path][1])
         self.newest_by_type: dict[str, list[str]] = {}
-        self._counts: Counter[tuple[str, str]] = Counter()
+        self._counts = Counter(group for _, _, group in keys.values())
         for path in self.newest_first:
-            kind, folder = self._group(path)
-            self.newest_by_type.setdefault(kind, []).append(path)
-            self._counts[kind, folder] += 1
+            self.newest_by_type.setdefault(keys[path][2][0], []).append(path)
 
-    def update(self, entries: dict[str, Entry]) -> bool:
+    def update(self, entries: dict[str, Stored]) -> bool:
         """Apply the changes in `entries`. Returns False, changing nothing, if they are too many."""
 
-        def is_new(item: tuple[str, Entry]) -> bool:
+        def is_new(item: tuple[str, Stored]) -> bool:
             return self._known.get(item[0]) is not item[1]
 
         # The catalog moves each file that changes to the end, so only the end can differ.
@@ -69,50 +72,44 @@ class SortedNotes:
 
     def merged(self, groups: Iterable[list[str]]) -> Iterator[str]:
         """Several lists of `newest_by_type` as one, newest first."""
-        return heapq.merge(*groups, key=self._age)
+        return heapq.merge(*groups, key=self._by(_age))
 
     def tally(self, left_out: Iterable[str]) -> Tally:
         tally = Tally(Counter(), Counter())
-        for (kind, folder), notes in (self._counts - Counter(map(self._group, left_out))).items():
+        less = Counter(map(self._by(_group), left_out))
+        for (kind, folder), notes in (self._counts - less).items():
             tally.types[kind] += notes
             tally.top_folders[folder] += notes
         return tally
 
-    def _add(self, path: str, entry: Entry) -> None:
+    def _add(self, path: str, entry: Stored) -> None:
         self._known[path] = entry
-        if entry.note:
+        if self._entry(path).note:
             for paths, order in self._lists(path):
                 insort(paths, path, key=order)
-            self._counts[self._group(path)] += 1
+            self._counts[_group(self._entry(path))] += 1
 
     def _remove(self, path: str) -> None:
-        if path in self._known and self._known[path].note:
+        if path in self._known and self._entry(path).note:
             for paths, order in self._lists(path):
                 del paths[bisect_left(paths, order(path), key=order)]
-            self._counts[self._group(path)] -= 1
+            self._counts[_group(self._entry(path))] -= 1
         self._known.pop(path, None)
 
     def _lists(self, path: str) -> list[tuple[list[str], _Order]]:
         """The lists that a note belongs in, each with its sort key."""
         return [
             (self.by_path, path_order),
-            (self.newest_first, self._age),
-            (self.last_changed_first, self._time_since_change),
-            (self.newest_by_type.setdefault(self._group(path)[0], []), self._age),
+            (self.newest_first, self._by(_age)),
+            (self.last_changed_first, self._by(_change)),
+            (self.newest_by_type.setdefault(_group(self._entry(path))[0], []), self._by(_age)),
         ]
 
-    def _group(self, path: str) -> tuple[str, str]:
-        note = self._known[path].note
-        return (note and note.type) or "", path.partition("/")[0] if "/" in path else ""
+    def _entry(self, path: str) -> Entry:
+        return unpack(self._known[path])
 
-    def _age(self, path: str) -> str:
-        note = self._known[path].note
-        updated = (note and note.updated) or ""
-        is_date = updated[:4].isdigit() and updated.isascii()
-        return f"{updated.translate(_DESCENDING) if is_date else ''}~{path}"
-
-    def _time_since_change(self, path: str) -> tuple[float, str]:
-        return -self._known[path].modified, path
+    def _by(self, key: Callable[[Entry], Any]) -> _Order:
+        return lambda path: key(self._entry(path))
 
 
 _sorted: WeakKeyDictionary[Catalog, SortedNotes] = WeakKeyDictionary()
@@ -122,8 +119,8 @@ _sorting: WeakKeyDictionary[Catalog, asyncio.Lock] = WeakKeyDictionary()
 async def sorted_notes_of(catalog: Catalog) -> SortedNotes:
     """The catalog's notes in order. They match it until the caller next awaits."""
     async with _sorting.setdefault(catalog, asyncio.Lock()):
-        while catalog not in _sorted or not _sorted[catalog].update(catalog.entries):
-            _sorted[catalog] = await asyncio.to_thread(SortedNotes, catalog.entries.copy())
+        while catalog not in _sorted or not _sorted[catalog].update(catalog.entries.stored):
+            _sorted[catalog] = await asyncio.to_thread(SortedNotes, catalog.entries.stored.copy())
         return _sorted[catalog]
 
 
@@ -135,6 +132,22 @@ def unfiled(catalog: Catalog) -> set[str]:
 def newest_filed(catalog: Catalog, sorted_notes: SortedNotes) -> Iterator[str]:
     filed = filterfalse(unfiled(catalog).__contains__, sorted_notes.newest_first)
     return filterfalse(is_conflict_copy, filed)
+
+
+def _group(entry: Entry) -> tuple[str, str]:
+    """The note's type and its top folder."""
+    folder, slash, _ = entry.path.partition("/")
+    return sys.intern((entry.note and entry.note.type) or ""), sys.intern(folder if slash else "")
+
+
+def _age(entry: Entry) -> str:
+    updated = (entry.note and entry.note.updated) or ""
+    is_date = updated[:4].isdigit() and updated.isascii()
+    return f"{updated.translate(_DESCENDING) if is_date else ''}~{entry.path}"
+
+
+def _change(entry: Entry) -> tuple[float, str]:
+    return -entry.modified, entry.path
 
 
 def _sorted_in_steps(paths: list[str], order: _Order) -> list[str]:

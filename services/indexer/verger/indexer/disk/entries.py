@@ -5,9 +5,10 @@ import posixpath
 import re
 import stat
 import sys
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -32,11 +33,11 @@ class Entry(Struct, frozen=True, gc=False, array_like=True):
 
     path: str
     stamp: int
+    etag: str = ""
     real: str | None = None
     """Where it leads, if it is a symlink that stays inside the vault."""
     skipped: str | None = None
     note: Parsed | None = None
-    etag: str = ""
     size: int = 0
     modified: float = 0
     """The file's modification time, in seconds since 1970."""
@@ -85,9 +86,17 @@ class _UnreadableNoteError(VergerError):
 
 
 def read_entries(
-    root: Path, paths: Iterable[str], known: Container[str], room: int, settings: ReadSettings
+    root: Path,
+    paths: Iterable[str],
+    known: Container[str],
+    room: int,
+    settings: ReadSettings,
+    parsed: Mapping[str, Entry] = MappingProxyType({}),
 ) -> Iterator[Reading]:
-    """Read and parse each path. At most `room` notes are added to the `known` ones."""
+    """Read and parse each path. At most `room` notes are added to the `known` ones.
+
+    A note whose text is what its entry in `parsed` was made from is not parsed again.
+    """
     top = os.path.realpath(root)
 
     @cache
@@ -98,7 +107,9 @@ def read_entries(
         is_new = path not in known
         reading = Reading(path, None)
         if is_real(posixpath.dirname(path)):
-            reading = _read_entry(top, path, settings, is_full=is_new and room <= 0)
+            reading = _read_entry(
+                top, path, settings, parsed.get(path), is_full=is_new and room <= 0
+            )
         if is_new and reading.entry and reading.entry.note:
             room -= 1
         yield reading
@@ -124,7 +135,9 @@ def no_such_note(path: str) -> VergerError:
     return VergerError(Code.NOT_FOUND, f"There is no note at '{path}'. Search for it by name.")
 
 
-def _read_entry(top: str, path: str, settings: ReadSettings, *, is_full: bool) -> Reading:
+def _read_entry(
+    top: str, path: str, settings: ReadSettings, old: Entry | None, *, is_full: bool
+) -> Reading:
     real = None
     try:
         status = os.lstat(f"{top}/{path}")
@@ -138,7 +151,7 @@ def _read_entry(top: str, path: str, settings: ReadSettings, *, is_full: bool) -
                 )
         if not is_markdown(path):
             stamp = UNSURE if real else settled_stamp(status)
-            return Reading(path, Entry(path, stamp, real, modified=status.st_mtime))
+            return Reading(path, Entry(path, stamp, real=real, modified=status.st_mtime))
         if is_full:
             raise VergerError(
                 Code.LIMIT_REACHED, f"The vault has {limits.NOTES_PER_VAULT:,} notes: split it."
@@ -146,18 +159,22 @@ def _read_entry(top: str, path: str, settings: ReadSettings, *, is_full: bool) -
         text, data, status = _read_text(f"{top}/{real or path}")
     except VergerError as error:
         stamp = error.stamp if isinstance(error, _UnreadableNoteError) and not real else UNSURE
-        return Reading(path, Entry(path, stamp, real, error.message))
+        return Reading(path, Entry(path, stamp, real=real, skipped=error.message))
     except OSError as error:
         if real is None and isinstance(error, FileNotFoundError | NotADirectoryError):
             return Reading(path, None)
-        return Reading(path, Entry(path, UNSURE, real, f"It cannot be read: {error.strerror}."))
-    note, stamp = _parse(path, text, settings), UNSURE if real else settled_stamp(status)
+        reason = f"It cannot be read: {error.strerror}."
+        return Reading(path, Entry(path, UNSURE, real=real, skipped=reason))
+    stamp, tag = UNSURE if real else settled_stamp(status), etag(data)
+    if old and old.note and old.etag == tag:
+        return Reading(path, replace(old, stamp=stamp, real=real, modified=status.st_mtime), text)
+    note = _parse(path, text, settings)
     entry = Entry(
         path,
         stamp,
-        real,
+        real=real,
         note=note,
-        etag=etag(data),
+        etag=tag,
         size=len(data),
         modified=status.st_mtime,
         last_log=newest_line(text, settings.log_section),

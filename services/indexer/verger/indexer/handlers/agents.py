@@ -9,6 +9,7 @@ from verger.indexer.agents.replies import links_text
 from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
+from verger.shared.errors import VergerError
 from verger.shared.messages.agents import (
     GetPrompt,
     Prompt,
@@ -21,7 +22,14 @@ from verger.shared.visibility import unknown_note
 
 
 async def read(indexer: Indexer, request: ToolRead, call: Call) -> ToolReply:
-    vault = await _vault(indexer, request.vault, call)
+    try:
+        return await _read(indexer.vault(request.vault, call), request)
+    except VergerError:
+        # A reading checks the settings as it goes. A refusal may have come before that.
+        return await _read(await _vault(indexer, request.vault, call), request)
+
+
+async def _read(vault: IndexedVault, request: ToolRead) -> ToolReply:
     path, part = find_note_and_part(vault.catalog, request.note)
     path, content = await vault.read(path)
     # The file may have changed, or become a symlink, since it was indexed.
