@@ -66,15 +66,16 @@ def assert_clean(root, subjects):
 async def test_creating_again_after_a_crash_makes_the_first_commit(settings, crashes, files):
     root = settings.vaults / "v"
     write_files(root, files)
+    create = CreateVault("v", schema="standard")
 
     async def check(ask):
         if not registry(settings).mounts:
-            reply = await ask(CreateVault("v"))
+            reply = await ask(create)
             assert (reply.created, reply.git.initialized, reply.git.committed) == (True, True, True)
         assert registry(settings).mounts["v"].managed == (not files)
         assert_clean(root, ["vault: create v"])
 
-    await crashes(check, CreateVault("v"))
+    await crashes(check, create)
 
 
 async def test_a_folder_mounted_anew_never_revives_the_uid_of_a_deleted_vault(settings, crashes):

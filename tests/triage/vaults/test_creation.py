@@ -19,6 +19,10 @@ async def test_a_new_vault_has_its_schema_folders_conventions_and_first_commit(s
         "inboxCount": 0,
         "created": True,
         "git": {"initialized": True, "committed": True},
+        "schema": json.loads((root / "vault.json").read_text()),
+        "hidden": [],
+        "hiddenGroups": [],
+        "skipped": [],
     }
     assert json.loads((root / "vault.json").read_text())["types"]["glossary"] == {"folder": None}
     assert {"inbox", "people", "decisions"} <= {folder.name for folder in root.iterdir()}

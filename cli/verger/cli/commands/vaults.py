@@ -7,10 +7,17 @@ from typing import Any
 
 import click
 
-from verger.cli.arguments import VAULT_HELP, choose_vault, one_of, server_path
+from verger.cli.arguments import VAULT_HELP, one_of, server_path
 from verger.cli.client import ask
 from verger.cli.commands import channels, redirects
-from verger.cli.output import Group, clock_time, show, table, warn
+from verger.cli.commands.vault_settings import (
+    chosen_id,
+    describe_files,
+    describe_hidden,
+    fit,
+    privacy,
+)
+from verger.cli.output import Group, clock_time, one_line, show, table, warn
 from verger.cli.progress import indexing_progress
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
@@ -21,12 +28,14 @@ from verger.shared.messages.manage import (
     RestoreVault,
     UpdateVault,
 )
-from verger.shared.messages.vaults import CreateVault, ListVaults, VaultInfo
+from verger.shared.messages.vaults import CreateVault, ListVaults, Mounted, VaultInfo
 from verger.shared.messages.writes import Commit
 from verger.shared.wording import count
 
 
-@click.group(cls=Group, commands=[*redirects.COMMANDS, channels.update, channels.sync])
+@click.group(
+    cls=Group, commands=[*redirects.COMMANDS, channels.update, channels.sync, privacy, fit]
+)
 def vault() -> None:
     """Create, list, merge, sync and delete vaults."""
 
@@ -36,8 +45,13 @@ def vault() -> None:
 @click.argument("path", required=False)
 @click.option("--id", help="The same as NAME.")
 @click.option("--display-name", help="The name that people see.")
-@click.option("--schema", metavar="PRESET|FILE", help="standard, minimal, memo, or a JSON file.")
+@click.option(
+    "--schema",
+    metavar="PRESET|FILE",
+    help="auto, standard, minimal, memo, or a JSON file. A folder with notes gets auto.",
+)
 @click.option("--git/--no-git", default=True, help="Whether to start a git repository.")
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 def create(
     name: str | None,
     path: str | None,
@@ -45,16 +59,16 @@ def create(
     display_name: str | None,
     schema: str | None,
     git: bool,
+    dry_run: bool,
 ) -> None:
     """Create a vault, or make one of the notes in PATH."""
     id = vault_id(one_of("the vault's name", name, id))
-    request = CreateVault(id, path and server_path(path), schema and _schema(schema), git)
+    request = CreateVault(id, path and server_path(path), schema and _schema(schema), git, dry_run)
     with indexing_progress(id):
         made = ask("POST /api/vaults", request)
-    if display_name:
+    if display_name and not dry_run:
         ask("POST /api/vaults/update", UpdateVault(id, display_name))
-    verb = "Created" if made.created else "Adopted"
-    show(made, f"{verb} the vault {made.name} at {made.path}: {count(made.note_count, 'note')}.")
+    show(made, "\n".join(map(one_line, _describe(made))))
     for warning in filter(None, (made.warning, made.git.warning)):
         warn(warning)
 
@@ -123,9 +137,30 @@ def purge(name: str | None, id: str | None, confirm: bool) -> None:
 @click.option("--vault", "-v", "--id", help=VAULT_HELP)
 def commit(name: str | None, vault: str | None) -> None:
     """Commit every pending change in a vault."""
-    id = choose_vault(one_of("the vault's id", name, vault) if name else vault)
+    id = chosen_id(name, vault)
     done = ask("POST /api/vaults/{vault}/commit", Commit(id))
     show(done, f"Committed {done.commit}" if done.committed else f"No commit: {done.reason}")
+
+
+def _describe(made: Mounted) -> list[str]:
+    verbs = ("Would create", "Would adopt") if made.dry_run else ("Created", "Adopted")
+    notes = count(made.note_count, "note")
+    lines = [f"{verbs[not made.created]} the vault {made.name} at {made.path}: {notes}."]
+    if made.note_count or made.dry_run:
+        schema = made.schema
+        types = (
+            f"{name} in {each['folder']}/"
+            for name, each in schema["types"].items()
+            if each["folder"]
+        )
+        example = "Jane Smith.md" if schema.get("naming") == "free" else "jane-smith.md"
+        lines += [
+            f"New notes are named like {example}, and proposals wait in {schema['inboxDir']}/.",
+            f"Types: {', '.join(types)}",
+            f"Required frontmatter: {', '.join(schema['requiredFrontmatter']) or 'none'}",
+            *describe_hidden(made.name, made.hidden_groups),
+        ]
+    return lines + describe_files("Not read:", made.skipped)
 
 
 def _confirmed_by_typing(id: str, action: str) -> bool:

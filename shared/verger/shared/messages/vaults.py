@@ -4,6 +4,8 @@ from typing import Any
 
 from verger.shared.access import Permission
 from verger.shared.messages.base import Audience, Message, Read, Request, Service, Text
+from verger.shared.messages.hidden import HiddenGroup
+from verger.shared.messages.reads import Skipped
 
 
 class Progress(Message):
@@ -68,7 +70,15 @@ class Mounted(Message):
     inbox_count: int
     created: bool
     git: GitOutcome
+    schema: dict[str, Any]
+    hidden: list[str]
+    """The folders and files that agents cannot see."""
+    hidden_groups: list[HiddenGroup]
+    """The same, each with its reason."""
+    skipped: list[Skipped]
+    """The files that are not read."""
     warning: str | None = None
+    dry_run: bool = False
 
 
 class CreateVault(Request[Mounted]):
@@ -85,7 +95,9 @@ class CreateVault(Request[Mounted]):
     name: Text
     path: Text | None = None
     schema: dict[str, Any] | str | None = None
+    """`auto`, a preset or the keys of a vault.json. A folder with notes gets `auto` by default."""
     git: bool = True
+    dry_run: bool = False
 
 
 class Places(Message):

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from verger.shared.notes import validate
 from verger.shared.notes.names import is_kebab, kebab, read_date, split_date
 from verger.shared.notes.parse import Parsed
 from verger.shared.obsidian import ObsidianSettings
-from verger.shared.paths import CONVENTIONS, GLOSSARY, caseless, folders_above, is_conflict_copy
+from verger.shared.paths import caseless, folders_above, is_conflict_copy
 from verger.shared.private_names import is_template_folder
 from verger.shared.schema import Guard, NoteType, Schema, is_one_line
 from verger.shared.visibility import Visibility
@@ -67,7 +68,7 @@ def fit_schema(
     everything, by_type = _Usage(), defaultdict[str, _Usage](_Usage)
     kebab_names = Counter[bool]()
     for path, note in notes:
-        is_exempt = path in (CONVENTIONS, GLOSSARY) or is_conflict_copy(path)
+        is_exempt = validate.is_exempt(note, path) or is_conflict_copy(path)
         if is_exempt or _is_set_apart(path, obsidian) or (keep_inbox and base.in_inbox(path)):
             continue
         everything.add(path, note)

@@ -12,8 +12,8 @@ written from it when the vault was made, and is yours to edit.
 ## Notes
 
 - There is one note for each thing. Search before you make one.
-- File names are kebab-case, such as `tidal-works.md`. Other names go in `aliases:`.
-- A note's `type:` decides its folder.
+- File names are {naming}. Other names go in `aliases:`.
+- A new note's `type:` decides its folder.
 - Link with `[[file-name]]`. A link to a note that does not exist marks one worth writing.
 - New observations are dated bullets under `## {section}`.
 
@@ -26,13 +26,18 @@ written from it when the vault was made, and is yours to edit.
 ## Agents
 
 - Agents search, read, propose a new note into `{inbox}/`, and append to a note's `## {section}`.
-- They cannot edit, move or delete anything. A person accepts or rejects each proposal.
-- The paths under `agentForbidden` in `vault.json` are closed to them.
+- They cannot change what is written, but may propose an edit. A person decides on each proposal.
+- Journals, private notes and the paths under `agentForbidden` in `vault.json` are closed to them.
 """
+_NAMING = {
+    "kebab": "kebab-case, such as `tidal-works.md`",
+    "free": "written as the thing is called, such as `Tidal Works.md`",
+}
 
 
 def conventions(schema: Schema) -> str:
     return _TEMPLATE.format(
+        naming=_NAMING[schema.naming],
         section=schema.append_section,
         inbox=schema.inbox_dir,
         types="\n".join(_row(schema, name, kind) for name, kind in schema.types.items()),

@@ -5,6 +5,8 @@ import os
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,10 +15,11 @@ from verger.shared.ids import vault_id
 from verger.shared.messages.base import Call
 from verger.shared.messages.manage import CreateManagedVault, Managed
 from verger.shared.messages.peer import AwaitIndexed
+from verger.shared.messages.vault_settings import DescribeFolder, FindFit, FolderSummary
 from verger.shared.messages.vaults import CreateVault, GitOutcome, Mounted
-from verger.shared.paths import CONVENTIONS, VAULT_JSON, path_on_disk
+from verger.shared.paths import CONVENTIONS, VAULT_JSON, is_excluded, is_markdown, path_on_disk
 from verger.shared.registry import Mount, PendingCreation
-from verger.shared.schema import Schema, resolve_schema
+from verger.shared.schema import AUTO, Rules, Schema, load_rules, resolve_schema
 from verger.triage.git.repository import nested_warning, start_repository
 from verger.triage.plans import Change, Operation, Plan
 from verger.triage.storage import disk
@@ -46,16 +49,18 @@ class _Creation:
 
 
 async def create_vault(triage: Triage, request: CreateVault, call: Call) -> Mounted:
+    if request.dry_run:
+        return await _preview(triage, request, call)
     async with triage.managing:
         vault, reply = await create_and_mount(triage, request, call)
-    return await _commit_and_index(vault, reply, call)
+    return await _commit_and_index(triage, vault, reply, call)
 
 
 async def create_managed_vault(triage: Triage, request: CreateManagedVault, call: Call) -> Managed:
     plain = CreateVault(request.id, schema=request.schema)
     async with triage.managing:
         vault, reply = await create_and_mount(triage, plain, call, tidy_name(request.display_name))
-    await _commit_and_index(vault, reply, call)
+    await _commit_and_index(triage, vault, reply, call)
     return Managed(True, vault.id)
 
 
@@ -68,7 +73,7 @@ async def create_and_mount(
     triage: Triage, request: CreateVault, call: Call, display_name: str | None = None
 ) -> tuple[WritableVault, Mounted]:
     """Set a folder up and register it, with its first commit pending. Hold `triage.managing`."""
-    creation = await asyncio.to_thread(_plan_creation, triage, request)
+    creation = await _plan(triage, request, call)
     mount = creation.mount
     if creation.pending:
         await mark_pending(triage, call, mount.path, creation.pending)
@@ -91,19 +96,63 @@ async def create_and_mount(
     return vault, reply
 
 
-async def _commit_and_index(vault: WritableVault, reply: Mounted, call: Call) -> Mounted:
+async def _preview(triage: Triage, request: CreateVault, call: Call) -> Mounted:
+    """The reply that mounting would give."""
+    creation = await _plan(triage, request, call)
+    root = Path(creation.mount.path)
+
+    def describe() -> Mounted:
+        is_adopted = os.path.lexists(root / VAULT_JSON)
+        rules = (
+            load_rules(root, creation.mount.id, None)
+            if is_adopted
+            else Rules(creation.schema, None)
+        )
+        return _reply(creation, rules)
+
+    reply = await asyncio.to_thread(describe)
+    reply.dry_run, reply.git.committed = True, creation.commits
+    _add_summary(reply, await triage.bus.ask(DescribeFolder(str(root), creation.schema), call))
+    return reply
+
+
+async def _commit_and_index(
+    triage: Triage, vault: WritableVault, reply: Mounted, call: Call
+) -> Mounted:
     """Make the first commit while the indexer reads the notes, and add both to the reply."""
-    await asyncio.gather(maintain(vault), _count_notes(vault, reply, call))
+    await asyncio.gather(maintain(vault), _await_index(triage, vault, reply, call))
     reply.git.committed = vault.counts["commits"] > 0
     reply.git.warning = reply.git.warning or vault.uncommitted
     return reply
 
 
-def _plan_creation(triage: Triage, request: CreateVault) -> _Creation:
+async def _plan(triage: Triage, request: CreateVault, call: Call) -> _Creation:
     id = vault_id(request.name)
     places.refuse_used_id(triage.registry, id)
-    schema = resolve_schema(request.schema, id)
-    root = _choose_folder(triage, id, request.path)
+    is_auto = request.schema in (None, AUTO)
+    schema = resolve_schema(None if is_auto else request.schema, id)
+    root = await asyncio.to_thread(_choose_folder, triage, id, request.path)
+    fitted = schema
+    if is_auto and await asyncio.to_thread(_holds_notes, root):
+        fitted = (await triage.bus.ask(FindFit(str(root), schema), call)).schema
+    plan = partial(_plan_creation, triage, request, root, fitted, makes_folders=fitted == schema)
+    return await asyncio.to_thread(plan)
+
+
+def _holds_notes(root: Path) -> bool:
+    """Whether a folder without a vault.json has a markdown file. Stops at the first."""
+    walk = () if os.path.lexists(root / VAULT_JSON) else os.walk(root)
+    for _, folders, files in walk:
+        folders[:] = filterfalse(is_excluded, folders)
+        if any(is_markdown(name) and name != CONVENTIONS for name in files):
+            return True
+    return False
+
+
+def _plan_creation(
+    triage: Triage, request: CreateVault, root: Path, schema: Schema, *, makes_folders: bool
+) -> _Creation:
+    id = vault_id(request.name)
     exists = os.path.exists(root)
     earlier = triage.registry.pending.get(str(root))
     earlier = earlier if exists and isinstance(earlier, PendingCreation) else None
@@ -118,7 +167,7 @@ def _plan_creation(triage: Triage, request: CreateVault) -> _Creation:
     return _Creation(
         mount,
         schema,
-        _folders(root, schema),
+        _folders(root, schema) if makes_folders else [],
         PendingCreation(mount.uid, managed, starts),
         is_resumed=earlier is not None,
         commits=starts or (request.git and has_repository),
@@ -144,9 +193,28 @@ def _set_up(writer: Writer, creation: _Creation) -> Mounted:
         if pending and not os.path.lexists(vault.root / VAULT_JSON):
             _write_skeleton(writer, creation, pending.starts_repository)
         vault.check()
+    return _reply(creation, vault.rules)
+
+
+def _reply(creation: _Creation, rules: Rules) -> Mounted:
+    """The reply, less what the indexer tells and whether the first commit was made."""
+    mount, pending = creation.mount, creation.pending
+    root = Path(mount.path)
     git = GitOutcome(initialized=bool(pending and pending.starts_repository), committed=False)
-    git.warning = None if (vault.root / ".git").exists() else nested_warning(vault.root)
-    return Mounted(vault.id, str(vault.root), 0, 0, pending is not None, git, vault.rules.warning)
+    git.warning = None if (root / ".git").exists() else nested_warning(root)
+    return Mounted(
+        name=mount.id,
+        path=mount.path,
+        note_count=0,
+        inbox_count=0,
+        created=pending is not None,
+        git=git,
+        schema=rules.schema.to_settings(),
+        hidden=[],
+        hidden_groups=[],
+        skipped=[],
+        warning=rules.warning,
+    )
 
 
 def _write_skeleton(writer: Writer, creation: _Creation, starts_repository: bool) -> None:
@@ -194,11 +262,17 @@ def _folders(root: Path, schema: Schema) -> list[Path]:
     return folders
 
 
-async def _count_notes(vault: WritableVault, reply: Mounted, call: Call) -> None:
+async def _await_index(triage: Triage, vault: WritableVault, reply: Mounted, call: Call) -> None:
     try:
         info = await vault.ask(AwaitIndexed(vault.id), call)
+        _add_summary(reply, await triage.bus.ask(DescribeFolder(str(vault.root)), call))
     except VergerError as error:
         reply.warning = f"The vault is mounted, but not yet searchable. {error.message}"
     else:
-        reply.note_count, reply.inbox_count = info.note_count, info.inbox_count
         reply.warning = " ".join(info.warnings) or reply.warning
+
+
+def _add_summary(reply: Mounted, summary: FolderSummary) -> None:
+    reply.note_count, reply.inbox_count = summary.note_count, summary.inbox_count
+    reply.hidden = [group.path for group in summary.hidden.groups]
+    reply.hidden_groups, reply.skipped = summary.hidden.groups, summary.skipped

@@ -1,7 +1,16 @@
 """The handlers of every request that manages vaults."""
 
 from verger.shared.bus import Handler
-from verger.triage.vaults import creation, places, purging, redirects, renaming, trash, updating
+from verger.triage.vaults import (
+    creation,
+    places,
+    purging,
+    redirects,
+    renaming,
+    settings,
+    trash,
+    updating,
+)
 from verger.triage.writing.state import Triage
 
 HANDLERS: list[Handler[Triage]] = [
@@ -9,6 +18,9 @@ HANDLERS: list[Handler[Triage]] = [
     creation.create_vault,
     creation.create_managed_vault,
     updating.update_vault,
+    settings.get_privacy,
+    settings.change_privacy,
+    settings.fit_schema,
     redirects.add_redirect,
     redirects.remove_redirect,
     renaming.rename_vault,

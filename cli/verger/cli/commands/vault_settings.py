@@ -1,0 +1,85 @@
+"""The commands that change a vault's vault.json, and the lists of hidden and unread files."""
+
+from collections.abc import Sequence
+
+import click
+
+from verger.cli.arguments import VAULT_HELP, choose_vault, one_of
+from verger.cli.client import ask
+from verger.cli.output import Command, one_line, show, warn
+from verger.shared.messages.hidden import HiddenGroup
+from verger.shared.messages.reads import Skipped
+from verger.shared.messages.vault_settings import ChangePrivacy, FitSchema, GetPrivacy
+from verger.shared.wording import count, first_few
+
+_NAMED = 8
+
+_id = click.argument("name", metavar="[ID]", required=False)
+_vault = click.option("--vault", "-v", "--id", help=VAULT_HELP)
+
+
+@click.command(cls=Command)
+@_id
+@_vault
+@click.option("--hide", metavar="PATH", multiple=True, help="A folder or note to hide. Repeatable.")
+@click.option("--allow", metavar="PATH", multiple=True, help="One to let agents see. Repeatable.")
+def privacy(name: str | None, vault: str | None, hide: list[str], allow: list[str]) -> None:
+    """Show or change what is hidden from agents."""
+    id = chosen_id(name, vault)
+    if not (hide or allow):
+        found = ask("GET /api/vaults/{vault}/privacy", GetPrivacy(id))
+        show(found, _privacy(id, found.hidden_groups, found.allowed))
+        return
+    done = ask("POST /api/vaults/{vault}/privacy", ChangePrivacy(id, list(hide), list(allow)))
+    show(done, _privacy(id, done.hidden_groups, done.allowed))
+    for warning in done.warnings:
+        warn(warning)
+
+
+@click.command(cls=Command)
+@_id
+@_vault
+@click.option("--dry-run", is_flag=True, help="List the changes, and make none.")
+def fit(name: str | None, vault: str | None, dry_run: bool) -> None:
+    """Fit a vault's schema to the notes that it has."""
+    id = chosen_id(name, vault)
+    done = ask("POST /api/vaults/{vault}/schema/fit", FitSchema(id, dry_run))
+    last = f"Changed vault.json. To take it back: verger undo {done.id} -v {id}"
+    if not done.id:
+        last = "Nothing was changed." if done.changes else "The schema already fits the notes."
+    show(done, "\n".join(map(one_line, [*done.changes, last])))
+
+
+def chosen_id(name: str | None, vault: str | None) -> str:
+    """The vault that is named as an argument or as an option, or else the default one."""
+    return choose_vault(one_of("the vault's id", name, vault) if name else vault)
+
+
+def describe_hidden(id: str, groups: Sequence[HiddenGroup], named: int = _NAMED) -> list[str]:
+    """Lines that say what is hidden and why, with the paths that share a reason together."""
+    by_reason: dict[str, list[str]] = {}
+    for group in groups:
+        size = "" if group.path.lower().endswith(".md") else f" ({count(group.files, 'file')})"
+        by_reason.setdefault(group.why, []).append(group.path + size)
+    lines = ["Hidden from agents:" if groups else "Nothing is hidden from agents."]
+    for why, paths in by_reason.items():
+        lines += [f"  {first_few(paths, named)}", f"    {why}"]
+    return [*lines, f"To hide more: verger vault privacy {id} --hide PATH"]
+
+
+def describe_files(title: str, files: Sequence[Skipped]) -> list[str]:
+    """Lines that list files under a title, with those that share a reason together."""
+    by_reason: dict[str, list[str]] = {}
+    for file in files:
+        by_reason.setdefault(file.reason, []).append(file.path)
+    lines = [title] if files else []
+    for reason, paths in by_reason.items():
+        lines += [f"  {first_few(paths, _NAMED)}", f"    {reason}"]
+    return lines
+
+
+def _privacy(id: str, groups: Sequence[HiddenGroup], allowed: Sequence[str]) -> str:
+    lines = describe_hidden(id, groups, named=len(groups))
+    if allowed:
+        lines.insert(-1, f"Allowed, although private by default: {', '.join(allowed)}")
+    return "\n".join(map(one_line, lines))
