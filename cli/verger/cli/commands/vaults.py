@@ -185,4 +185,6 @@ def _state(vault: VaultInfo) -> str:
     if vault.indexing:
         return f"indexing {vault.indexing.done:,}/{vault.indexing.total:,}"
     also = f", also {' '.join(vault.redirects)}" if vault.redirects else ""
+    if vault.ready and vault.embedded is not None and vault.embedded < 1:
+        return f"ready, {int(vault.embedded * 100)}% embedded{also}"
     return ("ready" if vault.ready else "unavailable") + also

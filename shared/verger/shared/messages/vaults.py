@@ -33,9 +33,9 @@ class VaultInfo(Message):
     """Seconds between timed commits and between timed syncs; 0 for none."""
     ready: bool
     warnings: list[str]
-    indexing: Progress | None = None
-    embedded: float | None = None
+    embedded: float | None
     """How much of the vault has vectors, from 0 to 1. Null if the model is off or has failed."""
+    indexing: Progress | None = None
 
 
 class ListVaults(Request[list[VaultInfo]]):

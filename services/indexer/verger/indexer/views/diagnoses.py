@@ -33,6 +33,13 @@ WATCHER = Diagnosis(
     "Edits made outside Verger show late",
     "Raise the limits named, then restart Verger. Rescans still find every change.",
 )
+EMBEDDING = Diagnosis(
+    "embedding",
+    "warning",
+    "Search goes by words alone, since the embedding model fails",
+    "Verger keeps trying. Check the network and VERGER_EMBEDDING_MODEL, which also takes a "
+    "folder, or `off`.",
+)
 FRONTMATTER = Diagnosis(
     "frontmatter",
     "warning",

@@ -4,6 +4,7 @@ import asyncio
 import heapq
 from collections import defaultdict
 from pathlib import Path
+from typing import get_args
 
 from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
@@ -21,7 +22,7 @@ from verger.indexer.views import diagnoses
 from verger.indexer.views.folders import fit_to_catalog, mounted_at, read_folder, unread_files
 from verger.shared import limits
 from verger.shared.messages.base import Call
-from verger.shared.messages.doctor import CASES, Case, Diagnosis, Finding, Report
+from verger.shared.messages.doctor import CASES, Case, Diagnosis, Finding, Report, Severity
 from verger.shared.messages.peer import ExamineNotes
 from verger.shared.notes import validate
 from verger.shared.notes.links import is_attachment
@@ -49,7 +50,11 @@ async def examine_notes(indexer: Indexer, request: ExamineNotes, call: Call) -> 
     if vault.problem:
         return Report(0, diagnoses.UNAVAILABLE.found([Case([], vault.problem)]))
     warnings = [each for each in vault.warnings if each != vault.catalog.rules.warning]
-    return await _examine(vault.catalog, warnings)
+    report = await _examine(vault.catalog, warnings)
+    if indexer.embedder and (problem := indexer.embedder.problem):
+        report.findings += diagnoses.EMBEDDING.found([Case([], problem)])
+        report.findings.sort(key=lambda each: get_args(Severity).index(each.severity))
+    return report
 
 
 async def _examine(catalog: Catalog, watcher_warnings: list[str]) -> Report:
