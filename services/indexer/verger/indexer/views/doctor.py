@@ -30,7 +30,6 @@ from verger.shared.paths import GLOSSARY, VAULT_JSON, is_conflict_copy
 from verger.shared.visibility import Reason
 from verger.shared.wording import count
 
-_LARGE_BYTES = limits.NOTE_BYTES * 4 // 5
 _EXAMPLES = 2
 _PATHS_PER_NAME = 5
 _DIAGNOSES: dict[validate.Rule, Diagnosis] = {
@@ -90,9 +89,7 @@ async def _examine(catalog: Catalog, watcher_warnings: list[str]) -> Report:
 
 
 def _large_notes(catalog: Catalog) -> list[Case]:
-    large = [
-        entry for entry in catalog.entries.values() if entry.note and entry.size > _LARGE_BYTES
-    ]
+    large = [catalog.entries[path] for path in catalog.nearly_full]
     return [
         Case([entry.path], f"It has {entry.size // limits.KB} KB.")
         for entry in sorted(large, key=lambda entry: -entry.size)
