@@ -1,6 +1,7 @@
 """The command tree, and the one place where an error becomes a sentence and an exit code."""
 
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -21,6 +22,7 @@ COMMANDS = {
     "recall": "search",
     "note": "notes",
     "attachment": "attachments",
+    "import": "imports",
     "inbox": "inbox",
     "capture": "capture",
     "runs": "capture",
@@ -56,7 +58,7 @@ class Verger(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = import_module(f"verger.cli.commands.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
+        command: click.Command = getattr(module, cmd_name + "_" * iskeyword(cmd_name))
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -4,7 +4,7 @@ import asyncio
 from functools import cache
 from typing import Any
 
-from verger.gateway import agents, files, git, health, openapi, web_files
+from verger.gateway import agents, files, git, health, openapi, vault_routes, web_files
 from verger.gateway.access.routes import ACCESS_ROUTES
 from verger.gateway.events.sse import EVENT_STREAM, FollowEvents, follow_events
 from verger.gateway.inbox import list_inbox
@@ -80,6 +80,7 @@ ROUTES = (
     Route("GET", f"{V}/attachment-folder", browse.GetAttachmentFolder),
     *files.ROUTES,
     Route("GET", f"{V}/doctor", doctor.Examine),
+    *vault_routes.ROUTES,
     # Decisions
     Route("POST", f"{V}/notes", writes.CreateNote, status=201),
     Route("POST", f"{V}/note/append", writes.AppendToNote),

@@ -10,6 +10,7 @@ from verger.shared.registry import Registry
 from verger.shared.settings import Settings
 from verger.triage import attachments, doctor, health
 from verger.triage.history import handlers as history
+from verger.triage.importing.handler import Imports
 from verger.triage.inbox import handlers as inbox
 from verger.triage.inbox.snapshot import EditSnapshots
 from verger.triage.ledger.ledger import Ledger
@@ -52,7 +53,8 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
         maintenance = Maintenance(triage)
         await bus.subscribe(maintenance.on_event)
         fetches = serving.Fetches()
-        await bus.serve(triage, map(idempotent, [*HANDLERS, fetches.start, fetches.go_on]))
+        handlers = [*HANDLERS, *Imports().handlers]
+        await bus.serve(triage, map(idempotent, [*handlers, fetches.start, fetches.go_on]))
         triage.tasks.spawn(triage.outbox.deliver())
         triage.tasks.spawn(maintenance.run())
         triage.tasks.spawn(maintenance.keep_packed())
