@@ -97,7 +97,7 @@ async def test_a_canvas_is_read_by_card_and_does_not_name_the_files_that_it_show
     assert "Twelve buoys.\n\npays for → a file" in card
     [hit] = (await vault.get("/search", q="buoys"))["hits"]
     assert (hit["path"], hit["heading"]) == ("Plan.canvas", "Card: Budget")
-    whole = (await vault.tool("read", note="Plan.canvas"))["text"]
+    whole = (await vault.tool("read", note="plan"))["text"]
     assert "## Card: Budget (2)" in whole
     assert "secret" not in whole
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
+from io import FileIO
 from pathlib import Path
 from typing import IO, Self
 
@@ -65,9 +65,7 @@ Content = bytes | Streamed
 
 def opener_of(file: Path) -> Opener:
     # Without O_NONBLOCK, a named pipe would hold the vault's queue for ever.
-    return partial(
-        open, file, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)
-    )
+    return lambda: FileIO(file, opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK))
 
 
 def hash_of(content: Content) -> bytes:

@@ -19,7 +19,8 @@ class Extracted(Struct):
 
 def from_sections(sections: Iterable[tuple[str, str]]) -> Extracted:
     """Join headings and their plain text, up to the limit. An empty section is left out."""
-    parts, size = [], 0
+    parts: list[str] = []
+    size = 0
     for heading, text in sections:
         if body := _BLOCK_MARK.sub(r"\1\\\2", text.strip()).replace("%%", r"%\%"):
             part = f"## {heading}\n\n{body}\n"

@@ -6,8 +6,8 @@ import os
 import stat
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
-from typing import IO
 
 from msgspec.structs import replace
 
@@ -128,7 +128,7 @@ class Extractor:
                 return hash, self.cache.get(hash)
         return "", None
 
-    def _open(self, path: str) -> IO[bytes]:
+    def _open(self, path: str) -> FileIO:
         limit = limits.DOCUMENT_BYTES if path.lower().endswith(_PDF) else limits.EXTRACTED_BYTES
         status = os.lstat(self._root / path)
         if not stat.S_ISREG(status.st_mode):
@@ -137,7 +137,7 @@ class Extractor:
             raise _NotExtractedError(f"It is too large, over {limit // limits.MB} MB. Split it.")
         # A named pipe or a symlink may have been swapped in since the check.
         flags = os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW
-        return open(os.open(self._root / path, flags), "rb", buffering=0)
+        return FileIO(os.open(self._root / path, flags))
 
     def _forget_unused(self) -> None:
         # Copied first and in one step, as the loop may change the entries meanwhile.
@@ -148,13 +148,13 @@ def _identity(entry: Entry | None) -> tuple[int | None, str]:
     return (entry.stamp, entry.etag) if entry else (None, "")
 
 
-def _stamp(file: IO[bytes]) -> int:
+def _stamp(file: FileIO) -> int:
     return stamp_of(os.fstat(file.fileno()))
 
 
-def _identify(file: IO[bytes]) -> tuple[int, str]:
+def _identify(file: FileIO) -> tuple[int, str]:
     stamp = _stamp(file)
-    hash = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    hash = hashlib.file_digest(file, "sha256").hexdigest()
     file.seek(0)
     return stamp, hash
 

@@ -14,7 +14,7 @@ from contextlib import closing, suppress
 from typing import IO
 
 import msgspec
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 
 from verger.indexer.extraction.extracted import Extracted, from_sections
 from verger.shared import limits

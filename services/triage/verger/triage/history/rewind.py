@@ -1,13 +1,15 @@
 """Working out the files that a vault has once some entries are taken back."""
 
 from collections import Counter
+from contextlib import suppress
 
+from verger.shared.errors import VergerError
 from verger.shared.notes.log import remove_entries
 from verger.shared.notes.markdown import decode_note
 from verger.shared.paths import is_markdown
 from verger.triage.ledger.entries import ChangeRow, EntryRow
 from verger.triage.plans import Change, Operation
-from verger.triage.streamed import Content, hash_of
+from verger.triage.streamed import Content, Streamed, hash_of
 from verger.triage.writing.view import VaultView
 
 
@@ -44,8 +46,8 @@ class _File:
 
     def __init__(self, view: VaultView, path: str) -> None:
         self._view, self._path = view, path
-        self.on_disk: Content | None = view.read(path) if is_markdown(path) else view.file(path)
-        self._hash = self._hash_on_disk = None if self.on_disk is None else hash_of(self.on_disk)
+        self._on_disk: Content | None = view.read(path) if is_markdown(path) else view.file(path)
+        self._hash = self._hash_on_disk = None if self._on_disk is None else hash_of(self._on_disk)
         self._log: _Log | None = None
         self.moved_from: str | None = None
         self.mode: int | None = None
@@ -74,11 +76,18 @@ class _File:
             self._log = _Log(text, self._view.schema.append_section) if text else None
         return self._log
 
+    def original(self) -> Content | None:
+        """What is on disk. The ledger's own record of it is preferred, as it may point to git."""
+        if isinstance(self._on_disk, Streamed):
+            with suppress(VergerError):
+                return self._view.ledger.content(self._on_disk.hash)
+        return self._on_disk
+
     def content(self) -> Content | None:
         if self._log:
             return self._log.rest()
         if self._hash == self._hash_on_disk:
-            return self.on_disk
+            return self._on_disk
         return self._view.ledger.content(self._hash)
 
 
@@ -113,7 +122,7 @@ class Rewind:
 
     def changes(self) -> list[Change]:
         changes = (
-            Change(path, file.on_disk, file.content(), file.moved_from, file.mode)
+            Change(path, file.original(), file.content(), file.moved_from, file.mode)
             for path, file in self._files.items()
         )
         return [change for change in changes if change.before != change.after]
