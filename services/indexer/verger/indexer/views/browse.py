@@ -66,6 +66,7 @@ def _subfolders(paths: list[str], folder: str) -> list[Subfolder]:
 
 async def list_tags(indexer: Indexer, request: ListTags, call: Call) -> Tags:
     catalog = indexer.vault(request.vault, call).catalog
+    await catalog.facets.prepare("tag:")
     table = catalog.facets.table("tag")
     ordered = sorted(table, key=lambda tag: (-len(table[tag]), tag))
     return Tags({tag: len(table[tag]) for tag in ordered})

@@ -25,6 +25,7 @@ _CANDIDATES = 100
 
 async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePage:
     catalog = indexer.vault(request.vault, call).catalog
+    await catalog.facets.prepare(request.q)
     sorted_notes = await sorted_notes_of(catalog)
     among, words = apply_filters(catalog, request.q)
     if words:
