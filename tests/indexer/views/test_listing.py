@@ -108,3 +108,10 @@ def test_the_roster_matches_the_catalog_after_any_changes(monkeypatch, rounds):
             assert tally.top_folders["b"] == len(catalog.facets.table("folder").get("b", ()))
 
     asyncio.run(check())
+
+
+async def test_a_filter_with_a_minus_leaves_notes_out_of_the_list(vault):
+    page = await vault.get("/notes", q="-type:person")
+    assert [note["path"] for note in page["notes"]] == ["people/old/heron.md", "projects/heron.md"]
+    assert (page["total"], page["types"]["person"]) == (2, 3)
+    (await vault.get("/notes", q="task:open")).refused(400, "invalid")

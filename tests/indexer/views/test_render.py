@@ -94,6 +94,12 @@ def test_maths_and_code_are_formatted(text, expected):
     assert expected in clean(html_of(text))
 
 
+def test_formulas_past_the_limit_stay_source():
+    html = html_of("$a$ " * 3000 + "$2*a*b$")
+    assert html.count("<math") == 3000
+    assert "<code>$2*a*b$</code>" in html
+
+
 def test_a_formula_cannot_carry_markup_or_a_link():
     tex = r"$\text{<img src=x onerror=a>} \href{javascript:a}{b} \style{top:0}{c} \class{d}{e}$"
     html = clean(html_of(tex))

@@ -21,6 +21,8 @@ from verger.shared.notes.markdown import (
 )
 from verger.shared.notes.sections import section_or_block
 
+_MAX_FORMULAS = 3000
+"""Further formulas in one note stay source, to bound the time that it takes."""
 _HEADING_LINK = re.compile(r"!?\[\[(?<!\\\[\[)#([^\[\]\n|]++)(?:\|([^\[\]\n]*+))?\]\]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _CALLOUT = re.compile(
@@ -86,9 +88,12 @@ def _lines_left(numbers: list[int], text: str, edits: list[tuple[int, int, str]]
 
 def _formulas(body: str, masked: str) -> Iterator[tuple[int, int, str]]:
     """Replace each formula with an empty tag, so that markdown leaves its TeX alone."""
-    for start, end in maths_spans(masked):
+    for at, (start, end) in enumerate(maths_spans(masked)):
         tex = _QUOTE_MARKS.sub("\n", body[start:end])
-        yield start, end, f'<code data-tex="{quote(tex)}"></code>'
+        if at < _MAX_FORMULAS:
+            yield start, end, f'<code data-tex="{quote(tex)}"></code>'
+        else:
+            yield start, end, f"<code>{_literal(' '.join(tex.split()))}</code>"
 
 
 def _draw_formula(found: re.Match[str]) -> str:

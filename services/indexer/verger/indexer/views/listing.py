@@ -27,20 +27,21 @@ async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePa
     catalog = indexer.vault(request.vault, call).catalog
     await catalog.facets.prepare(request.q)
     sorted_notes = await sorted_notes_of(catalog)
-    among, words = apply_filters(catalog, request.q)
-    if words:
+    filtered = apply_filters(catalog, request.q)
+    among = filtered.paths
+    if filtered.words or filtered.task:
         raise VergerError(
             Code.INVALID,
-            f"'{words[:80]}' is not a filter on a property that some note has. "
-            "List with filters such as type:project, and search for words.",
+            f"'{(filtered.words or request.q)[:80]}' is not a filter on a property that some note has. "
+            "List with filters such as type:project, and search for words or tasks.",
         )
-    left_out = unfiled(catalog)
+    left_out = unfiled(catalog) | filtered.left_out
     paths: Iterator[str] = filterfalse(left_out.__contains__, sorted_notes.by_path)
     total = len(sorted_notes.by_path) - len(left_out)
     if among is not None:
         paths, total = filter(among.__contains__, paths), len(among) - len(among & left_out)
     page = islice(paths, min(request.offset, total), min(request.offset + request.limit, total))
-    types, folders = sorted_notes.tally(left_out)
+    types, folders = sorted_notes.tally(unfiled(catalog))
     notes = list(map(catalog.describe, page))
     return NotePage(notes, total, dict(types.most_common()), dict(sorted(folders.items())))
 
