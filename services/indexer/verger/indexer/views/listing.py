@@ -30,9 +30,10 @@ async def list_notes(indexer: Indexer, request: ListNotes, call: Call) -> NotePa
     filtered = apply_filters(catalog, request.q)
     among = filtered.paths
     if filtered.words or filtered.task:
+        words = filtered.words or request.q
         raise VergerError(
             Code.INVALID,
-            f"'{(filtered.words or request.q)[:80]}' is not a filter on a property that some note has. "
+            f"'{words[:80]}' is not a filter on a property that some note has. "
             "List with filters such as type:project, and search for words or tasks.",
         )
     left_out = unfiled(catalog) | filtered.left_out
