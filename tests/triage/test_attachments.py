@@ -2,12 +2,14 @@
 
 import io
 import random
+import shutil
 import tracemalloc
 
 import pytest
 
 from tests.support.server import in_process, make_settings
 from tests.support.waiting import eventually
+from verger.cli.archive import restore_backup, write_backup
 from verger.shared import limits
 from verger.shared.messages.attachments import PutAttachment
 from verger.shared.messages.uploads import PART_BYTES
@@ -112,3 +114,20 @@ async def test_a_large_file_is_never_whole_in_memory(vault):
     finally:
         tracemalloc.stop()
     assert peak < 12 * limits.MB
+
+
+async def test_a_replaced_file_survives_a_backup_and_goes_with_a_purge(settings):
+    async with in_process(settings) as server:
+        vault = await server.create_vault("v")
+        await put(vault, PHOTO, b"first")
+        replaced = await put(vault, PHOTO, b"second", If_Match="*")
+    write_backup(settings, backup := io.BytesIO())
+    shutil.rmtree(settings.home)
+    restore_backup(settings, io.BytesIO(backup.getvalue()))
+
+    async with in_process(settings) as server:
+        await server.post("/api/vaults/v/undo", id=replaced["id"])
+        assert vault.read(PHOTO) == "first"
+        await server.post("/api/vaults/delete", id="v", confirm=True)
+        assert (await server.post("/api/trash/purge", id="v", confirm=True)).status == 200
+        assert not state_files(server, "files")

@@ -236,3 +236,10 @@ async def test_a_rejections_reason_outlasts_a_redo_and_pruning(vault, agent):
     assert "Not a contact." in await advice()
     await vault.post("/ledger/prune", before="2999-01-01")
     assert "Not a contact." in await advice()
+
+
+async def test_only_an_owner_undoes_a_change_to_the_vaults_settings(vault):
+    assert (await vault.post("/privacy", hide=["people"])).status == 200
+    id, editor = await latest(vault), await vault.as_role("editor")
+    (await editor.post("/undo", id=id)).refused(403, "forbidden")
+    assert (await vault.post("/undo", id=id))["paths"] == ["vault.json"]
