@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import IO, TypeVar
@@ -31,6 +32,8 @@ from verger.triage.writing.queue import WriteQueue
 T = TypeVar("T")
 
 log = structlog.get_logger()
+_parsed_path = cache(Path)
+"""A write asks for its vault's root about ten times."""
 
 
 class WritableVault:
@@ -72,7 +75,7 @@ class WritableVault:
 
     @property
     def root(self) -> Path:
-        return Path(self.mount.path)
+        return _parsed_path(self.mount.path)
 
     @property
     def history(self) -> LedgerView:
