@@ -15,9 +15,8 @@ from verger.shared.access import Role
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.base import Message, Ok, Request, Text
-from verger.shared.messages.hidden import ListHidden
+from verger.shared.messages.vault_settings import GetPrivacy
 from verger.shared.messages.vaults import ResolveVault, VaultIdentity
-from verger.shared.wording import first_few
 
 
 class TokenInfo(Message):
@@ -106,17 +105,11 @@ async def revoke_token(context: RequestContext, request: RevokeToken) -> Ok:
 
 async def privacy_notice(context: RequestContext, vault: str) -> str:
     """Say what a vault hides from agents, to whoever is about to let one in."""
-    how = f"`verger vault privacy --vault {vault}` shows what is hidden and why, and changes it."
     try:
-        hidden = await context.ask(ListHidden(vault))
+        return (await context.ask(GetPrivacy(vault))).summary
     except VergerError as error:
-        if error.code is not Code.UNAVAILABLE:
-            raise
-        return f"This vault is not ready, so what it hides from agents cannot be listed yet. {how}"
-    if not hidden.groups:
-        return f"Nothing in this vault is hidden now: an agent can read every note. {how}"
-    places = first_few([group.path for group in hidden.groups], 8)
-    return f"Hidden from agents: {places}. An agent can read every other note. {how}"
+        # A token can be made for a vault that is not ready.
+        return f"`verger vault privacy` cannot list what is hidden from agents now. {error.message}"
 
 
 async def _vaults(
