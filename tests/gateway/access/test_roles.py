@@ -33,7 +33,7 @@ READER = {f"GET /{path}" for path in ("metrics", "api/events", "api/vaults")} | 
 READER |= {f"POST {V}/git/git-upload-pack", f"POST {V}/render"}
 GUARDED = {f"{route.method} {route.path}": route for route in ROUTES}
 GUARDED = {name: route for name, route in GUARDED.items() if name not in PUBLIC}
-OWNER_ONLY_IN_A_VAULT = {f"POST {V}/{path}" for path in ("ledger/prune", "privacy")}
+OWNER_ONLY_IN_A_VAULT = {f"POST {V}/{path}" for path in ("ledger/prune", "privacy", "schema/fit")}
 EDITOR = READER | {name for name in GUARDED if V in name} - OWNER_ONLY_IN_A_VAULT
 EDITOR |= {
     f"GET /api/{path}" for path in ("runs", "runs/{run}", "runs/{run}/file", "agents", "model")
