@@ -135,7 +135,9 @@ def test_saving_before_a_run_has_begun_is_refused(tmp_path):
 
 def test_the_documented_example_runs_on_the_standard_library_alone(tmp_path):
     root = Path(__file__).parents[2]
-    example = re.search(r"```python\n(.*?)```", (root / "docs/agents.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```python\n(.*?)```", (root / "docs/capture.md").read_text(), re.DOTALL)[
+        1
+    ]
     env = {"PYTHONPATH": f"{root / 'shared'}:{root / 'services/capture'}"}
     subprocess.run([sys.executable, "-S", "-c", example], cwd=tmp_path, env=env, check=True)
     (run,) = (tmp_path / "vault").iterdir()
