@@ -187,6 +187,10 @@ def resolve_schema(overrides: dict[str, Any] | str | None, name: str) -> Schema:
             )
         overrides = PRESETS[overrides]
     fields = {"name": name, **_given(overrides or {})}
+    if isinstance(naming := fields.get("naming"), str):
+        fields["naming"] = naming.lower()
+        if naming.lower() not in ("kebab", "free"):
+            raise _invalid("naming", f'use "kebab" or "free", not {naming[:80]!r}')
     if isinstance(types := fields.pop("types", None), dict):
         fields["types"] = {kind.strip(): _note_type(kind, value) for kind, value in types.items()}
     elif types is not None:
@@ -201,7 +205,10 @@ def parse_schema(data: bytes, name: str) -> Schema:
         # JSON can spell half of a surrogate pair, which could be neither stored nor sent on.
         msgspec.json.encode(overrides)
     except (ValueError, RecursionError) as error:
-        raise VergerError(Code.INVALID, f"{VAULT_JSON} is not valid JSON: {error}.") from None
+        raise VergerError(
+            Code.INVALID,
+            f"{VAULT_JSON} is not valid JSON: {error}. Check for a trailing comma or a comment.",
+        ) from None
     if not isinstance(overrides, dict):
         raise VergerError(Code.INVALID, f"{VAULT_JSON} must hold an object, such as {{}}.")
     return resolve_schema(overrides, name)

@@ -26,7 +26,7 @@ from verger.shared.messages.doctor import CASES, Case, Diagnosis, Finding, Repor
 from verger.shared.messages.peer import ExamineNotes
 from verger.shared.notes import validate
 from verger.shared.notes.links import is_attachment
-from verger.shared.paths import GLOSSARY, VAULT_JSON, is_conflict_copy
+from verger.shared.paths import VAULT_JSON, is_conflict_copy
 from verger.shared.visibility import Reason
 from verger.shared.wording import count
 
@@ -104,7 +104,7 @@ def _without_text(catalog: Catalog) -> list[Case]:
 async def _single_note_cases(catalog: Catalog) -> tuple[list[Case], list[Case], list[Case]]:
     """Find the conflict copies, the unreadable frontmatter and the orphans."""
     copies, unreadable, orphans = [], [], []
-    links, may_stand_alone = catalog.links, unfiled(catalog) | {GLOSSARY}
+    links, may_stand_alone = catalog.links, unfiled(catalog)
     async for paths in yielding_batches(catalog.notes):
         for path in filter(catalog.notes.__contains__, paths):
             if is_conflict_copy(path):
@@ -114,7 +114,9 @@ async def _single_note_cases(catalog: Catalog) -> tuple[list[Case], list[Case], 
                 continue
             if problems := catalog.notes[path].problems:
                 unreadable.append(Case([path], " ".join(problems)))
-            if not (path in links.inbound or path in links.outbound or path in may_stand_alone):
+            is_linked = path in links.inbound or path in links.outbound
+            is_exempt = path in may_stand_alone or validate.is_exempt(catalog.notes[path], path)
+            if not (is_linked or is_exempt):
                 orphans.append(Case([path], ""))
     return copies, unreadable, orphans
 

@@ -4,9 +4,10 @@ import asyncio
 import shlex
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO
 from uuid import uuid4
 
 import msgspec
@@ -33,7 +34,8 @@ from verger.triage.importing import archive, notion
 from verger.triage.importing.archive import Export
 from verger.triage.importing.conversations import ConversationConverter, holds_conversations
 from verger.triage.ledger.receipts import Receipt, latest_receipts
-from verger.triage.plans import Operation, Plan
+from verger.triage.plans import Change, Operation, Plan
+from verger.triage.streamed import Streamed
 from verger.triage.vault_merge.planning import COPYING, VaultMerge
 from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
 from verger.triage.vaults.lookup import await_ready
@@ -88,7 +90,9 @@ class Imports:
                 _begin(progress, "writing")
 
                 def write(writer: Writer) -> Imported:
-                    return writer.execute(lambda view: _plan(view, request, converted), request)
+                    return writer.execute(
+                        lambda view: _measured(_plan(view, request, converted), progress), request
+                    )
 
                 reply = await write_with(triage, request, call, write)
             _begin(progress, "indexing")
@@ -166,6 +170,23 @@ def _plan(view: VaultView, request: Import, converted: _Converted) -> Plan[Impor
     summary = f"from {converted.format}"
     plan = merge.plan(reply, Operation.IMPORT, f"vault: import {summary}", summary)
     return replace(plan, records=[*plan.records, *converted.receipts])
+
+
+def _measured(plan: Plan[Imported], progress: ImportProgress) -> Plan[Imported]:
+    """Count each time that a file is read: once for the ledger, and once for the vault."""
+
+    def counted(change: Change) -> Change:
+        if not isinstance(content := change.after, Streamed):
+            return change
+
+        def open() -> AbstractContextManager[IO[bytes]]:
+            progress.done = min(progress.done + 1, progress.total)
+            return content.open()
+
+        progress.total += 2
+        return replace(change, after=replace(content, open=open))
+
+    return replace(plan, changes=list(map(counted, plan.changes)))
 
 
 def _reply(merge: VaultMerge, converted: _Converted, *, dry_run: bool) -> Imported:

@@ -136,7 +136,7 @@ class _Converter:
 
     def _read_rows(self, file: str) -> list[tuple[str, Row]]:
         """Each row's title, which is its first cell, and its other cells that are not empty."""
-        csv.field_size_limit(limits.ATTACHMENT_BYTES)
+        csv.field_size_limit(limits.IMPORT_BYTES // 2)
         with (self._export.root / file).open(encoding="utf-8-sig", errors="replace") as stream:
             heads, *rows = [cells for cells in csv.reader(stream) if cells] or [[]]
         return [
