@@ -12,11 +12,11 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 _VISITS = 7
 
-_NOTE_FIRST_ROW = """new MutationObserver((_, observer) => {
-  if (!document.querySelector(".row")) return;
+_NOTE_WHEN_READY = """new MutationObserver((_, observer) => {
+  if (!document.querySelector(".row") || document.querySelector("main [aria-busy]")) return;
   observer.disconnect();
   requestAnimationFrame(() => setTimeout(() => (window.painted = performance.now())));
-}).observe(document, { childList: true, subtree: true })"""
+}).observe(document, { attributes: true, childList: true, subtree: true })"""
 
 _FRAME_RATE = """async (canvas, gesture) => {
   const times = [];
@@ -42,11 +42,15 @@ def _signed_in(browser: Browser) -> Page:
     return page
 
 
-def _first_view(browser: Browser, vault: str) -> float:
+def _first_view(browser: Browser, vault: str, tab: str) -> list[float]:
+    """Milliseconds until the whole view is painted, with an empty cache and then a full one."""
     with _signed_in(browser) as page:
-        page.add_init_script(_NOTE_FIRST_ROW)
-        page.goto(f"/?vault={vault}")
-        return float(page.wait_for_function("() => window.painted").json_value())
+        page.add_init_script(_NOTE_WHEN_READY)
+        times = []
+        for _ in range(2):
+            page.goto(f"/?vault={vault}&tab={tab}")
+            times.append(float(page.wait_for_function("() => window.painted").json_value()))
+        return times
 
 
 def _graph(browser: Browser, vault: str, scope: str) -> str:
@@ -65,8 +69,11 @@ def main() -> None:
     vault = parser.parse_args().vault
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        views = [_first_view(browser, vault) for _ in range(_VISITS)]
-        print(f"First view: median {statistics.median(views):.0f} ms, worst {max(views):.0f} ms")
+        for tab in ("home", "notes"):
+            visits = [_first_view(browser, vault, tab) for _ in range(_VISITS)]
+            for cache, times in zip(("empty", "full"), zip(*visits, strict=True), strict=True):
+                median = statistics.median(times)
+                print(f"{tab}, {cache} cache: median {median:.0f} ms, worst {max(times):.0f} ms")
         for scope in ("", "all"):
             print(_graph(browser, vault, scope))
 

@@ -32,7 +32,7 @@ async def test_the_first_vault_is_made_from_the_empty_state(app, server):
     await expect(app.field("Folder")).to_have_value(str(folder))
     await app.page.get_by_label("Minimal").check()
     await app.confirm("Create vault")
-    await expect(app.heading("No notes yet")).to_be_visible()
+    await expect(app.page.get_by_text("No notes yet")).to_be_visible()
     assert list(schema_in(folder)["types"]) == ["note"]
     assert git(folder, "rev-list", "--count", "HEAD") == "1"
 
@@ -41,7 +41,7 @@ async def test_a_new_vault_copies_a_schema_and_its_warning_is_dismissed(app, ser
     first = await server.create_vault("memos", schema="memo", git=False)
     (tmp_path / "code").mkdir()
     git(tmp_path / "code", "init")
-    await app.open()
+    await app.open(tab="notes")
     await app.button("+ New vault…").click()
     await app.field("Name").fill("a")
     await expect(app.field("Folder")).to_have_value(str(first.root.with_name("a")))
@@ -85,6 +85,17 @@ async def test_a_vault_is_created_edited_renamed_deleted_and_restored(app):
     await app.button("Restore").click()
     await app.confirm("Restore")
     await expect(row(app, "hands")).to_be_visible()
+
+
+async def test_a_deleted_vault_is_erased_for_good(app, server):
+    await server.post("/api/vaults/create", id="crew")
+    await server.post("/api/vaults/delete", id="crew", confirm=True)
+    await app.open(tab="vaults")
+    await app.button("Delete for good").click()
+    await expect(app.button("Delete for good", app.dialog)).to_be_disabled()
+    await app.field("Type crew to confirm").fill("crew")
+    await app.confirm("Delete for good")
+    assert (await server.get("/api/trash")).json == []
 
 
 async def test_an_alias_shows_its_target_and_a_refusal_stays_in_the_modal(app, server, vault):
@@ -229,6 +240,7 @@ async def test_a_new_vault_keeps_its_name_in_any_script(app, server):
     names = {"annas-notes-co": "Anna's Notes & Co.", "vault-1": "Заметки", "vault-2": "日記"}
     await app.open(tab="vaults")
     for id, name in names.items():
+        await app.link("Vaults").click()
         await app.button("+ New vault…").click()
         await app.field("Name").fill(name)
         await expect(app.field("Folder")).to_have_value(str(server.settings.vaults / id))

@@ -24,12 +24,13 @@ HOSTILE = f"""# {MARKUP}
 
 
 async def test_notes_are_browsed_by_type_and_searched_while_typing(app, vault):
-    titles = app.page.locator(".row-title > span:not(.dot)")
-    await app.open()
+    titles = app.page.locator("a.row[data-path*='/'] .row-title > span:not(.dot)")
+    await app.open(tab="notes")
     await expect(titles).to_have_text(["Tidal Works", "Jane Smith", "Night Ferry"])
-    await app.link("person", app.field("Filters")).click()
+    await app.link("Types").click()
+    await app.link("person 1").click()
     await expect(titles).to_have_text(["Jane Smith"])
-    await app.link("All", app.field("Filters")).click()
+    await app.link("Remove the filter person").click()
     await app.press("/")
     await app.page.keyboard.type("boatyard")
     await expect(titles).to_have_text(["Tidal Works"])
@@ -40,23 +41,26 @@ async def test_a_folder_or_a_tag_narrows_the_list(app, server):
     files = {"Old logs/a.md": note("org", "# Aweigh", "tags: [sea]\n"), "Old logs/b.md": "# Bow"}
     await server.create_vault("harbour", NOTES | files, git=False)
     titles = app.page.locator(".row-title > span:not(.dot)")
-    await app.open()
-    await app.link("Old logs", app.page.locator(".rows")).click()
+    await app.open(folder="Old logs")
     await expect(titles).to_have_text(["Aweigh", "Bow"])
     await app.link("Aweigh").click()
     await app.link("sea", app.field("Properties")).click()
+    await expect(titles).to_have_text(["Aweigh"])
+    await app.link("Remove the filter #sea").click()
+    await app.link("Tags").click()
+    await app.link("#sea 1").click()
     await expect(titles).to_have_text(["Aweigh"])
 
 
 async def test_a_vault_with_few_typed_notes_is_browsed_by_its_top_folders(app, server):
     files = {"Boats/small/dory.md": "", "Ports/leith.md": "", JANE: NOTES[JANE]}
     await server.create_vault("plain", files, git=False)
-    await app.open()
-    await expect(app.field("Filters").locator("a")).to_have_text(
-        ["All3", "person1", "no type2", "Boats1", "Ports1"]
+    await app.open(tab="notes")
+    await expect(app.page.locator("button.row")).to_have_text(
+        ["Boats1", "small1", "people1", "Ports1"]
     )
-    await app.link("Boats 1", app.field("Filters")).click()
-    await expect(app.page.locator(".row")).to_have_text(["dory"])
+    await app.button("small 1").click()
+    await expect(app.link("dory")).to_be_visible()
 
 
 async def test_the_back_button_returns_to_the_place_in_a_long_note(app, server):
@@ -74,10 +78,11 @@ async def test_a_long_list_arrives_a_page_at_a_time(app, server):
     await server.create_vault("many", {f"n{n:03}.md": "Text" for n in range(130)}, git=False)
     requested = []
     app.page.on("request", lambda request: requested.append(request.url))
-    await app.open()
-    await expect(app.page.locator(".row")).to_have_count(100)
+    await app.open(tab="notes")
+    rows = app.page.locator(".row[data-path^=n]")
+    await expect(rows).to_have_count(100)
     await app.page.get_by_role("button", name="more").first.click()
-    await expect(app.page.locator(".row")).to_have_count(130)
+    await expect(rows).to_have_count(130)
     assert [url for url in requested if "/index" in url] == []
 
 
@@ -128,7 +133,7 @@ async def test_an_unresolved_link_offers_to_create_the_note(app, vault):
 
 async def test_a_duplicate_name_points_to_the_other_note(app, vault):
     app.expect_refusal(409)
-    await app.open()
+    await app.open(tab="notes")
     await app.button("New note").click()
     await app.field("Name").fill("JS")
     await app.press("Enter")
@@ -136,24 +141,29 @@ async def test_a_duplicate_name_points_to_the_other_note(app, vault):
     await expect(app.heading("Jane Smith")).to_be_visible()
 
 
-async def test_the_refile_bar_previews_the_path_alias_and_dropped_status(app, vault):
+async def test_moving_and_renaming_preview_the_path_alias_and_dropped_status(app, vault):
     await app.open(note=FERRY)
-    await app.button("Refile").click()
+    await app.button("Move").click()
     await expect(app.button("Apply")).to_be_disabled()
     await app.field("Type").select_option("lesson")
-    await app.field("Name").fill("Dawn Ferry")
     preview = app.page.locator(".refile-preview dd")
-    await expect(preview).to_have_text(["lessons/dawn-ferry.md", "night-ferry", "paused"])
+    await expect(preview).to_have_text(["lessons/night-ferry.md", "paused"])
     assert (vault.root / FERRY).exists()
+    await app.button("Apply").click()
+    await expect(app.page.locator(".pane-bar .path")).to_have_text("lessons/night-ferry.md")
+    await app.button("Rename").click()
+    await app.field("Name").fill("Dawn Ferry")
+    await expect(preview).to_have_text(["lessons/dawn-ferry.md", "night-ferry"])
     await app.button("Apply").click()
     await expect(app.page.locator(".pane-bar .path")).to_have_text("lessons/dawn-ferry.md")
     await expect(app.field("Properties")).to_contain_text("night-ferry")
 
 
-async def test_the_refile_bar_warns_of_links_that_a_move_leaves_behind(app, vault):
+async def test_moving_to_a_folder_warns_of_links_that_it_leaves_behind(app, vault):
     await app.open(note=await vault.file("omar", content="Works with [Jane](jane-smith.md)."))
-    await app.button("Refile").click()
-    await app.field("Type").select_option("lesson")
+    await app.button("Move").click()
+    await app.field("Folder").fill("crew/old")
+    await expect(app.page.locator(".refile-preview dd")).to_have_text(["crew/old/omar.md"])
     await expect(app.page.locator(".refile-preview .warning")).to_contain_text("jane-smith.md")
 
 

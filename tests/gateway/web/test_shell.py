@@ -41,7 +41,7 @@ async def test_a_reader_is_offered_no_way_to_write(visitor, vault, agent):
     await visitor.sign_in((await vault.as_role("reader")).token)
     await visitor.open(note="inbox/omar-haddad.md")
     await expect(visitor.page.locator(".prose")).to_contain_text("Seen once.")
-    for name in ("Edit", "Refile", "Accept", "New note", "+ New vault…"):
+    for name in ("Edit", "Rename", "Move", "Accept", "New note", "+ New vault…"):
         await expect(visitor.button(name)).to_have_count(0)
     for tab in ("Inbox", "Graph", "Activity", "Doctor", "Vaults"):
         await visitor.link(tab, visitor.page.get_by_label("Main")).click()
@@ -120,6 +120,7 @@ async def test_every_view_fits_a_phone_and_labels_its_controls(app, vault, agent
     await agent.propose("jane-smyth")
     await app.page.set_viewport_size(PHONE)
     views = [
+        ({"tab": "home"}, ".row"),
         ({"tab": "notes"}, ".row"),
         ({"note": JANE}, ".prose"),
         ({"note": JANE, "mode": "edit"}, "textarea"),
@@ -128,6 +129,8 @@ async def test_every_view_fits_a_phone_and_labels_its_controls(app, vault, agent
         ({"tab": "capture"}, "textarea"),
         ({"tab": "activity"}, ".entry"),
         ({"tab": "doctor"}, ".finding"),
+        ({"tab": "settings"}, ".setting"),
+        ({"tab": "tokens"}, "td"),
         ({"tab": "vaults"}, "td"),
     ]
     for route, landmark in views:
@@ -137,7 +140,7 @@ async def test_every_view_fits_a_phone_and_labels_its_controls(app, vault, agent
 
 
 FAULTS = """() => [...document.querySelectorAll("a, button, input, select, textarea")]
-  .filter((control) => control.checkVisibility() && !control.closest(".chips"))
+  .filter((control) => control.checkVisibility())
   .filter((control) => control.getBoundingClientRect().right > innerWidth
     || !(control.ariaLabel || control.labels?.length || control.textContent.trim()))
   .map((control) => control.outerHTML)"""

@@ -1,5 +1,7 @@
 """Serving the web app's own files."""
 
+import posixpath
+import re
 from pathlib import Path, PurePosixPath
 
 from aiohttp import web
@@ -22,9 +24,13 @@ _WEB_TYPES = SHOWN_TYPES | {
 
 _WEB_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; "
-    "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'none'"
+    "connect-src 'self'; manifest-src 'self'; frame-src 'self'; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'"
 )
+_SERVICE_WORKER = "service-worker.js"
+_FIRST_MODULES = ("main.js", "home/view.js")
+_MODULE_IMPORT = re.compile(rb'^import .* from "(.+)";', re.MULTILINE)
+_STYLE_IMPORT = re.compile(rb'@import "(.+)";')
 
 
 class GetPage(Request[bytes]):
@@ -42,8 +48,27 @@ class GetWebFile(Request[bytes]):
 
 
 def load_web_files() -> dict[str, bytes]:
-    files = (file for file in _WEB.rglob("*") if file.is_file())
-    return {file.relative_to(_WEB).as_posix(): file.read_bytes() for file in files}
+    """Read the app's files, and spare the browser from finding them one import at a time."""
+    found = (file for file in _WEB.rglob("*") if file.is_file())
+    files = {file.relative_to(_WEB).as_posix(): file.read_bytes() for file in found}
+    files["css/app.css"] = _STYLE_IMPORT.sub(
+        lambda rule: files[f"css/{rule[1].decode()}"], files["css/app.css"]
+    )
+    links = (f'  <link rel="modulepreload" href="/app/{name}">\n' for name in _first_modules(files))
+    head = "".join(links).encode() + b"</head>"
+    files["index.html"] = files["index.html"].replace(b"</head>", head)
+    return files
+
+
+def _first_modules(files: dict[str, bytes]) -> list[str]:
+    """List the modules that Home needs, following their static imports."""
+    names = list(_FIRST_MODULES)
+    for name in names:
+        for address in _MODULE_IMPORT.findall(files[name]):
+            imported = posixpath.normpath(posixpath.join(name, "..", address.decode()))
+            if imported not in names:
+                names.append(imported)
+    return names
 
 
 async def page(context: RequestContext, request: GetPage) -> web.Response:
@@ -60,4 +85,7 @@ async def web_file(context: RequestContext, request: GetWebFile) -> web.Response
     response = versioned_response(None if current else data, tag, media)
     response.headers["Content-Security-Policy"] = _WEB_POLICY
     response.headers["Referrer-Policy"] = "same-origin"
+    if request.file == _SERVICE_WORKER:
+        # It stands in for the page at `/`, which is above its own folder.
+        response.headers["Service-Worker-Allowed"] = "/"
     return response

@@ -1,5 +1,6 @@
 import { api, ApiError } from "./api/http.js";
 import { session } from "./api/session.js";
+import { takeSharedText } from "./capture/shared.js";
 import { startShell } from "./shell/shell.js";
 import { redeemLink, signIn } from "./shell/sign-in.js";
 import { applyTheme } from "./shell/theme.js";
@@ -18,6 +19,7 @@ addEventListener("unhandledrejection", (event) => {
 addEventListener("hashchange", () => location.hash.startsWith("#code=") && location.reload());
 
 async function start() {
+  takeSharedText();
   const problem = await redeemLink();
   Object.assign(session, await api.get("/api/session"));
   if (!session.role) {
@@ -25,6 +27,13 @@ async function start() {
     Object.assign(session, await api.get("/api/session"));
   }
   startShell(root);
+  // Service workers need HTTPS or localhost. The delay leaves the network to the first view.
+  setTimeout(installOfflinePage, 1500);
+}
+
+async function installOfflinePage() {
+  const registration = await navigator.serviceWorker?.register("/app/service-worker.js", { scope: "/" }).catch(() => null);
+  registration?.active?.postMessage("refresh");
 }
 
 applyTheme();

@@ -1,18 +1,14 @@
-import { isOwner } from "../api/session.js";
+import { canWrite } from "../api/session.js";
 import { button, iconButton, disableWhile } from "../ui/controls.js";
 import { diffFigure } from "../ui/diff.js";
 import { fill, h } from "../ui/dom.js";
-import { timeOfDay, count, day, dayAndTime, nameOf, withoutBrackets } from "../ui/format.js";
+import { timeOfDay, day, dayAndTime } from "../ui/format.js";
 import { withMenu } from "../ui/menu.js";
 import { region } from "../ui/region.js";
+import { entryDetail, entrySentence } from "./entry.js";
 import { confirmUndo, undo } from "./undo.js";
 
 const PAGE = 50;
-const VERBS = {
-  setup: "set up", append: "added to", propose: "proposed", create: "created", save: "edited", delete: "deleted",
-  accept: "accepted", reject: "rejected", refile: "refiled", merge: "merged", undo: "undid a change to",
-  merge_vaults: "merged in", pull: "pulled", push: "pushed",
-};
 
 /** Ledger entries by day, each with its diff and its undo. `load` takes `{ before, limit }`; `path` narrows the diffs to one note. */
 export function feed(vault, signal, { load, nothing, path }) {
@@ -48,10 +44,9 @@ export function feed(vault, signal, { load, nothing, path }) {
 
 /** `diffs` holds the diffs that are open, which outlive a redraw. */
 function entryRow(vault, entry, diffs, path) {
-  const { id, actor, operation, paths, time, detail, run, undone } = entry;
+  const { id, actor, time, detail, run, undone } = entry;
   const changes = h("div", diffs.get(id));
   const toggle = button("Changes", { kind: "quiet", "aria-expanded": diffs.has(id), onclick: showChanges });
-  const names = new Set(paths.map(nameOf));
 
   async function showChanges() {
     if (!diffs.delete(id)) diffs.set(id, (await changedFiles(vault, id, path)).map(fileDiff));
@@ -62,18 +57,15 @@ function entryRow(vault, entry, diffs, path) {
   return h(undone ? "article.entry.undone" : "article.entry",
     h("time", { datetime: time }, timeOfDay(time)),
     h("div.entry-text",
-      h("p", h("strong", actor), ` ${VERBS[operation] ?? operation.replaceAll("_", " ")} `,
-        paths.length && subject(vault, entry),
-        names.size > 1 && ` and ${count(names.size - 1, "other")}`,
-        undone && h("span.tag", "Undone")),
-      detail && h("blockquote", withoutBrackets(withoutSignature(detail, actor)))),
+      h("p", entrySentence(vault, entry), undone ? h("span.tag", "Undone") : entry.seen === false && h("span.tag.good", "New")),
+      detail && h("blockquote", entryDetail(entry))),
     h("div.actions",
       toggle,
-      isOwner() && !undone && button("Undo", { kind: "quiet", onclick: disableWhile(() => undo(vault, { id })) }),
+      canWrite() && !undone && button("Undo", { kind: "quiet", onclick: disableWhile(() => undo(vault, { id })) }),
       withMenu(iconButton("more", "More about this write"), () => [
         { label: `Everything by ${actor}`, icon: "activity", href: vault.href("activity", { actor }) },
-        isOwner() && run && { label: "Open its run", icon: "runs", href: vault.href("runs", { run }) },
-        isOwner() && { label: `Undo all by ${actor} since this…`, icon: "undo", run: () => undoSince(vault, entry) },
+        canWrite() && run && { label: "Open its run", icon: "runs", href: vault.href("runs", { run }) },
+        canWrite() && { label: `Undo all by ${actor} since this…`, icon: "undo", run: () => undoSince(vault, entry) },
       ])),
     changes);
 }
@@ -82,19 +74,6 @@ function entryRow(vault, entry, diffs, path) {
 async function changedFiles(vault, id, path) {
   const { files } = await vault.get("/diff", { id, path });
   return path && !files.length ? changedFiles(vault, id) : files;
-}
-
-/** A link to the entry's first note, or to its history if the write removed it. */
-function subject(vault, { operation, paths: [note] }) {
-  if (!/\.md$/i.test(note)) return note;
-  const mode = ["delete", "reject"].includes(operation) ? "history" : null;
-  return h("a", { href: vault.href("notes", { note, mode }) }, nameOf(note));
-}
-
-/** A Log line without its date and author, which the row already shows. */
-function withoutSignature(detail, actor) {
-  const text = /^- \d{4}-\d\d-\d\d — (.*)/s.exec(detail)?.[1] ?? detail;
-  return text.endsWith(` (${actor})`) ? text.slice(0, -actor.length - 3) : text;
 }
 
 const undoSince = (vault, { actor, time }) =>

@@ -1,4 +1,4 @@
-import { isOwner } from "../api/session.js";
+import { canWrite } from "../api/session.js";
 import { button, choice, disableWhile } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
 import { count, nameOf } from "../ui/format.js";
@@ -9,13 +9,14 @@ const made = [];
 
 const sentences = (...texts) => texts.filter(Boolean).join(" ");
 const uncommitted = ({ committed, reason }) => !committed && reason && `Not committed: ${reason}`;
+const leftWaiting = ({ path, reason }) => `${nameOf(path)} still waits: ${reason}`;
 
 /** Report a decision, say if git could not record it, and offer to take it back. */
 export function reportDecision(vault, text, reply) {
   const { id } = reply;
   if (id) made.push({ vault: vault.id, id });
   toast(text, {
-    detail: sentences(uncommitted(reply), ...(reply.warnings ?? [])),
+    detail: sentences(uncommitted(reply), ...(reply.warnings ?? []), ...(reply.skipped ?? []).slice(0, 3).map(leftWaiting)),
     action: id && button("Undo", { icon: "undo", onclick: () => undo(vault, { id }) }),
   });
 }
@@ -56,5 +57,5 @@ export function commitButton(vault) {
     const reply = await vault.post("/commit");
     toast(reply.committed ? "Committed" : "Not committed", { detail: reply.reason });
   }
-  return isOwner() && button("Commit now", { onclick: disableWhile(commit) });
+  return canWrite() && button("Commit now", { onclick: disableWhile(commit) });
 }

@@ -4,8 +4,8 @@ import { route } from "../ui/route.js";
 import { feed } from "./feed.js";
 
 const KINDS = [
-  ["", "Everything"], ["append", "Appends"], ["propose", "Proposals"], ["accept", "Accepted"],
-  ["reject", "Rejected"], ["save", "Edits"], ["delete", "Deletions"],
+  ["", "Everything"], ["append", "Appends"], ["propose", "Proposals"], ["propose_edit", "Proposed edits"], ["accept", "Accepted"],
+  ["reject", "Rejected"], ["save", "Saves"], ["delete", "Deletions"],
 ];
 
 export function mount(root, { vault, signal }) {

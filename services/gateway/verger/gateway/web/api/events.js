@@ -1,5 +1,6 @@
 const TYPES = [
   "fs.changed", "file.written", "resync", "inbox.accepted", "inbox.rejected", "note.refiled",
+  "inbox.proposed", "note.merged",
   "vault.committed", "vault.mounted", "vault.unmounted", "vault.updated", "vault.synced",
   "capture.finished",
 ];

@@ -1,12 +1,13 @@
 /** An error reply from the server. Status 0 means that the server could not be reached. */
 export class ApiError extends Error {
-  constructor(status, { error, code, ...details }) {
+  constructor(status, reply) {
+    const { error = `The server answered ${status}.`, code, ...details } = reply ?? {};
     super(error);
     Object.assign(this, { status, code, details });
   }
 }
 
-const unreachable = (details) => new ApiError(0, { error: "The server cannot be reached. Check the connection and try again.", ...details });
+export const unreachable = (details) => new ApiError(0, { error: "The server cannot be reached. Check the connection and try again.", ...details });
 
 /** Turn a failed `import()` into an ApiError. Browsers cache the failure, so retrying needs a reload. */
 export const loadModule = (module) =>
@@ -17,15 +18,16 @@ export function query(params = {}) {
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
-/** Send a request, and return the reply's JSON with its ETag. */
+/** Send a request whose body is an object or a file, and return the reply's JSON with its ETag. */
 export async function send(method, path, { params, body, headers } = {}) {
+  const isJson = body && !(body instanceof Blob);
   let response, text;
   try {
     response = await fetch(path + query(params), {
       method,
       cache: "no-store",
-      headers: body ? { "Content-Type": "application/json", ...headers } : headers,
-      body: body && JSON.stringify(body),
+      headers: isJson ? { "Content-Type": "application/json", ...headers } : headers,
+      body: isJson ? JSON.stringify(body) : body,
     });
     text = await response.text();
   } catch {
@@ -35,12 +37,12 @@ export async function send(method, path, { params, body, headers } = {}) {
   if (response.ok) return { data, etag: response.headers.get("ETag") };
   // The session has ended. Drafts are stored as they are typed, so starting over loses nothing.
   if (response.status === 401 && path !== "/api/session") location.reload();
-  throw new ApiError(response.status, { error: `The server answered ${response.status}.`, ...data });
+  throw new ApiError(response.status, data);
 }
 
 export const api = {
   get: async (path, params) => (await send("GET", path, { params })).data,
-  post: async (path, body = {}) => (await send("POST", path, { body })).data,
+  post: async (path, body = {}, headers) => (await send("POST", path, { body, headers })).data,
   delete: async (path, options) => (await send("DELETE", path, options)).data,
 };
 

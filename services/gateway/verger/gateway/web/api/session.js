@@ -3,6 +3,9 @@ export const session = { name: "", role: null, vaults: [] };
 
 export const isOwner = () => session.role === "owner";
 
+/** Whether the user may change notes and decide on proposals. */
+export const canWrite = () => isOwner() || session.role === "editor";
+
 /** The vaults that hold notes of their own, rather than redirecting to another. */
 export const ownVaults = () => session.vaults.filter((info) => !info.aliasOf);
 

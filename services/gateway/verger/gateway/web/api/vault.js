@@ -1,6 +1,6 @@
 import { go, href } from "../ui/route.js";
 import { dispatch, EVERY_VAULT, onEvents, holdEventsUntil } from "./events.js";
-import { api, send } from "./http.js";
+import { api, query, send } from "./http.js";
 
 export const PALETTE = [
   "#4c8fd6", "#d9903b", "#46a37b", "#9277d1", "#d6655e", "#3aa6b4", "#b9a233", "#cf74a8",
@@ -21,8 +21,9 @@ export class Vault {
     return api.get(this.url + path, params);
   }
 
-  post(path, body) {
-    return this.#write(api.post(this.url + path, body));
+  /** With `etag`, the server refuses the write if the note is no longer that version. */
+  post(path, body, etag) {
+    return this.#write(api.post(this.url + path, body, etag && { "If-Match": etag }));
   }
 
   async read(path) {
@@ -31,7 +32,7 @@ export class Vault {
   }
 
   async readRendered(path) {
-    const [text, { html }] = await Promise.all([this.read(path), this.get("/render", { path })]);
+    const [text, { html }] = await Promise.all([this.read(path), this.get("/render", { path, lines: true })]);
     return { ...text, html };
   }
 
@@ -40,8 +41,16 @@ export class Vault {
     return (await this.#write(send("PUT", `${this.url}/note`, request))).data;
   }
 
-  delete(path) {
-    return this.#write(api.delete(`${this.url}/note`, { params: { path } }));
+  delete(path, etag) {
+    return this.#write(api.delete(`${this.url}/note`, { params: { path }, headers: { "If-Match": etag } }));
+  }
+
+  async upload(path, file) {
+    return (await this.#write(send("PUT", `${this.url}/attachment`, { params: { path }, body: file }))).data;
+  }
+
+  attachmentUrl(path) {
+    return `${this.url}/attachment${query({ path })}`;
   }
 
   /** Await a write, then refresh the views, since the event stream may be down. */

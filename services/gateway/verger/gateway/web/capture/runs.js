@@ -1,5 +1,6 @@
 import { confirmUndo } from "../activity/undo.js";
 import { api } from "../api/http.js";
+import { isOwner } from "../api/session.js";
 import { paneBar } from "../notes/pane.js";
 import { prose } from "../notes/prose.js";
 import { banner, button, empty, field, input, disableWhile } from "../ui/controls.js";
@@ -29,7 +30,7 @@ export function mount(root, { vault, signal }) {
   const detail = h("section.detail");
   const split = h("div.split",
     h("section.master", { "aria-label": "Runs" },
-      h("header.toolbar", h("h1", "Runs"), button("Clean up…", { kind: "quiet", onclick: clean })), rows),
+      h("header.toolbar", h("h1", "Runs"), isOwner() && button("Clean up…", { kind: "quiet", onclick: clean })), rows),
     detail);
   let current = null;
 

@@ -1,5 +1,6 @@
 import { suggestions } from "../ui/suggestions.js";
 import { caretBox } from "./caret.js";
+import { applyEdit } from "./formatting.js";
 
 const OPEN_LINK = /\[\[([^[\]|#\n]{0,100})$/;
 
@@ -14,9 +15,7 @@ export function completion(vault, textarea) {
     if (name === undefined) return;
     const caret = textarea.selectionStart;
     const closed = textarea.value.startsWith("]]", caret);
-    textarea.setSelectionRange(caret - name.length, caret + (closed ? 2 : 0));
-    // Unlike setting the value, this keeps the browser's undo history.
-    document.execCommand("insertText", false, `${link}]]`);
+    applyEdit(textarea, { from: caret - name.length, to: caret + (closed ? 2 : 0), insert: `${link}]]` });
   }
 
   textarea.addEventListener("input", () => {

@@ -21,7 +21,7 @@ export function draft(...names) {
   };
 }
 
-/** The names of every draft: `[vault, path]` for a note's, `[vault]` for a capture's. */
+/** The names of every draft: `[vault, path]` for a note's, `[vault]` for the capture box's, and so on. */
 export const allDrafts = () =>
   Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).sort().map((key) => JSON.parse(key.slice(PREFIX.length)));
 

@@ -11,7 +11,10 @@ import { revealCaret } from "./caret.js";
 import { completion } from "./completion.js";
 import { conflict } from "./conflict.js";
 import { draft } from "./drafts.js";
+import { formatting } from "./formatting.js";
 import { asStored, asTyped } from "./lines.js";
+import { pictures } from "./pictures.js";
+import { preview } from "./preview.js";
 
 const GONE = "This note was moved or deleted while you were editing. Your text is kept in this browser.";
 
@@ -48,11 +51,16 @@ class Editor {
     const unsaved = this.draft.read();
     this.#drafted = unsaved;
     const reading = vault.href("notes", toNote(path));
+    const rendered = preview(vault, path, this.#textarea, signal);
     fill(element,
       paneBar(reading, path, this.#status, this.#discardButton, button("Close", { kind: "quiet", href: reading, "data-desktop": true }), this.#saveButton),
       this.#notice,
       this.#deciding,
-      h("div.versions", h("section.version", h("h2", "Your version"), this.#textarea, completion(vault, this.#textarea)), this.#theirs));
+      h("div.format-bar", { role: "group", "aria-label": "Formatting" }, formatting(this.#textarea), pictures(vault, path, this.#textarea), rendered.toggle),
+      h("div.versions",
+        h("section.version", h("h2", "Your version"), this.#textarea, completion(vault, this.#textarea)),
+        rendered.element,
+        this.#theirs));
     this.#rebase(unsaved?.base ?? current, unsaved?.text ?? asTyped(current.content));
     this.#compare(current);
     this.#textarea.focus();
@@ -72,7 +80,7 @@ class Editor {
     const { vault, path, signal } = this;
     const proposal = await proposalAt(vault, path);
     const open = (note) => signal.aborted || vault.go("notes", toNote(note), { replace: true });
-    fill(this.#deciding, proposal && triage(vault, [proposal], open).bar);
+    fill(this.#deciding, proposal && triage(vault, [proposal], open, { etagOf: () => this.#base.etag }).bar);
     this.#showState();
   }
 

@@ -1,4 +1,4 @@
-import { isOwner } from "../api/session.js";
+import { canWrite } from "../api/session.js";
 import { createNote } from "../notes/create.js";
 import { vaultItems } from "../shell/navigation.js";
 import { button, dot, empty, iconButton, segments } from "../ui/controls.js";
@@ -94,7 +94,7 @@ function nodeCard(vault, { title, group, color, note, ghost, actor, run }) {
         button("Open note", { kind: "primary", href: vault.href("notes", { note }) }),
         button("Neighbourhood", { href: vault.href("graph", { note }) }),
       ],
-      ghost && isOwner() && button("Create this note", { kind: "primary", onclick: () => createNote(vault, { name: title }) }),
+      ghost && canWrite() && button("Create this note", { kind: "primary", onclick: () => createNote(vault, { name: title }) }),
       actor && button("See its activity", { href: vault.href("activity", { actor }) }),
-      run && isOwner() && button("Open the run", { href: vault.href("runs", { run }) })));
+      run && canWrite() && button("Open the run", { href: vault.href("runs", { run }) })));
 }

@@ -1,16 +1,22 @@
 import { undoLast } from "../activity/undo.js";
-import { isOwner } from "../api/session.js";
+import { canWrite, isOwner } from "../api/session.js";
 import { paneBar } from "../notes/pane.js";
-import { button, dot, empty } from "../ui/controls.js";
+import { button, empty } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { count } from "../ui/format.js";
+import { nameOf } from "../ui/format.js";
 import { onKeys } from "../ui/keys.js";
 import { failure, region } from "../ui/region.js";
 import { route } from "../ui/route.js";
 import { comparison, loadComparison } from "./comparison.js";
-import { matchesOf, triage, triageKeys } from "./triage.js";
+import { editCard } from "./edit.js";
+import { reviewedVersions } from "./review.js";
+import { proposalSummary, routeTo } from "./row.js";
+import { isEdit, matchesOf, triage, triageKeys } from "./triage.js";
 
-const LEGEND = [["J K", "move"], ["X", "select"], ["F", "to a folder"], ["W", "reject, say why"], ["E", "edit"], ["U", "undo"]];
+const LEGEND = [["J K", "move"], ["X", "select"], ["F", "to a folder"], ["W", "reject, say why"], ["E", "edit or amend"], ["U", "undo"]];
+
+const keyOfRoute = ({ note, edit }) => (edit ? `edit ${edit}` : note);
+const keyOf = (proposal) => keyOfRoute(routeTo(proposal));
 
 /** The queue of proposals, and the one under review. */
 export function proposals(root, vault, signal) {
@@ -19,16 +25,18 @@ export function proposals(root, vault, signal) {
   const deciding = h("div.triage-slot");
   const compared = h("div.fill");
   const split = h("div.split.queue",
-    h("section.master", { "aria-label": "Proposals" }, rows, isOwner() && legend()),
+    h("section.master", { "aria-label": "Proposals" }, rows, canWrite() && legend()),
     h("section.detail", heading, deciding, compared));
   const ticked = new Set();
+  const review = reviewedVersions();
   let waiting = [];
   let current;
   let decisions;
   let barFor;
   let refreshCompared;
 
-  const select = (proposal) => vault.go("inbox", { note: proposal?.path }, { replace: true });
+  const find = (key) => waiting.find((proposal) => keyOf(proposal) === key);
+  const select = (proposal) => vault.go("inbox", routeTo(proposal), { replace: true });
   const step = (by) => waiting[waiting.indexOf(current) + by] && select(waiting[waiting.indexOf(current) + by]);
 
   const refreshRows = region(rows, () => waiting, () => waiting.map((proposal) => row(vault, proposal, tick)));
@@ -36,9 +44,10 @@ export function proposals(root, vault, signal) {
   /** Each proposal gets a pane of its own, so that no decision is made over another's text. */
   function compare() {
     const pane = h("div.pane-body.sunken");
-    const mergeInto = (into) => triage(vault, [current], refresh).mergeInto(into);
+    const mergeInto = (into) => triage(vault, [current], refresh, review).mergeInto(into);
     fill(compared, pane);
-    return region(pane, () => loadComparison(vault, current), (loaded) => comparison(vault, loaded, mergeInto));
+    if (isEdit(current)) return region(pane, () => current, (edit) => editCard(vault, edit));
+    return region(pane, () => loadComparison(vault, current), (loaded) => comparison(vault, loaded, review, mergeInto));
   }
 
   // One after another, so that an older list never replaces a newer.
@@ -48,7 +57,8 @@ export function proposals(root, vault, signal) {
   async function load() {
     let latest;
     try {
-      latest = (await vault.get("/inbox")).proposals;
+      const { proposals: notes, edits } = await vault.get("/inbox");
+      latest = [...notes, ...edits];
     } catch (error) {
       if (!signal.aborted) fill(root, failure(error, refresh));
       return;
@@ -56,13 +66,13 @@ export function proposals(root, vault, signal) {
     if (signal.aborted) return;
     const place = Math.max(0, waiting.indexOf(current));
     waiting = latest;
-    const has = (path) => waiting.find((proposal) => proposal.path === path);
-    const next = has(route().note) ?? has(current?.path) ?? waiting[Math.min(place, waiting.length - 1)];
-    for (const path of ticked) if (!has(path)) ticked.delete(path);
+    const asked = keyOfRoute(route());
+    const next = find(asked) ?? find(keyOf(current)) ?? waiting[Math.min(place, waiting.length - 1)];
+    for (const key of ticked) if (!find(key)) ticked.delete(key);
     await refreshRows();
     if (!waiting.length) fill(root, allClear(vault));
     else if (!split.isConnected) fill(root, split);
-    if (route().note && route().note !== next?.path) select(next);
+    if (asked && asked !== keyOf(next)) select(next);
     show(next);
   }
 
@@ -70,7 +80,7 @@ export function proposals(root, vault, signal) {
     const before = current;
     current = proposal;
     showChoice();
-    if (proposal?.path !== before?.path) {
+    if (keyOf(proposal) !== keyOf(before)) {
       refreshCompared = proposal && compare();
       fill(heading, proposal && paneBar(vault.href("inbox"), proposal.path));
       rows.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
@@ -80,19 +90,19 @@ export function proposals(root, vault, signal) {
 
   function showChoice() {
     for (const element of rows.children) {
-      element.ariaCurrent = element.dataset.path === current?.path ? "true" : null;
-      for (const box of element.querySelectorAll("input")) box.checked = ticked.has(element.dataset.path);
+      element.ariaCurrent = element.dataset.key === keyOf(current) ? "true" : null;
+      for (const box of element.querySelectorAll("input")) box.checked = ticked.has(element.dataset.key);
     }
     split.classList.toggle("bulk", ticked.size > 0);
-    const chosen = ticked.size ? waiting.filter(({ path }) => ticked.has(path)) : [current].filter(Boolean);
+    const chosen = ticked.size ? waiting.filter((proposal) => ticked.has(keyOf(proposal))) : [current].filter(Boolean);
     if (barFor === JSON.stringify(chosen)) return;
     barFor = JSON.stringify(chosen);
-    decisions = isOwner() && chosen.length ? triage(vault, chosen, refresh) : undefined;
+    decisions = canWrite() && chosen.length ? triage(vault, chosen, refresh, review) : undefined;
     fill(deciding, decisions?.bar);
   }
 
-  function tick(path) {
-    if (!ticked.delete(path)) ticked.add(path);
+  function tick(key) {
+    if (!ticked.delete(key)) ticked.add(key);
     showChoice();
   }
 
@@ -104,8 +114,8 @@ export function proposals(root, vault, signal) {
   }
 
   onKeys(signal, { j: () => step(1), k: () => step(-1) }, ["j", "k"]);
-  if (isOwner()) {
-    onKeys(signal, { ...triageKeys(() => decisions), u: undo, x: () => current && tick(current.path) });
+  if (canWrite()) {
+    onKeys(signal, { ...triageKeys(() => decisions), u: undo, x: () => current && tick(keyOf(current)) });
   }
   vault.onChange(signal, async (events) => {
     await refresh();
@@ -114,9 +124,9 @@ export function proposals(root, vault, signal) {
   fill(root);
   refresh();
 
-  return ({ note }) => {
-    split.classList.toggle("opened", Boolean(note));
-    const asked = waiting.find(({ path }) => path === note);
+  return (place) => {
+    split.classList.toggle("opened", Boolean(keyOfRoute(place)));
+    const asked = find(keyOfRoute(place));
     if (asked && asked !== current) show(asked);
   };
 }
@@ -125,20 +135,16 @@ const mayAlter = ({ type, changes = [] }, proposal) =>
   type === "resync" ||
   changes.some(({ path, change }) => change === "modified" && [proposal, ...matchesOf(proposal)].some((shown) => shown.path === path));
 
-function row(vault, { path, name, type, source, duplicates, similar }, tick) {
-  const flag = duplicates.length ? h("span.tag.error", "Duplicate") : similar.length && h("span.tag.warning", count(similar.length, "look-alike"));
-  return h("div.row.ticked", { "data-path": path },
-    isOwner() && h("label", h("input", { type: "checkbox", "aria-label": `Select ${name}`, onchange: () => tick(path) })),
-    h("a", { href: vault.href("inbox", { note: path }) },
-      h("div.row-title", h("span", name), flag),
-      h("p", dot(vault.colorOf(type)), [type, source].filter(Boolean).join(" · "))));
-}
+const row = (vault, proposal, tick) =>
+  h("div.row.ticked", { "data-key": keyOf(proposal) },
+    canWrite() && h("label", h("input", { type: "checkbox", "aria-label": `Select ${nameOf(proposal.path)}`, onchange: () => tick(keyOf(proposal)) })),
+    h("a", { href: vault.href("inbox", routeTo(proposal)) }, proposalSummary(vault, proposal)));
 
 const legend = () => h("footer.legend", LEGEND.map(([keys, meaning]) => h("span", keys.split(" ").map((key) => h("kbd", key)), meaning)));
 
 const allClear = (vault) =>
-  empty("check", "All clear", "When an agent proposes a note, it waits here for your decision.",
-    isOwner() && [
+  empty("check", "All clear", "When an agent proposes a note or an edit, it waits here for your decision.",
+    canWrite() && [
       button("Capture something", { icon: "capture", href: vault.href("capture") }),
-      button("Connect an agent", { icon: "tokens", href: vault.href("tokens") }),
+      isOwner() && button("Connect an agent", { icon: "tokens", href: vault.href("tokens") }),
     ]);

@@ -1,8 +1,8 @@
-import { feed } from "../activity/feed.js";
 import { commitButton } from "../activity/undo.js";
-import { banner, empty, segments } from "../ui/controls.js";
+import { banner, segments } from "../ui/controls.js";
 import { fill, h, childController } from "../ui/dom.js";
 import { region } from "../ui/region.js";
+import { appendFeed } from "./appends.js";
 import { proposals } from "./proposals.js";
 
 export function mount(root, { vault, signal }) {
@@ -32,11 +32,4 @@ export function mount(root, { vault, signal }) {
     }
     open.follow?.(route);
   };
-}
-
-function appendFeed(body, vault, signal) {
-  fill(body, h("div.pane-body", h("div.column", feed(vault, signal, {
-    load: async (page) => (await vault.get("/activity", { operation: "append", ...page })).entries,
-    nothing: () => empty("activity", "No appends yet", "When an agent adds a line to a note's log, it shows here for you to keep or undo."),
-  }))));
 }

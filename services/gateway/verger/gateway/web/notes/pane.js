@@ -4,8 +4,8 @@ import { route } from "../ui/route.js";
 
 /** The route to a note that keeps the list's search and filter. With no path, to the list. */
 export function toNote(note, mode) {
-  const { q, type, folder } = route();
-  return { q, type, folder, note, mode };
+  const { q, type, folder, tag, by } = route();
+  return { q, type, folder, tag, by, note, mode };
 }
 
 /** The bar above a detail pane. Its back button shows on a phone, where the list is out of sight. */

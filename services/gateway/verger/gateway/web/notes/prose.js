@@ -1,8 +1,9 @@
-import { isOwner } from "../api/session.js";
+import { canWrite } from "../api/session.js";
 import { iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { nameOf } from "../ui/format.js";
+import { capitalised, nameOf } from "../ui/format.js";
 import { createNote } from "./create.js";
+import { pdfFrame } from "./pdf.js";
 
 /** The only place where markup enters the page. `html` must be the server's sanitised rendering. */
 export function prose(html, vault, notePath) {
@@ -17,7 +18,23 @@ export function prose(html, vault, notePath) {
     table.replaceWith(scroller);
     scroller.append(table);
   }
+  for (const pre of element.querySelectorAll("pre[data-language]")) labelCode(pre);
+  for (const box of element.querySelectorAll("input")) box.ariaLabel = box.parentElement.textContent.trim().split("\n")[0] || "Task";
+  for (const pdf of element.querySelectorAll("[data-pdf]")) embedPdf(pdf, vault);
   return element;
+}
+
+/** Name a block's language. Mermaid, Dataview and the like are not drawn, and the label says so. */
+function labelCode(pre) {
+  const { language, source } = pre.dataset;
+  pre.before(h("p.code-label", source === undefined ? language : `${capitalised(language)} source, shown as written`));
+}
+
+function embedPdf(element, vault) {
+  const link = element.querySelector("a[href]");
+  // A note's own HTML can also say `data-pdf`, so only this vault's files are framed.
+  if (!link?.getAttribute("href").startsWith(`${vault.url}/attachment?`) || !/\.pdf$/i.test(link.href)) return;
+  element.prepend(pdfFrame(link.href, link.textContent, Number(element.dataset.pdf)) ?? "");
 }
 
 /** A note's body, less the opening heading that its title repeats. */
@@ -46,7 +63,7 @@ function connectLink(link, vault, notePath) {
 export function offerToCreate(link, vault, name) {
   link.classList.add("unresolved");
   link.title = "This note is not written yet";
-  if (!isOwner()) return link;
+  if (!canWrite()) return link;
   link.href = vault.href("notes", { q: name });
   link.addEventListener("click", (event) => {
     event.preventDefault();
@@ -68,4 +85,19 @@ export function scrollToHeading(container, heading) {
   [...container.querySelectorAll("h1, h2, h3, h4, h5, h6, [id]")]
     .find((element) => letters(element.id) === wanted || letters(element.textContent) === wanted)
     ?.scrollIntoView();
+}
+
+/** Scroll to the block that holds a line of the file, and mark it. */
+export function scrollToLine(container, line) {
+  const blocks = [...container.querySelectorAll("[data-line]:not(input, [data-embed] *)")];
+  const block = blocks.findLast((element) => Number(element.dataset.line) <= line);
+  block?.classList.add("found");
+  block?.scrollIntoView({ block: "center" });
+}
+
+/** The headings of a rendered note, each with its depth below the highest. */
+export function outlineOf(container) {
+  const headings = [...container.querySelectorAll(".prose :is(h1, h2, h3, h4):not([data-embed] *)")];
+  const top = Math.min(...headings.map(({ tagName }) => tagName[1]));
+  return headings.map((heading) => ({ label: heading.textContent, depth: heading.tagName[1] - top, run: () => heading.scrollIntoView() }));
 }

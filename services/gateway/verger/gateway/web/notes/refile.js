@@ -1,27 +1,63 @@
 import { reportDecision } from "../activity/undo.js";
 import { api, errorMessage } from "../api/http.js";
-import { banner, button, choice, field, input, select } from "../ui/controls.js";
+import { banner, button, choice, datalist, field, input, select } from "../ui/controls.js";
 import { debounce, fill, h } from "../ui/dom.js";
+import { folderOf } from "../ui/format.js";
 import { region } from "../ui/region.js";
 import { duplicateOption } from "./duplicate.js";
 
-/** Give a note a new type or name. The server previews the outcome before Apply is offered. */
-export function refileBar(vault, note, open, close) {
+const ifChanged = (control, before) => (control.value.trim() === before ? undefined : control.value.trim());
+
+export function renameForm(vault, text, open, close) {
+  const name = input({ value: text.note.name, onfocus: () => name.select() });
+  return refileForm(vault, text, open, close, {
+    title: "Rename",
+    done: "Renamed to",
+    hint: "Type a new name to see what will happen.",
+    fields: field("Name", name),
+    change: () => ({ name: ifChanged(name, text.note.name) || undefined }),
+  });
+}
+
+/** Move a note to any folder, or give it another type, which takes it to that type's folder. */
+export function moveForm(vault, text, open, close) {
   const known = Object.keys(vault.schema.types);
-  const current = note.type ?? "";
-  const type = select(known.includes(current) ? known : [[current, current || "No type"], ...known], { value: current });
-  const name = input({ value: note.name });
-  const rewrite = choice("Also rewrite the links that point here", {}, "Obsidian does not follow an alias by itself.");
+  const [oldType, oldFolder] = [text.note.type ?? "", folderOf(text.note.path)];
+  const type = select(known.includes(oldType) ? known : [[oldType, oldType || "No type"], ...known], {
+    value: oldType,
+    oninput() { folder.value = (type.value !== oldType && vault.schema.types[type.value]?.folder) || oldFolder; },
+  });
+  const folder = input({ value: oldFolder, placeholder: "Top level", oninput: suggestFolders });
+  const folders = datalist(folder, []);
+
+  async function suggestFolders() {
+    const listed = await vault.get("/folder", { path: folderOf(folder.value), limit: 1 });
+    fill(folders, listed.folders.map(({ path }) => h("option", { value: path })));
+  }
+
+  suggestFolders();
+  return refileForm(vault, text, open, close, {
+    title: "Move",
+    done: "Moved to",
+    hint: "Choose a type or a folder to see what will happen.",
+    fields: h("div.fields", field("Type", type), field("Folder", folder), folders),
+    change: () => ({ type: ifChanged(type, oldType), folder: ifChanged(folder, oldFolder) }),
+  });
+}
+
+/** A form that changes a note's path. The server previews the outcome before Apply is offered. */
+function refileForm(vault, { note, etag }, open, close, { title, done, hint, fields, change }) {
+  let rewriteLinks;
+  const rewrite = choice("Update the links to this note", { oninput() { rewriteLinks = rewrite.control.checked; } },
+    "Obsidian cannot follow them otherwise.");
   const duplicate = duplicateOption(vault);
   const preview = h("div.refile-preview.stack", { "aria-live": "polite" });
   const apply = button("Apply", { kind: "primary", type: "submit", disabled: true });
   const refusal = (error) => banner("error", [errorMessage(error), duplicate.refused(error)]);
 
   function request() {
-    const typed = name.value.trim();
-    const change = { type: type.value === current ? undefined : type.value, name: typed === note.name ? undefined : typed };
-    if (!typed || !(change.type || change.name)) return null;
-    return { path: note.path, ...change, rewriteLinks: rewrite.control.checked, force: duplicate.forced() };
+    if (Object.values(change()).every((value) => value === undefined)) return null;
+    return { path: note.path, ...change(), rewriteLinks, force: duplicate.forced() };
   }
 
   let edits = 0;
@@ -29,7 +65,10 @@ export function refileBar(vault, note, open, close) {
     async () => ({ edits, plan: request() && (await api.post(`${vault.url}/refile`, { ...request(), dryRun: true })) }),
     ({ plan }) => {
       apply.disabled = !plan;
-      return plan ? outcome(plan) : h("p.hint", "Change the type or the name to see what will happen.");
+      // The server chooses the default, which depends on the vault.
+      rewrite.hidden = !plan;
+      rewrite.control.checked = rewriteLinks ?? Boolean(plan?.rewriteLinks);
+      return plan ? outcome(plan) : h("p.hint", hint);
     },
     refusal);
   const refreshSoon = debounce(() => form.isConnected && refresh(), 200);
@@ -44,17 +83,17 @@ export function refileBar(vault, note, open, close) {
     event.preventDefault();
     apply.disabled = true;
     try {
-      const refiled = await vault.post("/refile", request());
-      reportDecision(vault, `Refiled as ${refiled.path}`, refiled);
+      const moved = await vault.post("/refile", request(), etag);
+      reportDecision(vault, `${done} ${moved.path}`, moved);
       close();
-      open(refiled.path);
+      open(moved.path);
     } catch (error) {
       fill(preview, refusal(error));
     }
   }
 
-  const form = h("form.refile", { "aria-label": "Refile", oninput, onsubmit, onkeydown: ({ key }) => key === "Escape" && close() },
-    h("div.fields", field("Type", type), field("Name", name)),
+  const form = h("form.refile", { "aria-label": title, oninput, onsubmit, onkeydown: ({ key }) => key === "Escape" && close() },
+    fields,
     preview,
     duplicate.option,
     h("footer", rewrite, h("div.actions", button("Cancel", { onclick: close }), apply)));
@@ -64,8 +103,8 @@ export function refileBar(vault, note, open, close) {
 
 const outcome = ({ path, aliasAdded, statusDropped, warnings = [] }) => [
   h("dl.properties",
-    h("dt", "Target path"), h("dd", h("code", path)),
-    aliasAdded && [h("dt", "Adds the alias"), h("dd", aliasAdded)],
-    statusDropped && [h("dt", "Drops the status"), h("dd", statusDropped)]),
+    h("dt", "New path"), h("dd", h("code", path)),
+    aliasAdded && [h("dt", "Still found as"), h("dd", aliasAdded)],
+    statusDropped && [h("dt", "Loses the status"), h("dd", statusDropped)]),
   warnings.map((warning) => banner("warning", warning)),
 ];

@@ -1,5 +1,5 @@
 import { loadModule } from "../api/http.js";
-import { isOwner } from "../api/session.js";
+import { canWrite } from "../api/session.js";
 import { button, empty } from "../ui/controls.js";
 import { fill, h, childController } from "../ui/dom.js";
 import { COMMAND } from "../ui/keys.js";
@@ -7,10 +7,11 @@ import { failure } from "../ui/region.js";
 import { createNote } from "./create.js";
 import { noteList } from "./list.js";
 
-const MODES = new Map([
-  ["edit", () => import("../editor/editor.js")],
-  ["history", () => import("./history.js")],
-]);
+function paneModule(path, mode) {
+  if (mode === "history") return import("./history.js");
+  if (!/\.md$/i.test(path)) return import("./pdf.js");
+  return mode === "edit" && canWrite() ? import("../editor/editor.js") : import("./note.js");
+}
 
 export function mount(root, { vault, signal }) {
   const list = noteList(vault, signal);
@@ -19,16 +20,15 @@ export function mount(root, { vault, signal }) {
   let open;
   fill(root, split);
 
-  async function show({ note, mode, heading }) {
-    const key = JSON.stringify([note, mode, heading]);
+  async function show({ note, mode, heading, line, page }) {
+    const key = JSON.stringify([note, mode, heading, line, page]);
     if (open?.key === key) return;
     open?.lifetime.abort();
     const lifetime = childController(signal);
     open = { key, lifetime };
     split.classList.toggle("opened", Boolean(note));
     if (!note) return fill(detail, welcome(vault));
-    const load = (mode === "edit" && !isOwner() ? null : MODES.get(mode)) ?? (() => import("./note.js"));
-    const module = await loadModule(load()).catch((error) => ({ pane: () => failure(error) }));
+    const module = await loadModule(paneModule(note, mode)).catch((error) => ({ pane: () => failure(error) }));
     if (!lifetime.signal.aborted) fill(detail, module.pane(vault, note, lifetime.signal));
   }
 
@@ -40,5 +40,5 @@ export function mount(root, { vault, signal }) {
 
 const welcome = (vault) =>
   empty("notes", "Pick a note",
-    ["Browse or search the list, or press ", h("kbd", `${COMMAND}K`), " to go to a note by name."],
-    isOwner() && button("Write a note", { icon: "plus", onclick: () => createNote(vault) }));
+    ["Browse the folders, search, or press ", h("kbd", `${COMMAND}K`), " to go to a note by name."],
+    canWrite() && button("Write a note", { icon: "plus", onclick: () => createNote(vault) }));

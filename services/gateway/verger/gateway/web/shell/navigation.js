@@ -1,4 +1,5 @@
-import { isOwner, ownVaults, session } from "../api/session.js";
+import { loadModule } from "../api/http.js";
+import { canWrite, isOwner, ownVaults, session } from "../api/session.js";
 import { button, iconButton } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { nameOf } from "../ui/format.js";
@@ -6,10 +7,12 @@ import { icon } from "../ui/icons.js";
 import { COMMAND } from "../ui/keys.js";
 import { withMenu } from "../ui/menu.js";
 import { href, route } from "../ui/route.js";
-import { newVault } from "../vaults/new-vault.js";
-import { signOut } from "./sign-in.js";
+import { showSignInLink, signOut } from "./sign-in.js";
 import { tabs } from "./tabs.js";
 import { themeItems } from "./theme.js";
+
+/** Open the form for a new vault, which most visits never need to load. */
+export const newVault = async (...options) => (await loadModule(import("../vaults/new-vault.js"))).newVault(...options);
 
 /** The menu entries that switch to another vault, or make one. */
 export const vaultItems = (tab, current) => [
@@ -34,12 +37,13 @@ export function navigation(findNote) {
 
   const switcher = withMenu(
     h("button.switcher", { title: "Switch vault" }, h("img", { src: "/app/icon.svg", alt: "" }), name, icon("down")),
-    () => vaultItems(place.tab.global ? "notes" : place.tab.id, place.info?.id));
+    () => vaultItems(place.tab.global ? "home" : place.tab.id, place.info?.id));
   const find = button("Go to note", { icon: "search", key: `${COMMAND}K`, "aria-label": "Go to note", onclick: findNote });
   const leave = { label: "Sign out", icon: "leave", run: signOut };
+  const link = { label: "Sign in on another device", icon: "phone", run: showSignInLink };
   const more = withMenu(h("button.more", icon("more"), h("span", "More")), () => [
     ...tabs().filter((tab) => !tab.daily).map((tab) => ({ label: tab.label, icon: tab.id, href: address(tab) })),
-    "-", "Appearance", ...themeItems(), "-", leave,
+    "-", "Appearance", ...themeItems(), "-", canWrite() && link, leave,
   ]);
 
   return {
@@ -47,11 +51,12 @@ export function navigation(findNote) {
       h("header", switcher, find),
       h("nav", { "aria-label": "Main" },
         section(null, (tab) => tab.daily),
-        section("Review", (tab) => !tab.daily && !tab.global),
+        section("Vault", (tab) => !tab.daily && !tab.global),
         section("Server", (tab) => tab.global),
         more),
       h("footer",
         h("span", session.name === session.role ? session.name : `${session.name} · ${session.role}`),
+        canWrite() && iconButton(link.icon, link.label, { onclick: link.run }),
         withMenu(iconButton("theme", "Appearance"), themeItems),
         iconButton(leave.icon, leave.label, { onclick: leave.run }))),
 
@@ -61,9 +66,9 @@ export function navigation(findNote) {
       fill(badge, info?.inboxCount && String(info.inboxCount));
       find.disabled = !info?.ready;
       more.classList.toggle("current", !tab.daily);
-      for (const [other, link] of links) {
-        link.href = address(other);
-        link.ariaCurrent = other === tab ? "page" : null;
+      for (const [other, anchor] of links) {
+        anchor.href = address(other);
+        anchor.ariaCurrent = other === tab ? "page" : null;
       }
       const waiting = info?.inboxCount ? `(${info.inboxCount}) ` : "";
       document.title = waiting + [nameOf(route().note ?? ""), tab.label, info?.displayName, "Verger"].filter(Boolean).join(" · ");

@@ -2,6 +2,7 @@ import { connect, onEvents } from "../api/events.js";
 import { api, loadModule } from "../api/http.js";
 import { findVault, isOwner, ownVaults, session } from "../api/session.js";
 import { Vault, vaultUrl } from "../api/vault.js";
+import { sendWaiting } from "../capture/outbox.js";
 import { moveDrafts } from "../editor/drafts.js";
 import { button, empty } from "../ui/controls.js";
 import { debounce, fill, h } from "../ui/dom.js";
@@ -10,13 +11,13 @@ import { isCommand } from "../ui/keys.js";
 import { pickNote } from "../ui/pick-note.js";
 import { failure } from "../ui/region.js";
 import { go, onRoute, route } from "../ui/route.js";
-import { newVaultButton } from "../vaults/new-vault.js";
-import { navigation } from "./navigation.js";
+import { navigation, newVault } from "./navigation.js";
 import { notices, showConnection, warnOnce } from "./notices.js";
-import { tabs } from "./tabs.js";
+import { tabOf } from "./tabs.js";
 
 const LAST_VAULT = "verger.vault";
 const POLL_MS = 1000;
+const OUTBOX_MS = 30_000;
 
 const main = h("main");
 const pollSoon = debounce(() => refresh(), POLL_MS);
@@ -30,17 +31,19 @@ export function startShell(root) {
   onRoute(show);
   onEvents(null, () => true, refresh);
   addEventListener("keydown", (event) => {
-    if (!isCommand(event, "k")) return;
+    if (!isCommand(event, "k") || event.defaultPrevented) return;
     event.preventDefault();
     if (!document.querySelector("dialog[open]")) findNote();
   });
   refresh().then(() => connect(connected));
+  setInterval(sendWaiting, OUTBOX_MS);
 }
 
 function connected(yes) {
   showConnection(yes);
   // A stream that is refused looks like one that is cut. Any other request tells them apart.
-  if (!yes) refresh();
+  if (yes) sendWaiting();
+  else refresh();
 }
 
 async function findNote() {
@@ -77,14 +80,14 @@ function leave() {
 }
 
 async function show() {
-  const { tab: tabId, vault: asked } = route();
-  const tab = tabs().find(({ id }) => id === tabId) ?? tabs()[0];
+  const { vault: asked } = route();
+  const tab = tabOf(route());
   const usual = findVault(localStorage.getItem(LAST_VAULT)) ?? ownVaults().find(({ ready }) => ready) ?? ownVaults()[0];
   const info = findVault(asked) ?? (asked && !tab.global ? undefined : usual);
   sidebar.update(tab, info ?? usual);
   if (info) localStorage.setItem(LAST_VAULT, info.id);
   if (info && !tab.global && asked !== info.id) return go({ tab: tab.id, ...route(), vault: info.id }, { replace: true });
-  if (info && !info.ready) pollSoon();
+  if (info && (!info.ready || (info.embedded ?? 1) < 1)) pollSoon();
   if (info?.ready) info.warnings.forEach(warnOnce);
 
   const key = tab.global ? tab.id : `${tab.id}/${info?.id}`;
@@ -124,7 +127,9 @@ function noVault(asked) {
   if (ownVaults().length) {
     return empty("vaults", "No such vault", `Nothing is mounted as “${asked}”.`, button("See all vaults", { href: "/?tab=vaults" }));
   }
+  if (!isOwner()) return empty("vaults", "No vault yet", "Your token reaches no vault. Ask the owner of this server for another.");
   return empty("vaults", "No vault yet",
-    "A vault is a folder of markdown notes. Start a new one, or point Verger at notes that you already have.",
-    isOwner() && newVaultButton("primary"));
+    "A vault is a folder of markdown notes. Choose a folder, check what agents may see in it, then connect an agent.",
+    button("Use my notes", { kind: "primary", icon: "folder", onclick: () => newVault("home", { existing: true }) }),
+    button("+ New vault…", { onclick: () => newVault("home") }));
 }

@@ -1,7 +1,8 @@
 import { api, errorMessage } from "../api/http.js";
 import { allDrafts, draft } from "../editor/drafts.js";
 import { banner, button, field, input } from "../ui/controls.js";
-import { formDialog } from "../ui/dialog.js";
+import { copyable } from "../ui/copyable.js";
+import { formDialog, infoDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { count } from "../ui/format.js";
 
@@ -32,6 +33,13 @@ export function signIn(root, problem) {
         .then(resolve, (error) => fill(notice, banner("error", errorMessage(error))));
     });
   });
+}
+
+export async function showSignInLink() {
+  const { code } = await api.post("/api/session/link");
+  infoDialog("Sign in on another device",
+    h("p.lead", "This link signs one browser in as you. It works once, and soon expires."),
+    copyable("Link", `${location.origin}/#code=${code}`));
 }
 
 export function signOut() {

@@ -68,6 +68,18 @@ export const dot = (color) => h("span.dot", { style: { color } });
 
 export const typeTag = (vault, type) => type && h("span.tag", dot(vault.colorOf(type)), type);
 
+/** Tags for a note that agents cannot see, or that is retired. */
+export const marks = ({ hidden, retired }) => [
+  retired && h("span.tag.warning", "Retired"),
+  hidden && h("span.tag.private", icon("hidden"), "Hidden from agents"),
+];
+
+/** The same marks, small enough for a row in a list. */
+export const rowMarks = ({ hidden, retired, status, marks: fromSearch = [] }) => [
+  fromSearch.length ? h("small.caution", { title: fromSearch.join("; ") }, fromSearch[0].split(" by ")[0]) : (retired || status) && h("small", retired ? "retired" : status),
+  hidden && h("small.private", { role: "img", "aria-label": "Hidden from agents", title: "Hidden from agents" }, icon("hidden")),
+];
+
 /** Show the parts of a message that are between backticks as code. */
 export const withCodeSpans = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 

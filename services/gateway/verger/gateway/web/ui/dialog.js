@@ -12,6 +12,7 @@ export function modal(attributes, ...content) {
 
 export function infoDialog(title, ...content) {
   const dialog = modal({ "aria-label": title }, h("div.dialog-body", heading(title, () => dialog.close()), content));
+  return dialog;
 }
 
 const heading = (title, close) => h("header", h("h2", title), iconButton("close", "Close", { onclick: close }));

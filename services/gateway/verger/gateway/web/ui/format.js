@@ -9,6 +9,10 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 /** Text as a reader sees it: `[[target|shown]]` becomes `shown`. */
 export const withoutBrackets = (text) => text.replace(/!?\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, "$1");
 
+/** A short piece of markdown without its list marker, link targets and emphasis. */
+export const plainText = (text) =>
+  withoutBrackets(text).replace(/^[ \t>]*(?:[-*+] (?:\[.\] )?|#+ )/gm, "").replace(/!?\[([^[\]]*)\]\([^()]*\)/g, "$1").replace(/\*\*|==|`/g, "");
+
 export function day(time) {
   const date = new Date(time);
   const daysAgo = Math.round((new Date().setHours(0, 0, 0, 0) - new Date(time).setHours(0, 0, 0, 0)) / 864e5);
@@ -21,3 +25,6 @@ export const dayAndTime = (time) => `${day(time)}, ${timeOfDay(time)}`;
 
 /** A search filter, as in `tag:sea` or `folder:"Old notes"`. */
 export const filterWord = (key, value) => `${key}:${/^[^\s"]+$/.test(value) ? value : `"${value}"`}`;
+
+/** A time as briefly as a list can show it: the hour for today, else the day. */
+export const shortTime = (time) => (day(time) === "Today" ? timeOfDay(time) : day(time));

@@ -17,3 +17,12 @@ export function onKeys(signal, actions, repeatable = []) {
     if (!event.repeat || repeatable.includes(event.key)) action();
   }, { signal });
 }
+
+/** Let the up and down arrows move the focus through `stops()`, a list of elements. */
+export const arrowsThrough = (stops) => (event) => {
+  const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!direction) return;
+  event.preventDefault();
+  const elements = stops();
+  elements[elements.indexOf(event.target) + direction]?.focus();
+};

@@ -5,7 +5,7 @@ const MARGIN = 8;
 
 /**
  * Make a button open a menu. `items()` gives headings as strings, `"-"` for a rule, and entries as
- * `{ label, icon, href | run, current }`.
+ * `{ label, icon, href | run, current, depth }`.
  */
 export function withMenu(opener, items) {
   opener.setAttribute("aria-haspopup", "menu");
@@ -33,7 +33,7 @@ function entry(item) {
   return h(item.href ? "a" : "button",
     { role: "menuitem", href: item.href, onclick: item.run, "aria-current": item.current || null },
     item.icon && icon(item.icon),
-    h("span", item.label),
+    h("span", { style: { paddingLeft: `${item.depth ?? 0}em` } }, item.label),
     item.current && icon("check"));
 }
 

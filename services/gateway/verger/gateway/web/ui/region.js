@@ -35,6 +35,12 @@ function keepingFocus(element, redraw) {
   const wasInside = element.contains(before);
   redraw();
   if (!wasInside || before.isConnected) return;
-  const equals = [...element.querySelectorAll(before.tagName)].filter((other) => other.isEqualNode(before));
+  const equals = [...element.querySelectorAll(before.tagName)].filter((other) => isSameControl(other, before));
   if (equals.length === 1) equals[0].focus({ preventScroll: true });
+}
+
+/** A control whose look changes as it is used, such as a folder or a task, is known by its key or line. */
+function isSameControl(a, b) {
+  const [keyA, keyB] = [a, b].map(({ dataset }) => dataset.key ?? dataset.line);
+  return keyA === undefined ? a.isEqualNode(b) : keyA === keyB;
 }

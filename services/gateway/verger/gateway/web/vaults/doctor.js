@@ -1,4 +1,5 @@
-import { commitButton } from "../activity/undo.js";
+import { commitButton, reportDecision } from "../activity/undo.js";
+import { isOwner } from "../api/session.js";
 import { button, empty, disableWhile, page, withCodeSpans } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { count } from "../ui/format.js";
@@ -26,7 +27,11 @@ function card(vault, { kind, severity, title, remedy, count: total, cases }, unf
   return h("details.card.fold.finding", { open: unfolded.has(kind), ontoggle: ({ target }) => unfolded[target.open ? "add" : "delete"](kind) },
     h("summary", h(...SEVERITY[severity]), h("div", h("h2", title), h("p", withCodeSpans(remedy))), h("strong", total.toLocaleString("en"))),
     kind === "uncommitted" && h("div.card-bar", commitButton(vault)),
+    kind === "schema_fit" && isOwner() && h("div.card-bar", button("Apply these changes", { onclick: disableWhile(() => fitSchema(vault)) })),
+    kind === "hidden" && isOwner() && h("div.card-bar", button("Change what agents see", { href: vault.href("settings") })),
     h("ul",
       cases.map(({ paths, detail }) => h("li", detail && h("p", detail), paths.map(place))),
       unlisted > 0 && h("li.hint", `and ${unlisted.toLocaleString("en")} more`)));
 }
+
+const fitSchema = async (vault) => reportDecision(vault, "The schema now fits this vault", await vault.post("/schema/fit"));

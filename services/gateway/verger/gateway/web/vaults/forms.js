@@ -104,8 +104,8 @@ function merge({ id }, vaults) {
       datalist(target, vaults.map((info) => info.id)),
       group("Sources", boxes),
       group("Options",
-        choice("Copy records into the target", { name: "copyRecords" }, "Otherwise their notes stay where they are, out of sight."),
-        choice("Fold duplicates together", { name: "dedup", checked: true }),
+        choice("Copy notes into the target", { name: "copyRecords" }, "Otherwise their notes stay where they are, out of sight."),
+        choice("Merge duplicates", { name: "dedup", checked: true }),
         choice("Delete the sources afterwards", { name: "deleteSources" }),
         choice("Dry run: only show the plan", { name: "dryRun" })),
       plan,
@@ -203,5 +203,18 @@ const restore = ({ id }) => ({
   submit: async () => `Restored ${(await post("restore", { id })).id}.`,
 });
 
+const purge = ({ id }) => ({
+  title: `Delete ${id} for good?`,
+  lead: "Its history, and its notes in the trash, are erased. This cannot be undone. A folder that you chose yourself is left as it is.",
+  body: field(`Type ${id} to confirm`, input({ name: "confirm" })),
+  action: "Delete for good",
+  danger: true,
+  ready: ({ confirm }) => confirm.value === id,
+  async submit() {
+    await api.post("/api/trash/purge", { id, confirm: true });
+    return `Erased ${id}.`;
+  },
+});
+
 /** For each action, the form of its modal, given the row's vault and all vaults. */
-export const FORMS = { create, edit, alias, unalias, merge, rename, sync, delete: remove, restore };
+export const FORMS = { create, edit, alias, unalias, merge, rename, sync, delete: remove, restore, purge };

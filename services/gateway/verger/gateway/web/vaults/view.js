@@ -12,7 +12,7 @@ import { newVaultButton } from "./new-vault.js";
 
 const LABELS = {
   create: "Create", edit: "Edit", alias: "Alias", merge: "Merge", rename: "Rename",
-  unalias: "Remove alias", sync: "Sync", delete: "Delete", restore: "Restore",
+  unalias: "Remove alias", sync: "Sync", delete: "Delete", restore: "Restore", purge: "Delete for good",
 };
 
 export function mount(root, { signal }) {
@@ -56,7 +56,7 @@ export function mount(root, { signal }) {
       trash.length && [
         h("h2.section-title", "Trash"),
         table(["Id", "Deleted", "Actions"], trash.map((info) =>
-          ({ cells: [h("strong", info.id), dayAndTime(info.deleted), h("div.actions", actionButton("restore", info))] }))),
+          ({ cells: [h("strong", info.id), dayAndTime(info.deleted), h("div.actions", actionButton("restore", info), actionButton("purge", info))] }))),
       ],
     ];
   }
@@ -83,7 +83,7 @@ function row(info, actionButton) {
     "data-vault-id": id,
     cells: [
       [
-        h("a.strong", { href: href({ tab: "notes", vault: id }) }, id),
+        h("a.strong", { href: href({ tab: "home", vault: id }) }, id),
         path && h("small.path", { title: path }, h("bdi", path)),
         warnings.map((warning) => h("small.caution", warning)),
       ],

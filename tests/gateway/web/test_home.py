@@ -1,0 +1,70 @@
+"""Home: what waits, what agents did, tasks, and the box that finds and answers."""
+
+from playwright.async_api import expect
+
+from tests.gateway.web.app import IN_BROWSER, JANE, NOTES, note
+
+pytestmark = IN_BROWSER
+
+ASK = "Find a note, or ask a question"
+LONG = "".join(f"Knot number {n} is tied.\n\n" for n in range(80)) + "The mooring fee is 40.\n"
+CHORES = "# Chores\r\n\r\n- [x] Scrub the deck\r\n- [ ] Call [[jane-smith|Jane]] **today**\r\n"
+
+
+async def test_home_shows_what_waits_and_leads_to_it(app, server):
+    files = {"lessons/tides.md": note("lesson", "# Tides", "pinned: true\n")}
+    vault = await server.create_vault("harbour", NOTES | files, git=False)
+    agent = await vault.as_role("agent", "scout")
+    await app.open()
+    await expect(app.field("Waiting for review")).to_contain_text("Nothing waits")
+    await expect(app.field("Pinned").locator(".row")).to_have_text(["Tides"])
+    await agent.tool("append_log", note="jane-smith", entry="bought a crane")
+    await agent.propose("ada-okafor")
+    await expect(app.field("Recent notes").locator(".row").first).to_contain_text("Jane Smith")
+    await expect(app.field("Waiting for review")).to_contain_text("1 line added by agents")
+    await app.link("ada-okafor", app.field("Waiting for review")).click()
+    await expect(app.field("Proposal")).to_contain_text("Seen once.")
+
+
+async def test_home_lists_only_what_agents_did_since_the_last_visit(app, vault, agent):
+    recent = app.field("Agents since your last visit")
+    await agent.tool("append_log", note="jane-smith", entry="bought a crane")
+    await app.open()
+    await expect(recent).to_contain_text("bought a crane")
+    await app.link("Inbox").click()
+    await expect(app.heading("All clear")).to_be_visible()
+    await app.page.evaluate("sessionStorage.clear()")
+    await vault.post("/note/append", path=JANE, entry="my own line")
+    await agent.tool("append_log", note="jane-smith", entry="sold a dinghy")
+    await app.open()
+    await expect(recent.locator(".row")).to_have_count(1)
+    await expect(recent).to_contain_text("scout added to jane-smith")
+    await expect(recent).to_contain_text("sold a dinghy")
+
+
+async def test_one_box_finds_a_note_and_opens_a_passage_at_its_line(app, server):
+    await server.create_vault("harbour", NOTES | {"long.md": note("lesson", LONG)}, git=False)
+    await app.open()
+    await app.field(ASK).fill("jane")
+    await expect(app.field("Notes").locator(".row")).to_contain_text(["Jane Smith"])
+    await app.field(ASK).fill("what is the mooring fee?")
+    await app.press("Enter")
+    await expect(app.page.locator(".passage:focus")).to_contain_text("The mooring fee is 40.")
+    await app.press("Enter")
+    await expect(app.page.locator(".prose .found")).to_be_in_viewport()
+    await expect(app.page.get_by_text("The mooring fee is 40.")).to_be_in_viewport()
+    await app.page.go_back()
+    await expect(app.field(ASK)).to_have_value("what is the mooring fee?")
+
+
+async def test_an_open_task_is_ticked_from_home_and_unticked_by_undo(app, server):
+    vault = await server.create_vault("harbour", NOTES | {"chores.md": CHORES}, git=False)
+    await app.open()
+    tasks = app.field("Open tasks")
+    await expect(tasks.get_by_role("checkbox")).to_have_count(1)
+    await tasks.get_by_role("checkbox").click()
+    await expect(tasks).to_contain_text("No open tasks")
+    assert vault.read("chores.md") == CHORES.replace("[ ]", "[x]")
+    await app.button("Undo", app.toast).click()
+    await expect(tasks).to_contain_text("Call Jane today")
+    assert vault.read("chores.md") == CHORES
