@@ -110,16 +110,3 @@ class RenderNote(Read[Rendered]):
     path: Text
     lines: bool = False
     """Give each block and task a `data-line`: the number of its line in the file."""
-
-
-class Attachment(Message):
-    path: str
-    data: bytes
-
-
-class ReadAttachment(Read[Attachment]):
-    """Download a file of the vault that is not a note."""
-
-    timeout = 30
-
-    path: Text

@@ -45,6 +45,9 @@ def resolve_name(
     if not paths and as_agent and catalog.rules.schema.in_inbox(name):
         # An agent knows its proposal by the path that it had before a person filed it.
         paths = _matches(catalog, name_of(name), allowed)
+    if not paths and documents:
+        paths = _matches(catalog, f"{name}.pdf", allowed)
+        paths += _matches(catalog, f"{name}.canvas", allowed)
     if len(paths) > 1:
         raise VergerError(
             Code.AMBIGUOUS,
