@@ -117,7 +117,7 @@ class Indexer:
         earlier = self._runs.get(mount.uid)
         if vault and earlier:
             earlier.cancel()
-        vectors = self.embedder and VaultVectors(self.embedder, self._vectors / mount.uid)
+        vectors = VaultVectors(self.embedder, self._vectors / mount.uid) if self.embedder else None
         vault = self.vaults[mount.uid] = IndexedVault(
             mount, self._bus, self._watch_threads, self.settings.rescan_seconds, vectors
         )

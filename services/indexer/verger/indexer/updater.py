@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import structlog
+from msgspec.structs import replace
 
 from verger.indexer.catalog.cache import load_catalog, save_catalog
 from verger.indexer.catalog.catalog import Catalog
@@ -185,31 +186,32 @@ class IndexUpdater:
         room, settings = limits.NOTES_PER_VAULT - len(catalog.notes), ReadSettings.of(catalog.rules)
         parsed = catalog.entries if settings == catalog.read_settings else {}
         found = read_entries(self.root, paths, catalog.notes, room, settings, parsed)
-        readings = list(map(self.extractor.complete, found))
-        rules = None
-        # Checked after the reading: files that went with their mount were not deleted.
-        if VAULT_JSON in paths or not all(each.entry and each.entry.note for each in readings):
-            last_good = (catalog.rules.guard if self._has_rules else None) or self.mount.guard
-            rules = load_rules(self.root, self.mount.id, last_good)
-        changed, documents = [], []
-        for each in readings:
+        changed, documents, are_all_notes = [], [], VAULT_JSON not in paths
+        # Each document is made right after its reading, while the parser still remembers the text.
+        for each in map(self.extractor.complete, found):
+            are_all_notes &= bool(each.entry and each.entry.note)
             old, is_lost = catalog.entries.get(each.path), each.path in self._unsearchable
             if each.entry != old or is_lost:
                 changed.append(each)
                 if is_lost or _searchable(each.entry) != _searchable(old):
                     documents.append(Document.of_reading(each))
-        return rules, changed, documents
+        if are_all_notes:
+            return None, changed, documents
+        # Read after the files: those that went with the vault's mount were not deleted.
+        last_good = (catalog.rules.guard if self._has_rules else None) or self.mount.guard
+        return load_rules(self.root, self.mount.id, last_good), changed, documents
 
     def _apply(self, rules: Rules | None, readings: list[Reading]) -> list[Change]:
         changes = self._apply_rules(rules) if rules else []
         for path, entry, _ in readings:
-            change = _change(path, self.catalog.entries.get(path), entry)
+            old = self.catalog.entries.get(path)
+            change = _change(path, old, entry)
             self.catalog.put(path, entry)
             self._unsearchable.discard(path)
             self._unsaved += 1
             if change and _is_announced(path):
                 changes.append(change)
-            else:
+            elif _without_stamp(old) != _without_stamp(entry):
                 self.catalog.bump_version()
         return changes
 
@@ -220,6 +222,10 @@ class IndexUpdater:
         self.catalog.set_rules(rules)
         is_edited = had_rules and (rules.schema, rules.warning) != (old.schema, old.warning)
         return [Change(VAULT_JSON, "modified")] if is_edited else []
+
+
+def _without_stamp(entry: Entry | None) -> Entry | None:
+    return entry and replace(entry, stamp=UNSURE)
 
 
 def _searchable(entry: Entry | None) -> object:

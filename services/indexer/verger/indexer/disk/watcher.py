@@ -170,6 +170,7 @@ class _WatchThread:
             yield_on_timeout=True,
             stop_event=self._stop,
             recursive=_RECURSIVE,
+            force_polling=False,  # On WSL it would poll. The rescan covers disks with no events.
         )
 
     def _on_failure(self, error: Exception) -> None:
