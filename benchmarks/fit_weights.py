@@ -32,7 +32,7 @@ from verger.shared.settings import Settings
 
 _ROUNDS = 2
 """The weights choose the candidates, which are then gathered again."""
-_PENALTY = 0.001
+_PENALTY = 0.0005
 
 
 class Case(NamedTuple):

@@ -49,7 +49,7 @@ def _hit_line(hit: Hit) -> str:
 
 def _state(result: Hit | RecalledPassage) -> list[str]:
     """List the status and the marks, but not a status that a mark repeats."""
-    if not result.status or any(mark.startswith(result.status.lower()) for mark in result.marks):
+    if not result.status or any(result.status.lower() in mark for mark in result.marks):
         return result.marks
     return [excerpt(result.status, 40), *result.marks]
 

@@ -1,22 +1,4 @@
-import pytest
-
 from tests.support.waiting import eventually
-
-# Enough files at once go straight into tantivy; a few wait in the overlay until the next commit.
-FILLER = {f"filler/{number}.md": f"Nothing to see, number {number}." for number in range(20)}
-
-
-@pytest.fixture(params=["committed", "just written"])
-def vault_of(request, server):
-    async def make(files):
-        if request.param == "committed":
-            return await server.create_vault("notes", FILLER | files, git=False)
-        vault = await server.create_vault("notes", FILLER | dict.fromkeys(files, ""), git=False)
-        for path, content in files.items():
-            assert (await vault.save(path, content)).status == 200
-        return vault
-
-    return make
 
 
 async def test_a_name_beats_part_of_one_then_a_title_then_the_text(vault_of):

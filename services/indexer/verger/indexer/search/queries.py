@@ -70,5 +70,9 @@ class Scope(NamedTuple):
     def holds(self, path: str) -> bool:
         return (self.among is None or path in self.among) and self.allowed(path)
 
+    def without(self, paths: Collection[str]) -> "Scope":
+        allowed = self.allowed
+        return Scope(lambda path: path not in paths and allowed(path), self.among)
+
     def only(self, paths: Collection[str]) -> "Scope":
         return Scope(self.allowed, set(filter(self.holds, paths)))

@@ -12,7 +12,7 @@ from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.passages import URL, plain_text
 from verger.indexer.search.queries import Condition, Scope, Term, all_words
-from verger.indexer.search.variants import query_terms
+from verger.indexer.search.variants import is_foreign_here, query_terms
 from verger.indexer.search.words import PLAIN, STOP_WORDS, fold, query_words, stems
 from verger.shared.notes.name_index import Allowed, anything, is_spelled, key
 from verger.shared.paths import is_markdown
@@ -25,6 +25,7 @@ _OPERATOR = re.compile(r'(?<!\S)(-)?["“„]([^"“”]+)["”“](?!\w)|(?<!\S
 _SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n")
 _PHRASE_PARTS = 1000
 """A phrase is looked for in so many of the parts that best match its words."""
+_MOST_KEYWORDS = 5
 _ALL = 1_000_000
 
 
@@ -69,8 +70,15 @@ class Question:
         text = self.period.rest if self.period else self.text
         return query_terms(self.reader, URL.sub(" ", text), exact=bool(self.phrases))
 
+    @cached_property
+    def is_sentence(self) -> bool:
+        return _is_sentence(self.text)
+
     def set_vector(self, vector: "Vectors | None") -> None:
-        if self._vectors and vector is not None:
+        model = self._vectors and self._vectors.embedder.model
+        if not (self._vectors and model) or vector is None:
+            return
+        if not (model.is_english_only and is_foreign_here(self.reader, self.text)):
             self.meaning = self._vectors.meaning(vector, self.reader.shards)
 
     def exactly_named(self) -> list[str]:
@@ -106,7 +114,7 @@ class Question:
             if minus or word:
                 self.filters.left_out.update(list(self._holders(phrase or word)))
             # In a question, quotes mark a title or a saying, and the answer may be elsewhere.
-            elif not is_question(rest.replace(phrase, "")):
+            elif not _is_sentence(rest.replace(phrase, "")):
                 self.phrases.append(phrase)
                 self.scope = Scope(self.scope.allowed, set(self._holders(phrase)))
 
@@ -131,11 +139,11 @@ class Question:
                 yield path
 
 
-def is_question(text: str) -> bool:
+def _is_sentence(text: str) -> bool:
     """Tell a sentence from a few keywords."""
-    return len(text.split()) > 2 and (
-        text.endswith(("?", "\uff1f")) or not STOP_WORDS.isdisjoint(text.lower().split())
-    )
+    words = text.lower().split()
+    has_grammar = not STOP_WORDS.isdisjoint(words) or len(words) > _MOST_KEYWORDS
+    return text.endswith(("?", "\uff1f")) or (len(words) > 2 and has_grammar)
 
 
 def holds_phrase(text: str, phrase: str) -> bool:

@@ -42,7 +42,6 @@ _WITHOUT_STOP_WORDS = ("romanian", "turkish")
 _LANGUAGE_SHARE = 0.01
 _WORD = re.compile(r"[^\W\d_]+")
 _WRITTEN = analyzer()
-_TAMIL = re.compile("[\u0b80-\u0bff]+")
 _DIGRAPH = re.compile("(?<=[aou])e|(?<=a)a")
 _AS_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
 _VARIANT_SHARE = 0.8
@@ -73,6 +72,13 @@ def is_foreign(text: str) -> bool:
     return accented > english or not any(map(str.isascii, words)) or bool(foreign_stop_words(text))
 
 
+def is_foreign_here(reader: IndexReader, text: str) -> bool:
+    """Tell whether a text that is not plainly English is put to a vault in another language."""
+    english = reader.count("the")
+    others = (min(map(reader.count, _LANGUAGES[each])) for each in _languages_of(reader))
+    return any(count > english * 2 for count in others) and "the" not in text.lower().split()
+
+
 def query_terms(reader: IndexReader, text: str, *, exact: bool = False) -> dict[str, Term]:
     """Weigh the words of a query that rank, by their stems. `exact` leaves typos as they are."""
     words = query_words(text)
@@ -88,9 +94,7 @@ def query_terms(reader: IndexReader, text: str, *, exact: bool = False) -> dict[
         stem = STEMMED.analyze(word)[0]
         is_known = bool(reader.count(stem))
         others: set[str] = set()
-        if _TAMIL.fullmatch(word):
-            others = _inflections(reader, written.get(word, word), ["tamil"], loosely=True)
-        elif word.isascii() and word.isalpha():
+        if word.isascii() and word.isalpha():
             spelled = written.get(word, word)
             others = _spellings(reader, spelled) if len(word) > 5 or not is_known else set()
             if languages:
@@ -148,9 +152,11 @@ def _inflections(
             found.update(filter(reader.count, STEMMED.analyze(stem)))
             found.update(
                 term
-                for term in reader.terms_starting(stem)
+                # A stemmer may change a word's last letter: "chevaux" gives "cheval".
+                for term in reader.terms_starting(stem[:-1] if len(stem) > 4 else stem)
                 if len(term) <= len(stem) + 8
-                if (loosely and len(stem) >= 5) or _has_stem(term, stem, its_languages)
+                if (loosely and len(stem) >= 5 and term.startswith(stem))
+                or _has_stem(term, stem, its_languages)
             )
     return found
 

@@ -46,6 +46,8 @@ _INFLECTED = re.compile(
     "(?P<russian>[\u0400-\u04ff][\u0400-\u04ff ]*)|(?P<arabic>[\u0621-\u064a][\u0621-\u064a ]*)"
     "|(?P<greek>[\u03b1-\u03c9][\u03b1-\u03c9 ]*)"
 )
+_TAMIL = re.compile("[\u0b80-\u0bff]+")
+_TAMIL_STEMMER = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("tamil")).build()
 _KANA_VOICING = "\u3099\u309a"
 
 
@@ -102,6 +104,8 @@ def _marks() -> re.Pattern[str]:
 def _fold_run(run: str, for_query: bool) -> str:
     # Persian and Urdu keyboards type these for the Arabic kaf and yeh, and texts mix them freely.
     lowered = run.casefold().replace("\u06a9", "\u0643").replace("\u06cc", "\u064a")
+    # Tamil's stemmer needs its marks, and those of the other scripts work without theirs.
+    lowered = _TAMIL.sub(lambda words: " ".join(_TAMIL_STEMMER.analyze(words[0])), lowered)
     bare = _marks().sub("", unicodedata.normalize("NFKD", lowered))
     stemmed = _INFLECTED.sub(_stem, unicodedata.normalize("NFC", bare))
     return _UNSPACED.sub(partial(_grams, for_query), stemmed)

@@ -4,7 +4,6 @@ import asyncio
 import importlib
 import os
 import sys
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,8 +17,8 @@ from verger.shared.settings import DEFAULT_EMBEDDING_MODEL, Settings
 if TYPE_CHECKING:
     from verger.indexer.search.meaning.models import Model, Vectors
 
-_FIRST_RETRY_SECONDS = 5
-_LAST_RETRY_SECONDS = 600
+_FIRST_RETRY_SECONDS = 2
+_LAST_RETRY_SECONDS = 300
 
 log = structlog.get_logger()
 
@@ -30,60 +29,58 @@ class Embedder:
     def __init__(self, settings: Settings) -> None:
         self.model: Model | None = None
         self.problem: str | None = None
-        """Why the model failed when it was last used."""
+        """Why the model cannot be used. Nothing waits for it until it works again."""
         self._settings = settings
-        self._loaded = asyncio.Event()
-        self._retry_at = 0.0
-        self._pause: float = _FIRST_RETRY_SECONDS
+        self._works = asyncio.Event()
+        self._failed = asyncio.Event()
 
     async def run(self) -> None:
-        """Load the model, trying until it works, and hold it until cancelled."""
-        while self.model is None:
-            try:
-                self.model = await self._load()
-            except Exception as error:  # noqa: BLE001
-                self._record_failure(error)
-                await asyncio.sleep(self._pause)
-                self._pause = min(self._pause * 4, _LAST_RETRY_SECONDS)
+        """Load the model, and after each failure try it ever less often, until cancelled."""
+        pause = _FIRST_RETRY_SECONDS
         try:
-            self.problem, self._retry_at, self._pause = None, 0, _FIRST_RETRY_SECONDS
-            self._loaded.set()
-            await asyncio.to_thread(release_memory)
-            await asyncio.Future()
+            while True:
+                try:
+                    if self.model:
+                        await self.model.embed_passages(["Is the model back?"])
+                    self.model = self.model or await self._load()
+                except Exception as error:  # noqa: BLE001
+                    self._record_failure(error)
+                else:
+                    self.problem, pause = None, _FIRST_RETRY_SECONDS
+                    self._failed.clear()
+                    self._works.set()
+                    await asyncio.to_thread(release_memory)
+                    await self._failed.wait()
+                await asyncio.sleep(pause)
+                pause = min(pause * 2, _LAST_RETRY_SECONDS)
         finally:
-            await self.model.close()
+            if self.model:
+                await self.model.close()
 
     async def until_usable(self) -> "Model":
-        await self._loaded.wait()
-        await asyncio.sleep(self._retry_at - time.monotonic())
+        await self._works.wait()
         assert self.model
         return self.model
 
     async def embed_query(self, text: str) -> "Vectors | None":
-        """Give None at once if the model is loading, has just failed, or cannot read the text."""
+        """Give None at once if the model is loading, has failed, or cannot read the text."""
         model = self.model
-        if not model or time.monotonic() < self._retry_at:
-            return None
-        if model.is_english_only and is_foreign(text):
+        if not model or self.problem or (model.is_english_only and is_foreign(text)):
             return None
         try:
-            vector = await model.embed_query(text)
+            return await model.embed_query(text)
         except Exception as error:  # noqa: BLE001
             self._record_failure(error)
             return None
-        self.problem = None
-        return vector
 
     async def embed_passages(self, texts: list[str]) -> "list[Vectors] | None":
         """Give None if the model fails."""
         assert self.model
         try:
-            vectors = await self.model.embed_passages(texts)
+            return await self.model.embed_passages(texts)
         except Exception as error:  # noqa: BLE001
             self._record_failure(error)
             return None
-        self.problem = None
-        return vectors
 
     async def _load(self) -> "Model":
         name, url = self._settings.embedding_model, self._settings.embedding_url
@@ -106,7 +103,8 @@ class Embedder:
         self.problem = (
             f"The embedding model {self._settings.embedding_model} cannot be used: {cause}."
         )
-        self._retry_at = time.monotonic() + self._pause
+        self._works.clear()
+        self._failed.set()
 
 
 async def _download(name: str) -> Path:

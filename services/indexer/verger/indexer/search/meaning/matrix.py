@@ -1,17 +1,20 @@
 """Vectors in memory, and finding the nearest."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verger.indexer.search.meaning.models import Vectors, unit
 
+Number = TypeVar("Number", bound=np.generic)
 Rows = NDArray[np.intp]
 
 _EXACT_ROWS = 1500
 """Among more rows, so many are first chosen by their signs alone."""
+_SHORT_CHARS = 60
+"""A shorter passage, such as a title or a link, says less about its note."""
 _SPARE = 20
 """The mean counts so many further parts as zero, as a few notes say little about what is usual."""
 
@@ -29,13 +32,19 @@ class Block(NamedTuple):
     scales: Vectors
     passages: list[int]
     """Each row's place among the part's passages; -1 for the whole."""
+    weights: Vectors
 
 
 def block_of(packed: Mapping[int, bytes], chars: Sequence[int]) -> Block:
     """Build a part's block from its passages' vectors, by their places, and their lengths."""
     values, scales = _unpack(list(packed.values()))
-    whole = unit(np.einsum("ij,i->j", values, scales * np.sqrt(chars, dtype=np.float32)))
-    return Block(*_unpack([pack(whole), *packed.values()]), [-1, *packed])
+    whole = unit(np.einsum("ij,i->j", values, scales * np.array(chars, np.float32)))
+    weights = np.sqrt(
+        np.minimum([sum(chars), *chars], _SHORT_CHARS) / _SHORT_CHARS, dtype=np.float32
+    )
+    # A note of a few words has nothing longer to be judged by.
+    weights /= weights[0]
+    return Block(*_unpack([pack(whole), *packed.values()]), [-1, *packed], weights)
 
 
 def _unpack(packed: list[bytes]) -> tuple[NDArray[np.int8], Vectors]:
@@ -54,6 +63,7 @@ class Matrix:
         self.values = np.zeros((0, dimensions), np.int8)
         self.scales = np.zeros(0, np.float32)
         self.passages = np.zeros(0, np.int16)
+        self.weights = np.zeros(0, np.float32)
         self.part_ids = np.zeros(0, np.int64)
         self._signs = _signs(self.values)
         self._used = 0
@@ -62,7 +72,7 @@ class Matrix:
         if self._used + len(block.scales) > len(self.scales):
             self._make_room(len(block.scales))
         rows = slice(self._used, self._used + len(block.scales))
-        self.values[rows], self.scales[rows], self.passages[rows] = block
+        self.values[rows], self.scales[rows], self.passages[rows], self.weights[rows] = block
         self.part_ids[rows] = id
         self._signs[:, rows] = _signs(block.values)
         self.spans[id] = path, rows.start, rows.stop
@@ -106,7 +116,7 @@ class Matrix:
         kept = np.flatnonzero(self.scales[: self._used])
         size = (len(kept) + more) * 3 // 2
 
-        def resized(old: NDArray[np.generic]) -> NDArray[np.generic]:
+        def resized(old: NDArray[Number]) -> NDArray[Number]:
             new = np.zeros((size, *old.shape[1:]), old.dtype)
             np.take(old, kept, axis=0, out=new[: len(kept)], mode="clip")
             return new
@@ -119,6 +129,7 @@ class Matrix:
             }
         self.values, self.scales = resized(self.values), resized(self.scales)
         self.passages, self.part_ids = resized(self.passages), resized(self.part_ids)
+        self.weights = resized(self.weights)
         self._signs = np.ascontiguousarray(resized(self._signs.T).T)
         self._used = len(kept)
 
@@ -157,7 +168,7 @@ class Meaning:
         for matrix in self._matrices:
             within = None if ids is None else matrix.rows_of(filter(matrix.spans.get, ids))
             rows = matrix.promising_rows(self._query, within)
-            cosines = matrix.cosines(rows, self._query).round(4)
+            cosines = self._nearness(matrix, rows) * matrix.weights[rows]
             if len(rows) > limit * 5:
                 best = cosines >= np.partition(cosines, -limit * 5)[-limit * 5]
                 rows, cosines = rows[best], cosines[best]
@@ -174,7 +185,7 @@ class Meaning:
                 rows = matrix.rows_of(held)
                 nearness = self._nearness(matrix, rows)
                 starts = np.flatnonzero(matrix.passages[rows] < 0)
-                best = np.maximum.reduceat(nearness, starts).tolist()
+                best = np.maximum.reduceat(nearness * matrix.weights[rows], starts).tolist()
                 found.update(zip(held, map(Nearness, best, nearness[starts].tolist()), strict=True))
         return found
 
@@ -196,7 +207,9 @@ class Meaning:
         for matrix in self._matrices:
             rows = matrix.rows_of(filter(matrix.spans.get, ids))
             rows = rows[matrix.passages[rows] >= 0]
-            rows = rows[np.argsort(-self._nearness(matrix, rows), kind="stable")]
+            rows = rows[
+                np.argsort(-self._nearness(matrix, rows) * matrix.weights[rows], kind="stable")
+            ]
             for id, place in np.array([matrix.part_ids[rows], matrix.passages[rows]]).T.tolist():
                 found.setdefault(id, []).append(place)
         return found

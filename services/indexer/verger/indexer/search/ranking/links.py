@@ -1,7 +1,7 @@
 """The signals that come from names and links."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -45,6 +45,8 @@ def around_named_notes(question: Question) -> Iterator[Signal]:
         rest = {stem: term for stem, term in terms.items() if stem not in own}
         share = 1 - _idf(rest) / _idf(terms)
         yield Signal(path, "named", share**0.5)
+        if len(set(named.values())) > 1:
+            yield Signal(path, "named_too", share**0.5)
         if rest and share:
             outbound, inbound = neighbours(question, path)
             yield from (Signal(other, "linked_from_named", share) for other in outbound)
@@ -57,9 +59,14 @@ def around_named_notes(question: Question) -> Iterator[Signal]:
                 yield Signal(other, "link_words", share * said)
 
 
-def cited_by(question: Question, path: str, text: str, strength: float) -> Iterator[Signal]:
+def cited_by(
+    question: Question, path: str, text: str, candidates: Iterable[str], strength: float
+) -> Iterator[Signal]:
     """Share a note's strength among those that it links to, or that this text of it names."""
     cited = proper_names_in(question.catalog, text, question.allowed)
+    # A title is often cited without what tells it from its namesakes: "Mercury (planet)".
+    titles = ((each, question.catalog.readable[each].title.partition(" (")) for each in candidates)
+    cited.update(each for each, (bare, bracket, _) in titles if bracket and bare in text)
     cited = cited.union(neighbours(question, path)[0]) - {path}
     for other in sorted(cited) if len(cited) <= _MOST_LINKS else ():
         yield Signal(other, "cited_by_best", strength / len(cited) ** 0.5)

@@ -2,26 +2,29 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from math import exp
 
 from verger.indexer.search.queries import Condition, Scope
-from verger.indexer.search.question import Question, is_question
-from verger.indexer.search.ranking.links import around_named_notes, cited_by
+from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.links import Signal, around_named_notes, cited_by
 from verger.indexer.search.ranking.weights import NOTE, weights
 from verger.indexer.search.reader import Found
-from verger.indexer.search.words import STEMMED, STOP_WORDS, fold
+from verger.indexer.search.words import STEMMED, fold
 
 _NEAREST = 30
 _BEST = 3
 _FADE = 2
 """A note that scores so much below the best has a third of its influence on others."""
 _MOST_PARTS = 4
+_FEW_TERMS = range(2, 6)
+_ALL_KEYWORDS = 8
+"""Each of a few keywords is meant, so the notes that have them all come first."""
+_BY_MEANING = frozenset(("meaning", "topic", "other_wording", "like_best"))
 
-NEAR = 0.3
+_NEAR_ENOUGH = 0.22
 """A note with none of the query's words must be so near in meaning."""
-_ANSWERS = 0.3
-"""Unless some note is near or has this much coverage, the vault lacks what was asked for."""
+_ANSWERS = {"coverage": 0.45, "meaning": 0.28, "period": 1, "named": 0.5, "all_words": 1}
+"""Unless some note reaches one of these, the vault lacks what was asked for."""
 
 
 @dataclass(slots=True)
@@ -40,14 +43,14 @@ class Candidate:
     def is_found_by_meaning(self) -> bool:
         return self.signals.get("coverage", 0) < min(self.signals.get("meaning", 0) * 2, 0.7)
 
-    def best_part(self) -> int | None:
-        return max(self.parts, key=self.parts.__getitem__, default=None)
+    def best_part(self) -> int:
+        """Give the id of the part that matched best, or 0 if none did."""
+        return max(self.parts, key=self.parts.__getitem__, default=0)
 
 
 def rank_notes(question: Question, scope: Scope, limit: int) -> list[Candidate]:
     """List the notes that may answer, best first. There may be more than `limit`."""
-    ranking = NoteRanking(question, scope, limit)
-    return ranking.relevant()
+    return NoteRanking(question, scope, limit).relevant()
 
 
 class NoteRanking:
@@ -56,75 +59,71 @@ class NoteRanking:
         self._terms = list(question.terms.values())
         self._all_idf = sum(term.idf for term in self._terms) or 1
         self._weights = weights(NOTE, with_meaning=bool(question.meaning))
+        if not question.is_sentence:
+            self._weights["all_words"] = _ALL_KEYWORDS
         self._candidates: dict[str, Candidate] = {}
         self._top_bm25 = 0.0
-        self._gather(limit)
+        self._gather_by_words(limit)
+        self._gather_by_meaning(max(limit, _NEAREST))
         self.ranked = self._rank()
-        if self._follow_links() | self._add_feedback():
+        if self._follow_names_and_links() | self._add_feedback():
             self.ranked = self._rank()
 
     def relevant(self) -> list[Candidate]:
         """Leave out what is merely the least distant, and all if the vault lacks the subject."""
-
-        def best(signal: str) -> float:
-            return max((each.signals.get(signal, 0) for each in self.ranked), default=0)
-
-        meaning = self._question.meaning
-        if not meaning:
+        if not (meaning := self._question.meaning):
             return self.ranked
-        if (
-            best("coverage") < _ANSWERS
-            and best("meaning") < NEAR
-            and not best("period") + best("named")
-        ):
-            return [each for each in self.ranked if each.path not in meaning.parts]
-        weak = {"meaning", "topic", "like_best"}
+        best = self.ranked[: _BEST * 3]
+        if not any(each.signals.get(k, 0) >= v for each in best for k, v in _ANSWERS.items()):
+            # Keywords are each meant, and a note that is not yet embedded cannot be ruled out.
+            has_keywords = len(self._terms) == 1 or not self._question.is_sentence
+            worded = (each for each in self.ranked if "words" in each.signals)
+            return [each for each in worded if has_keywords or each.path not in meaning.parts]
         return [
             each
             for each in self.ranked
-            if each.signals.get("meaning", 0) >= NEAR * 0.8 or not weak.issuperset(each.signals)
+            if each.signals.get("meaning", 0) >= _NEAR_ENOUGH or each.signals.keys() - _BY_MEANING
         ]
 
-    def _gather(self, limit: int) -> None:
-        question, scope = self._question, self._scope
+    def _gather_by_words(self, limit: int) -> None:
+        scope, period = self._scope, self._question.period
         found = self._reader.top_parts(self._terms, scope, limit)
         self._top_bm25 = found[0].score if found else 0
+        self._add_words(found)
         # A long note has many parts, which must not crowd out the other notes.
-        while found:
-            self._add_words(found)
-            if len(found) < limit or len(self._candidates) >= limit:
-                break
-            others = Scope(
-                lambda path: path not in self._candidates and scope.allowed(path), scope.among
-            )
-            found = self._reader.top_parts(self._terms, others, limit)
-        if question.period:
-            dated = Condition("text", question.period.indexed, "pattern")
-            found = self._reader.top_parts(self._terms, scope, limit, [dated])
-            self._add_words(found)
-            for each in found:
-                self._candidates[each.path].note("period", 1)
-        if question.meaning:
-            nearest = question.meaning.nearest(max(limit, _NEAREST), scope.among)
-            self._add_missing(path for path, _ in nearest if scope.holds(path))
+        while len(found) == limit > len(self._candidates):
+            others = scope.without(self._candidates)
+            self._add_words(found := self._reader.top_parts(self._terms, others, limit))
+        if len(self._terms) in _FEW_TERMS and found:
+            forms = (max(term.forms, key=self._reader.count) for term in self._terms)
+            self._add_meeting("all_words", [Condition("text", form) for form in forms], limit)
+        if period:
+            self._add_meeting("period", [Condition("text", period.indexed, "pattern")], limit)
+
+    def _add_meeting(self, signal: str, required: list[Condition], limit: int) -> None:
+        found = self._reader.top_parts(self._terms, self._scope, limit, required)
+        self._add_words(found)
+        for path, id, _ in found:
+            self._candidates[path].signals[signal] = 1
+            self._candidates[path].parts[id] += 1
+
+    def _gather_by_meaning(self, limit: int) -> None:
+        if meaning := self._question.meaning:
+            nearest = meaning.nearest(limit, self._scope.among)
+            self._add_missing(path for path, _ in nearest if self._scope.holds(path))
             for path, id in nearest:
                 if path in self._candidates:
                     self._candidates[path].parts.setdefault(id, 0)
             self._add_meaning(self._candidates.values())
 
     def _add_words(self, found: list[Found]) -> None:
-        candidates, terms = self._candidates, self._question.terms
+        candidates = self._candidates
         for path, id, bm25 in found:
             candidate = candidates.get(path) or candidates.setdefault(path, Candidate(path))
-            candidate.parts[id] = coverage = bm25 / self._all_idf
+            coverage = candidate.parts.setdefault(id, bm25 / self._all_idf)
             if coverage > candidate.signals.get("coverage", 0):
-                candidate.signals |= {
-                    "coverage": coverage,
-                    "words": bm25 / (self._top_bm25 or bm25),
-                }
-                title = _title_stems(self._question.catalog.readable[path].title)
-                if shared := len(title.intersection(terms)):
-                    candidate.signals["title"] = (shared / len(title)) ** 2
+                candidate.signals["coverage"] = coverage
+                candidate.signals["words"] = bm25 / (self._top_bm25 or bm25)
 
     def _add_missing(self, paths: Iterable[str]) -> list[Candidate]:
         """Add the notes that are not yet candidates, with the score of their words."""
@@ -149,49 +148,61 @@ class NoteRanking:
                 owner.note("topic", whole)
 
     def _add_feedback(self) -> bool:
-        """Favour the notes that are like the best ones, each of which is compared with the rest."""
+        """Favour the notes that are like the best ones."""
         meaning = self._question.meaning
         if not meaning or not self.ranked:
             return False
-        owners = {id: each for each in self._candidates.values() if (id := each.best_part())}
-        top = self.ranked[0].score
-        best = {
-            id: exp((each.score - top) / _FADE)
-            for each in self.ranked[:5]
-            if (id := each.best_part())
-        }
+        owners = {each.best_part(): each for each in self._candidates.values()}
+        best = {each.best_part(): self._influence(each) for each in self.ranked[:5]}
         for id, likeness in meaning.likeness_to(best, list(owners)).items():
             owners[id].note("like_best", likeness)
         return True
 
-    def _follow_links(self) -> bool:
-        """Add the notes that the question names, their neighbours, and what the best notes cite."""
-        question, best = self._question, self.ranked[:_BEST]
+    def _follow_names_and_links(self) -> bool:
+        question = self._question
         if len(question.terms) < 2 or question.phrases:
             return False
         signals = list(around_named_notes(question))
-        if is_question(question.text):
-            parts = self._reader.parts([id for each in best if (id := each.best_part())])
-            for source in best:
-                if part := parts.get(source.best_part() or 0):
-                    strength = exp((source.score - best[0].score) / _FADE)
-                    signals += cited_by(question, source.path, part.text, strength)
-        signals = [each for each in signals if self._scope.holds(each.path)]
+        if self.ranked and question.is_sentence:
+            signals += self._beyond_the_best()
+        signals = [each for each in signals if each.value and self._scope.holds(each.path)]
         self._add_meaning(self._add_missing(each.path for each in signals))
         for path, name, value in signals:
             self._candidates[path].note(name, value)
         return bool(signals)
 
+    def _beyond_the_best(self) -> list[Signal]:
+        """Find the rest of an answer: what the best notes cite, and words that the first lacks."""
+        question, best = self._question, self.ranked[:_BEST]
+        parts = self._reader.parts([each.best_part() for each in best])
+        signals: list[Signal] = []
+        for source in best:
+            if part := parts.get(source.best_part()):
+                influence = self._influence(source)
+                signals += cited_by(question, source.path, part.text, self._candidates, influence)
+        if first := parts.get(best[0].best_part()):
+            held = set(STEMMED.analyze(fold(f"{best[0].path} {first.properties} {first.text}")))
+            if lacking := [term for term in self._terms if held.isdisjoint(term.forms)]:
+                found = self._reader.top_parts(lacking, self._scope, _BEST * 2)
+                signals += (
+                    Signal(path, "other_words", bm25 / self._all_idf) for path, _, bm25 in found
+                )
+        return signals
+
+    def _influence(self, candidate: Candidate) -> float:
+        return exp((candidate.score - self.ranked[0].score) / _FADE)
+
     def _rank(self) -> list[Candidate]:
-        table = self._weights
-        for each in self._candidates.values():
+        table, candidates = self._weights, self._candidates.values()
+        # The worse the best match in words, the more a question is worded unlike its answer.
+        unmatched = 1 - self._top_bm25 / self._all_idf
+        if self._question.meaning and unmatched > 0:
+            top = max((each.signals.get("topic", 0) for each in candidates), default=0) or 1
+            for each in candidates:
+                each.signals["other_wording"] = unmatched * each.signals.get("topic", 0) / top
+        for each in candidates:
             score = 0.0
             for signal, value in each.signals.items():
                 score += table[signal] * value
             each.score = round(score, 3)
-        return sorted(self._candidates.values(), key=lambda c: (-c.score, len(c.path), c.path))
-
-
-@lru_cache(maxsize=2048)
-def _title_stems(title: str) -> frozenset[str]:
-    return frozenset(STEMMED.analyze(fold(title))) - STOP_WORDS
+        return sorted(candidates, key=lambda each: (-each.score, len(each.path), each.path))

@@ -13,13 +13,14 @@ from verger.indexer.search.queries import (
     inside_name,
     typed_so_far,
 )
-from verger.indexer.search.question import Question, is_question
+from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.notes import Candidate, rank_notes
 from verger.indexer.search.ranking.standing import newer_first, standing, successors
 from verger.indexer.search.replies.snippets import Snippet, SnippetCutter, nearest_passages
 from verger.indexer.search.replies.tasks import find_tasks
 from verger.indexer.search.words import query_words
 from verger.shared.messages.reads import Hit, Hits
+from verger.shared.paths import CONVENTIONS
 
 Match = Literal["name", "partial", "title", "body"]
 
@@ -66,7 +67,8 @@ def filtered_notes(question: Question, limit: int) -> list[str]:
     filters, catalog = question.filters, question.catalog
     if not filters.has_filters:
         return []
-    paths = filter(question.scope.holds, catalog.notes if filters.paths is None else filters.paths)
+    listed = catalog.notes if filters.paths is None else filters.paths
+    paths = (path for path in listed if path != CONVENTIONS and question.scope.holds(path))
 
     def place(path: str) -> tuple[int, float, str]:
         age = -catalog.entries[path].modified if filters.by_change else 0
@@ -131,7 +133,7 @@ def _by_text(question: Question, scope: Scope, limit: int) -> list[_Result]:
 def _with_snippets(
     question: Question, cutter: SnippetCutter, notes: list[Candidate]
 ) -> list[_Result]:
-    ids = [note.best_part() or 0 for note in notes]
+    ids = [note.best_part() for note in notes]
     parts = question.reader.parts(ids)
     by_words = {id: cutter.cut(part) for id, part in parts.items()} if not question.meaning else {}
     if question.meaning:
@@ -157,7 +159,7 @@ def _by_standing(question: Question, results: list[_Result], limit: int) -> list
 
 def _looks_like_a_name(question: Question) -> bool:
     """Tell whether a few words matched only by typo or meaning, so that none is in the vault."""
-    is_short = len(question.text.split()) <= 3 and not is_question(question.text)
+    is_short = len(question.text.split()) <= 3 and not question.is_sentence
     return is_short and not all(map(question.reader.count, question.terms))
 
 

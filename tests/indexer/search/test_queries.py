@@ -1,0 +1,188 @@
+"""Queries as people type them."""
+
+import os
+import time
+from datetime import date
+
+import pytest
+
+from verger.indexer.search.dates import named_period
+
+
+async def found_by(vault, queries):
+    return {query: sorted(path[:-3] for path in await vault.search(query)) for query in queries}
+
+
+async def test_phrases_are_required_and_a_minus_excludes(vault_of):
+    vault = await vault_of(
+        {
+            "apart.md": "Ferry by day. Night bus. Night. Ferry again.",
+            "night.md": "---\nstatus: superseded\n---\nWe took the **Night**\nFerry with cargo.",
+            "sea.md": "夜のフェリーに乗った and a ferry",
+        }
+    )
+    expected = {
+        '"night ferry"': ["night"],
+        "“night ferry” cargo": ["night"],
+        '"ferry night"': [],
+        '"フェリーに乗"': ["sea"],
+        "ferry -cargo": ["apart", "sea"],
+        "ferry -cargoes -bus": ["sea"],
+        'ferry -"night bus"': ["night", "sea"],
+        "ferry -status:superseded": ["apart", "sea"],
+        "status:superseded -cargo": [],
+        "night-ferry -55": ["apart", "night", "sea"],
+    }
+    assert await found_by(vault, expected) == expected
+
+
+async def test_a_comparison_with_a_key_that_no_note_has_finds_nothing_and_says_why(server):
+    vault = await server.create_vault("notes", {"a.md": "Updated on 2026-12-28."}, git=False)
+    for query in ("updated:>=2026-12-28", "updated:2026-12", "changed:soon"):
+        reply = await vault.get("/search", q=query)
+        assert (reply["hits"], "changed:" in reply["notice"]) == ([], True)
+    assert "'updated'" in (await vault.tool("search", query="updated:>=2026-12-28"))["text"]
+
+
+async def test_words_are_found_in_their_other_forms_in_each_language(server):
+    forms = {
+        "Rechnung": "Rechnungen",
+        "Häuser": "Haus",
+        "Mueller": "Müller",
+        "Schröder": "Schroeder",
+        "cheval": "chevaux",
+        "hablar": "hablaron",
+        "fattura": "fatture",
+        "trabalho": "trabalhando",
+        "fietsen": "fiets",
+        "flicka": "flickorna",
+        "bygning": "bygningerne",
+        "regning": "regningene",
+        "talo": "talossa",
+        "asztal": "asztalokon",
+        "copil": "copilului",
+        "kitap": "kitapları",
+        "λογαριασμός": "λογαριασμούς",
+        "договор": "договорами",
+        "மரம்": "மரங்கள்",
+    }
+    files = {f"n{number}.md": written for number, written in enumerate(forms.values())}
+    vault = await server.create_vault("notes", files, git=False)
+    expected = {query: [f"n{number}"] for number, query in enumerate(forms)}
+    assert await found_by(vault, expected) == expected
+
+
+async def test_a_german_vault_gives_every_form_of_a_word(server):
+    files = {"a.md": "Die Rechnung und der Brief.", "b.md": "Zwei Rechnungen sind offen."}
+    vault = await server.create_vault("notes", files, git=False)
+    assert await vault.search("Rechnung") == ["a.md", "b.md"]
+
+
+async def test_identifiers_are_found_by_their_parts_and_versions_in_order(vault_of):
+    vault = await vault_of(
+        {
+            "camel.md": "Call `refreshTideTable` on GitHub.",
+            "snake.md": "Call load_tide_table twice.",
+            "a.md": "Shipped v2.3.10.",
+            "later.md": "We have now at last shipped v2.10.3.",
+        }
+    )
+    assert sorted(await vault.search("tide table")) == ["camel.md", "snake.md"]
+    assert await vault.search("refreshTideTable") == await vault.search("github") == ["camel.md"]
+    assert (await vault.search("v2.10.3"))[:2] == ["later.md", "a.md"]
+
+
+async def test_a_typo_finds_the_note_and_says_that_none_has_that_name(vault_of):
+    vault = await vault_of({"okafor.md": "Pilot.", "dataview.md": "A plugin.", "coat.md": "Warm."})
+    expected = {"Okafr": ["okafor"], "dataveiw": ["dataview"], "Ockafor": ["okafor"], "boat": []}
+    assert await found_by(vault, expected) == expected
+    text = (await vault.tool("search", query="Okafr"))["text"]
+    assert text.startswith("No note has that name")
+    assert "propose" not in text
+
+
+async def test_comments_destinations_and_boilerplate_neither_rank_nor_show(server):
+    footer = "Publish your notes as a website for free."
+    files = {f"p{n}.md": f"Person {n}.\n\n{footer}" for n in range(30)} | {
+        "real.md": f"Quartz turns notes into a website. {'It is well made. ' * 9}\n\n{footer}",
+        "hidden.md": "%% walrus %% <!-- walrus --> ![walrus](a.png) [Seal](https://walrus.org/x)",
+        "code.md": "```\n%% narwhal %%\n```\nStaging is at https://stage.example.org/login now.",
+    }
+    vault = await server.create_vault("notes", files, git=False)
+    hits = (await vault.get("/search", q="publish notes website"))["hits"]
+    assert hits[0]["path"] == "real.md"
+    assert not any("for free" in hit["snippet"] for hit in hits)
+    expected = {"walrus": [], "seal": ["hidden"], "narwhal": ["code"], "example.org": ["code"]}
+    assert await found_by(vault, expected) == expected
+    assert (await vault.get("/search", q="staging"))["hits"][0]["snippet"] == "Staging is at now."
+
+
+async def test_a_note_with_every_word_beats_a_shorter_one_with_some(vault_of):
+    long = "Unrelated words. " * 300 + "The mooring fee is 412 crowns."
+    vault = await vault_of({"long.md": long, "short.md": "The mooring goes to Ada."})
+    assert await vault.search("mooring fee") == ["long.md", "short.md"]
+
+
+async def test_a_named_period_favours_what_is_dated_in_it(vault_of):
+    files = {f"m{n}.md": f"---\ndate: 2025-0{n}-11\n---\nWe met the pilot." for n in range(1, 7)}
+    vault = await vault_of(files | {"log.md": "## Log\n- 2024-08-02 — Met the pilot."})
+    for query, path in {"in March": "m3", "11 Feb 2025": "m2", "in August": "log"}.items():
+        assert (await vault.search(f"who did we meet, the pilot, {query}"))[0] == f"{path}.md"
+
+
+@pytest.mark.parametrize(
+    ("query", "inside", "outside"),
+    [
+        ("yesterday", "2027-01-12", "2027-01-13"),
+        ("last week", "2027-01-04", "2027-01-11"),
+        ("this week", "2027-01-11", "2027-01-10"),
+        ("last month", "2026-12-31", "2027-01-01"),
+        ("last year", "2026-01-01", "2027-01-01"),
+        ("the past 10 days", "2027-01-03", "2027-01-02"),
+        ("2 months ago", "2026-11-30", "2026-12-01"),
+        ("on May 5th, 2023", "2023-05-05", "2023-05-06"),
+        ("in 2022", "2022-07-01", "2023-07-01"),
+        ("2026-02", "2026-02-28", "2026-03-01"),
+    ],
+)
+def test_a_period_is_read_from_a_query(query, inside, outside):
+    period = named_period(f"what happened {query}?", date(2027, 1, 13))
+    assert (period.holds(inside), period.holds(outside)) == (True, False)
+
+
+def test_may_and_march_alone_are_not_months():
+    assert named_period("we may march on", date(2027, 1, 13)) is None
+
+
+async def test_changed_lists_the_last_changed_first_and_combines_with_words(server, tmp_path):
+    root = tmp_path / "aged"
+    root.mkdir()
+    for name, days in {"old": 30, "monday": 3, "today": 0}.items():
+        (root / f"{name}.md").write_text("gulls" if days else "terns")
+        os.utime(root / f"{name}.md", (time.time() - days * 86400,) * 2)
+    vault = await server.create_vault("notes", path=str(root), git=False)
+    since = time.strftime("%Y-%m-%d", time.localtime(time.time() - 5 * 86400))
+    for query in ("changed:7d", f"changed:>={since}"):
+        assert await vault.search(query) == ["today.md", "monday.md"]
+    assert await vault.search("changed:7d gulls") == ["monday.md"]
+    assert await vault.search("-changed:7d") == ["old.md"]
+
+
+async def test_tasks_are_listed_with_their_notes_and_the_soonest_due_first(vault_of):
+    vault = await vault_of(
+        {
+            "brightwater-ltd.md": "- [ ] Renew the contract\n- [x] Send the quote",
+            "call.md": "With [[brightwater-ltd]].\n\n1. [ ] Book the room 📅 2027-02-01",
+            "todo.md": "- [ ] Ring Brightwater, due 2027-01-20\n- [ ] Buy milk\n- [-] Dropped",
+        }
+    )
+    hits = (await vault.get("/search", q="task:open Brightwater"))["hits"]
+    assert [(hit["path"], hit.get("due")) for hit in hits] == [
+        ("todo.md", "2027-01-20"),
+        ("call.md", "2027-02-01"),
+        ("brightwater-ltd.md", None),
+    ]
+    assert len(await vault.search("task:open")) == 4
+    assert await vault.search("task:open walrus") == []
+    done = (await vault.get("/recall", q="task:done"))["passages"]
+    assert [(each["line"], each["text"]) for each in done] == [(2, "- [x] Send the quote")]

@@ -1,0 +1,116 @@
+"""Recall and related, by words alone."""
+
+import json
+
+import pytest
+
+
+async def recalled(vault, query, **more):
+    return (await vault.tool("recall", query=query, **more))["text"]
+
+
+async def test_a_fact_at_the_end_of_a_long_note_comes_with_its_heading_and_line(vault_of):
+    filler = "".join(f"## Part {n}\n\n{'Nothing happened here. ' * 40}\n\n" for n in range(220))
+    head = "---\nstatus: active\nupdated: 2026-05-01\n---\n"
+    text = f"{head}{filler}## Keys\n\nThe safe code is 4711.\n"
+    vault = await vault_of({"diary-of-works.md": text})
+    first = (await vault.get("/recall", q="what is the safe code?"))["passages"][0]
+    assert {key: first[key] for key in ("path", "heading", "line", "date", "status", "text")} == {
+        "path": "diary-of-works.md",
+        "heading": "Keys",
+        "line": text.count("\n"),
+        "date": "2026-05-01",
+        "status": "active",
+        "text": "The safe code is 4711.",
+    }
+    hit = (await vault.get("/search", q="safe code"))["hits"][0]
+    assert (hit["heading"], hit["snippet"]) == ("Keys", "The safe code is 4711.")
+    assert (await recalled(vault, "safe code", tokens=25)).splitlines() == [
+        "# diary-of-works.md (active, 2026-05-01)",
+        "## Keys",
+        "The safe code is 4711.",
+    ]
+
+
+async def test_the_whole_reply_fits_the_budget_and_no_passage_is_cut(server):
+    def note(n):
+        return f"Gulls nest on pier {n}.\n\n## Count {n}\n\n- {n} gulls{' flew by' * n}\n"
+
+    files = {f"birds/{n}.md": note(n) for n in range(40)}
+    vault = await server.create_vault("notes", files, git=False)
+    for tokens in (1, 12, 50, 333, 1500, 8000):
+        text = await recalled(vault, "gulls", tokens=tokens)
+        passages = (await vault.get("/recall", q="gulls", tokens=tokens))["passages"]
+        assert len(text) <= tokens * 4
+        assert bool(passages) == (tokens > 1)
+        assert all(f"{each['text']}\n" in files[each["path"]] for each in passages)
+        assert all(each["text"] in text.splitlines() for each in passages)
+        scores = [each["score"] for each in passages]
+        assert scores == sorted(scores, reverse=True)
+    (await vault.get("/recall", q="gulls", tokens=8001)).refused(400)
+    for query in ("", "zeppelin", '"', "\0", "task:open", "-gulls type:x"):
+        assert (await vault.get("/recall", q=query))["passages"] == []
+
+
+async def test_a_line_that_many_notes_share_is_given_only_where_it_is_the_answer(server):
+    files = {f"c{n}.md": f"Client {n} sells rope.\n\nInvoices are paid monthly." for n in range(12)}
+    vault = await server.create_vault("notes", files, git=False)
+    assert "monthly" not in await recalled(vault, "who sells rope")
+    assert "monthly" in await recalled(vault, "when are invoices of c3 paid")
+
+
+async def test_the_newer_of_two_passages_that_answer_alike_comes_first(vault_of):
+    log = [("2025-01-10", 900), ("2026-03-01", 1250), ("2025-07-01", 1100)]
+    files = {"tidal.md": "## Log\n" + "".join(f"- {d} — Agreed a price of {p}.\n" for d, p in log)}
+    files |= {f"call{p}.md": f"---\ndate: {d}\n---\nThe mooring costs {p}." for d, p in log}
+    vault = await vault_of(files)
+    passages = (await vault.get("/recall", q="the agreed price"))["passages"]
+    assert [each["date"] for each in passages] == ["2026-03-01", "2025-07-01", "2025-01-10"]
+    assert await vault.search("mooring costs") == ["call1250.md", "call1100.md", "call900.md"]
+
+
+@pytest.mark.parametrize("route", ["search", "recall"])
+async def test_retired_unreviewed_and_excluded_notes_step_back_and_templates_do_not_rank(
+    server, route
+):
+    files = {
+        ".obsidian/app.json": json.dumps({"userIgnoreFilters": ["Archive/"]}),
+        ".obsidian/templates.json": json.dumps({"folder": "Templates"}),
+        "Archive/queue-notes.md": "The queue, the queue.",
+        "Templates/decision.md": "Which queue? The queue.",
+        "queue.md": "The queue is Kafka: one queue.",
+        "second-thoughts.md": '---\nsupersedes: "[[queue]]"\n---\nWe moved to NATS.',
+    }
+    vault = await server.create_vault("notes", files, git=False)
+    proposal = await vault.propose("queue-plan", "project", "A queue for every queue.")
+    reply = (await vault.get(f"/{route}", q="queue")).json
+    marks = {each["path"]: each["marks"] for each in reply.get("hits") or reply["passages"]}
+    assert list(marks.items()) == [
+        ("second-thoughts.md", []),
+        ("queue.md", ["retired: superseded by second-thoughts.md"]),
+        (proposal, ["unreviewed"]),
+        ("Archive/queue-notes.md", []),
+    ]
+    assert "superseded by second-thoughts.md" in (await vault.tool(route, query="queue"))["text"]
+
+
+async def test_a_question_about_a_note_finds_the_notes_linked_with_it(server):
+    files = {f"other{n}.md": "Somebody works somewhere." for n in range(8)} | {
+        "tidal-works.md": "A shipyard, led by [[ada]].",
+        "ada.md": "Keeps bees.",
+    }
+    vault = await server.create_vault("notes", files, git=False)
+    assert set((await vault.search("Who runs Tidal Works?"))[:2]) == {"tidal-works.md", "ada.md"}
+
+
+async def test_related_gives_linked_notes_and_those_with_the_same_rare_words(server):
+    files = {
+        "pier.md": "Cormorants roost by the lighthouse. See [[ada]].",
+        "birds.md": "The lighthouse has cormorants.",
+        "ada.md": "Keeps bees.",
+        "tax.md": "Due in May.",
+    }
+    vault = await server.create_vault("notes", files, git=False)
+    notes = (await vault.get("/related", path="pier.md"))["notes"]
+    assert {each["path"] for each in notes} == {"birds.md", "ada.md"}
+    (await vault.get("/related", path="none.md")).refused(404)
