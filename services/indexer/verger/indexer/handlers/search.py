@@ -77,6 +77,7 @@ async def _recall(
 async def _question(indexer: Indexer, request: _Asking, call: Call, query: str) -> Question:
     """Read a query as its caller may ask it, with its vector if the model can give one."""
     is_agent = not isinstance(request, Search | Recall)
+    await indexer.vault(request.vault, call).catalog.facets.prepare(query)
     if is_agent:
         await indexer.vault(request.vault, call).check_rules()
 

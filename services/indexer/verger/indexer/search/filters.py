@@ -91,7 +91,7 @@ def _with_property(
 
 
 def _changed(catalog: Catalog, sign: str | None, wanted: str, result: Filtered) -> set[str]:
-    times = ((path, catalog.entries[path].modified) for path in catalog.readable)
+    times = ((path, catalog.entries.modified[path]) for path in catalog.readable)
     if age := _AGE.fullmatch(wanted):
         since = time.time() - int(age[1]) * _HOURS[age[2]] * 3600
         wants_older = sign in (">", ">=")

@@ -81,7 +81,7 @@ class VaultVectors:
 
     async def keep_embedding(self, index: "FullTextIndex", catalog: Catalog) -> None:
         await self.embedder.until_usable()
-        modified = {path: entry.modified for path, entry in catalog.entries.items()}
+        modified = catalog.entries.modified
         self._waiting = dict(
             sorted(self._waiting.items(), key=lambda each: modified.get(each[0], 0))
         )

@@ -71,7 +71,7 @@ def filtered_notes(question: Question, limit: int) -> list[str]:
     paths = (path for path in listed if path != CONVENTIONS and question.scope.holds(path))
 
     def place(path: str) -> tuple[int, float, str]:
-        age = -catalog.entries[path].modified if filters.by_change else 0
+        age = -catalog.entries.modified[path] if filters.by_change else 0
         return 3 if catalog.is_template(path) else standing(question, path), age, path
 
     return heapq.nsmallest(limit, paths, key=place)
