@@ -5,6 +5,7 @@ Offsets here count characters; the parser's own count UTF-8 bytes.
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import pyromark
@@ -28,6 +29,24 @@ _MATHS = re.compile(
     r"|\$(?!\s)(?>(?:[^$\\\n]++|\\.)+)(?<!\s)\$(?![0-9]))"
 )
 _FENCE = re.compile(r"`{3,}|~{3,}")
+_PIECE_CHARS = 6000
+# A line that ends every block before it, except a fence or HTML.
+_BLOCK_START = re.compile(r"\n(?:\r?\n(?=[^\W\d]|#{1,6} )|(?=- \w))(?=(.{1,8}))")
+_OPENS_HTML = re.compile(r"<(?<![^\n ]<)")
+_INDENTED_LINE = re.compile(r"\n(?: {4}| {0,3}\t)")
+# Code after a list or quote marker, and a table, whose rows may look like text. They are apart
+# because a pattern that starts with a plain character is searched for far faster.
+_GAPS_AND_TABLES = [
+    re.compile(each)
+    for each in (
+        r"    (?<=[-*+>.):\r]    )",
+        r"\t(?<=[-*+>.):\r ]\t)",
+        r"\|(?:(?<=[-:]\|)|(?<=[-:] \|)|[ :]*+-)",
+    )
+]
+_TEXT_LINE = re.compile(
+    r"[ \t]*+(?:[-*+] |[0-9]{1,9}[.)] )?(?:[^\W\d_]|\[\[|\[.\] |\*\*\w)[^|\r]*+\r?"
+)
 
 
 class Block(NamedTuple):
@@ -76,9 +95,16 @@ def mask_code(body: str, *, thorough: bool = False) -> str:
 
     Code is overwritten with backticks. Unless `thorough`, code with no such syntax may be left.
     """
-    if not (thorough or _may_hide_syntax(body)):
-        return body
-    return splice(body, (_masked(body, *span) for span in spans(body, "Code", "CodeBlock")))
+    # A long body is parsed in pieces, so that one with no code, or unchanged, costs nothing.
+    pieces, start, reach = [], 0, _PIECE_CHARS
+    while cut := _BLOCK_START.search(body, start + reach):
+        piece = _mask_piece(body[start : cut.end()], cut[1].replace("`", "x"), thorough)
+        if piece is None:
+            reach = 2 * (cut.end() - start)
+        else:
+            pieces.append(piece)
+            start, reach = cut.end(), _PIECE_CHARS
+    return "".join(pieces) + (_mask_piece(body[start:], "", thorough) or "")
 
 
 def maths_spans(masked: str) -> list[tuple[int, int]]:
@@ -140,9 +166,34 @@ def outline(body: str) -> list[Block]:
     return blocks
 
 
+def _mask_piece(piece: str, following: str, thorough: bool) -> str | None:
+    """Mask some whole lines. None if a code or HTML block runs on into the `following` text."""
+    is_short = len(piece) <= 4 * _PIECE_CHARS
+    return (_mask_cached if is_short else _mask_cached.__wrapped__)(piece, following, thorough)
+
+
+@lru_cache(maxsize=128)
+def _mask_cached(piece: str, following: str, thorough: bool) -> str | None:
+    if not (thorough or _may_hide_syntax(piece) or (following and _OPENS_HTML.search(piece))):
+        return piece
+    edits = []
+    offsets = _Offsets(piece + following)
+    for event, span in _events(piece + following):
+        kind = _name(event.get("Start", event) if type(event) is dict else event)
+        if kind in ("Code", "CodeBlock", "HtmlBlock"):
+            start, end = offsets.at(span["start"]), offsets.at(span["end"])
+            if end > len(piece):
+                return None
+            if kind != "HtmlBlock":
+                edits.append(_masked(piece, start, end))
+    return splice(piece, edits)
+
+
 def _may_hide_syntax(body: str) -> bool:
     """Whether any code may hold syntax. This quick test spares most notes the slow parser."""
-    if "```" in body or "~~~" in body or "    " in body or "\t" in body:
+    if "```" in body or "~~~" in body:
+        return True
+    if ("    " in body or "\t" in body) and _may_have_indented_code(body):
         return True
     first = body.find("`")
     while first >= 0:
@@ -153,6 +204,15 @@ def _may_hide_syntax(body: str) -> bool:
             return True
         first = body.find("`", end)
     return False
+
+
+def _may_have_indented_code(body: str) -> bool:
+    """An indented line that follows a line of text is more of that text, or a nested list."""
+    text = f"\n\n{body}"
+    return any(each.search(text) for each in _GAPS_AND_TABLES) or any(
+        not _TEXT_LINE.fullmatch(text, text.rfind("\n", 0, line.start()) + 1, line.start())
+        for line in _INDENTED_LINE.finditer(text)
+    )
 
 
 def _masked(body: str, start: int, end: int) -> tuple[int, int, str]:
