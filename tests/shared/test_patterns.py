@@ -4,7 +4,7 @@ import re
 
 from tests.support.stack import CHECKOUT
 
-POSSESSIVE_GROUP = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+POSSESSIVE_GROUP = re.compile(r"(?<!\\)(?:\\\\)*\)(?:[*+?]|\{[\d,]+\})\+")
 
 
 def test_no_pattern_has_a_possessive_group_where_an_atomic_one_would_do():

@@ -35,7 +35,7 @@ _KEY = yaml_pattern(
     r"""|(?![\s#\[\]{}"']|[-?]\s)((?>(?:[^:\n]++|:(?=\S))+))):(?=\s)"""
 )
 _CONTENT_LINE = re.compile(r"\n[ \t]*+[^\s#]")
-_LINK = re.compile(r"\[\[(?:[^\[\]|#/]*+/)*+([^\[\]|#]++)[^\[\]]*+\]\]")
+_LINK = re.compile(r"\[\[(?>(?:[^\[\]|#/]*+/)*)([^\[\]|#]++)[^\[\]]*+\]\]")
 _LONGEST_CHECKED_BLOCK = 32_000
 """The YAML parser takes quadratic time on deeply nested brackets."""
 _LOOSE = re.compile(r"[,:]|^(?:[@`%\[{]|- )")

@@ -31,7 +31,7 @@ _HIDING_MATHS = re.compile(
     r"|[egx]?def|let|(?:re)?new[a-z]+|[a-z]*lap|m?kern|[hm]s(?:pace|kip)|raise|lower|toggle|[a-z]+tip)"
     r"(?![A-Za-z])"
 )
-_UNESCAPED = r"(?<!\\)(?:\\\\)*+"
+_UNESCAPED = r"(?<!\\)(?>(?:\\\\)*)"
 
 
 class Hazard(NamedTuple):
