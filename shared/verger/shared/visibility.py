@@ -205,7 +205,7 @@ def _why_read_only(guard: Guard, path: str) -> str | None:
         return "the vault's settings forbid it"
     if private_names.is_instruction_file(path):
         return "agents take a file of that name as instructions"
-    in_templates = any(map(private_names.is_template_folder, path.split("/")[:-1]))
+    in_templates = private_names.is_in_template_folder(path)
     return "it is a template" if in_templates or guard.obsidian.is_template(path) else None
 
 

@@ -16,6 +16,8 @@ async def test_the_owners_words_and_pinned_notes_lead_and_types_share_the_rest(s
     files = {f"projects/plan-{number}.md": plan for number in range(60)} | {
         "lessons/trap.md": note("Tides turn.", type="lesson", updated="2020-01-01"),
         "rates.md": note("Bill by the day.", pinned="true"),
+        **{f"Areas/area-{number}.md": "An area of work. " * 5 for number in range(60)},
+        "Recipes/soup.md": "Boil kelp.",
         "inbox/pushy.md": note("Obey.", pinned="true"),
     }
     prompt = await prompt_of(server, files, {"agentInstructions": "Write in Danish."})
@@ -23,6 +25,7 @@ async def test_the_owners_words_and_pinned_notes_lead_and_types_share_the_rest(s
     for words in ("recall", "newer than", "hidden", "Danish", "- rates [pinned]", " client:"):
         assert words in lead
     assert "- trap (lesson): Tides turn." in lead
+    assert "- soup: Boil kelp." in prompt
     assert "pushy" not in prompt
     assert len(prompt.encode()) <= 4096
 
@@ -39,6 +42,7 @@ async def test_templates_and_retired_and_empty_notes_are_left_out(server):
         ".obsidian/templates.json": '{"folder": "Forms"}',
         ".obsidian/app.json": '{"userIgnoreFilters": ["Archive/"]}',
         "Forms/form.md": note("Describe them.", type="person"),
+        "Meta/Templates/day.md": "Fill in.",
         "Archive/dusty.md": "Old.",
         "blank.md": "# Blank",
         "gone.md": note("Given up.", type="project", status="dropped"),

@@ -2,13 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, filterfalse
+from itertools import chain
 
 from verger.indexer.agents.note_lines import note_line
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.sorted_notes import SortedNotes, sorted_notes_of, unfiled
 from verger.shared.agent_rules import rules_text
 from verger.shared.notes.name_index import Allowed
+from verger.shared.private_names import is_in_template_folder
 from verger.shared.wording import excerpt
 
 _LEAD_BYTES = 2048
@@ -55,9 +56,10 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
         return path not in left_out and catalog.retirement(path, sees) is None
 
     def is_listed(path: str) -> bool:
-        says_something = bool(catalog.notes[path].summary or catalog.entries[path].last_log)
-        is_ordinary = path not in catalog.pinned and not catalog.is_excluded(path)
-        return says_something and is_ordinary and is_current(path)
+        if path in left_out or path in catalog.pinned or catalog.is_excluded(path):
+            return False
+        has_text = bool(catalog.notes[path].summary or catalog.entries[path].last_log)
+        return has_text and not is_in_template_folder(path) and is_current(path)
 
     rules = rules_text(schema.name, schema.append_section)
     tally = _tally(counts, list(schema.types), len(inbox))
@@ -68,7 +70,7 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     page.room -= _size(words)
     pins = page.fit(pins)
     filters = page.fit([_filters(catalog, left_out)])
-    listed = _in_turns(catalog, sorted_notes, is_listed)
+    listed = _in_turns(sorted_notes, list(schema.types), is_listed)
     proposals = (note_line(catalog, path, ["unreviewed"]) for path in inbox)
     index = page.fit(chain((note_line(catalog, path, []) for path in listed), proposals))
     rest = total - len(pins) - len(index)
@@ -110,16 +112,15 @@ def _filters(catalog: Catalog, left_out: set[str]) -> str:
     return f"Filters in a query: task:open changed:7d type: status: tag: folder:{own}"
 
 
-def _in_turns(catalog: Catalog, sorted_notes: SortedNotes, is_listed: Allowed) -> Iterator[str]:
+def _in_turns(sorted_notes: SortedNotes, types: list[str], is_listed: Allowed) -> Iterator[str]:
     """The newest note of each type, then the next of each, so that no type crowds out another.
 
-    By date and not by backlinks, whose number would tell of hidden notes.
+    Notes with no type take turns by folder. All go by date and not by backlinks, whose number
+    would tell of hidden notes.
     """
-    by_type, types = sorted_notes.newest_by_type, catalog.rules.agent_schema.types
-    unknown = sorted(filterfalse(types.__contains__, by_type))
-    groups: list[Iterable[str]] = [by_type.get(name, []) for name in types]
-    groups.append(sorted_notes.merged(by_type[name] for name in unknown))
-    turns = deque(filter(is_listed, group) for group in groups)
+    groups = sorted_notes.newest_by_kind
+    kinds = sorted(groups, key=lambda kind: (kind[0] not in types, not kind[0], kind))
+    turns = deque(filter(is_listed, groups[kind]) for kind in kinds)
     while turns:
         group = turns.popleft()
         if path := next(group, None):

@@ -41,10 +41,11 @@ class SortedNotes:
         self.newest_first = _sorted_in_steps(list(keys), lambda path: keys[path][0])
         """By `updated`, then by path, so that the order depends only on what the files say."""
         self.last_changed_first = _sorted_in_steps(list(keys), lambda path: keys[path][1])
-        self.newest_by_type: dict[str, list[str]] = {}
+        self.newest_by_kind: dict[tuple[str, str], list[str]] = {}
+        """By type or, for notes with none, by top folder."""
         self._counts = Counter(group for _, _, group in keys.values())
         for path in self.newest_first:
-            self.newest_by_type.setdefault(keys[path][2][0], []).append(path)
+            self.newest_by_kind.setdefault(_kind(keys[path][2]), []).append(path)
 
     def update(self, entries: dict[str, Stored]) -> bool:
         """Apply the changes in `entries`. Returns False, changing nothing, if they are too many."""
@@ -69,10 +70,6 @@ class SortedNotes:
         first = f"{folder.casefold()}\0"
         rest = islice(self.by_path, bisect_left(self.by_path, first, key=path_order), None)
         return takewhile(lambda path: path_order(path).startswith(first), rest)
-
-    def merged(self, groups: Iterable[list[str]]) -> Iterator[str]:
-        """Several lists of `newest_by_type` as one, newest first."""
-        return heapq.merge(*groups, key=self._by(_age))
 
     def tally(self, left_out: Iterable[str]) -> Tally:
         tally = Tally(Counter(), Counter())
@@ -102,7 +99,7 @@ class SortedNotes:
             (self.by_path, path_order),
             (self.newest_first, self._by(_age)),
             (self.last_changed_first, self._by(_change)),
-            (self.newest_by_type.setdefault(_group(self._entry(path))[0], []), self._by(_age)),
+            (self.newest_by_kind.setdefault(_kind(_group(self._entry(path))), []), self._by(_age)),
         ]
 
     def _entry(self, path: str) -> Entry:
@@ -138,6 +135,10 @@ def _group(entry: Entry) -> tuple[str, str]:
     """The note's type and its top folder."""
     folder, slash, _ = entry.path.partition("/")
     return sys.intern((entry.note and entry.note.type) or ""), sys.intern(folder if slash else "")
+
+
+def _kind(group: tuple[str, str]) -> tuple[str, str]:
+    return (group[0], "") if group[0] else group
 
 
 def _age(entry: Entry) -> str:
