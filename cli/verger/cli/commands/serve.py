@@ -1,6 +1,7 @@
 """The commands that start services."""
 
 import os
+import sys
 
 import click
 import uvloop
@@ -42,5 +43,7 @@ def run(service: str) -> None:
 
 def _start(settings: Settings, services: tuple[Service, ...]) -> None:
     share_one_heap()
+    # While a thread indexes one vault, a request to another waits this long at each system call.
+    sys.setswitchinterval(0.001)
     configure_logging(settings.log_level)
     uvloop.run(launch.run_until_stopped(settings, services))
