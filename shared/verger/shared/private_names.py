@@ -84,9 +84,13 @@ def is_private_folder(name: str) -> bool:
     return _without_numbering(name) in _private_folders
 
 
+def is_template_folder(name: str) -> bool:
+    return _without_numbering(name) in _template_folders
+
+
 def is_in_template_folder(path: str) -> bool:
     """Whether a file lies under a folder called templates, whatever Obsidian's settings say."""
-    return any(_without_numbering(name) in _template_folders for name in path.split("/")[:-1])
+    return any(map(is_template_folder, path.split("/")[:-1]))
 
 
 def is_instruction_file(path: str) -> bool:
