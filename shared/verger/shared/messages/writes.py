@@ -147,6 +147,8 @@ class MergeProposal(Write[Decision]):
 class MergeNotes(Write[WriteResult]):
     """Merge one filed note into another. `If-Match` is about the note at `path`."""
 
+    timeout = 300
+
     path: Text
     into: Text
     rewrite_links: bool | None = None
@@ -165,6 +167,8 @@ class Refile(Write[Refiled]):
 
     `rewriteLinks` is the default in a vault that has `.obsidian` or free naming.
     """
+
+    timeout = 300
 
     path: Text
     type: Text | None = None
