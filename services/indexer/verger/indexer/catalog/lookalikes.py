@@ -61,8 +61,8 @@ class LookAlikes:
         self._by_fingerprint: dict[int, list[str]] = {}
         self._by_word: dict[str, list[str]] = {}
         """By the consonants of a name's first word and of its last, and by its acronym."""
-        self._by_length: dict[int, list[str]] = {}
-        self._letters: dict[int, list[str]] = {}
+        self._by_length: dict[str, list[str]] = {}
+        self._letters: dict[str, list[str]] = {}
         """The letters of each name in `_by_length`, in the same order."""
 
     def tables(self) -> list[dict[Any, Any]]:
@@ -86,9 +86,11 @@ class LookAlikes:
                 del self._by_fingerprint[fingerprint]
         for packed in self._names.pop(path, ()):
             name = _unpack(packed)
-            length = len(name.letters)
+            length = _entry(name, len(name.letters))
             at = self._by_length[length].index(packed)
             del self._by_length[length][at], self._letters[length][at]
+            if not self._letters[length]:
+                del self._by_length[length], self._letters[length]
             for entry in _end_entries(name):
                 self._by_word[entry].remove(packed)
                 if not self._by_word[entry]:
@@ -104,8 +106,9 @@ class LookAlikes:
             names = _read_names(path, written)
             self._names[path] = tuple(map(_pack, names))
             for name, packed in zip(names, self._names[path], strict=True):
-                self._by_length.setdefault(len(name.letters), []).append(packed)
-                self._letters.setdefault(len(name.letters), []).append(name.letters)
+                length = _entry(name, len(name.letters))
+                self._by_length.setdefault(length, []).append(packed)
+                self._letters.setdefault(length, []).append(name.letters)
                 for entry in _end_entries(name):
                     self._by_word.setdefault(entry, []).append(packed)
         return bool(self._waiting)
@@ -159,7 +162,7 @@ class LookAlikes:
         typos = 0 if length < 4 else 1 if length < 10 else 2
         rotations = range(len(name.words) if len(name.words) <= 3 else 1)
         for letters in dict.fromkeys("".join(name.words[n:] + name.words[:n]) for n in rotations):
-            for near in range(length - typos, length + typos + 1):
+            for near in (_entry(name, n) for n in range(length - typos, length + typos + 1)):
                 choices = self._letters.get(near, [])
                 for _, distance, at in process.extract(
                     letters, choices, scorer=OSA.distance, score_cutoff=typos, limit=None
@@ -192,7 +195,13 @@ def _read_names(path: str, names: Sequence[str]) -> list[Name]:
 
 
 def _word_entries(name: Name, words: Sequence[str]) -> set[str]:
-    return {consonants(word) for word in (*words, name.acronym) if word[1:] and not word.isdigit()}
+    telling = (word for word in (*words, name.acronym) if word[1:] and not word.isdigit())
+    return {_entry(name, consonants(word)) for word in telling}
+
+
+def _entry(name: Name, key: str | int) -> str:
+    """A table's key. Phase 1 and phase 2 are two things, so other numbers never share one."""
+    return " ".join((str(key), *_numbers(name)))
 
 
 def _numbers(name: Name) -> list[str]:
@@ -200,8 +209,6 @@ def _numbers(name: Name) -> list[str]:
 
 
 def _respelled(name: Name, other: Name, distance: int) -> Likeness | None:
-    if _numbers(name) != _numbers(other):
-        return None  # Phase 1 and phase 2 are two things.
     if distance:
         differing = set(name.words) ^ set(other.words)
         if len(differing) == 1 or max(map(len, differing), default=0) == 1:
@@ -229,8 +236,6 @@ def _reworded(name: Name, other: Name) -> Likeness | None:
     if extra and short.words == (full.acronym,):
         return Likeness(0.7, "an acronym")
     if extra > _EXTRA_WORDS or short.first_sounds & ~full.first_sounds or name.words == other.words:
-        return None
-    if _numbers(name) != _numbers(other):
         return None
     if len(short.words) == 1 and extra:
         is_end = short.words[0] in (full.words[0], full.words[-1])
