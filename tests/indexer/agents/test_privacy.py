@@ -1,5 +1,4 @@
 import json
-import os
 
 from tests.support.waiting import eventually
 from verger.shared.messages.base import Call
@@ -45,7 +44,10 @@ async def mount(server, id, files, settings=None):
 async def replies_to_an_agent(vault):
     names = [*HIDDEN, "a", "marked", "2027-01-04", "chat", "pier", "dock", "c", "marked#x", "marke"]
     replies = [await vault.tool(verb, note=name) for verb in ("read", "links") for name in names]
-    replies += [await vault.tool("search", query=query) for query in ("zebra", "mood:grim", "c")]
+    queries = ("zebra", "mood:grim", "c", "changed:7d zebra", "-pier")
+    replies += [await vault.tool(verb, query=q) for verb in ("search", "recall") for q in queries]
+    edit = {"old": "zebra", "new": "okapi", "reason": "Wrong."}
+    replies += [await vault.tool("propose_edit", note=name, **edit) for name in HIDDEN]
     replies += [await vault.tool("append_log", note=name, entry="Seen.") for name in HIDDEN]
     replies.append(await vault.get("/prompt"))
     return [reply.body.decode().replace(vault.id, "") for reply in replies]
@@ -57,6 +59,15 @@ async def test_no_way_of_being_hidden_changes_what_an_agent_is_told(server):
     before = secret.snapshot()
     assert await replies_to_an_agent(secret) == await replies_to_an_agent(plain)
     assert secret.snapshot() == before
+
+
+async def test_no_hidden_note_is_merged_into_the_open_or_refiled_without_a_warning(server):
+    vault = await mount(server, "notes", OPEN | SETTINGS | SECRETS)
+    for path in [each for each in HIDDEN if HIDDEN[each] not in ("attachment", "conflict_copy")]:
+        (await vault.post("/notes/merge", path=path, into="pier.md")).refused(409, "conflict")
+        if HIDDEN[path] not in ("marked_private", "imported"):
+            moved = await vault.post("/refile", path=path, type="org", name="open", dryRun=True)
+            assert any("gents" in warning for warning in moved["warnings"]), path
 
 
 async def test_the_owner_is_told_what_is_hidden_and_why(server):
@@ -142,18 +153,20 @@ async def test_a_malformed_vault_json_keeps_the_inbox_and_the_agents_types(serve
     assert "vault.json is malformed" in "".join(capsys.readouterr())
 
 
-async def test_folders_too_deep_to_name_are_listed_as_skipped(server):
-    vault = await mount(server, "notes", OPEN)
-    folders = [f"{vault.root}{'/d' * depth}" for depth in range(1, 1201)]
+async def test_folders_too_deep_to_name_are_listed_as_skipped(server, tmp_path):
+    folders = [tmp_path / f"folders/notes{'/d' * depth}" for depth in range(1201)]
     for folder in folders:
-        os.mkdir(folder)
-
-    async def skipped():
-        return (await vault.get("/index"))["skipped"]
-
+        folder.mkdir(parents=True)
+    (folders[-1] / "deep.md").touch()
     try:
-        assert ["1,024 bytes" in each["reason"] for each in await eventually(skipped)] == [True]
-        assert await vault.search("pier") == ["pier.md"]
+        vault = await server.create_vault("notes", {"z/pier.md": ""})
+        skipped = (await vault.get("/index"))["skipped"]
+        assert ["1,024 bytes" in each["reason"] for each in skipped] == [True]
+        assert await vault.search("pier") == ["z/pier.md"]
+        assert [
+            (await reply).status for reply in (vault.get("/doctor"), vault.post("/commit"))
+        ] == [200, 200]
     finally:
-        for folder in reversed(folders):
-            os.rmdir(folder)
+        (folders[-1] / "deep.md").unlink()
+        for folder in reversed(folders[1:]):
+            folder.rmdir()

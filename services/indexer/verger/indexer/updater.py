@@ -8,7 +8,7 @@ import structlog
 from msgspec.structs import replace
 
 from verger.indexer.catalog.cache import load_catalog, save_catalog
-from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.catalog import LOOKALIKES_PER_STEP, Catalog
 from verger.indexer.catalog.entry_table import heads
 from verger.indexer.disk.entries import Entry, Reading, ReadSettings, read_entries
 from verger.indexer.disk.walk import UNSURE, Listing, walk
@@ -98,7 +98,7 @@ class IndexUpdater:
         due = len(self.catalog.lookalikes_due)
         if due > _LONG_WAIT:
             await self._save_if_behind()
-        while self.catalog.update_lookalikes(_BATCH // 4):
+        while self.catalog.update_lookalikes(LOOKALIKES_PER_STEP):
             if is_interrupted():
                 return
             self._freeze_while_building()

@@ -1,5 +1,6 @@
 """One vault's files in memory: their names, links and properties, without their text."""
 
+import asyncio
 import sys
 from collections.abc import Iterable
 from itertools import filterfalse
@@ -33,6 +34,7 @@ from verger.shared.wording import first_few
 
 Table = dict[Any, Any] | set[str]
 
+LOOKALIKES_PER_STEP = 50
 _NEARLY_FULL_BYTES = limits.NOTE_BYTES * 4 // 5
 _NEARLY_FULL = (
     f"The note is nearing {limits.NOTE_BYTES // limits.KB} KB, past which it is neither indexed "
@@ -295,6 +297,11 @@ class Catalog:
                 self.lookalikes.remove(path)
         self.lookalikes.settle(limit)
         return bool(self.lookalikes_due)
+
+    async def prepare_lookalikes(self) -> None:
+        """Bring `lookalikes` up to date in steps, so that `similar` need not block."""
+        while self.update_lookalikes(LOOKALIKES_PER_STEP):  # noqa: ASYNC110 - it works in between
+            await asyncio.sleep(0)
 
     def clashes(
         self, path: str, aliases: Iterable[str], allowed: Allowed = anything

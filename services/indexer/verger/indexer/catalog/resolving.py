@@ -13,6 +13,7 @@ from verger.shared.visibility import unknown_note
 _WIKILINK = re.compile(r"!?\[\[([^|\]]+?)\\?(?:\|.*)?\]\]")
 _LEADS_OUT = re.compile(r"^[/\\]|(?:^|[/\\])\.\.[/\\]")
 _LISTED = 20
+_DUE_FOR_HINT = 1000
 
 
 def resolve_name(
@@ -57,7 +58,10 @@ def resolve_name(
         )
     if paths:
         return paths[0]
-    similar = [each.path for each in catalog.similar(f"{name_of(name)}.md", (), allowed)]
+    similar = []
+    # Just after a large mount, a hint is not worth blocking every vault for.
+    if len(catalog.lookalikes_due) < _DUE_FOR_HINT:
+        similar = [each.path for each in catalog.similar(f"{name_of(name)}.md", (), allowed)]
     hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
     if as_agent:
         raise unknown_note(hint)

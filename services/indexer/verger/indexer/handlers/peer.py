@@ -55,6 +55,8 @@ async def refresh(indexer: Indexer, request: Refresh, call: Call) -> Ok:
 
 async def find_name_clashes(indexer: Indexer, request: FindNameClashes, call: Call) -> NameClashes:
     catalog = (await refreshed(indexer, request, for_agent=request.as_agent)).catalog
+    if request.as_agent:
+        await catalog.prepare_lookalikes()
     sees = catalog.hidden_files.of_agent() if request.as_agent else anything
     passed = set(request.ignore)
 
