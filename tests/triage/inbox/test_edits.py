@@ -80,6 +80,9 @@ async def test_agents_see_a_waiting_edit_marked_until_it_is_decided(vault, agent
     id = (await edit(agent))["edit"]
     mark = f"{JANE} [unreviewed edit by scout: replace “at Acme” with “at Globex”]\n"
     assert (await agent.tool("read", note="jane"))["text"] == mark + NOTE
+    for command in ("recall", "search"):
+        found = (await agent.tool(command, query="where does Jane work?"))["text"]
+        assert "unreviewed edit by scout: replace “at Acme” with “at Globex”" in found
     await vault.post("/inbox/reject", edit=id)
     assert (await agent.tool("read", note="jane"))["text"] == NOTE
 
@@ -113,6 +116,23 @@ async def test_an_edit_follows_its_note_through_appends_renames_and_a_restart(se
         assert (await vault.post("/inbox/accept", edit=id))["path"] == "people/jane-roe.md"
     assert "at Globex" in vault.read("people/jane-roe.md")
     assert "at Acme" in vault.read(JANE)
+
+
+@pytest.mark.parametrize("appended", [False, True])
+async def test_an_edit_follows_a_note_that_an_editor_renames(vault, agent, appended):
+    id = (await edit(agent))["edit"]
+    if appended:
+        await agent.tool("append_log", note="jane", entry="called")
+    (vault.root / JANE).rename(vault.root / "Jane Roe.md")
+
+    async def followed():
+        return [(each["path"], each["stale"]) for each in await waiting(vault)] == [
+            ("Jane Roe.md", False)
+        ]
+
+    await eventually(followed)
+    await vault.post("/inbox/accept", edit=id)
+    assert "at Globex" in vault.read("Jane Roe.md")
 
 
 @pytest.mark.parametrize(
@@ -212,15 +232,23 @@ async def test_an_edit_links_by_file_name_and_warns_of_hidden_text(vault, agent)
     assert "comment" in listed["warnings"][0]
 
 
+async def test_a_prune_keeps_the_edits_that_wait(vault, agent):
+    done = await vault.post("/inbox/reject", edit=(await edit(agent))["edit"])
+    await vault.post("/undo", id=done["id"])
+    assert (await vault.post("/ledger/prune", before="2999-01-01"))["entries"]
+    assert [each["new"] for each in await waiting(vault)] == ["at Globex"]
+
+
 async def test_undoing_an_agents_work_withdraws_its_edits(vault, agent):
     await edit(agent)
     await vault.post("/undo", actor="scout", since="2020-01-01")
     assert await waiting(vault) == []
 
 
-async def test_a_purged_vault_leaves_no_edit_behind(server):
+async def test_a_deleted_vault_leaves_no_snapshot_of_its_edits(server):
     vault = await server.create_vault("gone")
     await vault.file("jane", content="at Acme")
     await edit(vault, new="at Zyxxyz")
-    await server.post("/api/vaults/delete", id="gone", confirm=True)
-    assert not [f for f in server.settings.registry_file.parent.iterdir() if "edits" in f.name]
+    [snapshot] = server.settings.registry_file.parent.glob("edits-*")
+    assert (await server.post("/api/vaults/delete", id="gone", confirm=True)).status == 200
+    assert not snapshot.exists()

@@ -29,3 +29,13 @@ class FindSuperseded(PeerRead[Superseded]):
 
     path: str
     text: str
+
+
+class PathsByEtag(Message):
+    paths: dict[str, list[str]]
+
+
+class FindByEtag(PeerRead[PathsByEtag]):
+    """Find the files that have exactly these versions, such as notes renamed outside Verger."""
+
+    etags: list[str]

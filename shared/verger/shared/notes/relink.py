@@ -16,7 +16,7 @@ from verger.shared.notes.name_index import best_match, spelled_as
 from verger.shared.notes.names import name_of
 from verger.shared.paths import caseless, is_markdown
 
-_CANVAS_FIELD = re.compile(r'("(file|text)"\s*:\s*)("(?:[^"\\]++|\\.)*+")')
+_CANVAS_FIELD = re.compile(r'("(file|text)"\s*:\s*)("(?>(?:[^"\\]++|\\.)*)")')
 
 
 class _Files:

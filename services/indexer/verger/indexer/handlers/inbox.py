@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.disk.entries import Content, read_content
-from verger.indexer.handlers.moves import find_linkers
+from verger.indexer.handlers.moves import find_by_etag, find_linkers
 from verger.indexer.handlers.peer import refreshed
 from verger.indexer.indexer import Indexer
 from verger.shared.errors import VergerError
@@ -111,4 +111,4 @@ def _superseded(catalog: Catalog, path: str, note: Parsed) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-HANDLERS = (list_inbox, find_superseded, find_linkers)
+HANDLERS = (list_inbox, find_superseded, find_linkers, find_by_etag)

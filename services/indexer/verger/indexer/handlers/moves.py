@@ -1,9 +1,12 @@
-"""Finds the files whose links triage must look at when notes move."""
+"""Answers triage's questions about notes that move: what links to them, and where they went."""
 
+import asyncio
+
+from verger.indexer.catalog.entry_table import heads
 from verger.indexer.handlers.peer import refreshed
 from verger.indexer.indexer import Indexer
 from verger.shared.messages.base import Call
-from verger.shared.messages.moves import FindLinkers, Linkers
+from verger.shared.messages.moves import FindByEtag, FindLinkers, Linkers, PathsByEtag
 from verger.shared.notes.name_index import key
 
 
@@ -21,3 +24,16 @@ async def find_linkers(indexer: Indexer, request: FindLinkers, call: Call) -> Li
     files = (path for paths in index.attachments.values() for path in paths)
     canvases = [path for path in files if path.endswith(".canvas")]
     return Linkers(sorted(linked | namesakes(request.targets)), sorted(notes), sorted(canvases))
+
+
+async def find_by_etag(indexer: Indexer, request: FindByEtag, call: Call) -> PathsByEtag:
+    entries = (await refreshed(indexer, request)).catalog.entries
+
+    def scan() -> PathsByEtag:
+        paths: dict[str, list[str]] = {etag: [] for etag in request.etags}
+        for head in heads(entries):
+            if head.etag in paths:
+                paths[head.etag].append(head.path)
+        return PathsByEtag(paths)
+
+    return await asyncio.to_thread(scan)

@@ -1,6 +1,7 @@
 """The tool's `propose_edit`: staging a correction to a note, which stays as it is."""
 
 from verger.shared.errors import Code, VergerError
+from verger.shared.etags import etag
 from verger.shared.messages.agents import ProposeEdit, ToolReply
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import InboxProposed
@@ -48,12 +49,12 @@ def _plan_edit(view: VaultView, request: ProposeEdit) -> Plan[ToolReply]:
     checks.refuse_full_inbox(view, names)
     if request.dry_run:
         return Plan(ToolReply(f"Would propose an edit to {path}.{advice}", path))
-    id = next_edit_id(view.ledger)
+    id, reason = next_edit_id(view.ledger), " ".join(request.reason.split())
     text = f"Proposed edit {id} to {path}. The note is unchanged until a person accepts it.{advice}"
     return Plan(
         ToolReply(text, path, wrote=True, edit=id),
         Operation.PROPOSE_EDIT,
-        records=[ProposedEdit(id, path, " ".join(request.reason.split()), old, new)],
+        records=[ProposedEdit(id, path, etag(before.encode()), reason, old, new)],
         always_an_entry=True,
         summary=f"edit {id} to {path}",
         events=[InboxProposed(path, edit=id, vault=view.vault.id)],

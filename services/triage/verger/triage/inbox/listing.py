@@ -8,6 +8,7 @@ from verger.shared.messages.base import Call
 from verger.shared.messages.inbox import Authorship, Edit, GetInboxRecords, InboxRecords
 from verger.shared.notes.edits import apply_edit, edit_warnings, text_around, word_diff
 from verger.triage.inbox.retiring import newly_superseded
+from verger.triage.inbox.selecting import follow_outside_renames
 from verger.triage.ledger.authors import authors_of
 from verger.triage.ledger.edits import EditRow, waiting_edits
 from verger.triage.writing.state import Triage
@@ -20,7 +21,7 @@ async def get_inbox_records(triage: Triage, request: GetInboxRecords, call: Call
 
     def read() -> InboxRecords:
         waiting = waiting_edits(view.ledger)
-        page = waiting[request.offset :][: request.limit]
+        page = follow_outside_renames(view, waiting[request.offset :][: request.limit])
         authors = {path: _authorship(view, path) for path in request.paths}
         return InboxRecords(authors, [_describe(view, row) for row in page], len(waiting))
 

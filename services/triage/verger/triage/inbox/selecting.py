@@ -1,13 +1,15 @@
 """Finding the proposals and edits that a decision names."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from verger.shared.errors import Code, VergerError
+from verger.shared.messages.moves import FindByEtag
 from verger.shared.messages.peer import FindNote
 from verger.shared.messages.writes import Accept, Reject
 from verger.shared.notes.names import name_of
 from verger.shared.paths import clean_path, is_markdown
-from verger.triage.ledger.edits import EditRow, waiting_edits
+from verger.triage.ledger.edits import EditRow, last_known_etag, waiting_edits
 from verger.triage.writing.view import VaultView
 
 
@@ -49,6 +51,24 @@ def find_proposal(view: VaultView, file: str) -> str:
     return view.ask(FindNote(view.vault.id, given, in_inbox=True)).path
 
 
+def follow_outside_renames(view: VaultView, edits: list[EditRow]) -> list[EditRow]:
+    """Point each edit whose note has vanished at the one file with that note's very bytes."""
+    versions = {}
+    for edit in edits:
+        # A version that was pruned cannot be looked for.
+        with suppress(VergerError):
+            if not (view.vault.root / edit.path).exists():
+                versions[edit.id] = last_known_etag(view.ledger, edit)
+    if not (etags := list(filter(None, versions.values()))):
+        return edits
+    found = view.ask(FindByEtag(view.vault.id, etags)).paths
+    matches = (found.get(versions.get(edit.id) or "", []) for edit in edits)
+    return [
+        edit._replace(path=paths[0]) if len(paths) == 1 else edit
+        for edit, paths in zip(edits, matches, strict=True)
+    ]
+
+
 def commit_message(verb: str, edit_verb: str, items: list[Selected]) -> str:
     names = [name_of(item.path) for item in items]
     only_edits = all(isinstance(item, EditRow) for item in items)
@@ -68,7 +88,7 @@ def _edits(view: VaultView, ids: list[int]) -> list[EditRow]:
                 Code.NOT_FOUND,
                 f"No edit {id} is waiting. `verger inbox list` shows those that are.",
             )
-    return [waiting[id] for id in dict.fromkeys(ids)]
+    return follow_outside_renames(view, [waiting[id] for id in dict.fromkeys(ids)])
 
 
 def _files(

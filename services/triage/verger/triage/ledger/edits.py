@@ -3,6 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
+from verger.shared.etags import etag
 from verger.triage.ledger.entries import IS_UNDONE
 from verger.triage.ledger.view import LedgerView
 from verger.triage.plans import Operation, Record
@@ -11,7 +12,7 @@ _IS_DECIDED = f"""EXISTS (
     SELECT 1 FROM entries AS entry WHERE id = edits.decided_by AND NOT {IS_UNDONE}
 )"""
 _WAITING = f"""
-    SELECT edits.id, entry.id, path, actor, time, edits.reason, old, new
+    SELECT edits.id, entry.id, path, etag, actor, time, edits.reason, old, new
     FROM edits CROSS JOIN entries AS entry ON entry.id = edits.entry
     WHERE edits.vault = ? AND NOT {_IS_DECIDED} AND NOT {IS_UNDONE} ORDER BY edits.id
 """
@@ -22,12 +23,24 @@ _REJECTIONS = f"""
         AND operation = :operation AND entry.reason IS NOT NULL AND NOT {IS_UNDONE}
     ORDER BY entry.id DESC
 """
+_LAST_VERSION = """
+    SELECT after FROM changes CROSS JOIN entries ON id = entry
+    WHERE path = ? AND entry > ? AND vault = ? AND state = 'done' ORDER BY entry DESC LIMIT 1
+"""
+_FORGET = f"""
+    UPDATE edits SET reason = '', old = '', new = '' WHERE vault = ? AND EXISTS (
+        SELECT 1 FROM entries AS entry
+        WHERE id = edits.decided_by AND pruned AND entry.reason IS NULL AND NOT {IS_UNDONE}
+    )
+"""
 
 
 class EditRow(NamedTuple):
     id: int
     entry: int
     path: str
+    etag: str
+    """The version of the note that the edit was proposed for."""
     actor: str
     time: float
     reason: str
@@ -38,13 +51,14 @@ class EditRow(NamedTuple):
 class ProposedEdit(Record, frozen=True, tag="proposed_edit"):
     id: int
     path: str
+    etag: str
     reason: str
     old: str
     new: str
 
     def store(self, db: sqlite3.Connection, vault: str, entry: int | None) -> None:
-        row = (vault, self.id, entry, self.path, self.reason, self.old, self.new)
-        db.execute("INSERT INTO edits VALUES (?, ?, ?, NULL, ?, ?, ?, ?)", row)
+        row = (vault, self.id, entry, self.path, self.etag, self.reason, self.old, self.new)
+        db.execute("INSERT INTO edits VALUES (?, ?, ?, NULL, ?, ?, ?, ?, ?)", row)
 
 
 class EditDecision(Record, frozen=True, tag="edit_decision"):
@@ -83,6 +97,19 @@ def same_waiting_edit(ledger: LedgerView, path: str, old: str, new: str) -> int 
     sql = f"SELECT * FROM ({_WAITING}) WHERE old = ? AND new = ?"
     rows = _at_present_paths(ledger, ledger.query(sql, (ledger.uid, old, new)))
     return next((row.id for row in rows if row.path == path), None)
+
+
+def last_known_etag(ledger: LedgerView, edit: EditRow) -> str | None:
+    """The version of an edit's note that Verger saw last. None if Verger deleted the note."""
+    for (hash,) in ledger.query(_LAST_VERSION, (edit.path, edit.entry, ledger.uid)):
+        content = ledger.content(hash)
+        return None if content is None else etag(content)
+    return edit.etag
+
+
+def forget_pruned_edits(db: sqlite3.Connection, vault: str) -> None:
+    """Erase the text of edits whose decision is pruned, unless it has a reason to tell agents."""
+    db.execute(_FORGET, (vault,))
 
 
 def _at_present_paths(ledger: LedgerView, rows: list[sqlite3.Row]) -> list[EditRow]:

@@ -5,6 +5,7 @@ from functools import partial
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.peer import Locate
+from verger.shared.notes import frontmatter
 from verger.shared.notes.links import find_links, rewrite_links
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import real_path
@@ -29,7 +30,7 @@ class AgentWrite:
         # The path is checked first, so that no error about its content reveals a hidden file.
         self.visibility.require_write(self.path, None)
         text = self.view.text(self.path)
-        self.visibility.require_write(self.path, parse_note(self.path, text))
+        self.visibility.require_write(self.path, parse_note(self.path, _part_with_properties(text)))
         return text
 
 
@@ -55,3 +56,9 @@ def refuse_keys(text: str) -> None:
             f"The text holds a secret ({kind}). Notes are shown to other agents and kept in git, "
             "so nothing was written. Say where the secret is kept, without its value.",
         )
+
+
+def _part_with_properties(text: str) -> str:
+    """Cut off a body that can hold no property, so that a long note is not parsed for an append."""
+    block = frontmatter.read(text)
+    return text[: block.body] if block.fields and not block.problems and "::" not in text else text

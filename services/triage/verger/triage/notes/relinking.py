@@ -9,7 +9,6 @@ from verger.shared.messages.moves import FindLinkers
 from verger.shared.notes import frontmatter
 from verger.shared.notes.links import Link, find_links
 from verger.shared.notes.relink import Relinker
-from verger.shared.notes.relink import relative as relative  # TRANSITION
 from verger.shared.wording import count, first_few
 from verger.triage.notes.change_set import ChangeSet
 from verger.triage.writing.view import VaultView

@@ -5,6 +5,7 @@ CREATE TABLE edits (
     entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,
     decided_by INTEGER REFERENCES entries ON DELETE SET NULL,
     path TEXT NOT NULL,                     -- where the note was at the time
+    etag TEXT NOT NULL,                     -- and its version
     reason TEXT NOT NULL,
     old TEXT NOT NULL,
     new TEXT NOT NULL,
