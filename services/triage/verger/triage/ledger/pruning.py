@@ -3,6 +3,7 @@
 import sqlite3
 
 from verger.triage.ledger.contents import forget_unneeded
+from verger.triage.ledger.edits import forget_pruned_edits
 from verger.triage.ledger.view import LedgerView
 from verger.triage.plans import Record
 
@@ -15,6 +16,7 @@ class Prune(Record, frozen=True, tag="prune"):
     def store(self, db: sqlite3.Connection, vault: str, entry: int | None) -> None:
         sql = f"UPDATE entries SET pruned = 1, bullet = NULL WHERE {_PRUNABLE}"
         db.execute(sql, (vault, self.before))
+        forget_pruned_edits(db, vault)
         forget_unneeded(db)
 
 
