@@ -122,7 +122,7 @@ def _ready(server: Deployment) -> Iterator[list[Process]]:
 
 @contextmanager
 def _longest_stall(table: Table, server: Deployment, work: str) -> Iterator[None]:
-    """Search another vault every 10 ms meanwhile, and record the slowest answer."""
+    """Search another vault every 20 ms meanwhile, and record the slowest answer."""
     search = partial(server.http().get, "/api/vaults/other/search", q="pier")
     times, is_done = [0.0], False
 
@@ -130,7 +130,7 @@ def _longest_stall(table: Table, server: Deployment, work: str) -> Iterator[None
         until(lambda: answers(search))
         while not is_done:
             times.append(elapsed(search))
-            time.sleep(0.01 if len(times) % 200 else 2)  # The pause lets `settle` return.
+            time.sleep(0.02)
 
     with ThreadPoolExecutor(1) as pool:
         probing = pool.submit(probe)
