@@ -15,7 +15,7 @@ from verger.shared.bus.memory import MemoryTransport
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.health import CheckIndexer
-from verger.shared.messages.peer import AwaitIndexed, FindInbound, ReloadRegistry
+from verger.shared.messages.peer import AwaitIndexed, ReloadRegistry
 from verger.shared.messages.reads import Search
 from verger.shared.messages.vaults import ListVaults, ResolveVault
 from verger.shared.registry import VERSION, Mount, Registry
@@ -122,8 +122,3 @@ async def test_a_token_reaches_only_its_own_vault(alone):
     assert await alone.ask(ListVaults(), principal=outsider) == []
     with refused("forbidden", "another vault"):
         await alone.ask(Search("notes", "pier"), principal=outsider)
-
-
-async def test_inbound_links_are_given_as_written(alone):
-    inbound = await alone.ask(FindInbound("notes", "pier.md"))
-    assert inbound.targets == {"pier.md": ["pier"], "x.md": ["Jetty", "pier"]}

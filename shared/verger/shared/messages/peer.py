@@ -92,15 +92,6 @@ class ListSymlinks(PeerRead[Symlinks]):
     """List the symlinks that stay inside the vault, which a `Visibility` is made from."""
 
 
-class Inbound(Message):
-    targets: dict[str, list[str]]
-    """For each note that links here, itself included, the targets as it writes them."""
-
-
-class FindInbound(PeerRead[Inbound]):
-    path: str
-
-
 class FindHidden(PeerRead[Hidden]):
     """`ListHidden`, for triage."""
 

@@ -129,24 +129,3 @@ class LookAlike(Message):
     path: str
     score: float
     reason: str
-
-
-class Proposal(Message):
-    path: str
-    name: str
-    type: str | None
-    source: str | None
-    target: str | None
-    """Where accepting would file it, if its type has a folder."""
-    duplicates: list[str]
-    similar: list[LookAlike]
-
-
-class Inbox(Message):
-    proposals: list[Proposal]
-
-
-class ListInbox(Read[Inbox]):
-    """List the proposals that wait, each with its duplicates and look-alikes."""
-
-    timeout = 60

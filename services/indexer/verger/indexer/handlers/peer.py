@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.catalog.hidden_report import hidden_report
 from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.disk.walk import is_indexable
@@ -14,10 +13,8 @@ from verger.shared.messages.hidden import Hidden
 from verger.shared.messages.peer import (
     AwaitIndexed,
     FindHidden,
-    FindInbound,
     FindNameClashes,
     FindNote,
-    Inbound,
     ListSymlinks,
     Locate,
     Located,
@@ -99,17 +96,6 @@ async def find_hidden(indexer: Indexer, request: FindHidden, call: Call) -> Hidd
     return hidden_report((await refreshed(indexer, request, for_agent=True)).catalog)
 
 
-async def find_inbound(indexer: Indexer, request: FindInbound, call: Call) -> Inbound:
-    catalog = (await refreshed(indexer, request)).catalog
-    targets = {}
-    sources = sorted({request.path, *catalog.links.linkers_of(request.path)})
-    async for batch in yielding_batches(sources, 200):
-        for source in batch:
-            if found := catalog.links.targets_meaning(request.path, source):
-                targets[source] = found
-    return Inbound(targets)
-
-
 async def refreshed(
     indexer: Indexer, request: PeerRead[Any], *, for_agent: bool = False
 ) -> IndexedVault:
@@ -130,5 +116,4 @@ HANDLERS = (
     find_note,
     list_symlinks,
     find_hidden,
-    find_inbound,
 )
