@@ -103,7 +103,7 @@ def last_known_etag(ledger: LedgerView, edit: EditRow) -> str | None:
     """The version of an edit's note that Verger saw last. None if Verger deleted the note."""
     for (hash,) in ledger.query(_LAST_VERSION, (edit.path, edit.entry, ledger.uid)):
         content = ledger.content(hash)
-        return None if content is None else etag(content)
+        return etag(content) if isinstance(content, bytes) else None
     return edit.etag
 
 
