@@ -101,7 +101,10 @@ def _token_in_body(context: RequestContext, request: SignIn) -> Token:
     gateway = context.gateway
     if request.token and not request.code:
         token = token_for(gateway, context.http, request.token)
-        problem = "That token is wrong, expired or revoked. `verger token show` prints the owner's."
+        problem = (
+            "That token is wrong or revoked, or has expired. "
+            "`verger token show` prints the owner's."
+        )
     elif request.code and not request.token:
         if (token := gateway.sessions.redeem(request.code)) is None:
             gateway.rate_limits.count_failed_sign_in(context.http.remote)
