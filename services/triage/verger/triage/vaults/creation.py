@@ -10,6 +10,7 @@ from itertools import filterfalse
 from pathlib import Path
 from uuid import uuid4
 
+from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.base import Call
@@ -142,8 +143,9 @@ async def _plan(triage: Triage, request: CreateVault, call: Call) -> _Creation:
 def _holds_notes(root: Path) -> bool:
     """Whether a folder without a vault.json has a markdown file. Stops at the first."""
     walk = () if os.path.lexists(root / VAULT_JSON) else os.walk(root)
-    for _, folders, files in walk:
-        folders[:] = filterfalse(is_excluded, folders)
+    for top, folders, files in walk:
+        is_too_deep = len(top) - len(str(root)) > limits.PATH_BYTES
+        folders[:] = () if is_too_deep else filterfalse(is_excluded, folders)
         if any(is_markdown(name) and name != CONVENTIONS for name in files):
             return True
     return False
