@@ -27,7 +27,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [README, *DOCS], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [README, CHECKOUT / "CHANGELOG.md", *DOCS], ids=lambda page: page.name
+)
 def test_every_link_leads_to_a_file_and_a_heading(page):
     prose = re.sub(r"(`+).*?\1", "", page.read_text(), flags=re.DOTALL)
     for path, anchor in re.findall(r'(?:\]\(|src=")(?!\w+:)([^)#"]*)#?([^)"]*)', prose):
@@ -72,6 +74,6 @@ def test_the_first_steps_and_the_requests_run(tmp_path):
         run('verger note create "Jane Smith" --type person')
         assert "Appended to people/jane-smith.md" in run(example("docs/agents.md", "curl"))
         run("verger vault commit")
-        clone = re.search(r"`(git clone .*?)`", README.read_text())[1]
+        clone = re.search(r"git clone .*", example("docs/sync.md", "git clone"))[0]
         run(clone.replace("SERVER:7777", f"me:{OWNER_TOKEN}@127.0.0.1:{env['VERGER_PORT']}"))
     assert "winter timetable" in (tmp_path / "notes/orgs/tidal-works.md").read_text()
