@@ -21,6 +21,7 @@ from verger.indexer.search.meaning.embedder import Embedder
 from verger.indexer.search.meaning.models import Vectors
 from verger.indexer.search.meaning.vectors import VaultVectors
 from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.names import names_in
 from verger.indexer.search.ranking.notes import NoteRanking
 from verger.indexer.search.ranking.passages import PassageRanking
 from verger.indexer.search.ranking.weights import NOTE, PASSAGE
@@ -33,6 +34,8 @@ from verger.shared.settings import Settings
 _ROUNDS = 2
 """The weights choose the candidates, which are then gathered again."""
 _PENALTY = 0.0005
+_EMPHASIS = {"passages": 8}
+"""Labelled passages count for more than those that only stand for their notes."""
 
 
 class Case(NamedTuple):
@@ -84,6 +87,9 @@ async def indexed(sets: Iterable[QuestionSet], cache: Path) -> AsyncIterator[lis
 
 def note_example(case: Case, question: Question) -> Example:
     ranked = NoteRanking(question, question.scope, 20).ranked
+    # The note that a question names may hold the answer even where the labels list only others.
+    named = names_in(question.catalog, question.text, anything).keys() - case.asked.notes
+    ranked = [each for each in ranked if each.path not in named]
     signals = [[each.signals.get(name, 0) for name in NOTE] for each in ranked]
     is_right = [each.path in case.asked.notes for each in ranked]
     return Example(case.set.partition("-")[0], np.array(signals), np.array(is_right))
@@ -114,6 +120,7 @@ def fit(examples: list[Example]) -> list[float]:
     """
     examples = [each for each in examples if each.is_right.any()]
     sizes = Counter(each.kind for each in examples)
+    emphasis = sum(_EMPHASIS.get(kind, 1) for kind in sizes)
     size = examples[0].signals.shape[1]
     weights, used = np.zeros(size), np.ones(size, np.bool_)
     for step in range(16):
@@ -122,7 +129,7 @@ def fit(examples: list[Example]) -> list[float]:
             scores = signals @ weights
             chances = np.exp(scores - scores.max())
             chances /= chances.sum()
-            expected, share = chances @ signals, 1 / sizes[kind] / len(sizes)
+            expected, share = chances @ signals, _EMPHASIS.get(kind, 1) / sizes[kind] / emphasis
             gradient += share * (expected - signals[is_right].mean(axis=0))
             centred = signals - expected
             curvature += share * (centred.T * chances) @ centred
@@ -136,10 +143,7 @@ def fit(examples: list[Example]) -> list[float]:
 
 def fit_tables(cases: list[Case]) -> None:
     """Replace the weights in the ranker's tables."""
-    for table, example in (
-        *[(NOTE, note_example)] * _ROUNDS,
-        *[(PASSAGE, passage_example)] * _ROUNDS,
-    ):
+    for table, example in [(NOTE, note_example)] * _ROUNDS + [(PASSAGE, passage_example)]:
         columns = [
             fit(
                 [

@@ -64,7 +64,7 @@ async def test_words_are_found_in_their_other_forms_in_each_language(server):
         "kitap": "kitapları",
         "λογαριασμός": "λογαριασμούς",
         "договор": "договорами",
-        "மரம்": "மரங்கள்",
+        "நகரம்": "நகரத்தில்",
     }
     files = {f"n{number}.md": written for number, written in enumerate(forms.values())}
     vault = await server.create_vault("notes", files, git=False)

@@ -100,7 +100,8 @@ async def test_a_question_about_a_note_finds_the_notes_linked_with_it(server):
         "ada.md": "Keeps bees.",
     }
     vault = await server.create_vault("notes", files, git=False)
-    assert set((await vault.search("Who runs Tidal Works?"))[:2]) == {"tidal-works.md", "ada.md"}
+    passages = (await vault.get("/recall", q="Who runs Tidal Works?"))["passages"]
+    assert {each["path"] for each in passages[:2]} == {"tidal-works.md", "ada.md"}
 
 
 async def test_related_gives_linked_notes_and_those_with_the_same_rare_words(server):

@@ -25,6 +25,7 @@ _RELATIVE = re.compile(
     rf"|([0-9]{{1,3}}) ({_UNIT})s? ago)\b",
     re.IGNORECASE,
 )
+_MAY_NAME_ONE = re.compile(rf"[0-9]|{_UNIT}|[ -](?:{'|'.join(_MONTH_NUMBERS)})")
 _DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
 _MOST_DAYS = 100
 
@@ -61,6 +62,8 @@ def leading_date(text: str) -> str | None:
 def named_period(query: str, today: date) -> Period | None:
     """Read a period such as "in March", "25 August 2023", "2026-01" or "last week"."""
     lowered = query.lower()
+    if not _MAY_NAME_ONE.search(lowered):
+        return None
     for found in _CALENDAR.finditer(lowered):
         day = found["day"] or found["later_day"]
         # Alone, "may" and "march" are verbs.

@@ -1,6 +1,5 @@
 """A file as the full-text index holds it."""
 
-import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -32,7 +31,7 @@ SCHEMA = (
 ANALYZERS = {"plain": PLAIN, "stemmed": STEMMED}
 EVERY_PART = "part"
 
-_KEY = re.compile(r"^.*?: ", re.MULTILINE)
+_BOXES = (" [ ]", " [x]", " [X]", " [/]")
 
 
 def file_id(path: str) -> int:
@@ -76,20 +75,21 @@ class Document:
     def fields(self, id: int) -> dict[str, str]:
         """Give the text of each tantivy field, for one part."""
         part = self.parts[id]
-        text = f"{part.text}\n{_KEY.sub('', part.properties)}"
-        urls = " ".join(URL.findall(text))
+        values = (line.partition(": ")[2] for line in part.properties.split("\n"))
+        text = "\n".join((part.text, *values))
+        urls = " ".join(URL.findall(text)) if "://" in text else ""
         names, title = for_index(self.names), for_index(self.title)
         is_first = id == next(iter(self.parts))
         lines = filter(
             None, map(bytes.strip, f"{part.text}\n{part.properties}".encode().split(b"\n"))
         )
-        boxes = TASK.findall(text) if "] " in text else ()
+        boxes = TASK.findall(text) if any(map(text.__contains__, _BOXES)) else ()
         tasks = ("done" if box in "xX" else "open" for box in boxes)
         return {
             "names": names if is_first else "",
             "title": title if is_first else "",
             "text": f"{names} {title} {for_index(URL.sub('', text) if urls else text)}",
-            "urls": for_index(urls),
+            "urls": urls and for_index(urls),
             "marks": " ".join((EVERY_PART, *tasks, *map(str, map(zlib.crc32, lines)))),
         }
 

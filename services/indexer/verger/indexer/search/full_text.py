@@ -32,7 +32,8 @@ class FullTextIndex:
         """The files that are in the hidden shard."""
         self._hidden_version: int | None = None
         self._recent: dict[str, Placed] = {}
-        self._has_large_batch = self._is_damaged = False
+        self._readers: dict[bool, IndexReader] = {}
+        self._has_large_batch = False
         self._searches = 0
         """How many there have been since the index was last released."""
         self._writing = asyncio.Lock()
@@ -47,9 +48,11 @@ class FullTextIndex:
         if not self._searches:
             self._has_work.set()
         self._searches += 1
-        return IndexReader(
-            self._store, self._paths, self._recent, self._report_damage, with_hidden=with_hidden
-        )
+        if with_hidden not in self._readers:
+            self._readers[with_hidden] = IndexReader(
+                self._store, self._paths, self._recent, self._has_work.set, with_hidden=with_hidden
+            )
+        return self._readers[with_hidden]
 
     async def put(self, documents: Iterable[Document]) -> None:
         """Index changed files. A few are searchable at once, and more after `catch_up`."""
@@ -58,12 +61,14 @@ class FullTextIndex:
             self._place(each) for each in documents if each.version or each.file_id in self._paths
         ]
         self._has_work.set()
+        self._readers.clear()
         if len(changes) <= _SMALL_BATCH:
             self._recent.update((each.document.path, each) for each in changes)
             return
         async with self._writing:
             for document, _ in changes:
                 self._recent.pop(document.path, None)
+            self._readers.clear()
             self._has_large_batch = True
             await asyncio.to_thread(self._store.write, changes)
 
@@ -99,6 +104,7 @@ class FullTextIndex:
     async def close(self) -> None:
         # SQLite crashes if one thread closes a connection while another reads from it.
         store, self._store = self._store, None
+        self._readers.clear()
         if store:
             await asyncio.to_thread(_close, store, list(self._recent.values()))
 
@@ -128,7 +134,7 @@ class FullTextIndex:
         while self._has_work.is_set():
             await asyncio.sleep(_COMMIT_SECONDS)
             self._has_work.clear()
-            if self._is_damaged:
+            if self._store.is_damaged:
                 raise sqlite3.DatabaseError("the stored text is damaged")
             await self._commit()
             # Cancelled inside an `except TimeoutError`, the task would keep the index in a cycle.
@@ -145,6 +151,7 @@ class FullTextIndex:
             await wait_at_most(_UNUSED_SECONDS, self._has_work)
             if searches == self._searches and not self._has_work.is_set():
                 self._searches = 0
+                self._readers.clear()
                 for shard in store.shards.values():
                     shard.release_searcher()
                 return
@@ -156,13 +163,10 @@ class FullTextIndex:
                 changes = list(self._recent.values())
                 await asyncio.to_thread(self._store.commit, changes)
                 self._has_large_batch = False
+                self._readers.clear()
                 for each in changes:
                     if self._recent.get(each.document.path) is each:
                         del self._recent[each.document.path]
-
-    def _report_damage(self) -> None:
-        self._is_damaged = True
-        self._has_work.set()
 
 
 def _close(store: Store, changes: list[Placed]) -> None:

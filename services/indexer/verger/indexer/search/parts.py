@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from verger.shared.notes.markdown import mask_code, splice
+from verger.shared.notes.markdown import mask_code
 from verger.shared.notes.parse import Parsed
 
 _PART_CHARS = 6000
@@ -19,6 +19,7 @@ _UNSEEN = re.compile(
     rf"|\[(?:!\[[^][\n]*+\]{_DESTINATION}|([^][\n]*+))\]{_DESTINATION}"
     r"|\n\[[^]^\n]++\]: *+\S++(?: ++\".*+)?(?![^\n])|\^(?<= \^)[\w-]++(?![^\n])"
 )
+_UNSEEN_SIGNS = ("%%", "<", "](", "]:", "^")
 _FENCE_OR_HEADING = re.compile(r"\n *+(?:(```|~~~)|#{1,6}[ \t]++(\S.*+))")
 _BREAKS = ("\n#", "\n\n", "\n", ". ", "。", " ")
 
@@ -53,15 +54,18 @@ def note_parts(note: Parsed, text: str) -> list[Part]:
 
 def visible_text(markdown: str) -> str:
     """Remove comments, HTML tags, images and the destinations of links. No line moves."""
-    markdown = markdown.replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in markdown:
+        markdown = markdown.replace("\r\n", "\n").replace("\r", "\n")
+    if not any(map(markdown.__contains__, _UNSEEN_SIGNS)):
+        return markdown
+    pieces, position = [], 0
     has_code = "`" in markdown or "~~~" in markdown
-    if not has_code:
-        return _UNSEEN.sub(lambda found: found[1] or "\n" * found[0].count("\n"), markdown)
-    edits = (
-        (*found.span(), markdown[slice(*found.span(1))] or "\n" * found[0].count("\n"))
-        for found in _UNSEEN.finditer(mask_code(markdown))
-    )
-    return splice(markdown, edits)
+    for found in _UNSEEN.finditer(mask_code(markdown) if has_code else markdown):
+        start, end = found.span()
+        label = markdown[slice(*found.span(1))] if found.lastindex else ""
+        pieces += markdown[position:start], label or "\n" * markdown.count("\n", start, end)
+        position = end
+    return "".join(pieces) + markdown[position:]
 
 
 def _split(whole: Part) -> Iterator[Part]:
@@ -77,6 +81,8 @@ def _split(whole: Part) -> Iterator[Part]:
 
 def heading_at(part: Part, offset: int) -> str:
     """Find the heading above an offset, or that of its line if the line is one."""
+    if part.text.rfind("#", 0, offset + 1) < 0:
+        return part.heading
     end = part.text.find("\n", offset)
     return _after(part.text[: end if end >= 0 else None], part.heading, part.in_code)[0]
 

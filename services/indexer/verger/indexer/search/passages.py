@@ -19,11 +19,9 @@ _LINE = re.compile(
     r"|(?P<item>(?:[-*+]|\d++[.)])\s|[*\[]{0,2}\w[\w .'-]{0,30}+\**+::?\**+\s)"
     r"|(?P<subitem>\s++(?:[-*+]|\d++[.)])\s)"
 )
-_MARKUP = re.compile(
-    rf"!?\[\[(?:[^][|]*+\|)?|\]\]|\*\*|`++|<?{URL.pattern}>?|\[!\w++\]|\|"
-    r"|^\s*+(?:(?:[-*+>]|#{1,6})\s++)++",
-    re.MULTILINE,
-)
+_WIKILINK_START = re.compile(r"\[\[(?:[^][|]*+\|)?")
+_LINE_START = re.compile(r"\n\s*+(?>(?:(?:[-*+>]|#{1,6}|\[!\w++\][-+]?)\s++)+)")
+_BRACKETED_URL = re.compile(rf"<{URL.pattern}>|{URL.pattern}")
 _LETTER = re.compile(r"[^\W_]")
 _BOOKKEEPING = re.compile(
     r"^(?:type|kind|status|source|date|created|updated|modified|id|cssclass(?:es)?): .*+\n?"
@@ -54,7 +52,12 @@ class Passage(NamedTuple):
 
 def plain_text(markdown: str) -> str:
     """Remove markup and URLs, and join the lines."""
-    return " ".join(_MARKUP.sub("", markdown).split())
+    text = _LINE_START.sub(" ", f"\n{markdown}")
+    if "[[" in text or "]]" in text:
+        text = _WIKILINK_START.sub("", text.replace("![[", "[[")).replace("]]", "")
+    if "://" in text:
+        text = _BRACKETED_URL.sub("", text)
+    return " ".join(text.replace("**", "").replace("`", "").replace("|", "").split())
 
 
 def passages(part: Part) -> list[Passage]:

@@ -1,7 +1,7 @@
 """What a search asks of the full-text index."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from tantivy import Query
@@ -66,13 +66,14 @@ class Scope(NamedTuple):
     allowed: Allowed
     among: Collection[str] | None = None
     """The only paths that count, if a filter named them."""
+    left_out: frozenset[str] = frozenset()
 
     def holds(self, path: str) -> bool:
-        return (self.among is None or path in self.among) and self.allowed(path)
+        allowed, among, left_out = self
+        return (among is None or path in among) and path not in left_out and allowed(path)
 
-    def without(self, paths: Collection[str]) -> "Scope":
-        allowed = self.allowed
-        return Scope(lambda path: path not in paths and allowed(path), self.among)
+    def without(self, paths: Iterable[str]) -> "Scope":
+        return Scope(self.allowed, self.among, self.left_out.union(paths))
 
-    def only(self, paths: Collection[str]) -> "Scope":
+    def only(self, paths: Iterable[str]) -> "Scope":
         return Scope(self.allowed, set(filter(self.holds, paths)))

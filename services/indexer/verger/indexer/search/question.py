@@ -49,10 +49,7 @@ class Question:
         self.filters = filters = apply_filters(catalog, "" if plain else query, allowed)
         self.text = query if plain else filters.words
         """What is left to rank by."""
-        readable, left_out = catalog.readable, filters.left_out
-        self.scope = Scope(
-            lambda path: path in readable and path not in left_out and allowed(path), filters.paths
-        )
+        self.scope = Scope(allowed, filters.paths, frozenset(filters.left_out))
         self.phrases: list[str] = []
         if not plain and _OPERATOR.search(self.text) and not self.exactly_named():
             self._apply_operators()
@@ -87,7 +84,11 @@ class Question:
         files = filter(self.scope.holds, names.names.get(wanted, ()))
         aliased = filter(self.scope.holds, names.aliases.get(wanted, ()))
         ranked = sorted(files, key=lambda path: (not is_spelled(self.text, path), len(path), path))
-        return list(dict.fromkeys(ranked + sorted(aliased)))
+        return [
+            each
+            for each in dict.fromkeys(ranked + sorted(aliased))
+            if each in self.catalog.readable
+        ]
 
     def neighbours(self, path: str) -> tuple[Collection[str], Collection[str]]:
         """Give the notes that a note links to, and those that link to it."""
@@ -112,11 +113,11 @@ class Question:
             if not query_words(phrase or word):
                 continue
             if minus or word:
-                self.filters.left_out.update(list(self._holders(phrase or word)))
+                self.scope = self.scope.without(self._holders(phrase or word))
             # In a question, quotes mark a title or a saying, and the answer may be elsewhere.
             elif not _is_sentence(rest.replace(phrase, "")):
                 self.phrases.append(phrase)
-                self.scope = Scope(self.scope.allowed, set(self._holders(phrase)))
+                self.scope = self.scope.only(self._holders(phrase))
 
     def _holders(self, phrase: str) -> Iterator[str]:
         words = stems(PLAIN.analyze(fold(phrase)))

@@ -17,6 +17,7 @@ K1, B = 1.2, 0.75
 """The constants of BM25, as tantivy has them."""
 
 _BOILERPLATE_PARTS = 10
+_REMEMBERED = 5000
 _FEW = 500
 """Up to so many paths are named in a query; more are sifted from its hits."""
 
@@ -29,7 +30,7 @@ class Found(NamedTuple):
 
 
 class IndexReader:
-    """Reads the committed shards and the changes since. Use it before the caller next waits.
+    """Reads the committed shards and the changes since. It holds until the index next changes.
 
     A commit takes longer than a write may, so a changed file is scored here until the next one.
     """
@@ -49,20 +50,14 @@ class IndexReader:
         # Sizes as tantivy reckons them, deleted parts included: `num_docs` leaves those out.
         self._sizes = [(each, each.doc_freq("marks", EVERY_PART)) for each in searchers]
         self._documents = [each for each, hidden in recent.values() if hidden in self.shards]
-        self._counts: dict[tuple[Field, str], int] = {}
+        self._holders: dict[tuple[Field, str], list[int]] = {}
+        self.languages: list[str] | None = None
+        """The languages that the vault is written in, once `variants` has worked them out."""
         self.size = sum(size for _, size in self._sizes) or len(self._documents)
 
     def count(self, term: str, field: Field = "text") -> int:
         """Count the parts that hold a term."""
-        count = self._counts.get((field, term))
-        if count is None:
-            count = 0
-            for searcher, _ in self._sizes:
-                count += searcher.doc_freq(field, term)
-            if not count and self._documents:
-                count = sum(term in fields[field] for fields in self._recent_terms())
-            self._counts[field, term] = count
-        return count
+        return (self._holders.get((field, term)) or self._count_holders(term, field))[-1]
 
     def idf(self, holders: int) -> float:
         return _idf(holders, self.size)
@@ -74,6 +69,10 @@ class IndexReader:
         recent = (term for fields in self._recent_terms() for term in fields[field])
         return found.union(term for term in recent if term.startswith(prefix))
 
+    def may_be_boilerplate(self, term: str) -> bool:
+        """Tell whether a term is common enough to stand in boilerplate."""
+        return self.count(term) >= _BOILERPLATE_PARTS
+
     def is_boilerplate(self, line_hash: int) -> bool:
         return self.count(str(line_hash), "marks") >= _BOILERPLATE_PARTS
 
@@ -82,11 +81,14 @@ class IndexReader:
     ) -> list[Found]:
         """Rank by BM25 the parts that meet the conditions or, with none, hold any of the terms."""
         found = self._search_recent(terms, scope, required) if self._documents else []
-        # Most questions have a word that is in no name, and this is quicker than asking.
-        if all(self.count(word, field) for field, word, kind in required if kind == "whole"):
-            for searcher, size in self._sizes:
-                query = _narrow(_scoring(terms, searcher, size), required, scope)
-                found += self._search(searcher, query, scope, limit)
+        whole = [(word, field) for field, word, kind in required if kind == "whole"]
+        for shard, (searcher, _) in enumerate(self._sizes):
+            # Most questions have a word that is in no name, and this is quicker than asking.
+            if all(self._count_in(shard, *each) for each in whole):
+                clauses = self._scoring(terms, shard)
+                if clauses or required:
+                    query = _narrow(Query.boolean_query(clauses), required, scope)
+                    found += self._search(searcher, query, scope, limit)
         # Rounded, so that what a boost leaves in the last bits breaks no tie.
         found.sort(key=lambda hit: (-round(hit.score * 1e4), len(hit.path), hit.path))
         return found[:limit]
@@ -96,6 +98,7 @@ class IndexReader:
         try:
             return self._store.parts(ids) | recent
         except sqlite3.DatabaseError as error:
+            self._store.is_damaged = True
             self._on_damage()
             message = "The search index is damaged, and is being built again. Try again soon."
             raise VergerError(Code.UNAVAILABLE, message) from error
@@ -103,6 +106,36 @@ class IndexReader:
     def part_ids(self, path: str) -> list[int]:
         recent = self._recent.get(path)
         return list(recent.document.parts) if recent else self._store.part_ids(path)
+
+    def _count_holders(self, term: str, field: Field) -> list[int]:
+        """Count the parts that hold a term in each shard, and last in all."""
+        counts = [searcher.doc_freq(field, term) for searcher, _ in self._sizes]
+        total = sum(counts)
+        if not total and self._documents:
+            total = sum(term in fields[field] for fields in self._recent_terms())
+        if len(self._holders) > _REMEMBERED:
+            self._holders.clear()
+        self._holders[field, term] = counts = [*counts, total]
+        return counts
+
+    def _count_in(self, shard: int, term: str, field: Field) -> int:
+        return (self._holders.get((field, term)) or self._count_holders(term, field))[shard]
+
+    def _scoring(self, terms: Sequence[Term], shard: int) -> list[tuple[Occur, Query]]:
+        """Build the clauses that score the terms by their own weights, not by this shard's."""
+        clauses = []
+        for forms, idf in terms:
+            options = []
+            for form, share in forms.items():
+                if holders := self._count_in(shard, form, "text"):
+                    query = Query.term_query(SCHEMA, "text", form, "freq")
+                    boost = share * idf / _idf(holders, self._sizes[shard][1])
+                    # Tantivy skips whole blocks of postings for plain terms.
+                    options.append(query if boost == 1 else Query.boost_query(query, boost))
+            if options:
+                either = Query.disjunction_max_query(options, 0.2) if options[1:] else options[0]
+                clauses.append((Occur.Should, either))
+        return clauses
 
     def _recent_terms(self) -> Iterator[Mapping[str, Collection[str]]]:
         return (fields for each in self._documents for fields in each.terms.values())
@@ -144,23 +177,6 @@ class IndexReader:
                 if (score or required) and all(each.is_met_by(fields) for each in required):
                     found.append(Found(document.path, id, score))
         return found
-
-
-def _scoring(terms: Sequence[Term], searcher: Searcher, size: int) -> Query:
-    """Build the query that scores the terms by their own weights, not by this shard's."""
-    clauses = []
-    for forms, idf in terms:
-        options = []
-        for form, share in forms.items():
-            if holders := searcher.doc_freq("text", form):
-                query = Query.term_query(SCHEMA, "text", form, "freq")
-                boost = share * idf / _idf(holders, size)
-                # Tantivy skips whole blocks of postings for plain terms.
-                options.append(query if boost == 1 else Query.boost_query(query, boost))
-        if options:
-            either = Query.disjunction_max_query(options, 0.2) if options[1:] else options[0]
-            clauses.append((Occur.Should, either))
-    return Query.boolean_query(clauses)
 
 
 def _narrow(scoring: Query, required: Sequence[Condition], scope: Scope) -> Query:

@@ -10,8 +10,9 @@ import struct
 import threading
 import zlib
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping, Sequence
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,10 +25,11 @@ from verger.indexer.search.shard import Shard
 from verger.shared.notes.parse import PARSER_VERSION
 
 # Raise the first number when a document changes its shape or its words.
-_FORMAT = f"6 {PARSER_VERSION} {version('tantivy')}".encode()
+_FORMAT = f"7 {PARSER_VERSION} {version('tantivy')}".encode()
 _SETUP = """
+    PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA synchronous = OFF;
-    PRAGMA cache_size = -500;
+    PRAGMA cache_size = -2000;
     CREATE TABLE IF NOT EXISTS files (
         id INTEGER PRIMARY KEY, path TEXT, version TEXT, hidden INTEGER,
         chars INTEGER, names TEXT, title TEXT, parts BLOB
@@ -35,6 +37,10 @@ _SETUP = """
     CREATE TABLE IF NOT EXISTS parts (id INTEGER PRIMARY KEY, checksum INTEGER, part BLOB);
     CREATE TABLE IF NOT EXISTS commits (hidden INTEGER PRIMARY KEY, number INTEGER);
 """
+_CLOSE_JOURNAL = """
+    PRAGMA locking_mode = NORMAL; SELECT count(*) FROM commits; PRAGMA locking_mode = EXCLUSIVE;
+"""
+_ROWS_A_STATEMENT = 200
 _PAGES_VERIFIED = 8000
 _decode_part = msgspec.msgpack.Decoder(Part).decode
 
@@ -52,9 +58,13 @@ class Store:
     """Every method blocks. One thread may read while another writes."""
 
     def __init__(self, folder: Path | None) -> None:
+        self.is_damaged = False
+        """Set by a reader that finds it so."""
         self._writing = threading.RLock()
         self._db = sqlite3.connect(
-            folder / "parts.sqlite" if folder else ":memory:", check_same_thread=False
+            folder / "parts.sqlite" if folder else ":memory:",
+            check_same_thread=False,
+            cached_statements=24,
         )
         try:
             self._db.executescript(_SETUP)
@@ -76,7 +86,7 @@ class Store:
 
     def parts(self, ids: Collection[int]) -> dict[int, Part]:
         """Read parts. One that has been removed is left out."""
-        query = f"SELECT id, checksum, part FROM parts WHERE id IN ({','.join('?' * len(ids))})"
+        query = f"SELECT id, checksum, part FROM parts WHERE id IN {_places(ids)}"
         rows = list(self._db.execute(query, tuple(ids)))
         if any(checksum != zlib.crc32(data) for _, checksum, data in rows):
             raise sqlite3.DatabaseError("the text of a part is damaged")
@@ -96,14 +106,27 @@ class Store:
             (file_version, names, title) = rows[0]
             return Document(path, file_version, names, title, [parts[id] for id in ids])
 
-    def write(self, changes: Iterable[Placed]) -> None:
+    def write(self, changes: Sequence[Placed]) -> None:
+        """Replace or remove files. A part that stays as it was is left alone."""
         with self._writing:
-            for document, hidden in changes:
-                kept = self._remove(document, hidden)
-                if document.version:
-                    self._add(document, hidden, kept)
+            kept = self._remove({each.document.file_id: each for each in changes})
+            files, parts = [], []
+            for document, hidden in (each for each in changes if each.document.version):
+                chars = sum(part.chars for part in document.parts.values())
+                self.chars[hidden] += chars
+                ids = array("q", document.parts).tobytes()
+                names = document.names, document.title
+                files.append(
+                    (document.file_id, document.path, document.version, hidden, chars, *names, ids)
+                )
+                for id, part in document.parts.items():
+                    if id not in kept:
+                        parts.append((id, zlib.crc32(data := msgspec.msgpack.encode(part)), data))
+                        self.shards[hidden].writer().add_document(document.for_tantivy(id))
+            self._insert("files", files)
+            self._insert("parts", parts)
 
-    def commit(self, changes: Iterable[Placed]) -> None:
+    def commit(self, changes: Sequence[Placed]) -> None:
         with self._writing:
             self.write(changes)
             for hidden, shard in self.shards.items():
@@ -117,6 +140,8 @@ class Store:
                 self.commit(())
             for shard in self.shards.values():
                 shard.release_writer()
+            # Leaving the exclusive mode for a moment closes the journal's file.
+            self._db.executescript(_CLOSE_JOURNAL)
 
     def close(self) -> None:
         with self._writing:
@@ -129,11 +154,14 @@ class Store:
             if any(checksum != zlib.crc32(data) for checksum, data in rows):
                 raise ValueError("the text of a part is damaged")
 
-    def _remove(self, document: Document, hidden: bool) -> set[int]:
-        """Remove the stored file, but for the parts that stay as they are. Returns their ids."""
-        query = "DELETE FROM files WHERE id = ? RETURNING hidden, chars, parts"
+    def _remove(self, changes: Mapping[int, Placed]) -> set[int]:
+        """Remove the stored files, but for the parts that stay. Returns the ids of those."""
+        query = (
+            f"DELETE FROM files WHERE id IN {_places(changes)} RETURNING id, hidden, chars, parts"
+        )
         kept: set[int] = set()
-        for was_hidden, chars, ids in self._db.execute(query, [document.file_id]).fetchall():
+        for file, was_hidden, chars, ids in self._db.execute(query, tuple(changes)).fetchall():
+            document, hidden = changes[file]
             self.chars[was_hidden] -= chars
             for id in array("q", ids):
                 if id in document.parts and was_hidden == hidden:
@@ -143,19 +171,16 @@ class Store:
                     self._db.execute("DELETE FROM parts WHERE id = ?", [id])
         return kept
 
-    def _add(self, document: Document, hidden: bool, kept: set[int]) -> None:
-        chars = sum(part.chars for part in document.parts.values())
-        self.chars[hidden] += chars
-        file = (document.file_id, document.path, document.version, hidden, chars)
-        rest = (document.names, document.title, array("q", document.parts).tobytes())
-        self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", file + rest)
-        for id, part in document.parts.items():
-            if id not in kept:
-                data = msgspec.msgpack.encode(part)
-                self._db.execute(
-                    "REPLACE INTO parts VALUES (?, ?, ?)", (id, zlib.crc32(data), data)
-                )
-                self.shards[hidden].writer().add_document(document.for_tantivy(id))
+    def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
+        """Insert many rows to a statement, as each statement must wait its turn for the GIL."""
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            some = rows[start : start + _ROWS_A_STATEMENT]
+            query = f"REPLACE INTO {table} VALUES {','.join(map(_places, some))}"
+            self._db.execute(query, tuple(chain.from_iterable(some)))
+
+
+def _places(values: Collection[object]) -> str:
+    return f"({','.join('?' * len(values))})"
 
 
 def open_store(folder: Path | None) -> Store:

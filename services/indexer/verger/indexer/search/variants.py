@@ -124,12 +124,11 @@ def _as_written(text: str) -> dict[str, str]:
 
 
 def _languages_of(reader: IndexReader) -> list[str]:
-    least = max(1, reader.size * _LANGUAGE_SHARE)
-    return [
-        language
-        for language, (one, other) in _LANGUAGES.items()
-        if reader.count(one) >= least and reader.count(other) >= least
-    ]
+    if reader.languages is None:
+        least = max(1, reader.size * _LANGUAGE_SHARE)
+        counts = {name: min(map(reader.count, words)) for name, words in _LANGUAGES.items()}
+        reader.languages = [name for name, count in counts.items() if count >= least]
+    return reader.languages
 
 
 def _spellings(reader: IndexReader, word: str) -> set[str]:

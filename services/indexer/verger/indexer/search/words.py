@@ -32,10 +32,15 @@ STOP_WORDS = frozenset(
 )
 
 # With a plain first character, the engine skips ahead to it.
-_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*+(?:[ ,.]++[^\x00-\x7f]++)*+")
-_HUMP = re.compile(r"[A-Z](?<=[a-z].)[A-Za-z]*+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*+(?>(?:[ ,.]++[^\x00-\x7f]++)*)")
+# Identifiers are looked for in a text's shape, which is several times quicker than in the text.
+_SHAPE = bytes.maketrans(
+    f"{string.ascii_letters}{string.digits}.".encode(), b"a" * 26 + b"A" * 26 + b"0" * 10 + b"-"
+)
+_HUMP = re.compile(rb"aA[aA]*+")
 _HUMPS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_JOINED_NUMBER = re.compile(r"[0-9][0-9]*+(?:[-.][0-9]++)++")
+_JOINED_NUMBER = re.compile(rb"0-0(?>(?:-?0)*)")
+_LONGEST_WORD = 30
 # Thai, Lao, Burmese and Khmer spell a word with more characters than Chinese, Japanese or Korean.
 _UNSPACED = re.compile(
     "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3]+)"
@@ -57,16 +62,17 @@ def for_index(text: str) -> str:
     Accents go, unspaced scripts are cut into every short run of characters, and identifiers gain
     further words: `tideTable` its two halves, and `2.10.3` one word that keeps their order.
     """
-    halves = (
-        " ".join(_HUMPS.findall(_word_before(text, hump.start()) + hump[0]))
-        for hump in _HUMP.finditer(text)
-    )
-    return " ".join((fold(text, for_query=False), *halves, *_joined_numbers(text)))
+    words = [fold(text, for_query=False)]
+    shape = _shape(text)
+    for identifier in _words_around(_HUMP, b"aA", text, shape):
+        words += _HUMPS.findall(identifier)
+    return " ".join(words + _joined_numbers(text, shape))
 
 
 def query_words(text: str) -> list[str]:
     """List the distinct words of a query, as the `PLAIN` fields hold them."""
-    return list(dict.fromkeys(PLAIN.analyze(" ".join((*_joined_numbers(text), fold(text))))))
+    numbers = _joined_numbers(text, _shape(text))
+    return list(dict.fromkeys(PLAIN.analyze(" ".join((*numbers, fold(text))))))
 
 
 def fold(text: str, *, for_query: bool = True) -> str:
@@ -84,13 +90,23 @@ def stems(words: list[str]) -> list[str]:
     return list(dict.fromkeys(STEMMED.analyze(" ".join(words))))
 
 
-def _word_before(text: str, end: int) -> str:
-    before = text[max(end - 30, 0) : end]
-    return before[len(before.rstrip(string.ascii_letters)) :]
+def _shape(text: str) -> bytes:
+    """Write each letter as `a` or `A`, each digit as `0`, and each dot as `-`."""
+    return text.encode("ascii", "replace").translate(_SHAPE)
 
 
-def _joined_numbers(text: str) -> list[str]:
-    return [each.replace("-", "x").replace(".", "x") for each in _JOINED_NUMBER.findall(text)]
+def _words_around(pattern: re.Pattern[bytes], start: bytes, text: str, shape: bytes) -> list[str]:
+    """List the matches in a shape, each with the characters of the `start` kinds before it."""
+    words = []
+    for found in pattern.finditer(shape):
+        before = shape[max(found.start() - _LONGEST_WORD, 0) : found.start()]
+        words.append(text[found.start() - len(before) + len(before.rstrip(start)) : found.end()])
+    return words
+
+
+def _joined_numbers(text: str, shape: bytes) -> list[str]:
+    numbers = _words_around(_JOINED_NUMBER, b"0", text, shape)
+    return [each.replace("-", "x").replace(".", "x") for each in numbers]
 
 
 @cache

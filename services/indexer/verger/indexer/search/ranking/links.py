@@ -10,6 +10,8 @@ from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.names import names_in, proper_names_in
 from verger.indexer.search.words import STEMMED, fold
 
+LINK_SIGNALS = frozenset(("named_too", "named_or_cited", "links_to_named", "cited_by_best"))
+
 _MOST_NAMED = 4
 _MOST_LINKS = 40
 """A note with more links than this is a list, and its links say little."""
@@ -44,12 +46,11 @@ def around_named_notes(question: Question) -> Iterator[Signal]:
         own = set(STEMMED.analyze(fold(named[path])))
         rest = {stem: term for stem, term in terms.items() if stem not in own}
         share = 1 - _idf(rest) / _idf(terms)
-        yield Signal(path, "named", share**0.5)
         if len(set(named.values())) > 1:
             yield Signal(path, "named_too", share**0.5)
         if rest and share:
             outbound, inbound = neighbours(question, path)
-            yield from (Signal(other, "linked_from_named", share) for other in outbound)
+            yield from (Signal(each, "named_or_cited", share) for each in (path, *outbound))
             yield from (Signal(other, "links_to_named", share) for other in inbound)
             text = _text(question, path) if outbound else ""
             for other in outbound:

@@ -9,7 +9,9 @@ from verger.shared.notes.name_index import Allowed
 from verger.shared.notes.names import key
 
 _WORDS_A_NAME = 8
-_CAPITALISED = re.compile(r"[A-Z][\w'.-]*+(?: (?:(?:of|the|and|de|in|for) )*+[A-Z0-9][\w'.-]*+)*+")
+_CAPITALISED = re.compile(
+    r"[A-Z][\w'.-]*+(?: (?:(?:of|the|and|de|in|for) ){0,2}[A-Z0-9][\w'.-]*+){0,7}"
+)
 
 
 def names_in(catalog: Catalog, text: str, allowed: Allowed) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import exp
+from math import exp, log
 
 from verger.indexer.search.queries import Condition, Scope
 from verger.indexer.search.question import Question
@@ -16,15 +16,13 @@ _BEST = 3
 _FADE = 2
 """A note that scores so much below the best has a third of its influence on others."""
 _MOST_PARTS = 4
-_FEW_TERMS = range(2, 6)
+_FEW_TERMS = 5
 _ALL_KEYWORDS = 8
 """Each of a few keywords is meant, so the notes that have them all come first."""
 _BY_MEANING = frozenset(("meaning", "topic", "other_wording", "like_best"))
 
-_NEAR_ENOUGH = 0.22
-"""A note with none of the query's words must be so near in meaning."""
-_ANSWERS = {"coverage": 0.45, "meaning": 0.28, "period": 1, "named": 0.5, "all_words": 1}
-"""Unless some note reaches one of these, the vault lacks what was asked for."""
+_ENOUGH = {"coverage": 0.55, "named_or_cited": 0.4, "all_words": 1}
+"""Unless a note reaches one of these, or is near in meaning, the vault lacks what was asked for."""
 
 
 @dataclass(slots=True)
@@ -45,16 +43,22 @@ class Candidate:
 
     def best_part(self) -> int:
         """Give the id of the part that matched best, or 0 if none did."""
+        if len(self.parts) == 1:
+            return next(iter(self.parts))
         return max(self.parts, key=self.parts.__getitem__, default=0)
 
 
-def rank_notes(question: Question, scope: Scope, limit: int) -> list[Candidate]:
+def rank_notes(
+    question: Question, scope: Scope, limit: int, *, follow_links: bool = True
+) -> list[Candidate]:
     """List the notes that may answer, best first. There may be more than `limit`."""
-    return NoteRanking(question, scope, limit).relevant()
+    return NoteRanking(question, scope, limit, follow_links=follow_links).relevant()
 
 
 class NoteRanking:
-    def __init__(self, question: Question, scope: Scope, limit: int) -> None:
+    def __init__(
+        self, question: Question, scope: Scope, limit: int, *, follow_links: bool = True
+    ) -> None:
         self._question, self._scope, self._reader = question, scope, question.reader
         self._terms = list(question.terms.values())
         self._all_idf = sum(term.idf for term in self._terms) or 1
@@ -62,39 +66,47 @@ class NoteRanking:
         if not question.is_sentence:
             self._weights["all_words"] = _ALL_KEYWORDS
         self._candidates: dict[str, Candidate] = {}
-        self._top_bm25 = 0.0
+        self._top_bm25 = self._lead = 0.0
         self._gather_by_words(limit)
         self._gather_by_meaning(max(limit, _NEAREST))
         self.ranked = self._rank()
-        if self._follow_names_and_links() | self._add_feedback():
+        if (follow_links and self._follow_names_and_links()) | self._add_feedback():
             self.ranked = self._rank()
 
     def relevant(self) -> list[Candidate]:
         """Leave out what is merely the least distant, and all if the vault lacks the subject."""
         if not (meaning := self._question.meaning):
             return self.ranked
+        # The larger a vault, the nearer its nearest passage comes by chance.
+        near = 0.19 + 0.018 * log(self._reader.size or 1)
+        enough = _ENOUGH | {"meaning": near} | ({"period": 1} if len(self._terms) < 3 else {})
         best = self.ranked[: _BEST * 3]
-        if not any(each.signals.get(k, 0) >= v for each in best for k, v in _ANSWERS.items()):
+        if not any(each.signals.get(k, 0) >= v for each in best for k, v in enough.items()):
             # Keywords are each meant, and a note that is not yet embedded cannot be ruled out.
-            has_keywords = len(self._terms) == 1 or not self._question.is_sentence
+            has_keywords = not self._question.is_sentence
             worded = (each for each in self.ranked if "words" in each.signals)
             return [each for each in worded if has_keywords or each.path not in meaning.parts]
         return [
             each
             for each in self.ranked
-            if each.signals.get("meaning", 0) >= _NEAR_ENOUGH or each.signals.keys() - _BY_MEANING
+            if each.signals.get("meaning", 0) >= near * 0.85 or each.signals.keys() - _BY_MEANING
         ]
 
     def _gather_by_words(self, limit: int) -> None:
         scope, period = self._scope, self._question.period
         found = self._reader.top_parts(self._terms, scope, limit)
         self._top_bm25 = found[0].score if found else 0
+        third = found[2].score if len(found) > 2 else 0
+        self._lead = 1 - third / self._top_bm25 if self._top_bm25 else 0
         self._add_words(found)
         # A long note has many parts, which must not crowd out the other notes.
         while len(found) == limit > len(self._candidates):
             others = scope.without(self._candidates)
             self._add_words(found := self._reader.top_parts(self._terms, others, limit))
-        if len(self._terms) in _FEW_TERMS and found:
+        if len(self._terms) == 1:
+            for each in self._candidates.values():
+                each.signals["all_words"] = 1
+        elif len(self._terms) <= _FEW_TERMS and found:
             forms = (max(term.forms, key=self._reader.count) for term in self._terms)
             self._add_meeting("all_words", [Condition("text", form) for form in forms], limit)
         if period:
@@ -123,7 +135,8 @@ class NoteRanking:
             coverage = candidate.parts.setdefault(id, bm25 / self._all_idf)
             if coverage > candidate.signals.get("coverage", 0):
                 candidate.signals["coverage"] = coverage
-                candidate.signals["words"] = bm25 / (self._top_bm25 or bm25)
+                candidate.signals["words"] = words = bm25 / (self._top_bm25 or bm25)
+                candidate.signals["lead"] = words * self._lead
 
     def _add_missing(self, paths: Iterable[str]) -> list[Candidate]:
         """Add the notes that are not yet candidates, with the score of their words."""
@@ -165,7 +178,10 @@ class NoteRanking:
         signals = list(around_named_notes(question))
         if self.ranked and question.is_sentence:
             signals += self._beyond_the_best()
-        signals = [each for each in signals if each.value and self._scope.holds(each.path)]
+        readable, holds = question.catalog.readable, self._scope.holds
+        signals = [
+            each for each in signals if each.value and each.path in readable and holds(each.path)
+        ]
         self._add_meaning(self._add_missing(each.path for each in signals))
         for path, name, value in signals:
             self._candidates[path].note(name, value)

@@ -88,13 +88,10 @@ class PassageRanking:
             "coverage": nearby / (idfs.sum() or 1),
             "meaning": meaning,
             "words_before": self._before(words * (1 + asks)),
-            "words_around": self._around(words),
             "meaning_before": self._before(meaning * (1 + asks)),
-            "meaning_around": self._around(meaning),
             "label": counts[_LABELLED].any(axis=0) * 1.0,
             "period": self._in_period(question),
             "length": np.log1p(np.minimum(lengths, 60)),
-            "states": 1 - asks,
             "opening": 1 / (1 + self._place),
         }
         table = weights(PASSAGE, with_meaning=bool(question.meaning))
@@ -197,7 +194,11 @@ def _analyse_all(question: Question, ids: list[int]) -> dict[int, _Analysed]:
 
 def _analyse(part: Part) -> _Analysed:
     found = passages(part)
-    headings = {each: STEMMED.analyze(for_index(each)) for each in {p.heading for p in found}}
+    title = next((each.heading for each in found if each.is_title), "")
+    headings = {
+        each: STEMMED.analyze(for_index(each if each == title else f"{title} {each}"))
+        for each in {passage.heading for passage in found}
+    }
     groups: list[list[str]] = []
     for passage in found:
         label = _LABEL.match(passage.text)

@@ -1,18 +1,18 @@
 """Reordering results by what a note is: retired, unreviewed, excluded, or newer."""
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import TypeVar
 
 from verger.indexer.search.question import Question
 
 T = TypeVar("T")
 
-_COMPARED = 5
-"""So many of the best results may change places by their dates."""
-
 
 def successors(question: Question, path: str) -> list[str]:
     """List the notes that replace this one, and those that replace them, the latest first."""
+    if not question.catalog.successors.targets:
+        return []
     found = [path]
     for each in found:
         if retirement := question.catalog.retirement(each, question.allowed):
@@ -22,17 +22,22 @@ def successors(question: Question, path: str) -> list[str]:
 
 def standing(question: Question, path: str) -> int:
     """Give 0 for a filed note, 1 for an unreviewed one, and 2 for one that Obsidian excludes."""
-    return 2 if question.catalog.is_excluded(path) else int(path in question.catalog.inbox)
+    catalog = question.catalog
+    if catalog.rules.obsidian.excluded and catalog.is_excluded(path):
+        return 2
+    return int(path in catalog.inbox)
 
 
 def newer_first(
-    results: list[T], date_of: Callable[[T], str | None], are_alike: Callable[[T, T], bool]
+    results: list[T],
+    compared: int,
+    date_of: Callable[[T], str | None],
+    are_alike: Callable[[T, T], bool],
 ) -> list[T]:
-    """Let each of the best results change places with any later, newer one that answers alike."""
-    results = list(results)
-    for first in range(min(len(results), _COMPARED)):
-        for second in range(first + 1, min(len(results), _COMPARED)):
-            a, b = results[first], results[second]
-            if are_alike(a, b) and (date_of(a) or "9") < (date_of(b) or ""):
-                results[first], results[second] = b, a
-    return results
+    """Among the first so many, let a result change places with a newer one that answers alike."""
+    best = [(date_of(each), each) for each in results[:compared]]
+    for first, second in combinations(range(len(best)), 2):
+        (a_date, a), (b_date, b) = best[first], best[second]
+        if a_date and b_date and a_date < b_date and are_alike(a, b):
+            best[first], best[second] = best[second], best[first]
+    return [each for _, each in best] + results[compared:]

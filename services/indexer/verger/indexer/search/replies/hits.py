@@ -27,6 +27,7 @@ Match = Literal["name", "partial", "title", "body"]
 _TIER: dict[Match, int] = {"name": 3, "partial": 2, "title": 1, "body": 0}
 _NO_SNIPPET = Snippet("", "")
 _DEEPER = 200
+_COMPARED = 5
 _ALIKE = 0.5
 """Two notes answer alike if their scores differ by less."""
 
@@ -84,17 +85,13 @@ def url_conditions(question: Question) -> list[Condition]:
 
 def _tiers(question: Question, limit: int) -> list[_Result]:
     results = {path: _Result(path, "name") for path in question.exactly_named()[:limit]}
-    allowed, is_template = question.scope.allowed, question.catalog.is_template
-    scope = Scope(
-        lambda path: path not in results and allowed(path) and not is_template(path),
-        question.scope.among,
-    )
+    scope = question.scope.without(question.catalog.templates)
     words, terms = question.words, list(question.terms.values())
 
     def add_tier(match: Match, required: list[Condition]) -> None:
         if len(results) < limit:
             for path, _, bm25 in question.reader.top_parts(
-                terms, scope, limit - len(results), required
+                terms, scope.without(results), limit - len(results), required
             ):
                 results.setdefault(path, _Result(path, match, bm25))
 
@@ -105,7 +102,10 @@ def _tiers(question: Question, limit: int) -> list[_Result]:
     if "://" in question.text:
         add_tier("body", url_conditions(question))
     if len(results) < limit:
-        results |= {each.path: each for each in _by_text(question, scope, limit - len(results))}
+        results |= {
+            each.path: each
+            for each in _by_text(question, scope.without(results), limit - len(results))
+        }
     if not results and len(words) == 1 and len(words[0]) in INSIDE_CHARS:
         add_tier("partial", inside_name(words))
     if not results:
@@ -116,15 +116,22 @@ def _tiers(question: Question, limit: int) -> list[_Result]:
 def _by_text(question: Question, scope: Scope, limit: int) -> list[_Result]:
     """Rank by text. Notes that match only in boilerplate come last, so look further for others."""
     cutter = SnippetCutter(question)
-    results = _with_snippets(question, cutter, rank_notes(question, scope, limit)[:limit])
+
+    def best(count: int) -> list[_Result]:
+        # Following links would triple the time of a search that has no vector to wait for.
+        notes = rank_notes(question, scope, count, follow_links=bool(question.meaning))
+        return _with_snippets(question, cutter, notes[:count])
+
+    results = best(limit)
     is_crowded = len(results) == limit and results[0].snippet.is_boilerplate
     if is_crowded and any(0 < question.reader.count(stem) < _DEEPER for stem in question.terms):
-        results = _with_snippets(question, cutter, rank_notes(question, scope, _DEEPER)[:_DEEPER])
+        results = best(_DEEPER)
     own = [each for each in results if not each.snippet.is_boilerplate]
     shared = [each._replace(relevance=0) for each in results if each.snippet.is_boilerplate]
     readable = question.catalog.readable
     return newer_first(
         (own + shared)[:limit],
+        _COMPARED,
         lambda each: note_date(readable[each.path]),
         lambda a, b: abs(a.relevance - b.relevance) < _ALIKE,
     )
@@ -148,13 +155,19 @@ def _with_snippets(
 
 def _by_standing(question: Question, results: list[_Result], limit: int) -> list[_Result]:
     """Put each retired note's successors ahead of it, and filed notes ahead of all others."""
+    if question.catalog.successors.targets:
+        results = _after_successors(question, results)
+    return sorted(results[:limit], key=lambda each: standing(question, each.path))
+
+
+def _after_successors(question: Question, results: list[_Result]) -> list[_Result]:
     by_path = {each.path: each for each in results}
     ordered: dict[str, _Result] = {}
     for result in results:
         for path in successors(question, result.path):
             ordered.setdefault(path, by_path.get(path) or _Result(path, "body", result.relevance))
         ordered.setdefault(result.path, result)
-    return sorted(list(ordered.values())[:limit], key=lambda each: standing(question, each.path))
+    return list(ordered.values())
 
 
 def _looks_like_a_name(question: Question) -> bool:
@@ -166,7 +179,8 @@ def _looks_like_a_name(question: Question) -> bool:
 def _hit(question: Question, result: _Result, score: float, due: str | None = None) -> Hit:
     path, match, _, (snippet, heading, _) = result
     catalog = question.catalog
-    note = catalog.readable[path]
+    entry = catalog.entries[path]
+    note = entry.note or catalog.readable[path]
     return Hit(
         path,
         note.name,
@@ -179,6 +193,6 @@ def _hit(question: Question, result: _Result, score: float, due: str | None = No
         note.status,
         note.updated or note_date(note),
         catalog.marks(path, question.allowed),
-        catalog.entries[path].last_log or None,
+        entry.last_log or None,
         due,
     )

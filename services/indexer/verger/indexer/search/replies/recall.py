@@ -1,24 +1,32 @@
 """Recall: the best passages, packed into a budget."""
 
+from functools import partial
 from math import log
 
 from verger.indexer.search.dates import leading_date, note_date
 from verger.indexer.search.passages import Passage, passages
-from verger.indexer.search.queries import Scope
+from verger.indexer.search.queries import all_words
 from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.links import LINK_SIGNALS
 from verger.indexer.search.ranking.notes import Candidate, rank_notes
 from verger.indexer.search.ranking.passages import PassageRanking, Ranked
 from verger.indexer.search.ranking.standing import newer_first, standing, successors
 from verger.indexer.search.replies.hits import filtered_notes, url_conditions
 from verger.indexer.search.replies.tasks import find_tasks
+from verger.indexer.search.words import query_words, stems
 from verger.shared.messages.recall import Recalled, RecalledPassage
 from verger.shared.search_text import CHARS_A_TOKEN, RecallText
 
 _FEWEST_PARTS = 20
 _CHARS_A_PART = 500
 _CHARS_A_PASSAGE = 60
-_FAR_BELOW = 6.5
+_ALWAYS = 2
+"""So many of the best passages are packed first, however long they are."""
+_FAR_BELOW = 8
 """A passage that scores so much less than the best is not worth its tokens."""
+_NOTE_CLOSE, _NOTE_FAR_BELOW = 3, 7.5
+_COMPARED = 12
+_MANY = 1000
 _ALIKE_SCORE, _ALIKE_MEANING = 2.5, 0.15
 
 
@@ -31,26 +39,25 @@ def recall(question: Question, tokens: int) -> Recalled:
         offered = _latest_words(question, filtered_notes(question, room // _CHARS_A_PASSAGE + 1))
     else:
         offered = _best_passages(question, room)
-    text = RecallText(tokens)
-    chosen = {
-        (each.path, each.passage.line, each.passage.text): described
-        for each in (
-            sorted(offered, key=_worth) if question.text and not question.filters.task else offered
-        )
-        if text.has_room_for(each.passage.text) and text.add(described := _describe(question, each))
-    }
+    order = list(range(len(offered)))
+    if question.text and not question.filters.task:
+        order[_ALWAYS:] = sorted(order[_ALWAYS:], key=lambda place: _worth(offered[place]))
+    text, chosen = RecallText(tokens), {}
+    for place in order:
+        if text.has_room_for(offered[place].passage.text):
+            passage = _describe(question, offered[place])
+            if text.add(passage):
+                chosen[place] = passage
     notice = question.filters.notice
     if offered and not chosen:
         notice = "No passage fits in so few tokens. Ask for more."
-    keys = ((each.path, each.passage.line, each.passage.text) for each in offered)
-    return Recalled([chosen[key] for key in keys if key in chosen], notice)
+    return Recalled([chosen[place] for place in sorted(chosen)], notice)
 
 
 def candidates(question: Question, limit: int) -> list[Candidate]:
     """List the notes whose passages are ranked. Templates are not among them."""
-    allowed, is_template = question.scope.allowed, question.catalog.is_template
-    scope = Scope(lambda path: allowed(path) and not is_template(path), question.scope.among)
-    notes = rank_notes(question, scope, limit) if question.words else []
+    scope = question.scope.without(question.catalog.templates)
+    notes = _contenders(question, rank_notes(question, scope, limit)) if question.words else []
     top = notes[0].score if notes else 0
     named = [Candidate(path, score=top) for path in question.exactly_named()]
     if question.words and ("://" in question.text or not notes):
@@ -67,15 +74,37 @@ def candidates(question: Question, limit: int) -> list[Candidate]:
     return list(ordered.values())
 
 
+def _contenders(question: Question, notes: list[Candidate]) -> list[Candidate]:
+    """Drop the notes far behind the best, and those about other things than the question names.
+
+    A question names the best note if its rarest word is in that note's name or title.
+    """
+    known = [stem for stem in question.terms if question.reader.count(stem)]
+    if not (notes and known):
+        return notes
+    best, rarest = notes[0], min(known, key=question.reader.count)
+    notes = [each for each in notes if each.score > best.score - _NOTE_FAR_BELOW]
+    note = question.catalog.readable[best.path]
+    if question.period or rarest not in stems(query_words(f"{note.name} {note.title}")):
+        return notes
+    among = question.scope.only(each.path for each in notes)
+    mentions = question.reader.top_parts([], among, _MANY, all_words("text", [rarest]))
+    mentioning = {each.path for each in mentions}
+    return [
+        each
+        for each in notes
+        if each.path in mentioning
+        or each.score > best.score - _NOTE_CLOSE
+        or not LINK_SIGNALS.isdisjoint(each.signals)
+    ]
+
+
 def _best_passages(question: Question, room: int) -> list[Ranked]:
     parts = max(_FEWEST_PARTS, room // _CHARS_A_PART)
     ranking = PassageRanking(question, candidates(question, parts), parts)
     ranked = ranking.best(room // _CHARS_A_PASSAGE + 20, _FAR_BELOW)
     ranked = _without_boilerplate(question, ranked)
-    readable = question.catalog.readable
-    ranked = newer_first(
-        ranked, lambda each: each.date or note_date(readable[each.path]), _answer_alike
-    )
+    ranked = newer_first(ranked, _COMPARED, partial(_written, question), _answer_alike)
     scores = sorted((each.score for each in ranked), reverse=True)
     ordered = _by_standing(question, ranked)
     return [each._replace(score=score) for each, score in zip(ordered, scores, strict=True)]
@@ -95,9 +124,17 @@ def _without_boilerplate(question: Question, ranked: list[Ranked]) -> list[Ranke
     ]
 
 
+def _written(question: Question, each: Ranked) -> str | None:
+    """Give a key that sorts by date. On one day, a Log line is newer than the text above it."""
+    if each.date:
+        return f"{each.date} {each.passage.line:08}"
+    return note_date(question.catalog.readable[each.path])
+
+
 def _answer_alike(a: Ranked, b: Ranked) -> bool:
+    """Tell whether the second has all the first's terms, and is about as likely an answer."""
     return (
-        a.matched == b.matched
+        not a.matched & ~b.matched
         and abs(a.score - b.score) < _ALIKE_SCORE
         and abs(a.meaning - b.meaning) < _ALIKE_MEANING
     )
@@ -114,7 +151,7 @@ def _by_standing(question: Question, ranked: list[Ranked]) -> list[Ranked]:
 
 def _worth(each: Ranked) -> float:
     """Order passages for packing: of two that are as likely to answer, the shorter goes first."""
-    return log(len(each.passage.text) + _CHARS_A_PASSAGE) * 0.5 - each.score
+    return log(len(each.passage.text) + _CHARS_A_PASSAGE) * 0.8 - each.score
 
 
 def _latest_words(question: Question, paths: list[str]) -> list[Ranked]:

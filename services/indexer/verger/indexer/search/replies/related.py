@@ -8,13 +8,14 @@ from verger.indexer.search.passages import passages
 from verger.indexer.search.queries import Scope
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.links import neighbours
-from verger.indexer.search.ranking.notes import rank_notes
+from verger.indexer.search.ranking.notes import NoteRanking
 from verger.indexer.search.reader import IndexReader
 from verger.indexer.search.words import PLAIN, STEMMED, STOP_WORDS, fold
 from verger.shared.messages.recall import RelatedNote
 from verger.shared.notes.name_index import anything
 
 _KEYWORDS = 12
+_LEAST = 0.08
 _WORDS_WEIGHED = 400
 _LINKED, _SHARED_LINK = 0.5, 0.2
 """What a link in either direction adds to a likeness of at most 1, and what a shared one adds."""
@@ -35,10 +36,11 @@ def related_notes(
     question.set_vector(index.vectors.vector_of(path) if index.vectors else None)
 
     def may_be_listed(other: str) -> bool:
-        return other != path and question.scope.holds(other) and not catalog.is_template(other)
+        return other != path and other in catalog.readable and not catalog.is_template(other)
 
     scores: dict[str, float] = {}
-    for note in rank_notes(question, Scope(may_be_listed), max(limit, 20)):
+    ranking = NoteRanking(question, Scope(may_be_listed), max(limit, 20), follow_links=False)
+    for note in ranking.ranked:
         by_words = min(note.signals.get("coverage", 0), 1)
         scores[note.path] = (by_words + note.signals.get("topic", 0) * 2) / (
             3 if question.meaning else 1
@@ -53,7 +55,7 @@ def related_notes(
     return [
         RelatedNote(each, catalog.readable[each].title, round(scores[each], 3))
         for each in best
-        if scores[each] > 0
+        if scores[each] > _LEAST
     ]
 
 

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from verger.indexer.search.parts import Part, heading_at
@@ -24,48 +25,68 @@ class Snippet(NamedTuple):
     is_boilerplate: bool = False
 
 
+_BOILERPLATE = Snippet("", "", is_boilerplate=True)
+
+
 class SnippetCutter:
     """Searches the text for the start of each word, as analysing it would take most of a search."""
 
     def __init__(self, question: Question) -> None:
-        self._reader = question.reader
+        reader = self._reader = question.reader
         terms = sorted(question.terms.values(), key=lambda term: -term.idf)
-        self._forms = [form for term in terms for form in term.forms if self._reader.count(form)]
+        self._forms = [form for term in terms for form in term.forms if reader.count(form)]
         # `ferry` and its stem `ferri` share what `ferries` starts with too.
-        self._needles = [*map(str.lower, question.phrases)] + [
-            form[:-1] if form[-1] in "ie" and len(form) > 3 else form for form in self._forms
+        self._needles = [(phrase.lower(), True) for phrase in question.phrases] + [
+            (form[:-1] if form[-1] in "ie" and form[3:] else form, reader.may_be_boilerplate(form))
+            for form in self._forms
         ]
+        """Each with whether it is common."""
+        self._is_ascii = all(needle.isascii() for needle, _ in self._needles)
+        self._shared_lines: dict[str, bool] = {}
 
     def cut(self, part: Part) -> Snippet | None:
         """Give None if the words are only in the note's names or title."""
-        text = f"{part.text}\n{part.properties}"
+        text = f"{part.text}\n{part.properties}\n"
         found = None
-        for at, _ in zip(self._places(text), range(_TRIES), strict=False):
+        for at, is_common in islice(self._places(text), _TRIES):
             start = text.rfind("\n", 0, at) + 1
-            end = text.find("\n", at)
-            line = text[start : end if end >= 0 else None]
-            if self._reader.is_boilerplate(zlib.crc32(line.strip().encode())):
-                found = Snippet("", "", is_boilerplate=True)
+            line = text[start : text.find("\n", at)]
+            if is_common and self._is_boilerplate(line):
+                found = _BOILERPLATE
             elif start > len(part.text):
                 return Snippet(plain_text(line.partition(": ")[2][: _BEFORE + _AFTER]), "")
             elif not line.startswith("# "):
                 return around(part, start, at)
         return found
 
-    def _places(self, text: str) -> Iterator[int]:
-        lowered = text.lower()
-        for needle in self._needles if len(lowered) == len(text) else ():
+    def _is_boilerplate(self, line: str) -> bool:
+        if line not in self._shared_lines:
+            self._shared_lines[line] = self._reader.is_boilerplate(
+                zlib.crc32(line.strip().encode())
+            )
+        return self._shared_lines[line]
+
+    def _places(self, text: str) -> Iterator[tuple[int, bool]]:
+        """Yield the first match of each word in each line, the rarest word's first."""
+        is_found = False
+        # Offsets must stay as they are, and lowering ASCII alone is much quicker.
+        lowered = (
+            text.encode("ascii", "replace").lower().decode()
+            if self._is_ascii
+            else text.replace("İ", "i").lower()
+        )
+        for needle, is_common in self._needles:
             at = lowered.find(needle)
             while at >= 0:
-                if not (needle.isascii() and lowered[at - 1 : at].isalnum() and text[at].islower()):
-                    yield at
-                    at = lowered.find("\n", at) % (len(text) + 1)
+                if not (lowered[at - 1].isalnum() and text[at].islower() and needle.isascii()):
+                    yield at, is_common
+                    at, is_found = text.find("\n", at), True
                 at = lowered.find(needle, at + 1)
         # Slower, for a word that the note spells with accents.
-        for phrase in () if text.isascii() else _PHRASE.finditer(text):
+        for phrase in () if is_found or text.isascii() else _PHRASE.finditer(text):
             words = () if phrase[0].isascii() else STEMMED.analyze(for_index(phrase[0]))
             if not set(words).isdisjoint(self._forms):
-                yield phrase.start()
+                yield phrase.start(), True
 
 
 def around(part: Part, line_start: int, at: int) -> Snippet:
