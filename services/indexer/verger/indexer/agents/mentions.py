@@ -68,8 +68,8 @@ def _possible_names(said: str) -> dict[str, int]:
 
 
 def _mention(catalog: Catalog, path: str) -> Mention:
-    note, guard = catalog.notes[path], catalog.hidden_files.guard
-    appendable = not (guard.fences(path) or guard.is_immutable(note.type))
+    note = catalog.notes[path]
+    appendable = catalog.hidden_files.visibility.can_write(path, note)
     return Mention(
         path, note.name, note.title, note.type, list(note.aliases), note.summary, appendable
     )
