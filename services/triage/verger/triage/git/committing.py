@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from verger.shared.paths import folders_above
 from verger.triage.git.ignoring import addable, ignored_and_held, ignored_by_held_rules
+from verger.triage.git.index_file import index_entries
 from verger.triage.git.objects import GitFile, GitFiles, ObjectID
 from verger.triage.git.packs import pack_files
-from verger.triage.git.program import NeverCommitsError, split
+from verger.triage.git.program import NeverCommitsError
 from verger.triage.git.repository import Repository
 
 _MANY_PATHS = 100
@@ -72,7 +73,8 @@ def refuse_filtered(repository: Repository, paths: Sequence[str]) -> None:
     A note that git would encrypt would otherwise be committed in the clear.
     """
     with repository.editing_index(paths if len(paths) <= _MANY_PATHS else (), keep=False) as git:
-        if filtered := git.filtered(paths):
+        held = (path for path, entry in index_entries(git).items() if entry.is_held)
+        if filtered := git.filtered(paths, held):
             raise _filtered_error(min(filtered))
 
 
@@ -82,7 +84,7 @@ def lfs_paths(repository: Repository, paths: Collection[str], commit: ObjectID) 
     if paths:
         with repository.editing_index(keep=False) as git:
             git("read-tree", commit.decode())
-            filtered |= git.filtered(paths)
+            filtered |= git.filtered(paths, held=[".gitattributes"])  # As the commit has them.
     if others := [path for path, name in filtered.items() if name != "lfs"]:
         raise _filtered_error(min(others))
     return set(filtered)
@@ -113,20 +115,16 @@ def _stage(repository: Repository, paths: Sequence[str]) -> GitFiles:
         return {}
     many, wanted = len(paths) > _MANY_PATHS, set(paths)
     with repository.editing_index(() if many else paths) as git:
-        tags = {line[2:]: line[0] for line in split(git("ls-files", "-z", "-t"))}
-        held = {path for path, tag in tags.items() if tag == "S"}
+        tracked = index_entries(git)
+        held = {path for path, entry in tracked.items() if entry.is_held}
         ignored = ignored_and_held(git) if held & wanted else set()
         ignored |= ignored_by_held_rules(git, held, wanted)
-        unignored = sorted((wanted & tags.keys() | addable(git, wanted - tags.keys())) - ignored)
+        unignored = sorted(
+            (wanted & tracked.keys() | addable(git, wanted - tracked.keys())) - ignored
+        )
         if many:
-            pack_files(git, (git.root / path for path in unignored))
+            pack_files(git, unignored)
         if released := held.intersection(unignored):
             git.update_index("--no-skip-worktree", paths=released)
         git.update_index(*_AS_ON_DISK, paths=unignored)
-        lines = split(git("ls-files", "--stage", "-z"))
-    staged: GitFiles = {}
-    for fields, _, path in (line.partition("\t") for line in lines):
-        if path in wanted:
-            mode, blob, _ = fields.split()
-            staged[path] = GitFile(int(mode, 8), ObjectID(blob.encode()))
-    return staged
+        return {path: entry.file for path, entry in index_entries(git).items() if path in wanted}

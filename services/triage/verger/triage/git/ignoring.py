@@ -48,11 +48,13 @@ def kept_out(root: Path, files: Collection[str]) -> set[str]:
     """Those of these existing files whose bytes no commit would hold as they are."""
     with _git_of(root) as git:
         listed = split(git("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
-        held = (line[2:] for line in listed if line[0] == "S")
+        held = [line[2:] for line in listed if line[0] == "S"]
         ignored = ignored_and_held(git) | ignored_by_held_rules(git, held, files)
         # On macOS, git and the disk spell accents in different forms.
         taken = {_nfc(path) for path in {line[2:] for line in listed} - ignored}
-        return {path for path in files if _nfc(path) not in taken} | git.filtered(files).keys()
+        return {path for path in files if _nfc(path) not in taken} | git.filtered(
+            files, held
+        ).keys()
 
 
 def would_keep_out(root: Path, paths: Collection[str]) -> set[str]:

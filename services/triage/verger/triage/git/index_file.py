@@ -7,17 +7,24 @@ entries that bear on a few paths, and what it makes of those is put back into th
 import hashlib
 import os
 import struct
+from binascii import hexlify
 from collections.abc import Iterable
 from dataclasses import dataclass
+from mmap import ACCESS_READ, mmap
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from verger.shared.paths import folders_above
-from verger.triage.git.records import RecentMarks, SortedRecords
+from verger.triage.git.objects import GitFile, ObjectID
+from verger.triage.git.program import Git, split
+from verger.triage.git.records import Data, RecentMarks, SortedRecords
 
 _HEADER = struct.Struct(">4sII")
 _EXTENSION = struct.Struct(">4sI")
 _CHECKSUM_BYTES = 20
 _FLAGS_AT, _EXTENDED, _STAGE = 60, 0x40, 0x30
+_FIELDS = struct.Struct(">24xI12x20sBxB")
+_SKIP_WORKTREE = 0x40
 _RULE_FILES = (".gitignore", ".gitattributes")
 
 _marks = RecentMarks()
@@ -35,7 +42,8 @@ class IndexFile:
         """None if it is missing or in a form that only git reads: version 4, split or sparse."""
         try:
             with file.open("rb") as stream:
-                data, modified_ns = stream.read(), os.fstat(stream.fileno()).st_mtime_ns
+                data = mmap(stream.fileno(), 0, access=ACCESS_READ)
+                modified_ns = os.fstat(stream.fileno()).st_mtime_ns
             signature, version, count = _HEADER.unpack_from(data)
             checksum = data[-_CHECKSUM_BYTES:]
             if signature != b"DIRC" or version not in (2, 3) or not any(checksum):
@@ -81,15 +89,41 @@ class IndexFile:
         body = memoryview(self.entries.data)[_HEADER.size : self.entries.marks[-1]]
         checksum = hashlib.sha1(header, usedforsecurity=False)
         checksum.update(body)
+        file.unlink(missing_ok=True)  # It may be mapped, and so must not be truncated.
         with file.open("wb") as stream:
             stream.writelines((header, body, checksum.digest()))
         os.utime(file, ns=(self.modified_ns, self.modified_ns))
         _marks.remember(checksum.digest(), self.entries)
 
 
-def _read_entry(data: bytes, at: int) -> tuple[bytes, int]:
+class IndexEntry(NamedTuple):
+    file: GitFile
+    is_held: bool
+    """Whether it has the `skip-worktree` flag: it is committed but, on purpose, not checked out."""
+
+
+def index_entries(git: Git) -> dict[str, IndexEntry]:
+    """The entries of git's index, by path. Reading the file saves starting a process."""
+    entries = {}
+    if index := git.index_file and IndexFile.read(git.index_file):
+        for key, entry in index.entries.starting_with(b""):
+            mode, blob, flags, more_flags = _FIELDS.unpack_from(entry)
+            is_held = bool(flags & _EXTENDED and more_flags & _SKIP_WORKTREE)
+            file = GitFile(mode, ObjectID(hexlify(blob)))
+            entries[os.fsdecode(key[:-2])] = IndexEntry(file, is_held)
+        return entries
+    for line in split(git("ls-files", "-z", "-t", "--stage")):
+        fields, _, path = line.partition("\t")
+        tag, mode, blob, _ = fields.split()
+        entries[path] = IndexEntry(GitFile(int(mode, 8), ObjectID(blob.encode())), tag == "S")
+    return entries
+
+
+def _read_entry(data: Data, at: int) -> tuple[bytes, int]:
     """An entry sorts by its path, then its merge stage. It is padded to a multiple of 8 bytes."""
     flags = data[at + _FLAGS_AT]
     start = at + _FLAGS_AT + (4 if flags & _EXTENDED else 2)
-    end = data.index(0, start)
+    end = data.find(b"\0", start)
+    if end < 0:
+        raise ValueError("the index is cut short")
     return b"%b\0%c" % (data[start:end], flags & _STAGE), at + (end - at + 8 & ~7)

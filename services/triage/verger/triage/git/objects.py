@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 
-from verger.triage.git.records import RecentMarks
+from verger.triage.git.records import Data, RecentMarks
 
 __all__ = ["NO_OBJECT", "GitFile", "GitFiles", "ObjectID", "Objects", "blob_id"]
 
@@ -123,7 +123,7 @@ class Objects:
         for key in [key for key, entry in edits.items() if entry]:
             edits.setdefault(key[:-1] if key.endswith(b"/") else key + b"/", None)
         entries = entries.edited(edits)
-        tree = _UnparsedTree.from_string(entries.data)
+        tree = _UnparsedTree.from_string(bytes(entries.data))
         self._add(tree, compress=len(entries.data) <= _LARGEST_COMPRESSED_TREE)
         _marks.remember(tree.id, entries)
         return tree.id
@@ -147,8 +147,10 @@ def _tree_entry(mode: bytes, name: bytes, id: ObjectID) -> bytes:
     return b"%b %b\0%b" % (mode, name, bytes.fromhex(id.decode()))
 
 
-def _read_tree_entry(data: bytes, at: int) -> tuple[bytes, int]:
+def _read_tree_entry(data: Data, at: int) -> tuple[bytes, int]:
     """An entry sorts by its name, with a slash after a folder's."""
-    end = data.index(0, at)
+    end = data.find(b"\0", at)
+    if end < 0:
+        raise ValueError("a tree is cut short")
     mode, _, name = data[at:end].partition(b" ")
     return name + b"/" if mode.endswith(_FOLDER_MODE) else name, end + 1 + _ID_BYTES

@@ -1,5 +1,6 @@
 """Keeping a repository's objects in packs, rather than in a file and an fsync each."""
 
+import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,10 +15,10 @@ _PACK_BYTES = 16 * MB
 _SAMPLE, _TOO_MANY_IN_SAMPLE = ".git/objects/17", 27
 
 
-def pack_files(git: Git, files: Iterable[Path]) -> None:
+def pack_files(git: Git, paths: Iterable[str]) -> None:
     """Store files' bytes as blobs, so that staging them finds nothing left to write."""
     batch = bytearray()
-    for content in _contents(files):
+    for content in _contents(f"{git.root}/{path}" for path in paths):
         batch += b"blob\ndata %d\n%b\n" % (len(content), content)
         if len(batch) >= _PACK_BYTES:
             _import(git, batch)
@@ -32,12 +33,12 @@ def repack(root: Path) -> None:
             Git(root)("repack", "-d", "-q", "--no-write-bitmap-index")
 
 
-def _contents(files: Iterable[Path]) -> Iterator[bytes]:
+def _contents(files: Iterable[str]) -> Iterator[bytes]:
     for file in files:
         with suppress(OSError):  # Staging will name a file that cannot be read.
-            found = file.lstat()
+            found = os.lstat(file)
             if stat.S_ISREG(found.st_mode) and found.st_size <= _LARGEST_PACKED:
-                with file.open("rb", buffering=0) as stream:
+                with open(file, "rb", buffering=0) as stream:
                     yield stream.read(found.st_size)
 
 

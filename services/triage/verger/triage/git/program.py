@@ -23,6 +23,8 @@ _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
+    # Else glibc returns zlib's buffers to the system after each object, which is 4/5 of packing.
+    "MALLOC_TRIM_THRESHOLD_": "8000000",
 }
 _CONFIG = {
     # Git would otherwise map whole packs, and load any file under 512 MB in one piece.
@@ -54,6 +56,8 @@ class Git:
 
     def __init__(self, root: Path, control: Path | None = None) -> None:
         self.root = root
+        self.index_file: Path | None = None
+        """The index that it works on, if not the repository's own."""
         self._places = {"GIT_DIR": str(control or root / ".git"), "GIT_WORK_TREE": str(root)}
         self._filters: set[str] = set()
         """The names of the configured filter programs, all of which are switched off."""
@@ -94,6 +98,7 @@ class Git:
     def with_index(self, index: Path) -> "Git":
         """The same git, working on another index file."""
         other = copy(self)
+        other.index_file = index
         other._places = self._places | {"GIT_INDEX_FILE": str(index)}
         return other
 
@@ -106,14 +111,17 @@ class Git:
         lines = joined(f"{file.mode:o} {file.blob.decode()}\t{path}" for path, file in files)
         self("update-index", "-z", "--index-info", input=lines)
 
-    def filtered(self, paths: Collection[str]) -> dict[str, str]:
+    def filtered(self, paths: Collection[str], held: Iterable[str] = ()) -> dict[str, str]:
         """The paths that have a `filter` attribute, such as `lfs`, each with its value.
 
-        It counts whether or not that filter is set up here, and in a .gitattributes that is only in
-        the index too.
+        It counts whether or not that filter is set up here. Git skips a .gitattributes that is not
+        checked out if the folder has its own, so one among the `held` paths is read apart.
         """
         found: dict[str, str] = {}
-        for source in (("--cached",), ()) if paths else ():
+        sources: list[tuple[str, ...]] = [()]
+        if any(path.rpartition("/")[2] == ".gitattributes" for path in held):
+            sources.append(("--cached",))
+        for source in sources if paths else ():
             fields = split(
                 self("check-attr", *source, "-z", "--stdin", "filter", input=joined(paths))
             )

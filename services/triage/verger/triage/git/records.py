@@ -4,8 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from mmap import mmap
 
-Reader = Callable[[bytes, int], tuple[bytes, int]]
+Data = bytes | mmap
+Reader = Callable[[Data, int], tuple[bytes, int]]
 """Gives the sort key of the record at an offset, and the offset of the next."""
 
 _STRIDE = 128
@@ -16,14 +18,14 @@ _REMEMBERED = 64
 class SortedRecords:
     """Records of varying length, back to back in `data` and sorted by key."""
 
-    data: bytes
+    data: Data
     read: Reader
     count: int
     marks: list[int]
     """The offsets of about every `_STRIDE`th record, then the offset at which they end."""
 
     @classmethod
-    def scan(cls, data: bytes, read: Reader, start: int = 0, count: int = -1) -> "SortedRecords":
+    def scan(cls, data: Data, read: Reader, start: int = 0, count: int = -1) -> "SortedRecords":
         """Find `count` records or, by default, as many as fill the data."""
         marks, at, found = [], start, 0
         while found != count and at < len(data):
@@ -48,6 +50,11 @@ class SortedRecords:
 
     def edited(self, changes: Mapping[bytes, bytes | None]) -> "SortedRecords":
         """The records with these put in or, for None, taken out. What follows them is dropped."""
+        if not self.count:
+            added = (record for _, record in sorted(changes.items()) if record)
+            return self.scan(
+                b"".join([self.data[: self.marks[0]], *added]), self.read, self.marks[0]
+            )
         view, copied, count = memoryview(self.data), 0, self.count
         pieces: list[bytes | memoryview] = []
         places, growth = [], [0]
@@ -79,7 +86,7 @@ class RecentMarks:
         self._known: dict[bytes, tuple[int, list[int]]] = {}
 
     def scan(
-        self, hash: bytes, data: bytes, read: Reader, start: int = 0, count: int = -1
+        self, hash: bytes, data: Data, read: Reader, start: int = 0, count: int = -1
     ) -> SortedRecords:
         if known := self._known.get(hash):
             return SortedRecords(data, read, *known)

@@ -26,7 +26,7 @@ def pending_paths(git: Git) -> list[str]:
     links = (path for path, mode in held.items() if stat.S_ISLNK(mode))
     paths += (path for path in links if _is_committable(path) and is_plain_file(git.root / path))
     ignored = ignored_by_held_rules(git, held, paths)
-    return sorted(set(paths) - ignored - git.filtered(paths).keys())
+    return sorted(set(paths) - ignored - git.filtered(paths, held).keys())
 
 
 def held_paths(git: Git) -> dict[str, int]:
