@@ -30,7 +30,7 @@ async def update_vault(triage: Triage, request: UpdateVault, call: Call) -> Mana
             mount.sync_every = _DEFAULT_SYNC_SECONDS
         if not mount.is_synced_on_a_timer:
             mount.sync_failure = None
-    await announce(triage, mount.id)
+    await announce(triage, mount.id, actor=call.actor)
     return Managed(True, mount.id)
 
 
