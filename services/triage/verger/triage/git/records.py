@@ -59,7 +59,9 @@ class SortedRecords:
         pieces: list[bytes | memoryview] = []
         places, growth = [], [0]
         for key, record in sorted(changes.items()):
-            at, old, new = self._seek(key), self.get(key) or b"", record or b""
+            at, new = self._seek(key, copied), record or b""
+            found, end = self.read(self.data, at) if at < self.marks[-1] else (None, at)
+            old = view[at:end] if found == key else b""
             pieces += (view[copied:at], new)
             copied, count = at + len(old), count + bool(new) - bool(old)
             places.append(at)
@@ -69,11 +71,11 @@ class SortedRecords:
         marks = {mark + shifts[bisect_left(places, mark)] for mark in self.marks}
         return SortedRecords(data, self.read, count, sorted({*marks, len(data)}))
 
-    def _seek(self, key: bytes) -> int:
-        """The offset of the first record whose key is not below this one."""
+    def _seek(self, key: bytes, start: int = 0) -> int:
+        """The offset of the first record from `start` on whose key is not below this one."""
         data, marks = self.data, self.marks
         above = bisect_right(marks, key, hi=len(marks) - 1, key=lambda at: self.read(data, at)[0])
-        at = marks[max(above - 1, 0)]
+        at = max(marks[max(above - 1, 0)], start)
         while at < marks[-1] and (found := self.read(data, at))[0] < key:
             at = found[1]
         return at
