@@ -1,7 +1,9 @@
 """Committing some paths of a vault, while all else in its repository stays as it is."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from verger.shared import limits
 from verger.shared.paths import folders_above
 from verger.triage.git.ignoring import addable, ignored_and_held, ignored_by_held_rules
 from verger.triage.git.index_file import index_entries
@@ -27,6 +29,8 @@ def commit_paths(
     The index is written before the branch moves. After a crash between the two, the change is
     merely staged; in the other order, the owner's next commit would revert it.
     """
+    # A longer path is listed as skipped. Its folders may be nested too deep to edit their trees.
+    paths = [path for path in paths if len(os.fsencode(path)) <= limits.PATH_BYTES]
     paths = _outside_replaced_folders(repository, paths)
     with repository.locked():
         staged = _stage(repository, paths)
