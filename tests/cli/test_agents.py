@@ -85,12 +85,15 @@ async def test_an_mcp_client_reaches_the_bound_vault_over_stdio(bound, mode):
     assert f"took the 渡し船 (scout-{mode})" in (bound.root / "people/ada.md").read_text()
 
 
-def test_the_stdio_bridge_with_no_token_does_not_sign_as_the_owner(bound):
+@pytest.mark.parametrize("author", ["owner", "mcp-client"])
+def test_the_stdio_bridge_signs_as_the_owner_only_if_it_was_given_that_token(bound, author):
+    bound.settings.owner_token_file.write_text(bound.settings.token)
+    bridge = bound.with_env(VERGER_TOKEN=bound.settings.token if author == "owner" else "")
     bound.ok("note create ada -t person")
     arguments = {"command": "append_log", "note": "ada", "entry": "rang"}
     call = {"method": "tools/call", "params": {"name": "vault", "arguments": arguments}}
-    bound.ok("mcp", input=json.dumps({"jsonrpc": "2.0", "id": 1} | call))
-    assert "rang (mcp-client)" in (bound.root / "people/ada.md").read_text()
+    bridge.ok("mcp", input=json.dumps({"jsonrpc": "2.0", "id": 1} | call))
+    assert f"rang ({author})" in (bound.root / "people/ada.md").read_text()
 
 
 def test_the_stdio_bridge_shakes_hands_before_the_server_is_up(offline):

@@ -154,10 +154,22 @@ async def test_the_handshake_gives_the_rules_while_the_vault_is_not_ready(gatewa
         assert "Try again" in (await client.call_tool("search", {"query": "ada"})).content[0].text
 
 
-@pytest.mark.parametrize("role", ["owner", "editor"])
-async def test_a_model_with_a_person_s_token_does_not_sign_as_that_person(vault, role):
+@pytest.mark.parametrize("name", ["owner", "alice"])
+async def test_a_write_with_a_person_s_token_has_its_name_and_waits_for_review(vault, name):
     path = await vault.file("ada")
-    async with connected(vault if role == "owner" else await vault.as_role(role)) as client:
+    async with connected(
+        vault if name == "owner" else await vault.as_role("editor", name)
+    ) as client:
         await client.call_tool("vault", {"command": "append_log", "note": "ada", "entry": "rang"})
-    assert "rang (mcp-client)" in vault.read(path)
-    assert (await vault.get("/activity"))["entries"][0]["actor"] == "mcp-client"
+    assert f"rang ({name})" in vault.read(path)
+    unseen = (await vault.get("/activity", unseen="true"))["entries"]
+    assert [entry["actor"] for entry in unseen] == [name]
+
+
+@pytest.mark.parametrize("role", ["agent", "editor"])
+async def test_only_the_owner_s_own_token_can_sign_as_an_unnamed_client(vault, role):
+    path, caller = await vault.file("ada"), await vault.as_role(role, "alice")
+    arguments = {"command": "append_log", "note": "ada", "entry": "rang"}
+    call = {"method": "tools/call", "params": {"name": "vault", "arguments": arguments}}
+    await caller.post("/mcp", {"Verger-Stored-Token": "true"}, jsonrpc="2.0", id=1, **call)
+    assert "rang (alice)" in vault.read(path)

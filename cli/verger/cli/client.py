@@ -62,9 +62,11 @@ class Client:
         headers = _idempotency_key() if request.writes else {}
         return self.call(route, reply, fields, headers, request.timeout)
 
-    def write(self, route: str, type_: type[T], fields: Mapping[str, Any], timeout: float) -> T:
+    def write(
+        self, route: str, type_: type[T], fields: Mapping[str, Any], timeout: float, **headers: str
+    ) -> T:
         """Send a write to one vault, and send it once more if its outcome is unknown."""
-        send = partial(self.call, route, type_, fields, _idempotency_key(), timeout)
+        send = partial(self.call, route, type_, fields, headers | _idempotency_key(), timeout)
         try:
             return send()
         except VergerError as error:

@@ -26,6 +26,8 @@ STATELESS_VERSIONS = ("2026-07-28",)
 """The versions that have no handshake: each message states its own."""
 
 VERSION_HEADER, METHOD_HEADER, NAME_HEADER = "MCP-Protocol-Version", "Mcp-Method", "Mcp-Name"
+STORED_TOKEN_HEADER = "Verger-Stored-Token"
+"""Says that `verger mcp` was given no token and took the owner's, whose name must not sign."""
 
 _SERVER = {"name": "verger", "version": version("verger")}
 _UNCACHED = {"cacheScope": "private", "ttlMs": 0}

@@ -11,10 +11,11 @@ from verger.cli.arguments import vault_option
 from verger.cli.binding.file import BindingFile, find_binding
 from verger.cli.client import KeptClient
 from verger.cli.output import StrictCommand
-from verger.shared.mcp import McpServer
+from verger.shared.mcp import STORED_TOKEN_HEADER, McpServer
 from verger.shared.mcp_tools import Json
 from verger.shared.messages.agents import GetPrompt, Prompt
 from verger.shared.messages.base import Write
+from verger.shared.settings import Settings
 
 
 class _Reply(msgspec.Struct):
@@ -26,11 +27,11 @@ class _Reply(msgspec.Struct):
 def mcp(vault: str) -> None:
     """Serve the vault's tools to an MCP client, on stdio.
 
-    Writes are signed by the agent's token in VERGER_TOKEN, or else as `mcp-client`.
+    Writes are signed with the name of the token in VERGER_TOKEN, or with none as `mcp-client`.
     """
     size = (find_binding() or BindingFile()).max_bytes
     prompt = GetPrompt(vault) if size is None else GetPrompt(vault, size)
-
+    headers = {} if Settings.from_env().token else {STORED_TOKEN_HEADER: "true"}
     kept = KeptClient.from_env()
 
     def client() -> KeptClient:
@@ -48,7 +49,8 @@ def mcp(vault: str) -> None:
             "method": "tools/call",
             "params": params,
         }
-        return client().write("POST /api/vaults/{vault}/mcp", _Reply, fields, Write.timeout).result
+        route = "POST /api/vaults/{vault}/mcp"
+        return client().write(route, _Reply, fields, Write.timeout, **headers).result
 
     async def get_prompt() -> Prompt:
         return client().ask("GET /api/vaults/{vault}/prompt", prompt)

@@ -3,16 +3,23 @@
 from typing import Any
 
 from aiohttp import web
+from msgspec.structs import replace
 
 from verger.gateway.access.checks import refuse_other_sites
-from verger.gateway.access.token_names import MCP_CLIENT
+from verger.gateway.access.token_names import MCP_CLIENT, OWNER
 from verger.gateway.inputs import read_object, read_text
 from verger.gateway.replies import json_response
 from verger.gateway.route import JSON, Route, V
 from verger.gateway.state import RequestContext
 from verger.shared.access import Permission, Principal, Role
 from verger.shared.errors import Code, VergerError
-from verger.shared.mcp import METHOD_HEADER, NAME_HEADER, VERSION_HEADER, McpServer
+from verger.shared.mcp import (
+    METHOD_HEADER,
+    NAME_HEADER,
+    STORED_TOKEN_HEADER,
+    VERSION_HEADER,
+    McpServer,
+)
 from verger.shared.mcp_tools import VaultTools
 from verger.shared.messages.agents import GetPrompt, Prompt, ToolReply
 from verger.shared.messages.base import VaultRequest
@@ -60,17 +67,20 @@ async def speak_mcp(context: RequestContext, request: SpeakMcp) -> web.Response:
     if http.headers.get("Origin") not in _HOSTED_CLIENTS:
         refuse_other_sites(http)
     await _refuse_other_vault(context, vault)
-    if caller.role is not Role.AGENT:
-        # A model writes these words, whoever lent it the token.
-        context.call.principal = Principal(
-            f"mcp:{caller.id}", MCP_CLIENT, Role.AGENT, caller.vaults
-        )
+    context.call.principal = _as_agent(caller, http)
     # A header that is sent twice is joined, and so matches nothing.
     names = (VERSION_HEADER, METHOD_HEADER, NAME_HEADER)
     headers = {name: ",".join(http.headers.getall(name)) for name in names if name in http.headers}
     tools = VaultTools(vault, context.ask, lambda: context.server_url)
     answer = await McpServer(vault, tools.call, get_prompt, headers).answer(await read_text(http))
     return json_response(answer.body, answer.status) if answer.body else web.Response(status=202)
+
+
+def _as_agent(caller: Principal, http: web.Request) -> Principal:
+    """Tell who writes over MCP. It is a model, whatever its token, so people review its appends."""
+    if caller.id == OWNER and STORED_TOKEN_HEADER in http.headers:
+        return Principal(MCP_CLIENT, MCP_CLIENT, Role.AGENT)
+    return caller if caller.role is Role.AGENT else replace(caller, role=Role.AGENT)
 
 
 async def _refuse_other_vault(context: RequestContext, vault: str) -> None:

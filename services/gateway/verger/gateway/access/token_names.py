@@ -11,7 +11,7 @@ from verger.shared.errors import Code, VergerError
 OWNER = "owner"
 """The id and the name of the owner's own token."""
 MCP_CLIENT = "mcp-client"
-"""Signs what a model writes over MCP with a person's token."""
+"""Signs what a model writes through `verger mcp` when that was given no token."""
 
 _RESERVED = (SERVER.name, MCP_CLIENT)
 _STEM_CHARS = 40
