@@ -1,10 +1,13 @@
 """`propose_edit`, from the agent's call to a person's decision."""
 
+import io
+
 import pytest
 
 from tests.support.client import Vault
-from tests.support.server import in_process
+from tests.support.server import in_process, make_settings
 from tests.support.waiting import eventually
+from verger.cli.archive import restore_backup, write_backup
 from verger.shared import clock, limits
 
 JANE = "people/jane.md"
@@ -103,14 +106,19 @@ async def test_the_reason_for_a_rejection_reaches_the_agent_even_after_a_prune(v
     assert "A rumour." not in (await edit(agent, "sails", "rows"))["text"]
 
 
-async def test_an_edit_follows_its_note_through_appends_renames_and_a_restart(settings):
+async def test_an_edit_follows_its_note_through_appends_renames_and_a_restored_backup(
+    settings, tmp_path
+):
     async with in_process(settings) as server:
         vault = await server.create_vault("notes", {JANE: NOTE})
         id = (await edit(vault))["edit"]
         await vault.tool("append_log", note="jane", entry="called")
         await vault.post("/refile", path=JANE, name="jane-roe")
         await vault.file("jane", content="Another Jane works at Acme.", force=True)
-    async with in_process(settings) as server:
+    backup, elsewhere = io.BytesIO(), make_settings(tmp_path, home=tmp_path / "restored")
+    write_backup(settings, backup)
+    restore_backup(elsewhere, io.BytesIO(backup.getvalue()))
+    async with in_process(elsewhere) as server:
         vault = Vault(server, "notes", vault.root)
         assert "unreviewed edit" in (await vault.tool("read", note="jane-roe"))["text"]
         assert (await vault.post("/inbox/accept", edit=id))["path"] == "people/jane-roe.md"
