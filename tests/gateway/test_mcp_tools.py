@@ -42,7 +42,9 @@ async def test_search_gives_ids_that_fetch_takes_and_links_to_the_web_app(agent)
         fetched = await client.call_tool("fetch", {"id": PATH})
         assert fetched.structured_content == results[PATH] | {"title": "Zoë", "text": NOTES[PATH]}
         assert (await client.call_tool("fetch", {"id": "Journal/monday.md"})).is_error
-        assert (await client.call_tool("fetch", {"id": 7})).is_error
+        for wrong in ({"id": 7}, {"note": PATH}):
+            refusal = await client.call_tool("fetch", wrong)
+            assert (refusal.is_error, "`id`" in refusal.content[0].text) == (True, True)
 
 
 async def test_fetch_reaches_the_end_of_a_long_note(agent):

@@ -43,8 +43,8 @@ _ACTIONS = {
     Permission.RECALL: "use the agents' tool",
     Permission.PROPOSE: "propose or append",
     Permission.READ: "read notes or events, except through the agents' tool",
-    Permission.WRITE: "change notes",
-    Permission.MANAGE: "manage the server",
+    Permission.WRITE: "change notes, or let a client in",
+    Permission.MANAGE: "manage vaults, their settings or tokens",
 }
 
 

@@ -50,6 +50,8 @@ class Answer(NamedTuple):
     """One line of JSON, or nothing if the message needs no answer."""
     status: int
     """What HTTP sends it with."""
+    failed: bool = False
+    """Whether it holds an error, of the protocol or of a tool."""
 
 
 class _RpcError(Exception):
@@ -58,7 +60,7 @@ class _RpcError(Exception):
 
     def answer(self, id: int | str | None) -> Answer:
         body = {"jsonrpc": "2.0", "id": id, "error": self.error}
-        return Answer(msgspec.json.encode(body), self.status)
+        return Answer(msgspec.json.encode(body), self.status, failed=True)
 
 
 class _Meta(Struct, frozen=True):
@@ -108,8 +110,10 @@ class McpServer:
             return await self._answer_one(message)
         if self.headers and self.headers.get(VERSION_HEADER, "") not in ("", *HANDSHAKE_VERSIONS):
             return _RpcError(Fault.INVALID_REQUEST, "This version has no batches.").answer(None)
-        bodies = [body for part in message if (body := (await self._answer_one(part)).body)]
-        return Answer(b"[%b]" % b",".join(bodies), 200) if bodies else Answer(b"", 202)
+        answers = [await self._answer_one(part) for part in message]
+        if not (bodies := b",".join(answer.body for answer in answers if answer.body)):
+            return Answer(b"", 202)
+        return Answer(b"[%b]" % bodies, 200, any(answer.failed for answer in answers))
 
     async def _answer_one(self, message: _Message) -> Answer:
         id = None if message.id is UNSET else message.id
@@ -122,7 +126,8 @@ class McpServer:
             return error.answer(id)
         except VergerError as error:
             return _RpcError(Fault.INTERNAL_ERROR, error.message, 200).answer(id)
-        return Answer(msgspec.json.encode({"jsonrpc": "2.0", "id": id, "result": result}), 200)
+        body = msgspec.json.encode({"jsonrpc": "2.0", "id": id, "result": result})
+        return Answer(body, 200, result.get("isError", False))
 
     def _checked(self, message: _Message) -> tuple[_Params, bool]:
         """Check a request's params and headers. Also tell whether its version is stateless."""

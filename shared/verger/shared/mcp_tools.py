@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from verger.shared import tool
+from verger.shared.errors import Code, VergerError
 from verger.shared.messages.agents import ToolRead, ToolReply, ToolSearch
 from verger.shared.messages.base import Request
 
@@ -97,7 +98,9 @@ class VaultTools:
         return {"results": self._notes(await self._ask(request))}
 
     async def _fetch(self, id: object) -> Json:
-        paged = _PAGED_ID.fullmatch(id) if isinstance(id, str) else None
+        if not id or not isinstance(id, str):
+            raise VergerError(Code.INVALID, "fetch needs `id`: a note's path, name or title.")
+        paged = _PAGED_ID.fullmatch(id)
         note, page = paged.groups() if paged else (id, None)
         request = tool.tool_request(self._vault, {"command": "read", "note": note, "page": page})
         assert isinstance(request, ToolRead)

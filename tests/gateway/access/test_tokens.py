@@ -144,3 +144,12 @@ async def test_making_or_revoking_a_token_again_under_one_key_gives_the_first_re
     for _ in range(2):
         route = f"/api/tokens/{first['id']}"
         assert (await gateway.send("DELETE", route, headers={"Idempotency-Key": "end"}))["ok"]
+
+
+async def test_the_list_names_a_token_s_vault_by_its_present_id(server, vault):
+    await server.create_vault("other", git=False)
+    await server.post("/api/tokens", name="scout", role="agent", vault="notes")
+    await server.post("/api/tokens", name="alice", role="editor", vaults=["notes", "other"])
+    await server.post("/api/vaults/rename", **{"from": "notes", "to": "renamed"})
+    scout, alice = (await server.get("/api/tokens")).json
+    assert (scout["vault"], alice["vaults"]) == ("renamed", ["renamed", "other"])

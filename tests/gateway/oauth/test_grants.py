@@ -116,6 +116,18 @@ async def test_a_grant_outlives_its_access_token_a_restart_and_a_rename(settings
         assert (await server.get("/api/tokens")).json == []
 
 
+async def test_neither_a_grant_nor_a_token_follows_a_merge(server, flow):
+    target = await server.create_vault("target", git=False)
+    grant, agent = flow.agent(await flow.tokens()), await flow.vault.as_role("agent")
+    assert (await server.post("/api/vaults/merge", sources=["notes"], target="target"))["ok"]
+    search = {"method": "tools/call", "params": {"name": "search", "arguments": {"query": "ada"}}}
+    for id in ("notes", "target"):
+        for message in (PING | search, PING | {"method": "initialize"}):
+            granted, made = (Vault(server, id, target.root, it.token) for it in (grant, agent))
+            (await granted.post("/mcp", **message)).refused(401, "unauthorized")
+            (await made.post("/mcp", **message)).refused(403, "forbidden")
+
+
 async def test_the_owner_or_the_client_can_revoke_a_grant(server, flow):
     for way in ("owner", "access_token", "refresh_token"):
         tokens, (listed,) = await flow.tokens(), (await server.get("/api/tokens")).json

@@ -66,13 +66,17 @@ async def speak_mcp(context: RequestContext, request: SpeakMcp) -> web.Response:
 
     if http.headers.get("Origin") not in _HOSTED_CLIENTS:
         refuse_other_sites(http)
-    await _refuse_other_vault(context, vault)
+    # The usual call names its token's vault, and is spared this check unless it fails.
+    if not (is_own := vault == context.caller.vault):
+        await _refuse_other_vault(context, vault)
     context.call.principal = _as_agent(caller, http)
     # A header that is sent twice is joined, and so matches nothing.
     names = (VERSION_HEADER, METHOD_HEADER, NAME_HEADER)
     headers = {name: ",".join(http.headers.getall(name)) for name in names if name in http.headers}
     tools = VaultTools(vault, context.ask, lambda: context.server_url)
     answer = await McpServer(vault, tools.call, get_prompt, headers).answer(await read_text(http))
+    if is_own and answer.failed:
+        await _refuse_other_vault(context, vault)
     return json_response(answer.body, answer.status) if answer.body else web.Response(status=202)
 
 
@@ -86,7 +90,7 @@ def _as_agent(caller: Principal, http: web.Request) -> Principal:
 async def _refuse_other_vault(context: RequestContext, vault: str) -> None:
     """Refuse with an HTTP status. The services refuse too, but inside a JSON-RPC answer."""
     token = context.caller
-    if token.vaults is None or any(own.id == vault for own in token.vaults):
+    if token.vaults is None:
         return
     try:
         await context.ask(ResolveVault(vault))

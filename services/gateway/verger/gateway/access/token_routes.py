@@ -1,5 +1,7 @@
 """The routes that make, list and revoke tokens."""
 
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated
 
@@ -11,12 +13,12 @@ from verger.gateway.access.tokens import Token, Tokens, digest, new_secret
 from verger.gateway.route import Route
 from verger.gateway.state import RequestContext
 from verger.shared import clock
-from verger.shared.access import Role
+from verger.shared.access import SERVER, Principal, Role
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
-from verger.shared.messages.base import Message, Ok, Request, Text
+from verger.shared.messages.base import Call, Message, Ok, Request, Text
 from verger.shared.messages.vault_settings import GetPrivacy
-from verger.shared.messages.vaults import ResolveVault, VaultIdentity
+from verger.shared.messages.vaults import ListVaults, ResolveVault, VaultIdentity
 
 
 class TokenInfo(Message):
@@ -85,7 +87,14 @@ async def create_token(context: RequestContext, request: CreateToken) -> NewToke
 
 async def list_tokens(context: RequestContext, request: ListTokens) -> list[TokenInfo]:
     tokens = context.gateway.tokens
-    return sorted((_info(tokens, token) for token in tokens.issued()), key=lambda it: it.created)
+    issued = sorted(tokens.issued(), key=lambda token: token.created)
+    ids = await _present_ids(context, {it.uid for token in issued for it in token.vaults or ()})
+
+    def renamed(token: Token) -> Token:
+        vaults = (VaultIdentity(ids.get(it.uid, it.id), it.uid) for it in token.vaults or ())
+        return replace(token, vaults=tuple(vaults) or None)
+
+    return [_info(tokens, renamed(token)) for token in issued]
 
 
 async def revoke_token(context: RequestContext, request: RevokeToken) -> Ok:
@@ -110,6 +119,20 @@ async def privacy_notice(context: RequestContext, vault: str) -> str:
     except VergerError as error:
         # A token can be made for a vault that is not ready.
         return f"`verger vault privacy` cannot list what is hidden from agents now. {error.message}"
+
+
+async def _present_ids(context: RequestContext, uids: set[str]) -> dict[str, str]:
+    """Map vaults' uids to their ids, which a rename changes. A vault that is gone is left out."""
+    ids = {}
+    # Tokens can be listed while the indexer is down.
+    with suppress(VergerError):
+        for uid in uids:
+            only_it = Principal(SERVER.id, SERVER.name, Role.READER, (uid,))
+            for vault in await context.gateway.bus.ask(
+                ListVaults(), Call(context.call.id, only_it)
+            ):
+                ids[uid] = vault.id
+    return ids
 
 
 async def _vaults(
