@@ -164,17 +164,19 @@ def test_commit_takes_what_is_pending(bound):
     assert "No commit" in bound.ok("vault commit")
 
 
-def test_a_capture_with_no_model_keeps_its_text_in_a_run(bound):
-    message = bound.fails(1, "capture", input="Ada runs the ferry.\n")
-    [run] = bound.json("runs list -v", bound.vault)
+def test_a_capture_with_no_model_proposes_its_text_and_keeps_it_in_a_run(bound):
+    message = bound.ok("capture", input="Ada runs the ferry.\n")
+    [run], [proposal] = (
+        bound.json("runs list -v", bound.vault),
+        bound.json("inbox list")["proposals"],
+    )
     assert "VERGER_MODEL" in message
     assert run["id"] in message
     assert run["id"] in bound.ok("runs list")
+    assert "Ada runs the ferry." in bound.ok("inbox show", proposal["path"])
     assert "Ada runs the ferry." in bound.ok("runs show", run["id"])
     files = bound.json("runs show", run["id"])["files"]
     assert "Ada runs the ferry." in "".join(bound.ok("runs show", run["id"], f) for f in files)
-    assert "VERGER_MODEL" in bound.fails(1, "runs retry", run["id"])
-    assert run["id"] not in bound.json("runs clean")["removed"]
     assert bound.json("runs clean --discard", run["id"])["removed"] == [run["id"]]
 
 
