@@ -35,7 +35,7 @@ def crashes(settings, tmp_path, monkeypatch):
         root, states = settings.vaults / "v", CrashStates(settings, tmp_path)
         write_files(root, {"inbox/ada.md": PROPOSAL, "inbox/bea.md": PROPOSAL})
         async with lone_triage(settings) as (bus, _):
-            await bus.ask(CreateVault("v"), Call())
+            await bus.ask(CreateVault("v", schema="standard"), Call())
         with monkeypatch.context() as patch:
             hold_events(patch)
             async with lone_triage(settings) as (bus, _):
@@ -99,7 +99,7 @@ async def test_a_half_made_move_keeps_its_source_if_the_target_was_taken(setting
 
 async def test_a_lock_of_someone_elses_survives_a_restart(settings):
     async with lone_triage(settings) as (bus, _):
-        await bus.ask(CreateVault("v"), Call())
+        await bus.ask(CreateVault("v", schema="standard"), Call())
     write_files(settings.vaults, {"v/.git/index.lock": "DIRC"})
     async with lone_triage(settings):
         assert (settings.vaults / "v/.git/index.lock").exists()
