@@ -1,14 +1,15 @@
 """The answers of search and recall as text, for models and the command line."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from verger.shared.messages.reads import Hit, Hits
 from verger.shared.messages.recall import Recalled, RecalledPassage
-from verger.shared.notes.names import key
 from verger.shared.wording import excerpt
 
 CHARS_A_TOKEN = 4
 
+_WORD = re.compile(r"\w+")
 _NO_HEADING = "## (top)"
 _REPLY_CHARS = 12_000
 _LINE_CHARS = 400
@@ -85,9 +86,9 @@ class RecallText:
         header, sections = self._notes.get(passage.path) or (self._header(passage), {})
         heading = f"## {excerpt(passage.heading, _LABEL_CHARS)}" if passage.heading else _NO_HEADING
         lead = f"{heading}\n{passage.columns}" if passage.columns else heading
-        before = _lines(header, dict.fromkeys(sections, ())) if sections else []
-        after = _lines(header, dict.fromkeys((*sections, lead), ()))
-        cost = len("\n".join((*after, passage.text, ""))) - len("\n".join((*before, "")))
+        cost = len(passage.text) + 1
+        if lead not in sections:
+            cost += _framing(header, [*sections, lead]) - _framing(header, list(sections))
         if cost > self._room:
             return False
         self._room -= cost
@@ -99,10 +100,16 @@ class RecallText:
         return "\n".join(line for note in self._notes.values() for line in _lines(*note))
 
     def _header(self, passage: RecalledPassage) -> str:
-        is_news = self._has_titles and key(passage.title) not in key(passage.path)
+        words = _WORD.findall(passage.title.lower()) if self._has_titles else []
+        is_news = not all(map(passage.path.lower().__contains__, words))
         title = f" — {excerpt(passage.title, _LABEL_CHARS)}" if is_news else ""
         day = passage.note_date if (passage.note_date or "") not in passage.path else None
         return f"# {passage.path}{title}{_bracket(*_state(passage), day)}"
+
+
+def _framing(header: str, leads: list[str]) -> int:
+    """Count the characters that a note takes besides its passages."""
+    return sum(len(line) + 1 for line in _lines(header, dict.fromkeys(leads, ()))) if leads else 0
 
 
 def _lines(header: str, sections: Mapping[str, Sequence[str]]) -> list[str]:

@@ -17,6 +17,7 @@ from tests.support.server import in_process, make_settings
 from tests.support.waiting import eventually
 from verger.indexer.search.meaning.download import download
 from verger.shared.messages.agents import FindMentions
+from verger.shared.messages.base import Call
 from verger.shared.settings import DEFAULT_EMBEDDING_MODEL
 
 NOTES = {
@@ -24,7 +25,7 @@ NOTES = {
     "car.md": "The automobile needs new brakes and winter tyres before December.",
     "bread.md": "Mix flour, water and starter, leave it overnight, then bake it very hot.",
     "pay.md": "Brightwater accepted a fee of 900 euros for each day of consulting.",
-    "garage.md": "The mechanic changed the engine oil and checked the gearbox.",
+    "garage.md": "The mechanic changed the engine oil and checked the wheels of our car.",
 }
 
 
@@ -92,7 +93,7 @@ async def test_a_question_in_other_words_finds_its_note_and_a_foreign_subject_no
         assert await vault.search("vehicle repairs -brakes") == ["garage.md"]
         assert (await vault.get("/related", path="car.md"))["notes"][0]["path"] == "garage.md"
         said = FindMentions("notes", "Our puppy hurt his leg again and saw the veterinarian.")
-        assert [each.path for each in (await server.bus.request(said)).notes] == ["vet.md"]
+        assert [each.path for each in (await server.bus.ask(said, Call())).notes] == ["vet.md"]
 
         await vault.save("vet.md", "The violin wants new strings.")
         assert await vault.search("is our pet injured?") == []

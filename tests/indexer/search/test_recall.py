@@ -59,6 +59,13 @@ async def test_a_line_that_many_notes_share_is_given_only_where_it_is_the_answer
     assert "monthly" in await recalled(vault, "when are invoices of c3 paid")
 
 
+async def test_a_shared_field_of_the_best_note_is_given_and_a_repeated_name_is_not(server):
+    files = {f"boat{n}.md": f"ID: boat{n}\nLicensed: yes\n\nBuilt in 19{n}." for n in range(10, 22)}
+    vault = await server.create_vault("notes", files | {"law.md": "Get licensed."}, git=False)
+    text = await recalled(vault, "is boat12 licensed?")
+    assert ("Licensed: yes" in text, "ID:" in text) == (True, False)
+
+
 async def test_the_newer_of_two_passages_that_answer_alike_comes_first(vault_of):
     log = [("2025-01-10", 900), ("2026-03-01", 1250), ("2025-07-01", 1100)]
     files = {"tidal.md": "## Log\n" + "".join(f"- {d} — Agreed a price of {p}.\n" for d, p in log)}

@@ -47,10 +47,11 @@ class Period(NamedTuple):
 
 def note_date(note: Parsed) -> str | None:
     """Find the day that a note is from: `date:`, its name, `updated:`, or else `created:`."""
-    for value in (note.frontmatter.get("date"), note.name, note.updated):
+    properties = note.frontmatter
+    for value in (properties.get("date"), note.name, note.updated, properties.get("created")):
         if isinstance(value, str) and (day := _DAY.match(value)):
             return day[0]
-    return leading_date(str(note.frontmatter.get("created", "")))
+    return None
 
 
 def leading_date(text: str) -> str | None:

@@ -21,6 +21,7 @@ _UNSEEN = re.compile(
 )
 _UNSEEN_SIGNS = ("%%", "<", "](", "]:", "^")
 _FENCE_OR_HEADING = re.compile(r"\n *+(?:(```|~~~)|#{1,6}[ \t]++(\S.*+))")
+_HEADING = re.compile(r" *+#{1,6}[ \t]++(\S.*+)")
 _BREAKS = ("\n#", "\n\n", "\n", ". ", "。", " ")
 
 
@@ -81,10 +82,16 @@ def _split(whole: Part) -> Iterator[Part]:
 
 def heading_at(part: Part, offset: int) -> str:
     """Find the heading above an offset, or that of its line if the line is one."""
-    if part.text.rfind("#", 0, offset + 1) < 0:
-        return part.heading
-    end = part.text.find("\n", offset)
-    return _after(part.text[: end if end >= 0 else None], part.heading, part.in_code)[0]
+    text = part.text
+    if part.in_code or "```" in text or "~~~" in text:
+        end = text.find("\n", offset)
+        return _after(text[: end if end >= 0 else None], part.heading, part.in_code)[0]
+    while (offset := text.rfind("# ", 0, offset + 2)) >= 0:
+        offset = text.rfind("\n", 0, offset) + 1
+        if found := _HEADING.match(text, offset):
+            return found[1]
+        offset -= 2
+    return part.heading
 
 
 def _after(text: str, heading: str, in_code: bool) -> tuple[str, bool]:

@@ -22,6 +22,7 @@ _LINE = re.compile(
 _WIKILINK_START = re.compile(r"\[\[(?:[^][|]*+\|)?")
 _LINE_START = re.compile(r"\n\s*+(?>(?:(?:[-*+>]|#{1,6}|\[!\w++\][-+]?)\s++)+)")
 _BRACKETED_URL = re.compile(rf"<{URL.pattern}>|{URL.pattern}")
+_NAME_KEYS = ("title", "alias", "aliases")
 _LETTER = re.compile(r"[^\W_]")
 _BOOKKEEPING = re.compile(
     r"^(?:type|kind|status|source|date|created|updated|modified|id|cssclass(?:es)?): .*+\n?"
@@ -47,7 +48,14 @@ class Passage(NamedTuple):
     @property
     def line_hash(self) -> int:
         """Identifies its longest line, by which boilerplate is recognised."""
-        return zlib.crc32(max(self.text.split("\n"), key=len).strip().encode())
+        line = max(self.text.split("\n"), key=len).strip() if "\n" in self.text else self.text
+        return zlib.crc32(line.encode())
+
+
+def shown_heading(heading: str, title: str) -> str | None:
+    """Give a heading without its markup, unless it is the note's title."""
+    plain = plain_text(heading) if heading and heading != title else ""
+    return plain if plain and plain != title else None
 
 
 def plain_text(markdown: str) -> str:
@@ -60,21 +68,29 @@ def plain_text(markdown: str) -> str:
     return " ".join(text.replace("**", "").replace("`", "").replace("|", "").split())
 
 
+def restates_name(text: str, path: str) -> bool:
+    """Tell whether a text only repeats its note's name, as `id: tidal-works` or its aliases do."""
+    for line in text.lower().split("\n"):
+        key, _, value = line.partition(": ")
+        if key not in _NAME_KEYS and f"/{value.strip('` ')}.md" not in f"/{path.lower()}":
+            return False
+    return True
+
+
 def passages(part: Part) -> list[Passage]:
     """List the part's passages in order. Its properties, if any are worth reading, come first."""
     properties = Passage(_BOOKKEEPING.sub("", part.properties), 2, "")
-    return [
-        piece
-        for block in (properties, *_blocks(part))
-        for piece in _pieces(block)
-        if _LETTER.search(piece.text)
-    ]
+    found: list[Passage] = []
+    for block in (properties, *_blocks(part)):
+        is_whole = len(block.text) <= _PASSAGE_CHARS and block.text == block.text.strip()
+        found += [block] if is_whole else _pieces(block)
+    return [each for each in found if _LETTER.search(each.text)]
 
 
 def _pieces(block: Passage) -> Iterator[Passage]:
-    _, line, *rest = block
+    line = block.line
     for text in cut(block.text, _PASSAGE_CHARS):
-        yield Passage(text.strip(), line, *rest)  # type: ignore[arg-type]
+        yield block._replace(text=text.strip(), line=line)
         line += text.count("\n")
 
 

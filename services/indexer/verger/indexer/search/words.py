@@ -62,8 +62,9 @@ def for_index(text: str) -> str:
     Accents go, unspaced scripts are cut into every short run of characters, and identifiers gain
     further words: `tideTable` its two halves, and `2.10.3` one word that keeps their order.
     """
-    words = [fold(text, for_query=False)]
-    shape = _shape(text)
+    words, shape = [fold(text, for_query=False)], _shape(text)
+    if b"aA" not in shape and b"0-0" not in shape:
+        return words[0]
     for identifier in _words_around(_HUMP, b"aA", text, shape):
         words += _HUMPS.findall(identifier)
     return " ".join(words + _joined_numbers(text, shape))
@@ -88,6 +89,11 @@ def fold(text: str, *, for_query: bool = True) -> str:
 
 def stems(words: list[str]) -> list[str]:
     return list(dict.fromkeys(STEMMED.analyze(" ".join(words))))
+
+
+def start_of(stem: str) -> str:
+    """Give what a stem's words start with: `ferri` stands for `ferry` too."""
+    return stem[:-1] if stem[-1] in "ie" and stem[3:] else stem
 
 
 def _shape(text: str) -> bytes:

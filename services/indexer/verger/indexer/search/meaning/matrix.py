@@ -11,7 +11,7 @@ from verger.indexer.search.meaning.models import Vectors, unit
 Number = TypeVar("Number", bound=np.generic)
 Rows = NDArray[np.intp]
 
-_EXACT_ROWS = 1500
+_EXACT_ROWS = 800
 """Among more rows, so many are first chosen by their signs alone."""
 _SHORT_CHARS = 60
 """A shorter passage, such as a title or a link, says less about its note."""

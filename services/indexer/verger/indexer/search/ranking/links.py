@@ -60,14 +60,18 @@ def around_named_notes(question: Question) -> Iterator[Signal]:
                 yield Signal(other, "link_words", share * said)
 
 
+def without_brackets(question: Question, paths: Iterable[str]) -> dict[str, str]:
+    """Shorten titles such as "Mercury (planet)" to what a text would cite."""
+    titles = ((path, question.catalog.readable[path].title.partition(" (")) for path in paths)
+    return {path: bare for path, (bare, bracket, _) in titles if bracket}
+
+
 def cited_by(
-    question: Question, path: str, text: str, candidates: Iterable[str], strength: float
+    question: Question, path: str, text: str, bare_titles: Mapping[str, str], strength: float
 ) -> Iterator[Signal]:
     """Share a note's strength among those that it links to, or that this text of it names."""
     cited = proper_names_in(question.catalog, text, question.allowed)
-    # A title is often cited without what tells it from its namesakes: "Mercury (planet)".
-    titles = ((each, question.catalog.readable[each].title.partition(" (")) for each in candidates)
-    cited.update(each for each, (bare, bracket, _) in titles if bracket and bare in text)
+    cited.update(each for each, title in bare_titles.items() if title in text)
     cited = cited.union(neighbours(question, path)[0]) - {path}
     for other in sorted(cited) if len(cited) <= _MOST_LINKS else ():
         yield Signal(other, "cited_by_best", strength / len(cited) ** 0.5)

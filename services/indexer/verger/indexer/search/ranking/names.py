@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.words import STOP_WORDS
@@ -34,8 +35,16 @@ def names_in(catalog: Catalog, text: str, allowed: Allowed) -> dict[str, str]:
 
 def proper_names_in(catalog: Catalog, text: str, allowed: Allowed) -> set[str]:
     """Find the notes that a text names with capitals, which is quicker in a long one."""
-    keys = {key(name.removesuffix("'s")) for name in set(_CAPITALISED.findall(text))} - STOP_WORDS
-    return {path for name in keys for path in _called(catalog, name, allowed)}
+    index, names = catalog.name_index, _proper_names(text)
+    tables = (index.names, index.aliases, index.titles)
+    known = {name for table in tables for name in filter(table.__contains__, names)}
+    return {path for name in known for path in _called(catalog, name, allowed)}
+
+
+@lru_cache(maxsize=256)
+def _proper_names(text: str) -> tuple[str, ...]:
+    names = set(_CAPITALISED.findall(text))
+    return tuple({key(name.removesuffix("'s")) for name in names} - STOP_WORDS)
 
 
 def _called(catalog: Catalog, name: str, allowed: Allowed) -> Iterator[str]:

@@ -6,10 +6,15 @@ from math import exp, log
 
 from verger.indexer.search.queries import Condition, Scope
 from verger.indexer.search.question import Question
-from verger.indexer.search.ranking.links import Signal, around_named_notes, cited_by
+from verger.indexer.search.ranking.links import (
+    Signal,
+    around_named_notes,
+    cited_by,
+    without_brackets,
+)
 from verger.indexer.search.ranking.weights import NOTE, weights
 from verger.indexer.search.reader import Found
-from verger.indexer.search.words import STEMMED, fold
+from verger.indexer.search.words import fold, start_of
 
 _NEAREST = 30
 _BEST = 3
@@ -19,7 +24,7 @@ _MOST_PARTS = 4
 _FEW_TERMS = 5
 _ALL_KEYWORDS = 8
 """Each of a few keywords is meant, so the notes that have them all come first."""
-_BY_MEANING = frozenset(("meaning", "topic", "other_wording", "like_best"))
+_BY_MEANING = frozenset(("meaning", "topic", "other_wording", "like_best", "focus"))
 
 _ENOUGH = {"coverage": 0.55, "named_or_cited": 0.4, "all_words": 1}
 """Unless a note reaches one of these, or is near in meaning, the vault lacks what was asked for."""
@@ -159,6 +164,7 @@ class NoteRanking:
                 owner.parts[id] = owner.parts.get(id, 0) + best_passage
                 owner.note("meaning", best_passage)
                 owner.note("topic", whole)
+                owner.note("focus", 1 / len(meaning.parts[owner.path]))
 
     def _add_feedback(self) -> bool:
         """Favour the notes that are like the best ones."""
@@ -191,14 +197,16 @@ class NoteRanking:
         """Find the rest of an answer: what the best notes cite, and words that the first lacks."""
         question, best = self._question, self.ranked[:_BEST]
         parts = self._reader.parts([each.best_part() for each in best])
+        titles = without_brackets(question, self._candidates)
         signals: list[Signal] = []
         for source in best:
             if part := parts.get(source.best_part()):
                 influence = self._influence(source)
-                signals += cited_by(question, source.path, part.text, self._candidates, influence)
+                signals += cited_by(question, source.path, part.text, titles, influence)
         if first := parts.get(best[0].best_part()):
-            held = set(STEMMED.analyze(fold(f"{best[0].path} {first.properties} {first.text}")))
-            if lacking := [term for term in self._terms if held.isdisjoint(term.forms)]:
+            text = fold(f"{best[0].path} {first.properties} {first.text}").lower()
+            lacking = [t for t in self._terms if not any(start_of(f) in text for f in t.forms)]
+            if lacking:
                 found = self._reader.top_parts(lacking, self._scope, _BEST * 2)
                 signals += (
                     Signal(path, "other_words", bm25 / self._all_idf) for path, _, bm25 in found

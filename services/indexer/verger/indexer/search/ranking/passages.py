@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from verger.indexer.search.dates import leading_date
 from verger.indexer.search.parts import Part
-from verger.indexer.search.passages import Passage, passages
+from verger.indexer.search.passages import URL, Passage, passages
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.notes import Candidate
 from verger.indexer.search.ranking.weights import PASSAGE, weights
@@ -47,10 +47,12 @@ class Ranked(NamedTuple):
     path: str
     passage: Passage
     date: str | None
-    score: float
-    matched: int
+    score: float = 0
+    matched: int = 0
     """A bit for each of the query's terms that it has."""
-    meaning: float
+    meaning: float = 0
+    is_asked_field: bool = False
+    """Whether it starts with a label, such as `Price:`, that the query has."""
 
 
 class PassageRanking:
@@ -109,7 +111,8 @@ class PassageRanking:
         if not self.size:
             return []
         order = np.argsort(-self.scores, kind="stable")[:limit]
-        columns = (self._part_of, self._place, self.scores, self._matched, self.signals["meaning"])
+        meaning, is_asked = self.signals["meaning"], self.signals["label"] > 0
+        columns = (self._part_of, self._place, self.scores, self._matched, meaning, is_asked)
         ranked: list[Ranked] = []
         for index, place, score, *rest in zip(
             *(each[order].tolist() for each in columns), strict=True
@@ -203,7 +206,7 @@ def _analyse(part: Part) -> _Analysed:
     for passage in found:
         label = _LABEL.match(passage.text)
         groups += (
-            STEMMED.analyze(for_index(passage.plain)),
+            STEMMED.analyze(for_index(URL.sub("", f"{passage.columns} {passage.text}"))),
             headings[passage.heading],
             STEMMED.analyze(for_index(label[1])) if label else [],
         )

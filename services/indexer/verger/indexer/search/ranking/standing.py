@@ -35,9 +35,9 @@ def newer_first(
     are_alike: Callable[[T, T], bool],
 ) -> list[T]:
     """Among the first so many, let a result change places with a newer one that answers alike."""
-    best = [(date_of(each), each) for each in results[:compared]]
-    for first, second in combinations(range(len(best)), 2):
-        (a_date, a), (b_date, b) = best[first], best[second]
-        if a_date and b_date and a_date < b_date and are_alike(a, b):
-            best[first], best[second] = best[second], best[first]
-    return [each for _, each in best] + results[compared:]
+    results = list(results)
+    for first, second in combinations(range(min(compared, len(results))), 2):
+        a, b = results[first], results[second]
+        if are_alike(a, b) and (date_of(a) or "9") < (date_of(b) or ""):
+            results[first], results[second] = b, a
+    return results

@@ -4,7 +4,7 @@ import heapq
 from typing import Literal, NamedTuple
 
 from verger.indexer.search.dates import note_date
-from verger.indexer.search.passages import URL
+from verger.indexer.search.passages import URL, shown_heading
 from verger.indexer.search.queries import (
     INSIDE_CHARS,
     Condition,
@@ -140,17 +140,18 @@ def _by_text(question: Question, scope: Scope, limit: int) -> list[_Result]:
 def _with_snippets(
     question: Question, cutter: SnippetCutter, notes: list[Candidate]
 ) -> list[_Result]:
-    ids = [note.best_part() for note in notes]
-    parts = question.reader.parts(ids)
-    by_words = {id: cutter.cut(part) for id, part in parts.items()} if not question.meaning else {}
+    paths = {note.best_part(): note.path for note in notes}
+    parts = question.reader.parts(paths)
+    snippets = {}
     if question.meaning:
-        by_meaning = {id for id, note in zip(ids, notes, strict=True) if note.is_found_by_meaning()}
-        by_words = nearest_passages(question, {id: parts[id] for id in by_meaning & parts.keys()})
-        by_words |= {id: cutter.cut(part) for id, part in parts.items() if id not in by_words}
-    return [
-        _Result(note.path, "body", max(note.score, 0), by_words.get(id) or _NO_SNIPPET)
-        for note, id in zip(notes, ids, strict=True)
-    ]
+        near = {note.best_part() for note in notes if note.is_found_by_meaning()}
+        snippets = nearest_passages(question, {id: parts[id] for id in near & parts.keys()}, paths)
+    results = []
+    for note in notes:
+        id = note.best_part()
+        snippet = snippets.get(id) or (cutter.cut(parts[id], note.path) if id in parts else None)
+        results.append(_Result(note.path, "body", max(note.score, 0), snippet or _NO_SNIPPET))
+    return results
 
 
 def _by_standing(question: Question, results: list[_Result], limit: int) -> list[_Result]:
@@ -189,7 +190,7 @@ def _hit(question: Question, result: _Result, score: float, due: str | None = No
         match,
         round(score, 4),
         snippet or note.summary or note.title,
-        heading if heading and heading != note.title else None,
+        shown_heading(heading, note.title),
         note.status,
         note.updated or note_date(note),
         catalog.marks(path, question.allowed),

@@ -4,7 +4,7 @@ from functools import partial
 from math import log
 
 from verger.indexer.search.dates import leading_date, note_date
-from verger.indexer.search.passages import Passage, passages
+from verger.indexer.search.passages import Passage, passages, restates_name, shown_heading
 from verger.indexer.search.queries import all_words
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.links import LINK_SIGNALS
@@ -17,15 +17,16 @@ from verger.indexer.search.words import query_words, stems
 from verger.shared.messages.recall import Recalled, RecalledPassage
 from verger.shared.search_text import CHARS_A_TOKEN, RecallText
 
-_FEWEST_PARTS = 20
-_CHARS_A_PART = 500
+_POOL = 20
+_FEWEST_PARTS = 12
+_CHARS_A_PART = 400
 _CHARS_A_PASSAGE = 60
 _ALWAYS = 2
 """So many of the best passages are packed first, however long they are."""
 _FAR_BELOW = 8
 """A passage that scores so much less than the best is not worth its tokens."""
 _NOTE_CLOSE, _NOTE_FAR_BELOW = 3, 7.5
-_COMPARED = 12
+_COMPARED = 10
 _MANY = 1000
 _ALIKE_SCORE, _ALIKE_MEANING = 2.5, 0.15
 
@@ -33,33 +34,41 @@ _ALIKE_SCORE, _ALIKE_MEANING = 2.5, 0.15
 def recall(question: Question, tokens: int) -> Recalled:
     """Choose passages so that their text, with its headers, fits the budget."""
     room = tokens * CHARS_A_TOKEN
-    if question.filters.task:
-        offered = [_listed(path, passage, due) for path, passage, due in find_tasks(question)]
-    elif not question.text:
-        offered = _latest_words(question, filtered_notes(question, room // _CHARS_A_PASSAGE + 1))
-    else:
+    is_ranked = bool(question.text and not question.filters.task)
+    if is_ranked:
         offered = _best_passages(question, room)
-    order = list(range(len(offered)))
-    if question.text and not question.filters.task:
-        order[_ALWAYS:] = sorted(order[_ALWAYS:], key=lambda place: _worth(offered[place]))
+    elif question.filters.task:
+        offered = [Ranked(*task) for task in find_tasks(question)]
+    else:
+        offered = _latest_words(question, filtered_notes(question, room // _CHARS_A_PASSAGE + 1))
     text, chosen = RecallText(tokens), {}
-    for place in order:
-        if text.has_room_for(offered[place].passage.text):
-            passage = _describe(question, offered[place])
-            if text.add(passage):
-                chosen[place] = passage
-    notice = question.filters.notice
-    if offered and not chosen:
-        notice = "No passage fits in so few tokens. Ask for more."
-    return Recalled([chosen[place] for place in sorted(chosen)], notice)
+    for each in offered[:_ALWAYS] + sorted(offered[_ALWAYS:], key=_worth) if is_ranked else offered:
+        if text.has_room_for(each.passage.text) and text.add(passage := _describe(question, each)):
+            chosen[each] = passage
+    ordered = [each for each in offered if each in chosen]
+    if is_ranked:
+        ordered = _by_standing(
+            question, newer_first(ordered, _COMPARED, partial(_written, question), _answer_alike)
+        )
+    # Scores fall in the order of the passages.
+    for each, score in zip(
+        ordered, sorted((each.score for each in ordered), reverse=True), strict=True
+    ):
+        chosen[each].score = score
+    notice = "No passage fits in so few tokens. Ask for more." if offered and not chosen else None
+    return Recalled([chosen[each] for each in ordered], notice or question.filters.notice)
 
 
 def candidates(question: Question, limit: int) -> list[Candidate]:
     """List the notes whose passages are ranked. Templates are not among them."""
     scope = question.scope.without(question.catalog.templates)
-    notes = _contenders(question, rank_notes(question, scope, limit)) if question.words else []
+    notes = (
+        _contenders(question, rank_notes(question, scope, max(limit, _POOL)))
+        if question.words
+        else []
+    )
     top = notes[0].score if notes else 0
-    named = [Candidate(path, score=top) for path in question.exactly_named()]
+    named = [Candidate(path, score=top + _NOTE_CLOSE * 2) for path in question.exactly_named()]
     if question.words and ("://" in question.text or not notes):
         found = question.reader.top_parts([], scope, limit, url_conditions(question))
         named += [Candidate(path, {id: 1}, score=top) for path, id, _ in found]
@@ -101,26 +110,35 @@ def _contenders(question: Question, notes: list[Candidate]) -> list[Candidate]:
 
 def _best_passages(question: Question, room: int) -> list[Ranked]:
     parts = max(_FEWEST_PARTS, room // _CHARS_A_PART)
-    ranking = PassageRanking(question, candidates(question, parts), parts)
-    ranked = ranking.best(room // _CHARS_A_PASSAGE + 20, _FAR_BELOW)
-    ranked = _without_boilerplate(question, ranked)
-    ranked = newer_first(ranked, _COMPARED, partial(_written, question), _answer_alike)
-    scores = sorted((each.score for each in ranked), reverse=True)
-    ordered = _by_standing(question, ranked)
-    return [each._replace(score=score) for each, score in zip(ordered, scores, strict=True)]
+    if not (notes := candidates(question, parts)):
+        return []
+    ranking = PassageRanking(question, notes, parts)
+    ranked = ranking.best(room // _CHARS_A_PASSAGE + 10, _FAR_BELOW)
+    ranked = _without_boilerplate(question, ranked, notes[0].path)
+    # The newest of a note's dated lines, and a retired note's successor, must not miss the budget.
+    ranked = newer_first(
+        ranked, _COMPARED, lambda each: each.date and _written(question, each), _answer_alike
+    )
+    return _by_standing(question, ranked)
 
 
-def _without_boilerplate(question: Question, ranked: list[Ranked]) -> list[Ranked]:
-    """Drop the lines that many notes share, unless they answer what nothing else does."""
+def _without_boilerplate(question: Question, ranked: list[Ranked], best: str) -> list[Ranked]:
+    """Drop what only repeats a name, and the lines that many notes share.
+
+    A shared line stays if it has a term that no other passage has, or is a field of the best note
+    that the question asks for.
+    """
+    ranked = [each for each in ranked if not restates_name(each.passage.text, each.path)] or ranked
     shared = [question.reader.is_boilerplate(each.passage.line_hash) for each in ranked]
-    own = [each for each, is_shared in zip(ranked, shared, strict=True) if not is_shared]
+    if all(shared):
+        return ranked
     answered = 0
-    for each in own:
-        answered |= each.matched
+    for each, is_shared in zip(ranked, shared, strict=True):
+        answered |= 0 if is_shared else each.matched
     return [
         each
         for each, is_shared in zip(ranked, shared, strict=True)
-        if not is_shared or each.matched & ~answered or not own
+        if not is_shared or each.matched & ~answered or (each.path == best and each.is_asked_field)
     ]
 
 
@@ -166,21 +184,17 @@ def _latest_words(question: Question, paths: list[str]) -> list[Ranked]:
         dated = [each for each in body if leading_date(each.text)]
         latest = max(reversed(dated), key=lambda each: leading_date(each.text) or "", default=None)
         passage = latest or next(iter(body or found), Passage(note.title, 1, ""))
-        listed.append(_listed(path, passage, leading_date(passage.text)))
+        listed.append(Ranked(path, passage, leading_date(passage.text)))
     return listed
 
 
-def _listed(path: str, passage: Passage, date: str | None) -> Ranked:
-    return Ranked(path, passage, date, 0, 0, 0)
-
-
 def _describe(question: Question, ranked: Ranked) -> RecalledPassage:
-    path, passage, date, score, _, _ = ranked
+    path, passage, date, score, *_ = ranked
     note = question.catalog.readable[path]
     return RecalledPassage(
         path,
         note.title,
-        passage.heading if passage.heading and passage.heading != note.title else None,
+        shown_heading(passage.heading, note.title),
         passage.line,
         date or note_date(note),
         note.status,

@@ -15,7 +15,7 @@ from verger.shared.messages.recall import RelatedNote
 from verger.shared.notes.name_index import anything
 
 _KEYWORDS = 12
-_LEAST = 0.08
+_LEAST = 0.05
 _WORDS_WEIGHED = 400
 _LINKED, _SHARED_LINK = 0.5, 0.2
 """What a link in either direction adds to a likeness of at most 1, and what a shared one adds."""

@@ -2,14 +2,14 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
 from verger.indexer.search.parts import Part, heading_at
-from verger.indexer.search.passages import passages, plain_text
+from verger.indexer.search.passages import passages, plain_text, restates_name
 from verger.indexer.search.question import Question
-from verger.indexer.search.words import STEMMED, for_index
+from verger.indexer.search.words import STEMMED, for_index, start_of
 from verger.shared.wording import excerpt
 
 _BEFORE, _AFTER = 60, 140
@@ -35,16 +35,14 @@ class SnippetCutter:
         reader = self._reader = question.reader
         terms = sorted(question.terms.values(), key=lambda term: -term.idf)
         self._forms = [form for term in terms for form in term.forms if reader.count(form)]
-        # `ferry` and its stem `ferri` share what `ferries` starts with too.
         self._needles = [(phrase.lower(), True) for phrase in question.phrases] + [
-            (form[:-1] if form[-1] in "ie" and form[3:] else form, reader.may_be_boilerplate(form))
-            for form in self._forms
+            (start_of(form), reader.may_be_boilerplate(form)) for form in self._forms
         ]
         """Each with whether it is common."""
         self._is_ascii = all(needle.isascii() for needle, _ in self._needles)
         self._shared_lines: dict[str, bool] = {}
 
-    def cut(self, part: Part) -> Snippet | None:
+    def cut(self, part: Part, path: str) -> Snippet | None:
         """Give None if the words are only in the note's names or title."""
         text = f"{part.text}\n{part.properties}\n"
         found = None
@@ -53,6 +51,8 @@ class SnippetCutter:
             line = text[start : text.find("\n", at)]
             if is_common and self._is_boilerplate(line):
                 found = _BOILERPLATE
+            elif ": " in line and restates_name(line, path):
+                continue
             elif start > len(part.text):
                 return Snippet(plain_text(line.partition(": ")[2][: _BEFORE + _AFTER]), "")
             elif not line.startswith("# "):
@@ -104,12 +104,16 @@ def around(part: Part, line_start: int, at: int) -> Snippet:
     return Snippet(f"…{words}" if start > line_start else words, heading_at(part, at))
 
 
-def nearest_passages(question: Question, parts: dict[int, Part]) -> dict[int, Snippet | None]:
+def nearest_passages(
+    question: Question, parts: Mapping[int, Part], paths: Mapping[int, str]
+) -> dict[int, Snippet]:
     """Show the start of each part's passage that is nearest in meaning."""
     assert question.meaning
-    snippets: dict[int, Snippet | None] = {}
+    snippets = {}
     for id, places in question.meaning.nearest_places(list(parts)).items():
-        found = passages(parts[id])
-        if best := next((found[place] for place in places if not found[place].is_title), None):
-            snippets[id] = Snippet(excerpt(plain_text(best.text), _BEFORE + _AFTER), best.heading)
+        for passage in map(passages(parts[id]).__getitem__, places):
+            if not (passage.is_title or restates_name(passage.text, paths[id])):
+                text = excerpt(plain_text(passage.text), _BEFORE + _AFTER)
+                snippets[id] = Snippet(text, passage.heading)
+                break
     return snippets
