@@ -146,3 +146,13 @@ async def test_a_conflict_copy_never_gets_a_name_that_agents_would_see(server):
     target, _ = await pair(server, {path: "Seal.\n"}, {path: "Walrus.\n"})
     (await merge(server)).refused(409, "conflict")
     assert notes(target) == {path}
+
+
+async def test_a_copied_canvas_shows_the_same_notes_at_their_new_paths(server):
+    canvas = '{"nodes": [{"type": "file", "file": "People/Ada.md"}]}'
+    target = await server.create_vault("t")
+    files = {"People/Ada.md": note("person"), "map.canvas": canvas}
+    await server.create_vault("s", files, schema="auto")
+    await merge(server)
+    assert notes(target) == {"people/Ada.md", "map.canvas"}
+    assert target.read("map.canvas") == canvas.replace("People/", "people/")

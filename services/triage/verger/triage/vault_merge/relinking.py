@@ -2,11 +2,13 @@
 
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from verger.shared.notes import relink
 from verger.shared.notes.links import Link, rewrite_links
+from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.name_index import NameIndex
-from verger.shared.notes.relink import relative
 from verger.shared.paths import is_markdown
 from verger.triage.vault_merge.snapshot import SnapshotFile
 
@@ -18,8 +20,14 @@ class Relinker:
     went: Mapping[str, str]
     """Where each of the source's files is in the target."""
 
+    @cached_property
+    def _cards(self) -> relink.Relinker:
+        return relink.Relinker(self.went, ())
+
     def relinked(self, file: SnapshotFile, old: str, new: str) -> SnapshotFile:
-        """The note, moved from `old` to `new`, with the links rewritten that would break."""
+        """A note or canvas, moved from `old` to `new`, with its broken links rewritten."""
+        if new.lower().endswith(".canvas") and (canvas := decode_note(file.read())):
+            return replace(file, content=self._cards.rewrite_canvas(canvas, old).encode())
         if not file.note:
             return file
         broken = {
@@ -33,7 +41,7 @@ class Relinker:
             if intended is None:
                 return None
             if not link.wiki:
-                return relative(intended, new)
+                return relink.relative(intended, new)
             return self.after.link_to(intended) if is_markdown(intended) else intended
 
         return (
