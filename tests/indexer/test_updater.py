@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.client import write_files
+from verger.indexer.catalog.preread import Preread
+from verger.indexer.disk.entries import ReadSettings
 from verger.indexer.search.question import Question
 from verger.indexer.search.replies.hits import find_hits
 from verger.indexer.updater import IndexUpdater
@@ -202,3 +204,15 @@ async def test_a_restart_uses_the_cache_only_if_it_is_sound(tmp_path, damage, re
         assert (len(folder.search("gulls")), folder.search("terns")) == (39, {"n0.md": "body"})
     async with Folder(root, cache) as folder:
         assert folder.changes == []
+
+
+async def test_a_note_that_changed_since_it_was_preread_is_parsed_again(tmp_path):
+    write_files(tmp_path, {"vault.json": "{}", "a.md": "# Gulls", "b.md": "# Terns"})
+    updater = IndexUpdater(Mount("uid", "notes", str(tmp_path)), print)
+    preread = updater.preread = await asyncio.to_thread(Preread.of_folder, tmp_path, ReadSettings())
+    write_files(tmp_path, {"b.md": "# Herons"})
+    await updater.load(None)
+    await updater.rescan()
+    await updater.close()
+    assert updater.catalog.notes["a.md"] is preread.entries["a.md"].note
+    assert updater.catalog.notes["b.md"].title == "Herons"

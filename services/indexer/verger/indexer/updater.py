@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from verger.indexer.catalog.cache import load_catalog, save_catalog
 from verger.indexer.catalog.catalog import LOOKALIKES_PER_STEP, Catalog
 from verger.indexer.catalog.entry_table import heads
+from verger.indexer.catalog.preread import Preread
 from verger.indexer.disk.entries import Entry, Reading, ReadSettings, read_entries
 from verger.indexer.disk.walk import UNSURE, Listing, walk
 from verger.indexer.extraction.cache import ExtractCache
@@ -56,6 +57,7 @@ class IndexUpdater:
         self.text = FullTextIndex(self.catalog, vectors)
         self.extractor = Extractor(self.root, self.catalog.entries)
         self.progress = Progress(0, 0)
+        self.preread: Preread | None = None
         self._report = report
         self._lock = asyncio.Lock()
         self._has_rules = False
@@ -84,7 +86,7 @@ class IndexUpdater:
         listing, paths = await asyncio.to_thread(self._find_changes, settings)
         self.progress = Progress(max(0, len(listing.stamps) - len(paths)), len(listing.stamps))
         await self._reindex(paths)
-        self.catalog.read_settings = settings
+        self.catalog.read_settings, self.preread = settings, None
         self.catalog.set_listing(listing)
         return listing
 
@@ -184,7 +186,9 @@ class IndexUpdater:
         """Read files. Gives those that have changed, and those whose text has for the search."""
         catalog = self.catalog
         room, settings = limits.NOTES_PER_VAULT - len(catalog.notes), ReadSettings.of(catalog.rules)
-        parsed = catalog.entries if settings == catalog.read_settings else {}
+        parsed: Mapping[str, Entry] = catalog.entries if settings == catalog.read_settings else {}
+        if self.preread and self.preread.settings == settings:
+            parsed = self.preread.entries
         found = read_entries(self.root, paths, catalog.notes, room, settings, parsed)
         changed, documents, are_all_notes = [], [], VAULT_JSON not in paths
         # Each document is made right after its reading, while the parser still remembers the text.
