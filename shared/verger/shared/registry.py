@@ -110,7 +110,11 @@ class Registry(Message):
         mount = self.mounts.get(self.canonical(id))
         caller = call.principal
         if not caller.reaches(mount.uid if mount else None):
-            own = ", ".join(repr(m.id) for m in self.mounts.values() if caller.reaches(m.uid))
+            own = ", ".join(
+                f"{m.id!r}, whose id now leads elsewhere" if m.id in self.redirects else repr(m.id)
+                for m in self.mounts.values()
+                if caller.reaches(m.uid)
+            )
             raise VergerError(
                 Code.FORBIDDEN,
                 f"The token {caller.name!r} is for another vault ({own or 'no longer mounted'}), "
