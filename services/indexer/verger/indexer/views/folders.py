@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.indexer.catalog.entry_table import NoteTable
 from verger.indexer.catalog.hidden_report import hidden_report
-from verger.indexer.disk.entries import ReadSettings, read_entries
-from verger.indexer.disk.walk import walk
+from verger.indexer.catalog.preread import Preread
+from verger.indexer.disk.entries import ReadSettings
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
 from verger.indexer.views.fitting import describe_changes, fit_schema
-from verger.shared import limits
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.reads import Skipped
@@ -35,7 +35,8 @@ async def find_fit(indexer: Indexer, request: FindFit, call: Call) -> Fit:
     if vault := await mounted_at(indexer, request.root):
         vault.require_ready()
         return await fit_to_catalog(vault.catalog, request.base)
-    schema = await asyncio.to_thread(_fit_to_folder, Path(request.root), request.base)
+    schema, preread = await asyncio.to_thread(_fit_to_folder, Path(request.root), request.base)
+    indexer.expect_mount(preread)
     return Fit(schema, list(describe_changes(request.base, schema)))
 
 
@@ -62,7 +63,7 @@ def read_folder(root: Path, schema: Schema | None = None) -> Catalog:
     """Index a folder under its vault.json, else under `schema`, else under a fitted one. Blocks."""
     if os.path.lexists(root / VAULT_JSON):
         return Catalog.of_folder(root, load_rules(root, root.name, None))
-    schema, obsidian = schema or _fit_to_folder(root, Schema(root.name)), read_settings(root)
+    schema, obsidian = schema or _fit_to_folder(root, Schema(root.name))[0], read_settings(root)
     return Catalog.of_folder(root, Rules(schema, Guard.of(schema, obsidian), None, obsidian))
 
 
@@ -96,12 +97,11 @@ def _summary(catalog: Catalog) -> FolderSummary:
     return FolderSummary(catalog.note_count, len(catalog.inbox), hidden_report(catalog), skipped)
 
 
-def _fit_to_folder(root: Path, base: Schema) -> Schema:
-    listing = walk(root)
-    readings = read_entries(root, listing.stamps, (), limits.NOTES_PER_VAULT, ReadSettings())
-    notes = ((path, entry.note) for path, entry, _ in readings if entry and entry.note)
-    folders = [folder.rstrip("/") for folder in listing.folders if folder]
-    return fit_schema(base, notes, folders, read_settings(root), keep_inbox=False)
+def _fit_to_folder(root: Path, base: Schema) -> tuple[Schema, Preread]:
+    obsidian = read_settings(root)
+    preread = Preread.of_folder(root, ReadSettings.of(Rules(base, None, None, obsidian)))
+    notes = NoteTable(preread.entries).items()
+    return fit_schema(base, notes, preread.folders, obsidian, keep_inbox=False), preread
 
 
 HANDLERS = (find_fit, describe_folder)
