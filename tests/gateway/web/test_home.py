@@ -45,7 +45,11 @@ async def test_home_lists_only_what_agents_did_since_the_last_visit(app, vault, 
 async def test_one_box_finds_a_note_and_opens_a_passage_at_its_line(app, server):
     await server.create_vault("harbour", NOTES | {"long.md": note("lesson", LONG)}, git=False)
     await app.open()
-    await app.field(ASK).fill("jane")
+    await expect(app.field(ASK)).to_be_visible()
+    for key in ("Tab", "Enter", "Tab", "Tab"):
+        await app.press(key)
+    await expect(app.field(ASK)).to_be_focused()
+    await app.page.keyboard.type("jane")
     await expect(app.field("Notes").locator(".row")).to_contain_text(["Jane Smith"])
     await app.field(ASK).fill("what is the mooring fee?")
     await app.press("Enter")
@@ -68,3 +72,19 @@ async def test_an_open_task_is_ticked_from_home_and_unticked_by_undo(app, server
     await app.button("Undo", app.toast).click()
     await expect(tasks).to_contain_text("Call Jane today")
     assert vault.read("chores.md") == CHORES
+
+
+async def test_home_shows_how_far_embedding_has_come_until_it_is_done(app, vault):
+    # The real model is done with a small vault too soon to be seen at work.
+    shares = [0.42]
+
+    async def report(route):
+        rows = await (await route.fetch()).json()
+        await route.fulfill(json=[row | {"embedded": shares[-1]} for row in rows])
+
+    await app.page.route("**/api/vaults", report)
+    await app.open()
+    await expect(app.page.get_by_text("search by meaning: 42%")).to_be_visible()
+    shares.append(1)
+    await expect(app.page.get_by_role("progressbar")).to_have_count(0)
+    await app.page.unroute_all(behavior="wait")

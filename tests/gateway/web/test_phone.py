@@ -2,7 +2,7 @@
 
 from playwright.async_api import expect
 
-from tests.gateway.web.app import IN_BROWSER, NOTES
+from tests.gateway.web.app import IN_BROWSER, JANE, NOTES, PHONE
 from tests.support.model import append, calls, says
 from tests.support.server import in_process, make_settings
 
@@ -18,6 +18,15 @@ async def test_the_app_can_be_installed(app):
     manifest = await devtools.send("Page.getAppManifest")
     assert manifest["errors"] == []
     assert "share_target" in manifest["data"]
+
+
+async def test_a_note_is_renamed_from_its_menu(app, vault):
+    await app.page.set_viewport_size(PHONE)
+    await app.open(note=JANE)
+    await app.choose("More actions", "Rename")
+    await app.page.keyboard.type("Jane Marsh")
+    await app.button("Apply").click()
+    await expect(app.page.locator(".pane-bar .path")).to_have_text("people/jane-marsh.md")
 
 
 async def test_shared_text_outlasts_signing_in_and_waits_in_the_capture_box(visitor, vault):

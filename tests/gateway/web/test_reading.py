@@ -71,18 +71,22 @@ async def test_a_task_is_not_ticked_over_a_newer_version(app, server):
 
 async def test_the_tree_follows_the_open_note_and_is_worked_by_keyboard(app, server):
     files = {f"Boats/small/n{n:03}.md": "" for n in range(250)} | {"Ports/leith.md": ""}
-    await server.create_vault("plain", files, git=False)
+    vault = await server.create_vault("plain", files, git=False)
     await app.open(note="Boats/small/n200.md")
     await expect(app.page.locator(".row[aria-current]")).to_have_text("n200")
     await expect(app.page.locator(".row[aria-current]")).to_be_in_viewport()
     await expect(app.link("leith")).to_have_count(0)
     await app.button("Boats 250").press("ArrowLeft")
     await expect(app.link("n200")).to_have_count(0)
+    await vault.save("Ports/leith.md", "# Leith")
     await app.button("Ports 1").press("ArrowRight")
     await expect(app.link("leith")).to_be_visible()
+    await expect(app.link("n200")).to_have_count(0)
     await app.press("ArrowDown")
     await app.press("Enter")
-    await expect(app.heading("leith")).to_be_visible()
+    await expect(app.heading("Leith")).to_be_visible()
+    await app.button("Boats 250").press("Tab")
+    await expect(app.button("Edit")).to_be_focused()
 
 
 async def test_a_note_has_an_outline_backlinks_in_their_sentences_and_related_notes(app, server):

@@ -63,6 +63,8 @@ async def test_edits_show_their_words_and_one_key_accepts_amends_or_rejects(app,
     assert "Sold [[tidal-works]]" in vault.read(JANE)
     assert "A marina near" in vault.read(TIDAL)
     assert "Sunk" not in vault.read("projects/night-ferry.md")
+    await app.link("Activity").click()
+    await expect(app.page.get_by_text("scout proposed an edit to jane-smith")).to_be_visible()
 
 
 async def test_an_edit_is_decided_under_the_thumb_unless_it_is_stale(app, vault, agent):

@@ -5,6 +5,7 @@ import zipfile
 
 from playwright.async_api import expect
 
+from tests.gateway.oauth.flow import Flow
 from tests.gateway.web.app import IN_BROWSER, JANE
 from tests.support.client import Vault, snapshot, write_files
 
@@ -79,6 +80,18 @@ async def test_an_editor_gets_a_token_that_expires_and_sees_no_settings(app, ser
     await app.button("Accept").click()
     await expect(app.heading("All clear")).to_be_visible()
     assert (await vault.get("/activity"))["entries"][0]["actor"] == "omar"
+
+
+async def test_an_oauth_grant_is_listed_under_tokens_and_revoked(app, vault):
+    flow = await Flow.start(vault)
+    tokens = await flow.tokens("read")
+    await app.open(tab="tokens")
+    row = app.page.get_by_role("row", name="Harbour Chat")
+    await expect(row).to_contain_text("read-only agent")
+    await expect(row).to_contain_text("allowed by owner")
+    await app.button("Revoke", row).click()
+    await app.confirm("Revoke")
+    assert not await flow.works(tokens)
 
 
 async def test_an_import_is_previewed_then_run_and_undone(app, vault, tmp_path):

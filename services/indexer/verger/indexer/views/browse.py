@@ -75,7 +75,7 @@ async def list_tags(indexer: Indexer, request: ListTags, call: Call) -> Tags:
 async def get_home(indexer: Indexer, request: GetHome, call: Call) -> Home:
     catalog = indexer.vault(request.vault, call).catalog
     newest = (await sorted_notes_of(catalog)).last_changed_first
-    left_out = unfiled(catalog)
+    left_out = unfiled(catalog) | catalog.templates
     recent = islice((path for path in newest if path not in left_out), _RECENT_NOTES)
     pinned = sorted(path for path in catalog.pinned if path not in left_out)[:_PINNED_NOTES]
     return Home([_row(catalog, path) for path in pinned], [_row(catalog, path) for path in recent])
@@ -91,4 +91,9 @@ async def get_attachment_folder(
 
 
 def _row(catalog: Catalog, path: str) -> NoteRow:
-    return msgspec.convert(catalog.describe(path), NoteRow, from_attributes=True)
+    note = catalog.describe(path)
+    row = msgspec.convert(note, NoteRow, from_attributes=True)
+    if note.template:
+        # A template's heading is a placeholder, such as {{title}}.
+        row.title = note.name
+    return row

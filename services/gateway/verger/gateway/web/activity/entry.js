@@ -7,21 +7,26 @@ const VERBS = {
   merge_vaults: "merged in", pull: "pulled", push: "pushed", settings: "changed", upload: "uploaded", import: "imported",
   propose_edit: "proposed an edit to", edit: "accepted an edit to",
 };
+// Proposing an edit changes no file, so only the entry's detail names the note.
+const STAGED_EDIT = /^edit \d+ to (.+?\.md)(?:, edit \d|$)/i;
 
 /** Who did what to which note, for one ledger entry. */
 export function entrySentence(vault, entry) {
-  const others = new Set(entry.paths.map(nameOf)).size - 1;
+  const edited = STAGED_EDIT.exec(entry.detail)?.[1];
+  const paths = entry.paths.length || !edited ? entry.paths : [edited];
+  const others = new Set(paths.map(nameOf)).size - 1;
   return [
     h("strong", entry.actor), ` ${VERBS[entry.operation] ?? entry.operation.replaceAll("_", " ")} `,
-    entry.paths.length && subject(vault, entry),
+    paths.length ? subject(vault, entry.operation, paths[0]) : entry.operation === "reject" && "an edit",
     others > 0 && ` and ${count(others, "other")}`,
   ];
 }
 
-export const entryDetail = ({ detail, actor }) => withoutBrackets(withoutSignature(detail, actor));
+/** What an entry added, or why it was rejected, if that says more than its sentence. */
+export const entryDetail = ({ detail, actor }) => detail && !STAGED_EDIT.test(detail) && withoutBrackets(withoutSignature(detail, actor));
 
 /** A link to the entry's first note, or to its history if the write removed it. */
-function subject(vault, { operation, paths: [note] }) {
+function subject(vault, operation, note) {
   if (!/\.md$/i.test(note)) return note;
   const mode = ["delete", "reject"].includes(operation) ? "history" : null;
   return h("a", { href: vault.href("notes", { note, mode }) }, nameOf(note));

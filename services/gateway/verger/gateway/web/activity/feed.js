@@ -44,7 +44,7 @@ export function feed(vault, signal, { load, nothing, path }) {
 
 /** `diffs` holds the diffs that are open, which outlive a redraw. */
 function entryRow(vault, entry, diffs, path) {
-  const { id, actor, time, detail, run, undone } = entry;
+  const { id, actor, time, paths, run, undone } = entry;
   const changes = h("div", diffs.get(id));
   const toggle = button("Changes", { kind: "quiet", "aria-expanded": diffs.has(id), onclick: showChanges });
 
@@ -58,9 +58,9 @@ function entryRow(vault, entry, diffs, path) {
     h("time", { datetime: time }, timeOfDay(time)),
     h("div.entry-text",
       h("p", entrySentence(vault, entry), undone ? h("span.tag", "Undone") : entry.seen === false && h("span.tag.good", "New")),
-      detail && h("blockquote", entryDetail(entry))),
+      entryDetail(entry) && h("blockquote", entryDetail(entry))),
     h("div.actions",
-      toggle,
+      paths.length && toggle,
       canWrite() && !undone && button("Undo", { kind: "quiet", onclick: disableWhile(() => undo(vault, { id })) }),
       withMenu(iconButton("more", "More about this write"), () => [
         { label: `Everything by ${actor}`, icon: "activity", href: vault.href("activity", { actor }) },

@@ -64,7 +64,7 @@ function answers(vault, { q, notes, passages, notice }) {
         h("span", found.title, found.heading && found.heading !== found.title && h("small", ` › ${found.heading}`)),
         rowMarks(found),
         found.date && h("small", found.date)),
-      h("p", { dir: "auto" }, highlighted(plainText(found.text), q)));
+      h("p", { dir: "auto" }, highlighted(plainText(found.text).trim().replace(`${found.date} — `, ""), q)));
   return [
     notes.length && section("Notes", notes.map(byName)),
     passages.length && section("Passages", passages.map(passage)),

@@ -41,7 +41,7 @@ export const agents = (vault) => ({
   draw: (entries) => section("Agents since your last visit",
     entries.length
       ? entries.slice(0, ROWS).map((entry) =>
-        h("div.row", h("div.row-title.sentence", h("span", entrySentence(vault, entry)), h("small", shortTime(entry.time))), entry.detail && h("p", entryDetail(entry))))
+        h("div.row", h("div.row-title.sentence", h("span", entrySentence(vault, entry)), h("small", shortTime(entry.time))), entryDetail(entry) && h("p", entryDetail(entry))))
       : quiet("No agent has written since you last looked."),
     h("a", { href: vault.href("activity") }, entries.length > ROWS ? "See all" : "Activity")),
 });

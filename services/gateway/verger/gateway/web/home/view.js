@@ -21,7 +21,7 @@ export function mount(root, { vault, signal }) {
     return element;
   }
 
-  const overview = h("div.overview", live(setup), h("div.stack", live(waiting), live(agents)), h("div.stack", live(tasks), live(notes)));
+  const overview = h("div.overview", live(setup), h("div.stack", live(waiting), live(tasks)), h("div.stack", live(agents), live(notes)));
   const refresh = () => Promise.all(refreshers.map((each) => each()));
   const write = async () => (await loadModule(import("../notes/create.js"))).createNote(vault);
   refresh();
@@ -31,7 +31,7 @@ export function mount(root, { vault, signal }) {
   // The shell also calls this whenever it has fetched the list of vaults again.
   return (route) => {
     const { noteCount, embedded } = findVault(vault.id);
-    fill(status, `${new Date().toLocaleDateString([], { weekday: "long", month: "long", day: "numeric" })} · ${count(noteCount, "note")}`);
+    fill(status, `${new Date().toLocaleDateString([], { weekday: "short", month: "short", day: "numeric" })} · ${count(noteCount, "note")}`);
     fill(progress, embeddingProgress(embedded));
     overview.hidden = Boolean(route.ask);
     ask.follow(route.ask);

@@ -6,6 +6,7 @@ import { region } from "../ui/region.js";
 import { offerToCreate } from "./prose.js";
 
 const FIRST_LINKS = 8;
+const RELATED = 5;
 
 /** The notes that link to a note, are like it, or are linked from it. `refresh` takes the note. */
 export function connections(vault, path) {
@@ -19,12 +20,12 @@ export function connections(vault, path) {
   const missingLink = (name) => offerToCreate(h("a", h("span", name), icon("plus")), vault, name);
 
   async function load() {
-    const [{ backlinks }, { notes }] = await Promise.all([vault.get("/backlinks", { path }), vault.get("/related", { path })]);
-    return { backlinks, related: notes.map((other) => other.path), links: note.links, unresolved: note.unresolved };
+    const [{ backlinks, total }, { notes }] = await Promise.all([vault.get("/backlinks", { path }), vault.get("/related", { path, limit: RELATED })]);
+    return { backlinks, total, related: notes.map((other) => other.path), links: note.links, unresolved: note.unresolved };
   }
 
-  const refresh = region(element, load, ({ backlinks, related, links, unresolved }) => [
-    linkList("Backlinks", backlinks, backlink, "Nothing links here yet."),
+  const refresh = region(element, load, ({ backlinks, total, related, links, unresolved }) => [
+    linkList("Backlinks", backlinks, backlink, "Nothing links here yet.", total),
     related.length && linkList("Related", related, (target) => noteLink(target)),
     links.length && linkList("Links", links, (target) => noteLink(target)),
     unresolved.length && linkList("Not written yet", unresolved, missingLink),
@@ -39,11 +40,11 @@ export function connections(vault, path) {
   };
 }
 
-function linkList(title, targets, draw, whenEmpty) {
+function linkList(title, targets, draw, whenEmpty, total = targets.length) {
   const rest = targets.slice(FIRST_LINKS);
   const more = button(`Show ${rest.length} more`, { kind: "quiet", onclick: () => more.replaceWith(...rest.map(draw)) });
   return h("section", { "aria-label": title },
-    h("h2", title, targets.length && h("small", String(targets.length))),
+    h("h2", title, total && h("small", total.toLocaleString("en"))),
     targets.length ? targets.slice(0, FIRST_LINKS).map(draw) : h("p.hint", whenEmpty),
     rest.length && more);
 }

@@ -21,11 +21,13 @@ const UNTYPED = "-";
 export function noteList(vault, signal) {
   const search = input({ type: "search", placeholder: "Search", "aria-label": "Search notes", maxlength: 900 });
   const filters = h("div.filters");
-  const rows = h("div.rows", { onkeydown: arrowsThrough(() => [search, ...rows.querySelectorAll("a.row, button")]) });
+  const stops = () => [...rows.querySelectorAll("a.row, button")];
+  const rows = h("div.rows", { onkeydown: arrowsThrough(() => [search, ...stops()]) });
   const unsaved = h("div.notices");
   const tree = folderTree(vault, refresh);
   let filter;
   let pages = 1;
+  let followed;
   let revealed;
 
   async function load() {
@@ -63,7 +65,8 @@ export function noteList(vault, signal) {
     const current = rows.querySelector("[aria-current]");
     if (current && revealed !== note) {
       revealed = note;
-      current.scrollIntoView({ block: "nearest" });
+      const [box, list] = [current.getBoundingClientRect(), rows.getBoundingClientRect()];
+      if (box.top < list.top || box.bottom > list.bottom) current.scrollIntoView({ block: "center" });
     }
     return Boolean(current);
   }
@@ -72,6 +75,8 @@ export function noteList(vault, signal) {
     if (!signal.aborted) vault.go("notes", { ...route(), q: search.value.trim() }, { replace: true });
   }, 90));
   search.addEventListener("keydown", ({ key }) => ["ArrowDown", "Enter"].includes(key) && rows.querySelector(".row")?.focus());
+  // Arrows move within the list, so Tab leaves it from its end instead of visiting every row.
+  rows.addEventListener("keydown", ({ key, shiftKey }) => key === "Tab" && stops().at(shiftKey ? 0 : -1)?.focus({ preventScroll: true }));
   onKeys(signal, { "/": () => search.focus() });
   vault.onChange(signal, refresh);
 
@@ -90,6 +95,8 @@ export function noteList(vault, signal) {
       const next = { q, type, folder, tag, by };
       const isSame = JSON.stringify(next) === JSON.stringify(filter);
       fill(unsaved, canWrite() && draftsElsewhere(vault, note));
+      if (isSame && note === followed) return;
+      followed = note;
       const hadFocus = filters.contains(document.activeElement);
       fill(filters, filterBar(vault, next, note));
       if (hadFocus) filters.querySelector("[aria-current]")?.focus();

@@ -90,6 +90,8 @@ function toolbar(vault, text, { edit, open, moving, outline }) {
   const show = (form) => () => fill(moving, form(vault, text, open, () => fill(moving))).querySelector("select, input").focus();
   const changes = [
     "-",
+    { label: "Rename", icon: "compose", run: show(renameForm), phone: true },
+    { label: "Move", icon: "folder", run: show(moveForm), phone: true },
     !note.inInbox && { label: "Merge into another note…", icon: "merge", run: () => merge(vault, path, etag, open) },
     { label: "Delete…", icon: "trash", run: () => remove(vault, path, etag, open) },
   ];
@@ -97,8 +99,8 @@ function toolbar(vault, text, { edit, open, moving, outline }) {
     outline.length > 1 && withMenu(button("Outline", { kind: "quiet", icon: "outline" }), () => outline),
     canWrite() && [
       button("Edit", { kind: "quiet", icon: "edit", onclick: edit }),
-      button("Rename", { kind: "quiet", icon: "compose", onclick: show(renameForm) }),
-      button("Move", { kind: "quiet", icon: "folder", onclick: show(moveForm) }),
+      button("Rename", { kind: "quiet", icon: "compose", "data-desktop": true, onclick: show(renameForm) }),
+      button("Move", { kind: "quiet", icon: "folder", "data-desktop": true, onclick: show(moveForm) }),
     ],
     withMenu(iconButton("more", "More actions"), () => [
       { label: "History", icon: "activity", href: vault.href("notes", toNote(path, "history")) },

@@ -19,7 +19,7 @@ const LAST_VAULT = "verger.vault";
 const POLL_MS = 1000;
 const OUTBOX_MS = 30_000;
 
-const main = h("main");
+const main = h("main", { tabindex: -1 });
 const pollSoon = debounce(() => refresh(), POLL_MS);
 let sidebar;
 let vault;
@@ -27,7 +27,8 @@ let view;
 
 export function startShell(root) {
   sidebar = navigation(findNote);
-  fill(root, h("div.shell", sidebar.element, h("div.stage", notices, main)));
+  const skip = h("button.button.skip", { onclick: () => main.focus() }, "Skip to the content");
+  fill(root, skip, h("div.shell", sidebar.element, h("div.stage", notices, main)));
   onRoute(show);
   onEvents(null, () => true, refresh);
   addEventListener("keydown", (event) => {

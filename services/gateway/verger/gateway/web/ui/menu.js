@@ -5,7 +5,7 @@ const MARGIN = 8;
 
 /**
  * Make a button open a menu. `items()` gives headings as strings, `"-"` for a rule, and entries as
- * `{ label, icon, href | run, current, depth }`.
+ * `{ label, icon, href | run, current, depth, phone }`.
  */
 export function withMenu(opener, items) {
   opener.setAttribute("aria-haspopup", "menu");
@@ -14,11 +14,12 @@ export function withMenu(opener, items) {
       {
         popover: "auto",
         role: "menu",
-        onclick: ({ target }) => target.closest("[role=menuitem]") && menu.hidePopover(),
         ontoggle: ({ newState }) => newState === "closed" && menu.remove(),
         onkeydown: (event) => moveFocus(menu, event),
       },
       items().filter(Boolean).map(entry));
+    // Closing returns the focus to the opener, so it comes before an entry's action, which may move it.
+    menu.addEventListener("click", ({ target }) => target.closest("[role=menuitem]") && menu.hidePopover(), { capture: true });
     document.body.append(menu);
     menu.showPopover();
     place(menu, opener.getBoundingClientRect());
@@ -31,7 +32,7 @@ function entry(item) {
   if (item === "-") return h("hr");
   if (typeof item === "string") return h("p", item);
   return h(item.href ? "a" : "button",
-    { role: "menuitem", href: item.href, onclick: item.run, "aria-current": item.current || null },
+    { role: "menuitem", href: item.href, onclick: item.run, "aria-current": item.current || null, "data-phone": item.phone },
     item.icon && icon(item.icon),
     h("span", { style: { paddingLeft: `${item.depth ?? 0}em` } }, item.label),
     item.current && icon("check"));
@@ -50,6 +51,6 @@ function moveFocus(menu, event) {
   if (event.key === "Tab") menu.hidePopover();
   if (!step) return;
   event.preventDefault();
-  const entries = [...menu.querySelectorAll("[role=menuitem]")];
+  const entries = [...menu.querySelectorAll("[role=menuitem]")].filter((element) => element.checkVisibility());
   entries.at((entries.indexOf(document.activeElement) + step) % entries.length).focus();
 }

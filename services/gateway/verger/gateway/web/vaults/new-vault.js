@@ -109,7 +109,7 @@ function preview({ path, noteCount, schema, hiddenGroups, skipped, warning }, ba
     hiddenGroups.length ? pathList(hiddenGroups, allow) : h("p.lead", "Nothing. You can hide notes and folders later, under Settings."),
     skipped.length && [h("h3.section-title", "Not read"), pathList(skipped)],
     h("h3.section-title", "Types of note"),
-    h("div.tags", types.map(([type, { folder }]) => h("span.tag", type, folder && h("small", `${folder}/`)))),
+    h("dl.properties", types.map(([type, { folder }]) => [h("dt", type), h("dd", folder ? h("code", `${folder}/`) : "No folder")])),
     schema.naming === "free" && h("p.hint", "New notes are named as yours are, Like This.md."),
   ];
 }

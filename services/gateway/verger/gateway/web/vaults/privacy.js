@@ -1,5 +1,6 @@
 import { reportDecision } from "../activity/undo.js";
-import { button, datalist, disableWhile, input } from "../ui/controls.js";
+import { errorMessage } from "../api/http.js";
+import { banner, button, datalist, disableWhile, input, withCodeSpans } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { count, folderOf } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
@@ -18,7 +19,7 @@ const ALLOWABLE = {
 /** Files or folders, each with a reason and perhaps a control. A long list unfolds on request. */
 export function pathList(entries, control = () => null) {
   const row = (entry) => h("li",
-    h("div", h("code", entry.path), entry.files > 1 && h("small", ` ${count(entry.files, "file")}`), h("p.hint", ALLOWABLE[entry.reason] ?? entry.why ?? entry.reason)),
+    h("div", h("code", entry.path), entry.files > 1 && h("small", ` · ${count(entry.files, "file")}`), h("p.hint", ALLOWABLE[entry.reason] ?? withCodeSpans(entry.why ?? entry.reason ?? ""))),
     control(entry));
   const rest = entries.slice(FIRST_ENTRIES);
   const more = h("li", button(`Show ${rest.length.toLocaleString("en")} more`, { kind: "quiet", onclick: () => more.replaceWith(...rest.map(row)) }));
@@ -28,22 +29,26 @@ export function pathList(entries, control = () => null) {
 /** What agents cannot see in a vault. One click allows an entry, and one field hides a note or a folder. */
 export function privacyPanel(vault) {
   const listing = h("div.stack");
+  const problem = h("div");
   const path = input({ "aria-label": "Note or folder to hide", placeholder: "A note or folder to hide", oninput: suggest, onfocus: suggest, onkeydown });
   const suggestions = datalist(path, []);
 
   async function change(request, done) {
-    reportDecision(vault, done, await vault.post("/privacy", request));
+    fill(problem);
+    try {
+      reportDecision(vault, done, await vault.post("/privacy", request));
+      if (request.hide?.[0] === path.value.trim()) path.value = "";
+    } catch (error) {
+      // A toast would be behind the modal that this panel may be in.
+      fill(problem, banner("error", withCodeSpans(errorMessage(error))));
+    }
     await refresh();
   }
 
   const allow = (entry) => change({ allow: [entry] }, `Agents can now see ${entry}`);
   const hide = (entry) => change({ hide: [entry] }, `Agents can no longer see ${entry}`);
 
-  async function hideTyped() {
-    if (!path.value.trim()) return path.focus();
-    await hide(path.value.trim());
-    path.value = "";
-  }
+  const hideTyped = () => (path.value.trim() ? hide(path.value.trim()) : path.focus());
 
   function onkeydown(event) {
     if (event.key !== "Enter") return;
@@ -69,6 +74,7 @@ export function privacyPanel(vault) {
     refresh,
     element: h("section.stack", { "aria-label": "Hidden from agents" },
       listing,
+      problem,
       h("div.inline-form", path, suggestions, button("Hide", { icon: "hidden", onclick: hideTyped }))),
   };
 }
