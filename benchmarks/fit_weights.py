@@ -41,11 +41,11 @@ _EMPHASIS = {"passages": 8}
 class Case(NamedTuple):
     set: str
     asked: Asked
-    index: IndexUpdater
+    vault: IndexUpdater
     vector: Vectors | None
 
     def question(self, *, with_meaning: bool) -> Question:
-        question = Question(self.index.catalog, self.index.text, self.asked.question, anything)
+        question = Question(self.vault.catalog, self.vault.text, self.asked.question, anything)
         question.set_vector(self.vector if with_meaning else None)
         return question
 

@@ -65,14 +65,15 @@ async def embedding_server():
         server.texts += body["input"]
         words = [{zlib.crc32(w.encode()) % 50 for w in text.split()} for text in body["input"]]
         data = [
-            {"index": n, "embedding": [int(k in w) for k in range(50)]} for n, w in enumerate(words)
+            {"index": n, "embedding": [int(k in w) for k in range(server.size)]}
+            for n, w in enumerate(words)
         ]
         return web.json_response({"data": data})
 
     app = web.Application()
     app.router.add_post("/v1/embeddings", answer)
     async with TestServer(app) as server:
-        server.texts, server.is_down = [], False
+        server.texts, server.is_down, server.size = [], False, 50
         server.settings = {"embedding_url": str(server.make_url("/v1")), "embedding_key": "key"}
         yield server
 
@@ -177,4 +178,9 @@ async def test_a_server_gets_each_text_once_and_never_a_hidden_one(tmp_path, emb
         assert await embedded(vault) is None
         assert "503" in await model_finding(vault)
         embedding_server.is_down = False
+        await until_embedded(vault)
+
+        embedding_server.size = 70
+        await vault.save("pay.md", "Another model now has the old one's name.")
+        await eventually(lambda: NOTES["bread.md"] in embedding_server.texts)
         await until_embedded(vault)

@@ -186,3 +186,10 @@ async def test_tasks_are_listed_with_their_notes_and_the_soonest_due_first(vault
     assert await vault.search("task:open walrus") == []
     done = (await vault.get("/recall", q="task:done"))["passages"]
     assert [(each["line"], each["text"]) for each in done] == [(2, "- [x] Send the quote")]
+
+
+async def test_operators_apply_though_a_note_has_the_same_words_as_its_name(server):
+    files = {"ferry-cargo.md": "", "a.md": "Cargo goes by ferry.", "b.md": "Ferry.", "x -y.md": ""}
+    vault = await server.create_vault("notes", files, git=False)
+    expected = {"ferry -cargo": ["b"], '"ferry cargo"': ["ferry-cargo"], "x -y": ["x -y"]}
+    assert await found_by(vault, expected) == expected

@@ -3,8 +3,10 @@
 import calendar
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
+from verger.shared.notes.dates import read_day
 from verger.shared.notes.parse import Parsed
 
 _DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
@@ -47,11 +49,22 @@ class Period(NamedTuple):
 
 def note_date(note: Parsed) -> str | None:
     """Find the day that a note is from: `date:`, its name, `updated:`, or else `created:`."""
-    properties = note.frontmatter
-    for value in (properties.get("date"), note.name, note.updated, properties.get("created")):
-        if isinstance(value, str) and (day := _DAY.match(value)):
-            return day[0]
+    properties, named = note.frontmatter, _DAY.match(note.name)
+    for value in (
+        properties.get("date"),
+        named and named[0],
+        note.updated,
+        properties.get("created"),
+    ):
+        if isinstance(value, str) and (day := _day_of(value)):
+            return day
     return None
+
+
+@lru_cache(maxsize=2048)
+def _day_of(value: str) -> str | None:
+    day = read_day(value)
+    return day.isoformat() if day else None
 
 
 def leading_date(text: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from hashlib import blake2b
 from typing import Self
@@ -105,7 +105,10 @@ class Document:
     @cached_property
     def terms(self) -> dict[int, dict[str, Counter[str]]]:
         """Count the terms that tantivy will make of each field of each part."""
-        analyze = {"text": STEMMED.analyze, "marks": str.split}
+        analyze: dict[str, Callable[[str], list[str]]] = {
+            "text": STEMMED.analyze,
+            "marks": str.split,
+        }
         return {
             id: {
                 name: Counter(analyze.get(name, PLAIN.analyze)(text))

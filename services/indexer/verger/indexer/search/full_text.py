@@ -16,6 +16,8 @@ from verger.shared.tasks import wait_at_most
 
 _SMALL_BATCH = 16
 """A larger batch goes straight to tantivy."""
+_QUICK_REBUILD = 1000
+"""With more files, hiding one is acknowledged before its words have left the statistics."""
 _COMMIT_SECONDS = 0.5
 _REST_SECONDS = 2
 _UNUSED_SECONDS = 10
@@ -33,7 +35,8 @@ class FullTextIndex:
         self._hidden_version: int | None = None
         self._recent: dict[str, Placed] = {}
         self._readers: dict[bool, IndexReader] = {}
-        self._has_large_batch = False
+        self._has_large_batch = self._is_committing = False
+        self._has_newly_hidden = False
         self._searches = 0
         """How many there have been since the index was last released."""
         self._writing = asyncio.Lock()
@@ -73,7 +76,7 @@ class FullTextIndex:
             await asyncio.to_thread(self._store.write, changes)
 
     async def catch_up(self) -> None:
-        """Move the files whose visibility has changed, and commit any large batch."""
+        """Move the files whose visibility has changed, and commit what should not wait."""
         files = self._catalog.hidden_files
         # Without settings agents are refused, and there is nothing to keep from them.
         if files.visibility.guard and self._hidden_version != files.version:
@@ -81,19 +84,21 @@ class FullTextIndex:
             self._hidden_version = files.version
             for start in range(0, len(moved), 200):
                 await self.put(await self.documents(moved[start : start + 200]))
-        if self._has_large_batch:
+        is_quick = self._has_newly_hidden and len(self._paths) < _QUICK_REBUILD
+        if self._has_large_batch or is_quick or not self._is_committing:
             await self._commit()
 
     async def documents(self, paths: list[str]) -> list[Document]:
         """Read files back from the index."""
-        store, recent = self._store, self._recent.copy()
+        store, recent = self._store, self._recent
         assert store
-        stored = await asyncio.to_thread(lambda: {path: store.document(path) for path in paths})
-        recent |= self._recent
-        return [recent[path].document if path in recent else stored[path] for path in paths]
+        async with self._writing:
+            stored = await asyncio.to_thread(lambda: list(map(store.document, paths)))
+        return [recent[each.path].document if each.path in recent else each for each in stored]
 
     async def keep_committing(self) -> None:
         """Commit changes soon after they come. Raises if the index is found damaged."""
+        self._is_committing = True
         while await self._has_work.wait():
             await self._commit_until_idle()
 
@@ -120,6 +125,8 @@ class FullTextIndex:
     def _place(self, document: Document) -> Placed:
         path = document.path
         hidden = bool(document.version) and not self._catalog.hidden_files.sees(path)
+        if hidden and document.file_id in self._paths and path not in self._hidden:
+            self._has_newly_hidden = True
         (self._hidden.add if hidden else self._hidden.discard)(path)
         if document.version:
             self._paths[document.file_id] = path
@@ -158,15 +165,19 @@ class FullTextIndex:
 
     async def _commit(self) -> None:
         assert self._store
+        if not (self._recent or self._has_large_batch):
+            return
         async with self._writing:
-            if self._recent or self._has_large_batch:
-                changes = list(self._recent.values())
-                await asyncio.to_thread(self._store.commit, changes)
-                self._has_large_batch = False
-                self._readers.clear()
-                for each in changes:
-                    if self._recent.get(each.document.path) is each:
-                        del self._recent[each.document.path]
+            changes = list(self._recent.values())
+            rebuilds, self._has_newly_hidden = self._has_newly_hidden, False
+            await asyncio.to_thread(self._store.commit, changes)
+            if rebuilds:
+                await asyncio.to_thread(self._store.rebuild_open_shard)
+            self._has_large_batch = False
+            self._readers.clear()
+            for each in changes:
+                if self._recent.get(each.document.path) is each:
+                    del self._recent[each.document.path]
 
 
 def _close(store: Store, changes: list[Placed]) -> None:

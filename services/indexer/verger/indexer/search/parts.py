@@ -59,7 +59,8 @@ def visible_text(markdown: str) -> str:
         markdown = markdown.replace("\r\n", "\n").replace("\r", "\n")
     if not any(map(markdown.__contains__, _UNSEEN_SIGNS)):
         return markdown
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     has_code = "`" in markdown or "~~~" in markdown
     for found in _UNSEEN.finditer(mask_code(markdown) if has_code else markdown):
         start, end = found.span()

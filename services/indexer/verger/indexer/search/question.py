@@ -10,7 +10,8 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.dates import Period, named_period
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.full_text import FullTextIndex
-from verger.indexer.search.passages import URL, plain_text
+from verger.indexer.search.parts import Part
+from verger.indexer.search.passages import URL
 from verger.indexer.search.queries import Condition, Scope, Term, all_words
 from verger.indexer.search.variants import is_foreign_here, query_terms
 from verger.indexer.search.words import PLAIN, STOP_WORDS, fold, query_words, stems
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from verger.indexer.search.meaning.models import Vectors
 
 _OPERATOR = re.compile(r'(?<!\S)(-)?["“„]([^"“”]+)["”“](?!\w)|(?<!\S)-([^\W\d_]\S*)')
-_SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n")
+_SENTENCE_END = r"[.!?]\s|\n\n"
 _PHRASE_PARTS = 1000
 """A phrase is looked for in so many of the parts that best match its words."""
 _MOST_KEYWORDS = 5
@@ -51,7 +52,7 @@ class Question:
         """What is left to rank by."""
         self.scope = Scope(allowed, filters.paths, frozenset(filters.left_out))
         self.phrases: list[str] = []
-        if not plain and _OPERATOR.search(self.text) and not self.exactly_named():
+        if not plain and _OPERATOR.search(self.text) and not self._is_a_file_name():
             self._apply_operators()
 
     @cached_property
@@ -101,6 +102,9 @@ class Question:
         outbound = [each for each in meant if each and each != path and is_markdown(each)]
         return outbound, catalog.backlinks_for_agent(path)
 
+    def _is_a_file_name(self) -> bool:
+        return any(is_spelled(self.text, path) for path in self.exactly_named())
+
     def _apply_operators(self) -> None:
         """Require each "phrase", and leave out the files with a -word or a -"phrase"."""
         found = _OPERATOR.findall(self.text)
@@ -127,16 +131,11 @@ class Question:
             return
         terms = [Term({word: 1}, self.reader.idf(self.reader.count(word))) for word in words]
         found = self.reader.top_parts(terms, self.scope, _PHRASE_PARTS, required)
-        parts = self.reader.parts({each.id for each in found})
+        parts, pattern = self.reader.parts({each.id for each in found}), _phrase_pattern(phrase)
         for path, id, _ in found:
-            note, part = self.catalog.readable[path], parts.get(id)
-            texts = (
-                note.name,
-                note.title,
-                *note.aliases,
-                *((part.properties, part.text) if part else ()),
-            )
-            if any(holds_phrase(text, phrase) for text in texts):
+            note, part = self.catalog.readable[path], parts.get(id, Part(""))
+            text = "\n\n".join((note.name, note.title, part.properties, part.text))
+            if pattern.search(fold(text).lower()):
                 yield path
 
 
@@ -147,12 +146,9 @@ def _is_sentence(text: str) -> bool:
     return text.endswith(("?", "\uff1f")) or (len(words) > 2 and has_grammar)
 
 
-def holds_phrase(text: str, phrase: str) -> bool:
-    """Tell whether the words stand together in one sentence, whatever their case and accents."""
-    wanted = _spaced(phrase)
-    pieces = [text] if _SENTENCE_END.search(phrase) else _SENTENCE_END.split(text)
-    return wanted in _spaced(text) and any(wanted in _spaced(plain_text(each)) for each in pieces)
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(PLAIN.analyze(fold(text)))} "
+def _phrase_pattern(phrase: str) -> re.Pattern[str]:
+    """Match the phrase's words with no others between, in one sentence unless it has several."""
+    gap = r"[\W_]+" if re.search(_SENTENCE_END, phrase) else rf"(?:(?!{_SENTENCE_END})[\W_])+"
+    first, *rest = map(re.escape, re.findall(r"[^\W_]+", fold(phrase).lower()) or [phrase])
+    # Starting with the word itself lets the engine skip ahead to it.
+    return re.compile(gap.join((rf"{first}(?<!\w{first})", *rest)) + r"(?![^\W_])")

@@ -56,7 +56,7 @@ class Shard:
 
     def _open(self) -> tantivy.Index:
         if self._index is None:
-            index = tantivy.Index(SCHEMA, self._folder and str(self._folder))
+            index = tantivy.Index(SCHEMA, str(self._folder) if self._folder else None)
             index.config_reader("manual")
             for name, analyzer in ANALYZERS.items():
                 index.register_tokenizer(name, analyzer)

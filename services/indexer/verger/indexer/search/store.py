@@ -134,6 +134,18 @@ class Store:
                 self._db.execute("REPLACE INTO commits VALUES (?, ?)", (hidden, shard.last_commit))
             self._db.commit()
 
+    def rebuild_open_shard(self) -> None:
+        """Index the open files afresh, since tantivy counts a deleted part in its statistics."""
+        with self._writing:
+            self.release_writers()
+            writer = self.shards[False].writer()
+            writer.delete_all_documents()
+            for (path,) in self._db.execute("SELECT path FROM files WHERE NOT hidden").fetchall():
+                document = self.document(path)
+                for id in document.parts:
+                    writer.add_document(document.for_tantivy(id))
+            self.commit(())
+
     def release_writers(self) -> None:
         with self._writing:
             if self._db.in_transaction:

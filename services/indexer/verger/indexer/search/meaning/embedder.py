@@ -44,7 +44,7 @@ class Embedder:
                         await self.model.embed_passages(["Is the model back?"])
                     self.model = self.model or await self._load()
                 except Exception as error:  # noqa: BLE001
-                    self._record_failure(error)
+                    self.record_failure(error)
                 else:
                     self.problem, pause = None, _FIRST_RETRY_SECONDS
                     self._failed.clear()
@@ -70,7 +70,7 @@ class Embedder:
         try:
             return await model.embed_query(text)
         except Exception as error:  # noqa: BLE001
-            self._record_failure(error)
+            self.record_failure(error)
             return None
 
     async def embed_passages(self, texts: list[str]) -> "list[Vectors] | None":
@@ -79,7 +79,7 @@ class Embedder:
         try:
             return await self.model.embed_passages(texts)
         except Exception as error:  # noqa: BLE001
-            self._record_failure(error)
+            self.record_failure(error)
             return None
 
     async def _load(self) -> "Model":
@@ -96,7 +96,7 @@ class Embedder:
             return ServerModel(name, url, self._settings.embedding_key)
         return await asyncio.to_thread(LocalModel, folder)
 
-    def _record_failure(self, error: Exception) -> None:
+    def record_failure(self, error: Exception) -> None:
         cause = str(error).rstrip(".") or "it did not answer in time"
         if not self.problem:
             log.warning("the embedding model failed, so search goes by words", reason=cause)

@@ -22,7 +22,7 @@ _SPARE = 20
 def pack(vector: Vectors) -> bytes:
     """Store a vector as a scale and one byte for each dimension."""
     scale = np.float32(np.abs(vector).max() / 127 or 1)
-    return scale.tobytes() + np.rint(vector / scale).astype(np.int8).tobytes()
+    return b"".join((scale.tobytes(), np.rint(vector / scale).astype(np.int8).tobytes()))
 
 
 class Block(NamedTuple):
@@ -48,7 +48,7 @@ def block_of(packed: Mapping[int, bytes], chars: Sequence[int]) -> Block:
 
 
 def _unpack(packed: list[bytes]) -> tuple[NDArray[np.int8], Vectors]:
-    table = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1)
+    table = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), len(packed[0]))
     return table[:, 4:], table[:, :4].copy().view(np.float32)[:, 0]
 
 
@@ -107,7 +107,7 @@ class Matrix:
             for signs, wanted in zip(self._signs, _signs(query[None])[:, 0], strict=True):
                 distances += np.bitwise_count(signs[rows] ^ wanted)
         distances[unused] = len(query) + 1
-        farthest = min(np.bincount(distances).cumsum().searchsorted(_EXACT_ROWS), len(query))
+        farthest = min(int(np.bincount(distances).cumsum().searchsorted(_EXACT_ROWS)), len(query))
         chosen = np.flatnonzero(distances <= farthest)
         return chosen if among is None else among[chosen]
 

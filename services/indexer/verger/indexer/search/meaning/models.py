@@ -45,7 +45,7 @@ class LocalModel:
 
     def __init__(self, folder: Path) -> None:
         """Load the model. Blocks."""
-        import onnxruntime
+        import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer, Truncation
 
         weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)

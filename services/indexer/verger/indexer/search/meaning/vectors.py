@@ -10,12 +10,13 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.documents import Document
 from verger.indexer.search.meaning.cache import VectorCache, text_hash
 from verger.indexer.search.meaning.embedder import Embedder
-from verger.indexer.search.passages import Passage, passages
+from verger.indexer.search.passages import passages
 from verger.indexer.search.reader import IndexReader
+from verger.shared.notes.name_index import Allowed
 
 if TYPE_CHECKING:
     from verger.indexer.search.full_text import FullTextIndex
-    from verger.indexer.search.meaning.matrix import Matrix, Meaning
+    from verger.indexer.search.meaning.matrix import Block, Matrix, Meaning
     from verger.indexer.search.meaning.models import Model, Vectors
 
 _FILES_A_BATCH = 30
@@ -85,35 +86,43 @@ class VaultVectors:
         self._waiting = dict(
             sorted(self._waiting.items(), key=lambda each: modified.get(each[0], 0))
         )
-        in_use: set[int] | None = set()
-        while True:
-            self._changed.clear()
-            while self._waiting:
-                hashes = await self._embed_next(index, catalog, await self.embedder.until_usable())
-                if in_use is not None:
-                    in_use.update(hashes)
-            if in_use:
-                await asyncio.to_thread(self._cache.keep_only, in_use)
-            in_use = None
-            await self._changed.wait()
+        # Every file waits at the start, so what the first round does not use is stale.
+        if in_use := await self._embed_waiting(index, catalog):
+            await asyncio.to_thread(self._cache.keep_only, in_use)
+        del in_use
+        while await self._changed.wait():
             await asyncio.sleep(_SETTLE_SECONDS)
+            await self._embed_waiting(index, catalog)
 
-    async def _embed_next(
-        self, index: "FullTextIndex", catalog: Catalog, model: "Model"
-    ) -> set[int]:
+    async def _embed_waiting(self, index: "FullTextIndex", catalog: Catalog) -> set[int]:
+        """Embed until no file waits, and return the hashes of their passages."""
+        hashes: set[int] = set()
+        while self._waiting:
+            model = await self.embedder.until_usable()
+            try:
+                hashes |= await self._embed_next(index, catalog.hidden_files.sees, model)
+            except ValueError:
+                self.embedder.record_failure(ValueError("its vectors have changed their length"))
+                await asyncio.to_thread(self._cache.keep_only, ())
+                self.start_over([*self._parts, *self._waiting])
+        self._changed.clear()
+        return hashes
+
+    async def _embed_next(self, index: "FullTextIndex", sees: Allowed, model: "Model") -> set[int]:
         """Embed the newest few files, and return the hashes of their passages."""
+
+        def may_send(path: str) -> bool:
+            return sees(path) or not model.is_remote
+
         batch = dict(islice(reversed(self._waiting.items()), _FILES_A_BATCH))
-        documents = await index.documents(list(batch))
-        cut = await asyncio.to_thread(lambda: list(map(_passages_of, documents)))
-        sees = catalog.hidden_files.sees
-        texts = {
-            document.path: _texts(parts, index.reader(with_hidden=not sees(document.path)), model)
-            for document, parts in zip(documents, cut, strict=True)
-        }
+        documents = await index.documents(list(filter(may_send, batch)))
+        readers = {each.path: index.reader(with_hidden=not sees(each.path)) for each in documents}
+        texts = await asyncio.to_thread(
+            lambda: {each.path: _texts(each, readers[each.path], model.id) for each in documents}
+        )
         sources = {
             hash: (path, text)
             for path, parts in texts.items()
-            if sees(path) or not model.is_remote
             for part in parts.values()
             for hash, text in part.values()
         }
@@ -122,16 +131,16 @@ class VaultVectors:
         for start in range(0, len(missing), _TEXTS_A_BATCH):
             wanted = {hash: sources[hash] for hash in missing[start : start + _TEXTS_A_BATCH]}
             # A note may have been hidden since the last request.
-            if model.is_remote and not all(sees(path) for path, _ in wanted.values()):
+            if not all(may_send(path) for path, _ in wanted.values()):
                 return set()
-            if not (made := await self._embed({h: text for h, (_, text) in wanted.items()})):
+            if not (made := await self._embed({hash: text for hash, (_, text) in wanted.items()})):
                 return set()
             packed |= made
+        blocks = await asyncio.to_thread(lambda: {p: _blocks(t, packed) for p, t in texts.items()})
         for path, change in batch.items():
             if self._waiting.get(path) == change:
+                self._add(path, blocks.get(path, {}), hidden=not sees(path))
                 del self._waiting[path]
-                is_skipped = model.is_remote and not sees(path)
-                self._add(path, {} if is_skipped else texts[path], packed, hidden=not sees(path))
         return set(sources)
 
     async def _embed(self, texts: dict[int, str]) -> dict[int, bytes]:
@@ -142,30 +151,35 @@ class VaultVectors:
         await asyncio.to_thread(self._cache.write, packed)
         return packed
 
-    def _add(self, path: str, texts: _Texts, packed: dict[int, bytes], *, hidden: bool) -> None:
-        from verger.indexer.search.meaning.matrix import Matrix, block_of
+    def _add(self, path: str, blocks: "dict[int, Block]", *, hidden: bool) -> None:
+        from verger.indexer.search.meaning.matrix import Matrix
 
-        self._parts[path] = list(texts)
-        for id, part in texts.items():
-            vectors = {place: packed[hash] for place, (hash, _) in part.items()}
-            block = block_of(vectors, [len(text) for _, text in part.values()])
+        for id, block in blocks.items():
             if hidden not in self._matrices:
                 self._matrices[hidden] = Matrix(block.values.shape[1])
             self._matrices[hidden].add(path, id, block)
+        self._parts[path] = list(blocks)
 
 
-def _passages_of(document: Document) -> dict[int, list[tuple[Passage, str]]]:
-    return {id: [(p, p.plain) for p in passages(part)] for id, part in document.parts.items()}
-
-
-def _texts(
-    parts: dict[int, list[tuple[Passage, str]]], reader: IndexReader, model: "Model"
-) -> _Texts:
+def _texts(document: Document, reader: IndexReader, model_id: bytes) -> _Texts:
     """Choose the passages to embed: all but boilerplate, unless a part has nothing else."""
     texts = {}
-    for id, part in parts.items():
-        worded = [(place, *each) for place, each in enumerate(part) if each[1]]
-        own = [each for each in worded if not reader.is_boilerplate(each[1].line_hash)]
-        if chosen := own or worded:
-            texts[id] = {place: (text_hash(model.id, text), text) for place, _, text in chosen}
+    for id, part in document.parts.items():
+        found = passages(part)
+        own = [n for n, each in enumerate(found) if not reader.is_boilerplate(each.line_hash)]
+        plain = {place: found[place].plain for place in own or range(len(found))}
+        if chosen := {place: (text_hash(model_id, t), t) for place, t in plain.items() if t}:
+            texts[id] = chosen
     return texts
+
+
+def _blocks(texts: _Texts, packed: dict[int, bytes]) -> "dict[int, Block]":
+    from verger.indexer.search.meaning.matrix import block_of
+
+    return {
+        id: block_of(
+            {place: packed[hash] for place, (hash, _) in part.items()},
+            [len(text) for _, text in part.values()],
+        )
+        for id, part in texts.items()
+    }

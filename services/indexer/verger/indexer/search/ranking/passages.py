@@ -97,7 +97,8 @@ class PassageRanking:
             "opening": 1 / (1 + self._place),
         }
         table = weights(PASSAGE, with_meaning=bool(question.meaning))
-        self.scores = sum(table[name] * signal for name, signal in self.signals.items()).round(3)
+        weighted = [table[name] * signal for name, signal in self.signals.items()]
+        self.scores: Floats = np.sum(weighted, axis=0).round(3)
 
     def listed(self) -> list[tuple[str, str]]:
         """List each passage's path and text, in the order of the signals."""
