@@ -216,3 +216,9 @@ async def test_a_note_that_changed_since_it_was_preread_is_parsed_again(tmp_path
     await updater.close()
     assert updater.catalog.notes["a.md"] is preread.entries["a.md"].note
     assert updater.catalog.notes["b.md"].title == "Herons"
+
+
+async def test_the_first_releases_cache_is_deleted(tmp_path):
+    write_files(tmp_path / "cache", {"format": "5 3 0.27", "bodies.sqlite": "gulls"})
+    async with Folder(tmp_path / "vault", tmp_path / "cache"):
+        assert not (tmp_path / "cache/bodies.sqlite").exists()

@@ -39,3 +39,9 @@ async def test_only_people_resolve_a_hidden_note_and_only_agents_a_filed_proposa
     assert (await vault.tool("read", note="inbox/jane.md"))["path"] == "people/jane.md"
     refusal = (await vault.get("/resolve", name="inbox/jane.md")).refused(404, "not_found")
     assert "Did you mean people/jane.md" in refusal
+
+
+async def test_a_folders_name_means_its_note(server):
+    files = {"tides/README.md": "", "pier.md": "[[tides]]"}
+    vault = await server.create_vault("notes", files, git=False)
+    assert (await vault.get("/note", path="pier.md"))["note"]["links"] == ["tides/README.md"]

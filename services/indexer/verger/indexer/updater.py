@@ -1,6 +1,7 @@
 """Reads a vault's changed files into its catalog and its search index."""
 
 import asyncio
+import shutil
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
@@ -72,6 +73,7 @@ class IndexUpdater:
     async def load(self, cache: Path | None) -> None:
         """Start from the caches in this folder, if there are any."""
         if cache:
+            await asyncio.to_thread(_drop_old_layout, cache)
             self._cache_file = cache / "catalog"
             self.extractor.cache = ExtractCache(cache / "extracts")
             # No request touches the catalog's tables before the first scan has ended.
@@ -226,6 +228,12 @@ class IndexUpdater:
         self.catalog.set_rules(rules)
         is_edited = had_rules and (rules.schema, rules.warning) != (old.schema, old.warning)
         return [Change(VAULT_JSON, "modified")] if is_edited else []
+
+
+def _drop_old_layout(cache: Path) -> None:
+    """Delete a cache of release 0.1, whose files hold notes' text and would never be updated."""
+    if (cache / "format").exists():
+        shutil.rmtree(cache)
 
 
 def _without_stamp(entry: Entry | None) -> Entry | None:
