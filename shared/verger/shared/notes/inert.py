@@ -123,7 +123,7 @@ class Concealed(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        more = f", and so do {self.places - 1} more places" if self.places > 1 else ""
+        more = f" ({self.places} places in all)" if self.places > 1 else ""
         return f"Line {self.line} holds {self.description}{more}."
 
 
