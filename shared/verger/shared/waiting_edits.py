@@ -20,6 +20,7 @@ from verger.shared.wording import excerpt
 VERSION = 1
 _EXCERPT_CHARS = 160
 _CONTEXT_CHARS = 40
+_WHOLE_CHARS = 4000
 _SHOWN_PER_NOTE = 2
 
 
@@ -31,14 +32,16 @@ class WaitingEdit(Struct, frozen=True):
     actor: str
     old: str
     new: str
+    replaces: str
+    """The whole of `old`, by which a stale edit is known. Empty if that is very long."""
 
     @classmethod
     def of(cls, id: int, path: str, actor: str, old: str, new: str) -> Self:
         start = max(Prefix.similarity(old, new) - _CONTEXT_CHARS, 0)
-        old, new = (
+        old_part, new_part = (
             excerpt(f"…{each[start:]}" if start else each, _EXCERPT_CHARS) for each in (old, new)
         )
-        return cls(id, path, actor, old, new)
+        return cls(id, path, actor, old_part, new_part, old if len(old) <= _WHOLE_CHARS else "")
 
     def __str__(self) -> str:
         change = f"replace “{self.old}” with “{self.new}”" if self.old else f"add “{self.new}”"

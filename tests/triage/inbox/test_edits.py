@@ -90,6 +90,39 @@ async def test_agents_see_a_waiting_edit_marked_until_it_is_decided(vault, agent
     assert (await agent.tool("read", note="jane"))["text"] == NOTE
 
 
+async def test_agents_are_not_shown_an_edit_while_it_is_stale(settings):
+    async def is_marked():
+        return "unreviewed" in (await vault.tool("read", note="jane"))["text"]
+
+    async def is_unmarked():
+        return not await is_marked()
+
+    async with in_process(settings) as server:
+        vault = await server.create_vault("notes", {JANE: NOTE})
+        await edit(vault)
+        for text in (NOTE.replace("at Acme", "there").replace("met", "at Acme"), NOTE, "Gone."):
+            vault.write(JANE, text)
+            assert await is_marked() == (text == NOTE)
+    async with in_process(settings) as server:
+        vault = Vault(server, "notes", vault.root)
+        await eventually(is_unmarked)
+
+
+async def test_a_merge_of_vaults_carries_waiting_edits_over_once(server, vault, agent):
+    await edit(agent)
+    await vault.post("/inbox/reject", edit=(await edit(agent, "sails", "rows"))["edit"])
+    target = await server.create_vault("both")
+    merge = {"sources": ["notes"], "target": "both", "copyRecords": True}
+    assert (await server.post("/api/vaults/merge", **merge))["edits"] == 1
+    [carried] = await waiting(target)
+    assert (carried["actor"], carried["reason"]) == ("scout", "She moved.")
+    assert "unreviewed edit" in (await target.tool("read", note="jane"))["text"]
+    await target.post("/inbox/accept", edit=carried["id"])
+    assert "at Globex" in target.read(JANE)
+    assert (await server.post("/api/vaults/merge", **merge))["edits"] == 0
+    assert await waiting(target) == []
+
+
 async def test_a_person_can_amend_an_edit_but_not_reach_the_log_with_it(vault, agent):
     id = (await edit(agent))["edit"]
     (await vault.post("/inbox/accept", edit=id, new="x\n\n## Log\n\n- y")).refused(403, "forbidden")

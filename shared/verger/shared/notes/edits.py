@@ -1,8 +1,6 @@
-"""Applying a proposed edit, `old` to `new`, to a note's text, and showing it to a reviewer."""
+"""Applying a proposed edit, `old` to `new`, to a note's text."""
 
-import re
 from datetime import datetime
-from difflib import SequenceMatcher
 
 from rapidfuzz import fuzz
 
@@ -14,9 +12,6 @@ from verger.shared.notes.log_section import find_section
 from verger.shared.notes.markdown import line_at, newline_of
 from verger.shared.notes.merge import insert_above_log
 
-_TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
-_COMPARED_TOKENS = 2000
-"""Past this many, the word diff does not look for what two texts share: that is quadratic."""
 _CONTEXT_CHARS = 120
 _NEAREST_CHARS = 400
 
@@ -65,12 +60,12 @@ def edit_warnings(before: str, after: str, new: str) -> list[str]:
     return [f"The new text holds {description}." for description in kinds]
 
 
-def find_once(text: str, old: str) -> tuple[int, int]:
+def find_once(text: str, old: str, *, with_hint: bool = True) -> tuple[int, int]:
     """Find the one place where `old` stands. Raises INVALID, with a hint, if there is not one."""
     wanted = old if old in text else _with_newlines_of(text, old)
     start = text.find(wanted)
     if start < 0:
-        nearest = _nearest_text(text, old)
+        nearest = with_hint and _nearest_text(text, old)
         hint = f"The nearest text is:\n{nearest}" if nearest else "Read the note again."
         raise VergerError(
             Code.INVALID, f"The note does not contain `old`, which must match exactly. {hint}"
@@ -84,26 +79,21 @@ def find_once(text: str, old: str) -> tuple[int, int]:
     return start, start + len(wanted)
 
 
+def is_editable(text: str, section: str, old: str) -> bool:
+    """Whether `old` stands once in the note, outside its Log. A quick test for a stale edit."""
+    try:
+        start, end = find_once(text, old, with_hint=False)
+    except VergerError:
+        return False
+    log = find_section(text, section, abridged=True)
+    return not (log and log.heading.start < end and start < log.end)
+
+
 def text_around(text: str, old: str) -> tuple[str, str]:
     """The parts of its lines that come before and after `old`, which must occur once."""
     start, end = find_once(text, old)
     before = text[max(start - _CONTEXT_CHARS, 0) : start].rpartition("\n")[2]
     return before, text[end : end + _CONTEXT_CHARS].partition("\n")[0].rstrip("\r")
-
-
-def word_diff(old: str, new: str) -> str:
-    """Show both texts as one, as git does: `works at [-Acme-]{+Globex+}`."""
-    ours, theirs = _TOKEN.findall(old), _TOKEN.findall(new)
-    if max(len(ours), len(theirs)) > _COMPARED_TOKENS:
-        ours, theirs = [old], [new]
-    parts = []
-    for kind, start, end, first, last in SequenceMatcher(None, ours, theirs).get_opcodes():
-        removed, added = "".join(ours[start:end]), "".join(theirs[first:last])
-        if kind == "equal":
-            parts.append(removed)
-        else:
-            parts += [removed and f"[-{removed}-]", added and f"{{+{added}+}}"]
-    return "".join(parts)
 
 
 def _nearest_text(text: str, old: str) -> str:

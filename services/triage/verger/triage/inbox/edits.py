@@ -3,7 +3,7 @@
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag
 from verger.shared.messages.agents import ProposeEdit, ToolReply
-from verger.shared.messages.base import Call
+from verger.shared.messages.base import Call, R
 from verger.shared.messages.events import InboxProposed
 from verger.shared.messages.peer import FindNameClashes, NameClashes
 from verger.shared.notes.authorship import sign_bullets
@@ -51,13 +51,19 @@ def _plan_edit(view: VaultView, request: ProposeEdit) -> Plan[ToolReply]:
         return Plan(ToolReply(f"Would propose an edit to {path}.{advice}", path))
     id, reason = next_edit_id(view.ledger), " ".join(request.reason.split())
     text = f"Proposed edit {id} to {path}. The note is unchanged until a person accepts it.{advice}"
+    record = ProposedEdit(id, path, etag(before.encode()), reason, old, new)
+    return plan_staging(view, record, ToolReply(text, path, wrote=True, edit=id))
+
+
+def plan_staging(view: VaultView, edit: ProposedEdit, reply: R) -> Plan[R]:
+    """Put an edit in the inbox."""
     return Plan(
-        ToolReply(text, path, wrote=True, edit=id),
+        reply,
         Operation.PROPOSE_EDIT,
-        records=[ProposedEdit(id, path, etag(before.encode()), reason, old, new)],
+        records=[edit],
         always_an_entry=True,
-        summary=f"edit {id} to {path}",
-        events=[InboxProposed(path, edit=id, vault=view.vault.id)],
+        summary=f"edit {edit.id} to {edit.path}",
+        events=[InboxProposed(edit.path, edit=edit.id, vault=view.vault.id)],
     )
 
 

@@ -12,7 +12,7 @@ _IS_DECIDED = f"""EXISTS (
     SELECT 1 FROM entries AS entry WHERE id = edits.decided_by AND NOT {IS_UNDONE}
 )"""
 _WAITING = f"""
-    SELECT edits.id, entry.id, path, etag, actor, time, edits.reason, old, new
+    SELECT edits.id, entry.id, path, etag, actor, actor_id, time, edits.reason, old, new
     FROM edits CROSS JOIN entries AS entry ON entry.id = edits.entry
     WHERE edits.vault = ? AND NOT {_IS_DECIDED} AND NOT {IS_UNDONE} ORDER BY edits.id
 """
@@ -42,6 +42,7 @@ class EditRow(NamedTuple):
     etag: str
     """The version of the note that the edit was proposed for."""
     actor: str
+    actor_id: str
     time: float
     reason: str
     old: str
@@ -97,6 +98,12 @@ def same_waiting_edit(ledger: LedgerView, path: str, old: str, new: str) -> int 
     sql = f"SELECT * FROM ({_WAITING}) WHERE old = ? AND new = ?"
     rows = _at_present_paths(ledger, ledger.query(sql, (ledger.uid, old, new)))
     return next((row.id for row in rows if row.path == path), None)
+
+
+def was_proposed(ledger: LedgerView, edit: EditRow) -> bool:
+    """Whether this vault has had the edit, at its path, whatever was decided on it."""
+    sql = "SELECT 1 FROM edits WHERE vault = ? AND path = ? AND etag = ? AND old = ? AND new = ?"
+    return bool(ledger.query(sql, (ledger.uid, edit.path, edit.etag, edit.old, edit.new)))
 
 
 def last_known_etag(ledger: LedgerView, edit: EditRow) -> str | None:
