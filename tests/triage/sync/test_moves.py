@@ -70,8 +70,9 @@ async def test_an_edit_of_a_note_that_the_server_merged_away_is_a_conflict(vault
     assert "people/bo.md" not in vault.snapshot()
 
 
-async def test_a_note_that_both_sides_renamed_and_retitled_stays_one(vault, laptop):
-    await laptop.push({"people/bo.md": SHORT})
+@pytest.mark.parametrize("dropped", ["", "A long line, which both sides drop as they rename.\n"])
+async def test_a_note_that_both_sides_renamed_and_retitled_stays_one(vault, laptop, dropped):
+    await laptop.push({"people/bo.md": SHORT + dropped})
     for side, name in ((vault, "Boris"), (laptop, "Bosun")):
         (side.root / "people/bo.md").unlink()
         (side.root / f"people/{name.lower()}.md").write_text(SHORT.replace("Bo", name))

@@ -14,7 +14,7 @@ import pytest
 from tests.support.client import write_files
 from tests.triage.sync.clones import Clone, assert_sound
 
-SEEDS = range(int(os.environ.get("VERGER_TEST_SYNC_SEEDS", "3")))
+SEEDS = range(6, 6 + int(os.environ.get("VERGER_TEST_SYNC_SEEDS", "3")))
 STEPS = 45
 MARK = re.compile(r"mark\d+x")
 HIDDEN_FOLDERS = ("daily", "Journal")

@@ -15,7 +15,7 @@ from verger.shared.schema import Guard
 from verger.triage.git.objects import GitFile, GitFiles, ObjectID
 from verger.triage.git.trees import Trees, changed
 from verger.triage.ledger.moves import last_moved_to
-from verger.triage.sync.moves import Move, MoveFinder, text_lines
+from verger.triage.sync.moves import Evidence, Move, MoveFinder, text_lines
 from verger.triage.sync.placing import MergedFiles
 from verger.triage.sync.sides import (
     MergeSide,
@@ -164,7 +164,9 @@ class _Merger:
         return {
             old: move
             for old, move in moves.items()
-            if move.is_certain or old in others or self._hides(old) or self._hides(move.path)
+            if move.evidence is Evidence.CERTAIN
+            or old in others
+            or (move.evidence is Evidence.MOST_LINES and any(map(self._hides, (old, move.path))))
         }
 
     def _final_path(self, old: str, local: str, incoming: str) -> str | None:

@@ -9,6 +9,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,9 +27,17 @@ _PLACEHOLDER = re.compile(r"[\W_]*+(?:todo|tbd|tbc|n/a)?[\W_]*+|.*:[*_]{0,2}", r
 _FOLDER_NOTES = ("index.md", "readme.md")
 
 
+class Evidence(IntEnum):
+    """How much speaks for a move."""
+
+    SOME_LINES = 1
+    MOST_LINES = 2
+    CERTAIN = 3
+
+
 class Move(NamedTuple):
     path: str
-    is_certain: bool = True
+    evidence: Evidence = Evidence.CERTAIN
 
 
 class MoveFinder:
@@ -65,10 +74,13 @@ class MoveFinder:
         for path, file in arrived.items():
             for trait in self._traits(path, file):
                 holders[trait].append(path)
+        guesses = []
         for old in gone:
             if old not in moves and (move := self._best_match(old, holders, arrived)):
+                guesses.append((old, move))
+        for old, move in sorted(guesses, key=lambda guess: -guess[1].evidence):
+            if arrived.pop(move.path, None):
                 moves[old] = move
-                del arrived[move.path]
         return moves
 
     def _has_left(self, path: str, now: GitFile | None) -> bool:
@@ -83,21 +95,25 @@ class MoveFinder:
     def _best_match(
         self, old: str, holders: dict[str, list[str]], arrived: GitFiles
     ) -> Move | None:
-        """The one new file that has at least half of what sets the old one apart."""
+        """The one new file that has the most of what sets the old one apart."""
         own, shared = self._own_traits(old), Counter[str]()
         for trait in own:
             for path in holders.get(trait, ()):
                 if path in arrived and path != old:
                     shared[path] += len(trait)
         (new, chars), (_, runner_up) = [*shared.most_common(2), ("", 0), ("", 0)][:2]
-        if chars == runner_up or 2 * chars < sum(map(len, own)):
+        if chars == runner_up:
             return None
+        if 2 * chars < sum(map(len, own)):
+            return Move(new, Evidence.SOME_LINES)
         titles = [
             {line for line in self._traits(path, file) if line.startswith("# ")}
             for path, file in ((old, self._base[old]), (new, arrived[new]))
         ]
         keeps_a_name = name_of(old) == name_of(new) or titles[0] == titles[1]
-        return Move(new, keeps_a_name or chars >= _CERTAIN_CHARS)
+        return (
+            Move(new) if keeps_a_name or chars >= _CERTAIN_CHARS else Move(new, Evidence.MOST_LINES)
+        )
 
     def _own_traits(self, path: str) -> set[str]:
         """What sets a file of the base apart from its neighbours and from templates."""
