@@ -74,13 +74,14 @@ class MoveFinder:
         for path, file in arrived.items():
             for trait in self._traits(path, file):
                 holders[trait].append(path)
-        guesses = []
-        for old in gone:
-            if old not in moves and (move := self._best_match(old, holders, arrived)):
-                guesses.append((old, move))
-        for old, move in sorted(guesses, key=lambda guess: -guess[1].evidence):
-            if arrived.pop(move.path, None):
-                moves[old] = move
+        guesses = [
+            (old, move)
+            for old in gone
+            if old not in moves and (move := self._best_match(old, holders, arrived))
+        ]
+        # Of two guesses at one new file, the better one takes it.
+        guesses.sort(key=lambda guess: -guess[1].evidence)
+        moves |= {old: move for old, move in guesses if arrived.pop(move.path, None)}
         return moves
 
     def _has_left(self, path: str, now: GitFile | None) -> bool:
