@@ -6,7 +6,7 @@ import pytest
 @pytest.fixture
 def agent(bound):
     bound.ok("note create ada -t person", "# Ada Marsh")
-    token = bound.json("token create scout")
+    token = bound.json("token create rover")
     agent = bound.with_env(VERGER_TOKEN=token["token"])
     agent.vault = bound.vault
     agent.ok("note append ada took the late ferry")
@@ -18,7 +18,7 @@ def test_an_agents_work_is_undone_though_it_proposed_a_rejected_name_again(bound
     agent.propose("spam")
     bound.ok("inbox reject spam")
     agent.propose("spam")
-    undone = bound.ok("undo --actor scout --since 1h")
+    undone = bound.ok("undo --actor rover --since 1h")
     assert "is empty" in bound.ok("inbox list")
     assert "late ferry" not in bound.ok("note show ada")
     bound.ok(undone.rpartition("verger ")[2])
@@ -28,16 +28,16 @@ def test_an_agents_work_is_undone_though_it_proposed_a_rejected_name_again(bound
 def test_what_a_person_accepted_blocks_an_undo_until_it_is_skipped(bound, agent):
     agent.propose("otto")
     bound.ok("inbox accept otto")
-    assert "--skip-blocked" in bound.fails(4, "undo --actor scout --since 1h")
+    assert "--skip-blocked" in bound.fails(4, "undo --actor rover --since 1h")
     assert "late ferry" in bound.ok("note show ada")
     [proposal] = bound.json("activity --operation propose")["entries"]
-    assert bound.json("undo --actor scout --since 1h --skip-blocked")["kept"] == [proposal["id"]]
+    assert bound.json("undo --actor rover --since 1h --skip-blocked")["kept"] == [proposal["id"]]
     assert "late ferry" not in bound.ok("note show ada")
     assert (bound.root / "people/otto.md").exists()
 
 
 @pytest.mark.parametrize(
-    "line", ["undo", "undo --actor scout", "undo --since 1h", "undo 1 --run x"]
+    "line", ["undo", "undo --actor rover", "undo --since 1h", "undo 1 --run x"]
 )
 def test_an_undo_that_names_too_little_or_too_much_says_what_to_give(bound, line):
     assert "--actor and --since" in bound.fails(2, line)

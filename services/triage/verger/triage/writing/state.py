@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from copy import deepcopy
 from weakref import WeakValueDictionary
 
+import msgspec
 import structlog
 
 from verger.shared.bus import Bus
@@ -54,7 +54,8 @@ class Triage:
     async def editing_registry(self, call: Call) -> AsyncIterator[Registry]:
         """Change a copy of the registry. It is saved, and the vaults and the indexer follow it."""
         async with self._editing:
-            registry = deepcopy(self.registry)
+            # A deep copy, many times faster than `copy.deepcopy`.
+            registry = msgspec.json.decode(msgspec.json.encode(self.registry), type=Registry)
             yield registry
             try:
                 await asyncio.to_thread(save_json, self.settings.registry_file, registry)
