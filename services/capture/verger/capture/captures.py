@@ -17,7 +17,7 @@ from verger.shared.clock import now
 from verger.shared.errors import Code, VergerError, reused_key
 from verger.shared.messages.base import Call, Service
 from verger.shared.messages.events import CaptureFinished
-from verger.shared.messages.runs import Capture, Cleaned, CleanRuns
+from verger.shared.messages.runs import Capture, Cleaned, CleanRuns, PurgeRuns
 from verger.shared.messages.vaults import ResolveVault
 from verger.shared.secrets import redact
 from verger.shared.settings import Settings
@@ -76,6 +76,22 @@ class Captures:
                 warnings.append(f"{record.id} stays: its text is not filed. Retry or discard it.")
         warnings += [f"{name} stays: it is not a run." for name in self.store.strays()]
         return Cleaned(removed=removed, warnings=warnings)
+
+    def purge(self, request: PurgeRuns) -> Cleaned:
+        """Remove the runs of deleted vaults. Refuses while one is still running. Blocks."""
+        deleted = datetime.fromisoformat(request.deleted)
+
+        def is_meant(record: Record) -> bool:
+            if record.vault_uid:
+                return record.vault_uid in request.uids
+            return record.vault in request.ids and datetime.fromisoformat(record.time) <= deleted
+
+        records = list(filter(is_meant, self.store.newest_first()))
+        if running := next((each.id for each in records if each.id in self.active), None):
+            raise VergerError(Code.CONFLICT, f"The capture {running} is running. Try again soon.")
+        for record in records:
+            self.store.remove(record)
+        return Cleaned(removed=[record.id for record in records], warnings=[])
 
     async def close(self) -> None:
         await self._tasks.close()

@@ -25,6 +25,7 @@ from verger.shared.messages.runs import (
     ListAgents,
     ListRuns,
     ModelInfo,
+    PurgeRuns,
     ReadRunFile,
     RetryRun,
     Run,
@@ -77,6 +78,11 @@ async def read_file(captures: Captures, request: ReadRunFile, call: Call) -> Run
 async def clean(captures: Captures, request: CleanRuns, call: Call) -> Cleaned:
     async with captures.lock:
         return await asyncio.to_thread(captures.clean, request)
+
+
+async def purge(captures: Captures, request: PurgeRuns, call: Call) -> Cleaned:
+    async with captures.lock:
+        return await asyncio.to_thread(captures.purge, request)
 
 
 async def list_agents(captures: Captures, request: ListAgents, call: Call) -> list[AgentInfo]:
@@ -142,10 +148,8 @@ def _as_run(captures: Captures, record: Record) -> Run:
 @asynccontextmanager
 async def serve(settings: Settings, bus: Bus) -> AsyncIterator[None]:
     captures = Captures(settings, bus)
-    await bus.serve(
-        captures,
-        [capture, retry, list_runs, get_run, read_file, clean, list_agents, get_model, check],
-    )
+    about_runs = (capture, retry, list_runs, get_run, read_file, clean, purge)
+    await bus.serve(captures, [*about_runs, list_agents, get_model, check])
     try:
         yield
     finally:

@@ -112,6 +112,19 @@ class CleanRuns(RunRequest[Cleaned]):
     """Remove just these runs, even if their text is unprocessed."""
 
 
+class PurgeRuns(RunRequest[Cleaned]):
+    """Remove every run of some deleted vaults, even if its text is unprocessed."""
+
+    permission = Permission.MANAGE
+    writes = True
+    timeout = 120
+
+    uids: list[str]
+    ids: list[str]
+    deleted: str
+    """A run with no uid, as release 0.1 made them, goes if it has one of `ids` and is no newer."""
+
+
 class AgentInfo(Message):
     name: str
     description: str
