@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.client import git
 from tests.support.nats import settle
+from tests.support.pdfs import pdf
 from tests.support.stack import COMPOSE, SERVICES, Stack, composed, connected
 from tests.support.waiting import eventually
 from tests.triage.sync.clones import set_channel, sync
@@ -192,11 +193,32 @@ async def test_captures_nats_user_cannot_send_an_owners_request(server, stack):
     await eventually(lambda: not (vault.root / "people/ann.md").exists())
 
 
+async def test_an_uploaded_pdf_answers_from_its_page_comes_back_in_part_and_is_undone(server):
+    vault, path = await server.create_vault("papers"), "contracts/lease.pdf"
+    data = pdf(*["This clause concerns the quay."] * 39, "The mooring fee is 412 crowns.")
+    stored = await vault.send("PUT", "/attachment", data=data, params={"path": path})
+    assert (vault.root / stored["path"]).stat().st_uid == OWNER
+
+    await eventually(lambda: vault.search("mooring"))
+    best = (await vault.get("/recall", q="What is the mooring fee?"))["passages"][0]
+    assert (best["path"], best["heading"], "412" in best["text"]) == (path, "Page 40", True)
+    part = await vault.get("/attachment", {"Range": "bytes=100-199"}, path=path)
+    assert (part.status, part.body) == (206, data[100:200])
+
+    assert (await vault.post("/undo", id=stored["id"])).status == 200
+    (await vault.get("/attachment", path=path)).refused(404, "not_found")
+    assert await vault.search("mooring") == []
+
+
 async def test_a_backup_brings_the_state_back_onto_new_volumes(server, stack):
     vault = await server.create_vault("kept")
     path, token = await vault.file("Ann"), server.token
     reader = await vault.as_role("reader")
     history = (await reader.get("/history", path=path))["versions"]
+    vault.write("scan.png", b"old")
+    replaced = await vault.send(
+        "PUT", "/attachment", data=b"new", params={"path": "scan.png"}, headers={"If-Match": "*"}
+    )
     command = ("run", "--rm", "-T", "init", "verger")
 
     backup = stack.run(*command, "backup", "-").stdout
@@ -208,6 +230,8 @@ async def test_a_backup_brings_the_state_back_onto_new_volumes(server, stack):
     assert server.token == token
     assert (await reader.get("/history", path=path))["versions"] == history
     assert await reader.search("ann") == [path]
+    assert (await vault.post("/undo", id=replaced["id"])).status == 200
+    assert vault.read("scan.png") == "old"
 
 
 def test_a_folder_that_docker_made_goes_to_uid_1000_and_roots_notes_are_never_taken(tmp_path):
