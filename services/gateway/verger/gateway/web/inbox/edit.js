@@ -4,7 +4,9 @@ import { h } from "../ui/dom.js";
 import { nameOf } from "../ui/format.js";
 import { byline, cautions, revealed } from "./review.js";
 
-const wordsOf = (text) => text.match(/\p{RGI_Emoji}|[\p{L}\p{N}\p{M}]+|\s+|./gsv) ?? [];
+// A link is one word, and so is `O'Brien`, `1,200.50` or `2031-02-03`.
+const WORD = /\[\[[^\[\]\n]*\]\]|\p{RGI_Emoji}|[\p{L}\p{N}\p{M}]+(?:[\-.,:'’@][\p{L}\p{N}\p{M}]+)*|\s+|./gsv;
+const wordsOf = (text) => text.match(WORD) ?? [];
 
 /** `before` with the words that `after` removes and adds marked in place. */
 export function wordDiff(before, after) {
