@@ -43,7 +43,7 @@ class App:
         page.on("console", self._on_console)
         page.on("pageerror", lambda error: self.problems.append(error.stack))
         page.on("dialog", self._on_native_dialog)
-        page.on("requestfailed", self._on_failed_request)
+        page.context.on("requestfailed", self._on_failed_request)
 
     async def _on_failed_request(self, request):
         if request.failure == NETWORK_CHANGED:

@@ -30,6 +30,11 @@ async def test_a_long_folder_is_cut_around_the_note_that_is_asked_for(server):
         assert (listed["before"], listed["after"]) == (int(shown[0]), 9 - int(shown[-1]))
 
 
+async def test_a_note_whose_heading_is_a_placeholder_is_listed_by_its_name(server):
+    vault = await server.create_vault("notes", {"a/Person.md": "# {{title}}"}, git=False)
+    assert (await vault.get("/folder", path="a"))["notes"][0]["title"] == "Person"
+
+
 async def test_tags_are_counted_with_those_nested_in_them(server):
     files = {"a.md": "#sea/tide #boat", "b.md": "---\ntags: [Sea]\n---\n"}
     vault = await server.create_vault("notes", files, git=False)

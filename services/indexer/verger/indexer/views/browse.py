@@ -93,7 +93,7 @@ async def get_attachment_folder(
 def _row(catalog: Catalog, path: str) -> NoteRow:
     note = catalog.describe(path)
     row = msgspec.convert(note, NoteRow, from_attributes=True)
-    if note.template:
-        # A template's heading is a placeholder, such as {{title}}.
+    # A template's heading is a placeholder, also outside Obsidian's folder for templates.
+    if note.template or note.title.startswith(("{{", "<%")):
         row.title = note.name
     return row
