@@ -37,7 +37,7 @@ async def test_long_instructions_leave_room_for_pins_within_the_cap(server):
     assert 4000 < len(prompt.encode()) <= 4096
 
 
-async def test_templates_and_retired_and_empty_notes_are_left_out(server):
+async def test_templates_and_retired_notes_are_left_out_and_empty_ones_only_named(server):
     files = {
         ".obsidian/templates.json": '{"folder": "Forms"}',
         ".obsidian/app.json": '{"userIgnoreFilters": ["Archive/"]}',
@@ -52,6 +52,8 @@ async def test_templates_and_retired_and_empty_notes_are_left_out(server):
     }
     prompt = await prompt_of(server, files)
     assert "person 1," in prompt
+    assert " 0," not in prompt
+    assert prompt.endswith("\nWith no text yet: blank")
     assert [line for line in prompt.splitlines() if line.startswith("- ")] == [
         "- jo (person): At Kelp. | Log: 2027-01-01 — Left",
         "- bridge: Go by bridge.",

@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 from verger.indexer.agents.note_lines import note_line
@@ -15,6 +16,7 @@ from verger.shared.wording import excerpt
 _LEAD_BYTES = 2048
 """Some clients read no further."""
 _TRUNCATED = "…and {count} more: use vault search to find them."
+_NAMES_ONLY = "With no text yet: "
 _FILTERS = 8
 _PINNED_CHARS = 200
 _NOT_FILTERS = frozenset(
@@ -55,11 +57,14 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     def is_current(path: str) -> bool:
         return path not in left_out and catalog.retirement(path, sees) is None
 
-    def is_listed(path: str) -> bool:
+    def is_listed(path: str, *, with_text: bool) -> bool:
         if path in left_out or path in catalog.pinned or catalog.is_excluded(path):
             return False
         has_text = bool(catalog.notes[path].summary or catalog.entries[path].last_log)
-        return has_text and not is_in_template_folder(path) and is_current(path)
+        return has_text == with_text and not is_in_template_folder(path) and is_current(path)
+
+    def listed(*, with_text: bool) -> Iterator[str]:
+        return _in_turns(sorted_notes, list(schema.types), partial(is_listed, with_text=with_text))
 
     rules = rules_text(schema.name, schema.append_section)
     tally = _tally(counts, list(schema.types), len(inbox))
@@ -70,10 +75,16 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     page.room -= _size(words)
     pins = page.fit(pins)
     filters = page.fit([_filters(catalog, left_out)])
-    listed = _in_turns(sorted_notes, list(schema.types), is_listed)
     proposals = (note_line(catalog, path, ["unreviewed"]) for path in inbox)
-    index = page.fit(chain((note_line(catalog, path, []) for path in listed), proposals))
+    summaries = (note_line(catalog, path, []) for path in listed(with_text=True))
+    index = page.fit(chain(summaries, proposals))
     rest = total - len(pins) - len(index)
+    if not page.has_overflowed:
+        page.room -= len(_NAMES_ONLY)
+        if names := page.fit(f"{catalog.notes[path].name}," for path in listed(with_text=False)):
+            first_proposal = len(index) - len(inbox)
+            index.insert(first_proposal, f"{_NAMES_ONLY}{' '.join(names)[:-1]}")
+            rest -= len(names)
     # Long instructions must not push short pins out of what every client reads.
     pins_first = _size([rules, *words, *pins]) > _LEAD_BYTES and _size(pins) < _size(words)
     lead = [*pins, *words] if pins_first else [*words, *pins]
@@ -95,10 +106,13 @@ def _instructions(text: str | None, room: int) -> list[str]:
 
 
 def _tally(counts: Counter[str], types: list[str], proposals: int) -> str:
-    parts = [f"{name} {counts[name]}" for name in types]
+    parts = [f"{name} {counts[name]}" for name in types if counts[name]]
     if others := counts.total() - sum(counts[name] for name in types):
         parts.append(f"other {others}")
-    return f"Notes by type: {', '.join(parts)}. In the inbox: {proposals}."
+    # An agent needs a type's name to propose the first note of it.
+    unused = ", ".join(name for name in types if not counts[name])
+    tally = f"Notes by type: {', '.join(parts) or 'none'}. In the inbox: {proposals}."
+    return f"{tally} Unused types: {unused}." if unused else tally
 
 
 def _filters(catalog: Catalog, left_out: set[str]) -> str:
