@@ -112,6 +112,41 @@ async def test_an_agent_cannot_open_an_attachment_by_linking_to_it(server):
     assert "scan.png" not in (await hidden(vault)).paths
 
 
+async def test_a_private_note_that_cannot_be_indexed_is_hidden_with_its_attachments(server):
+    text = "---\nprivate: true\n---\nCafé ![[NAME.png]]\n"
+    encodings = {"big": "utf-8", "bom": "utf-16", "bare": "utf-16-be", "latin": "latin-1"}
+    vault = await mount(server, "notes", {f"{name}.png": "" for name in encodings})
+    for name, encoding in encodings.items():
+        padding = "zebra " * 100_000 if name == "big" else ""
+        data = (text.replace("NAME", name) + padding).encode(encoding)
+        (vault.root / f"{name}.md").write_bytes(data)
+
+    async def all_are_hidden():
+        return len((await hidden(vault)).paths) == 2 * len(encodings)
+
+    await eventually(all_are_hidden)
+    for name in encodings:
+        (await vault.tool("read", note=name)).refused(404, "not_found")
+        (await vault.tool("append_log", note=name, entry="Seen.")).refused(404, "not_found")
+        assert await vault.propose(name) == f"inbox/{name}.md"
+
+
+async def test_a_hidden_canvas_hides_the_attachments_that_no_visible_note_links_to(server):
+    def canvas(*files, text=""):
+        return json.dumps({"nodes": [*({"file": file} for file in files), {"text": text}]})
+
+    files = dict.fromkeys(["a.png", "b.png", "c.png", "d.png"], "") | {
+        "Journal/day.canvas": canvas("a.png", "c.png", "x.canvas", text="![[b.png]]"),
+        "x.canvas": canvas("y.canvas"),
+        "y.canvas": canvas("z.canvas"),
+        "z.canvas": canvas("y.canvas", "d.png"),
+        "pier.md": "![[c.png]] [[x.canvas]]",
+    }
+    vault = await mount(server, "notes", files)
+    assert (await hidden(vault)).paths == ["Journal/day.canvas", "a.png", "b.png"]
+    assert (await vault.get("/backlinks", path="a.png"))["backlinks"] == []
+
+
 async def test_agents_cannot_write_to_templates_or_instruction_files(server):
     paths = ["Forms/person.md", "x/_Templates/a.md", "CLAUDE.md", "code/Agents.md", "s/SKILL.md"]
     files = dict.fromkeys(paths, "Text.") | {".obsidian/templates.json": '{"folder": "Forms"}'}
@@ -148,7 +183,7 @@ async def test_a_malformed_vault_json_keeps_the_inbox_and_the_agents_types(serve
     vault.write("vault.json", json.dumps(settings).replace("}}}", "}},}"))
     assert await vault.propose("heron", type="boat") == "new/heron.md"
     assert (await vault.get("/note", path="new/heron.md"))["note"]["inInbox"]
-    assert "boat 0. In the inbox: 1." in (await vault.get("/prompt"))["prompt"]
+    assert "In the inbox: 1. Unused types: boat." in (await vault.get("/prompt"))["prompt"]
     assert "person" in (await vault.get("/schema"))["types"]
     assert "vault.json is malformed" in "".join(capsys.readouterr())
 

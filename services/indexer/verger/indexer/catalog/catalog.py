@@ -81,7 +81,7 @@ class Catalog:
         """The notes that are close to the largest size."""
         self.dated = Multimap()
         """The notes whose names start with a date, by the key of the rest."""
-        self.links = Links(self.name_index, self.notes)
+        self.links = Links(self.name_index, self.entries)
         self.successors = Successors(self.name_index)
         self.facets = Facets(self.notes)
         self.hidden_files = HiddenFiles(self.entries, self.links, self.inbox, rules.guard)
@@ -135,7 +135,7 @@ class Catalog:
         _set_member(self.pinned, path, after and is_pinned(after))
         self.links.mark_linkers(self.name_index.replace(path, old, entry))
         self.dated.replace_keys(path, _undated_keys(old), _undated_keys(entry))
-        self.links.replace(path, before, after)
+        self.links.replace(path, old, entry)
         self.successors.replace(path, after)
         self.facets.replace(path, before, after)
         self.hidden_files.replace(path, entry)

@@ -1,6 +1,7 @@
 """The files that are hidden from agents, kept up to date so that no request checks them all."""
 
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from itertools import chain
 
 from verger.indexer.catalog.dirty_set import DirtySet
 from verger.indexer.catalog.entry_table import EntryTable
@@ -53,8 +54,7 @@ class HiddenFiles:
 
     def hiding(self, path: str) -> Hiding | None:
         """The rule that hides a file, and the folder or file at which it applies."""
-        entry = self._entries.get(path)
-        return self.visibility.hiding(path, entry.note if entry else None, self._linkers_seen(path))
+        return self._hiding(path, chain(self._linkers_seen(path), self._other_linkers_seen(path)))
 
     def hidden(self) -> Mapping[str, Reason]:
         """Every hidden file, with the rule that hides it."""
@@ -84,9 +84,22 @@ class HiddenFiles:
             was_hidden = self._hidden.pop(path, None) is not None
             if path in self._entries and (hiding := self.hiding(path)):
                 self._hidden[path] = hiding.reason
-            self._version += was_hidden != (path in self._hidden)
-            relinked.update(self._links.attachments.get(path, ()))
+            has_changed = was_hidden != (path in self._hidden)
+            self._version += has_changed
+            # Canvases may show each other, and would queue each other for ever.
+            if has_changed or path not in self._entries.others:
+                relinked.update(self._links.attachments.get(path, ()))
         return bool(self._dirty or relinked)
+
+    def _hiding(self, path: str, linkers_seen: Iterable[bool]) -> Hiding | None:
+        entry = self._entries.get(path)
+        return self.visibility.hiding(path, entry and (entry.note or entry.partial), linkers_seen)
+
+    def _other_linkers_seen(self, path: str) -> Iterator[bool]:
+        """A hidden canvas or skipped note hides its attachments. A visible one opens none."""
+        for source in self._links.attachment_linkers.get(path, ()):
+            if source in self._entries.others and self._hiding(source, self._linkers_seen(source)):
+                yield False
 
     def _linkers_seen(self, path: str) -> Iterator[bool]:
         """For each note that links to an attachment, whether agents see that note.
@@ -94,7 +107,7 @@ class HiddenFiles:
         A link in a proposal or a Log is left out, or an agent could open a file by naming it.
         """
         for source in self._links.attachment_linkers.get(path, ()):
-            if source not in self._entries:
+            if source not in self._entries or source in self._entries.others:
                 continue
             if not self.sees(source):
                 yield False

@@ -3,29 +3,29 @@
 from collections.abc import Iterable, Mapping
 
 from verger.indexer.catalog.dirty_set import DirtySet
+from verger.indexer.disk.entries import Entry
 from verger.shared.notes.links import is_attachment
 from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.name_index import NameIndex, keys_of_target
-from verger.shared.notes.parse import Parsed
 from verger.shared.paths import is_markdown
 
 
 class Links:
     """The tables leave out a note that has nothing in them."""
 
-    def __init__(self, name_index: NameIndex, notes: Mapping[str, Parsed]) -> None:
+    def __init__(self, name_index: NameIndex, entries: Mapping[str, Entry]) -> None:
         self.outbound: dict[str, list[str]] = {}
         """The notes that each note links to."""
         self.inbound = Multimap()
         """In no order."""
         self.unresolved: dict[str, list[str]] = {}
         self.attachments: dict[str, list[str]] = {}
-        """The other files that each note links to."""
+        """The other files that each note, skipped note or canvas links to."""
         self.attachment_linkers = Multimap()
         self.relinked_attachments = DirtySet()
         """The attachments whose linkers have changed, for `HiddenFiles` to take."""
         self._name_index = name_index
-        self._notes = notes
+        self._entries = entries
         self._linkers_by_key = Multimap()
         self._dirty = DirtySet()
 
@@ -42,16 +42,18 @@ class Links:
 
     def linkers_of(self, path: str) -> list[str]:
         """The notes that link to a note or an attachment, in no order."""
-        return self.inbound.get(path) or self.attachment_linkers.get(path, [])
+        linkers = self.attachment_linkers.get(path, ())
+        entries = filter(None, map(self._entries.get, linkers))
+        return self.inbound.get(path) or [each.path for each in entries if each.note]
 
     def targets_meaning(self, path: str, source: str) -> list[str]:
         """The link targets, as the note at `source` writes them, that mean this file."""
-        links = self._notes[source].links if source in self._notes else ()
+        links = _targets(self._entries.get(source))
         return [target for target in links if self._name_index.resolve(target, source) == path]
 
-    def replace(self, path: str, old: Parsed | None, new: Parsed | None) -> None:
-        before, after = old.links if old else (), new.links if new else ()
-        if before != after:
+    def replace(self, path: str, old: Entry | None, new: Entry | None) -> None:
+        before, after = _targets(old), _targets(new)
+        if before != after or (old and new and bool(old.note) != bool(new.note)):
             self._linkers_by_key.replace_keys(path, _keys(before), _keys(after))
             self._dirty.add(path)
 
@@ -72,7 +74,8 @@ class Links:
         notes: dict[str, None] = {}
         files: dict[str, None] = {}
         missing = []
-        targets = self._notes[path].links if path in self._notes else ()
+        entry = self._entries.get(path)
+        targets = _targets(entry)
         for target in targets:
             meant = self._name_index.resolve(target, path)
             if meant is None:
@@ -80,6 +83,8 @@ class Links:
                     missing.append(target)
             elif meant != path:
                 (notes if is_markdown(meant) else files)[meant] = None
+        if entry and not entry.note:
+            notes.clear()
         old_files = self.attachments.pop(path, ())
         self.inbound.replace_keys(path, self.outbound.pop(path, ()), notes)
         self.unresolved.pop(path, None)
@@ -93,6 +98,11 @@ class Links:
             self.attachment_linkers.replace_keys(path, old_files, files)
             self.relinked_attachments.update(old_files, files)
         return len(targets)
+
+
+def _targets(entry: Entry | None) -> tuple[str, ...]:
+    parsed = entry and (entry.note or entry.partial)
+    return parsed.links if parsed else ()
 
 
 def _keys(targets: Iterable[str]) -> set[str]:

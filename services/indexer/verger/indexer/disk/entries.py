@@ -1,5 +1,6 @@
 """Reads files into the entries that the catalog keeps."""
 
+import codecs
 import os
 import posixpath
 import re
@@ -19,6 +20,7 @@ from verger.indexer.disk.walk import UNSURE, settled_stamp
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag
+from verger.shared.notes.links import is_attachment
 from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.obsidian import NO_OBSIDIAN, ObsidianSettings
@@ -49,6 +51,8 @@ class Entry(Struct, frozen=True, gc=False, array_like=True):
     """The title and summary of a PDF or a canvas whose text has been read."""
     extract_problem: str | None = None
     """Why it has no text, or not all of it."""
+    partial: Parsed | None = None
+    """What privacy needs of a skipped note or a canvas: its properties, and its attachments."""
 
 
 class ReadSettings(Struct, frozen=True):
@@ -80,9 +84,9 @@ class Content(NamedTuple):
 class _UnreadableNoteError(VergerError):
     """A file that cannot be a note, until it changes."""
 
-    def __init__(self, code: Code, reason: str, stamp: int) -> None:
+    def __init__(self, code: Code, reason: str, stamp: int, data: bytes = b"") -> None:
         super().__init__(code, reason)
-        self.stamp = stamp
+        self.stamp, self.data = stamp, data
 
 
 def read_entries(
@@ -157,9 +161,11 @@ def _read_entry(
                 Code.LIMIT_REACHED, f"The vault has {limits.NOTES_PER_VAULT:,} notes: split it."
             )
         text, data, status = _read_text(f"{top}/{real or path}")
+    except _UnreadableNoteError as error:
+        stamp, partial = UNSURE if real else error.stamp, _parse_partly(path, error.data)
+        return Reading(path, Entry(path, stamp, real=real, skipped=error.message, partial=partial))
     except VergerError as error:
-        stamp = error.stamp if isinstance(error, _UnreadableNoteError) and not real else UNSURE
-        return Reading(path, Entry(path, stamp, real=real, skipped=error.message))
+        return Reading(path, Entry(path, UNSURE, real=real, skipped=error.message))
     except OSError as error:
         if real is None and isinstance(error, FileNotFoundError | NotADirectoryError):
             return Reading(path, None)
@@ -204,6 +210,17 @@ def _parse(path: str, text: str, settings: ReadSettings) -> Parsed:
     return note
 
 
+def _parse_partly(path: str, data: bytes) -> Parsed:
+    """Read what can be read of a note that is too large, or in another encoding."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    else:
+        text = data.decode(errors="replace")
+    # With no BOM, UTF-16 is ASCII with a NUL beside each character.
+    note = parse_note(path, text.replace("\0", ""))
+    return replace(note, links=tuple(filter(is_attachment, note.links)))
+
+
 def _read_text(file: str) -> tuple[str, bytes, os.stat_result]:
     # A named pipe would block for ever, and a symlink may have been swapped in since the check.
     descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
@@ -219,7 +236,8 @@ def _read_text(file: str) -> tuple[str, bytes, os.stat_result]:
         os.close(descriptor)
     if len(data) > limits.NOTE_BYTES:
         reason = f"It is too large, over {limits.NOTE_BYTES // limits.KB} KB: split it."
-        raise _UnreadableNoteError(Code.TOO_LARGE, reason, stamp)
+        raise _UnreadableNoteError(Code.TOO_LARGE, reason, stamp, data)
     if (text := decode_note(data)) is None:
-        raise _UnreadableNoteError(Code.INVALID, "It is not UTF-8 text: save it as UTF-8.", stamp)
+        reason = "It is not UTF-8 text: save it as UTF-8."
+        raise _UnreadableNoteError(Code.INVALID, reason, stamp, data)
     return text, data, status
