@@ -86,7 +86,8 @@ class Indexer:
                 self._runs[uid] = self._tasks.spawn(self._delete_cache(uid, self._runs[uid]))
             for mount in mounts.values():
                 self._follow(mount)
-                self.vaults[mount.uid].catalog.waiting_edits = edits.get(mount.uid, {})
+                vault = self.vaults[mount.uid]
+                vault.reindex_soon(vault.catalog.edit_marks.replace(edits.get(mount.uid, {})))
 
     def expect_mount(self, preread: Preread) -> None:
         """Keep a folder's entries for a while, in place of any other's."""

@@ -196,6 +196,7 @@ class IndexUpdater:
         # Each document is made right after its reading, while the parser still remembers the text.
         for each in map(self.extractor.complete, found):
             are_all_notes &= bool(each.entry and each.entry.note)
+            catalog.edit_marks.check(each.path, each.text, settings.log_section)
             old, is_lost = catalog.entries.get(each.path), each.path in self._unsearchable
             if each.entry != old or is_lost:
                 changed.append(each)

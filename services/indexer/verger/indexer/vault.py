@@ -48,7 +48,7 @@ class IndexedVault:
         self.updater = IndexUpdater(mount, self._report, vectors)
         self._rescan_seconds = rescan_seconds
         self._events = ChangeEvents(bus)
-        self._watcher = Watcher(self.root, threads, self._on_files_changed, self.request_rescan)
+        self._watcher = Watcher(self.root, threads, self.reindex_soon, self.request_rescan)
         self._changed_paths: set[str] = set()
         self._has_changes = asyncio.Event()
         self._behind_since: float | None = None
@@ -249,10 +249,11 @@ class IndexedVault:
                 await self.refresh(sorted(paths))
             self._behind_since = taken if self._changed_paths else None
 
-    def _on_files_changed(self, paths: list[str]) -> None:
-        self._changed_paths.update(paths)
-        self._behind_since = self._behind_since or time.monotonic()
-        self._has_changes.set()
+    def reindex_soon(self, paths: list[str]) -> None:
+        if paths:
+            self._changed_paths.update(paths)
+            self._behind_since = self._behind_since or time.monotonic()
+            self._has_changes.set()
 
     def _report(self, changes: list[Change]) -> None:
         # The first scan's changes are relative to the cache, so a `resync` stands for them.

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
 from verger.indexer.catalog.dirty_set import DirtySet
+from verger.indexer.catalog.edit_marks import EditMarks
 from verger.indexer.catalog.entry_table import EntryTable, NoteTable
 from verger.indexer.catalog.facets import Facets
 from verger.indexer.catalog.hidden_files import HiddenFiles
@@ -29,7 +30,6 @@ from verger.shared.notes.standing import has_retired_status, is_pinned
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 from verger.shared.private_names import is_instruction_file
 from verger.shared.schema import Rules
-from verger.shared.waiting_edits import WaitingEdit, edit_marks
 from verger.shared.wording import first_few
 
 Table = dict[Any, Any] | set[str]
@@ -72,8 +72,7 @@ class Catalog:
         """The notes, and the PDFs and canvases whose text has been read."""
         self.name_index = NameIndex()
         self.inbox = self.name_index.proposals
-        self.waiting_edits: dict[str, list[WaitingEdit]] = {}
-        """By the path of their note."""
+        self.edit_marks = EditMarks()
         self.templates: set[str] = set()
         self.pinned: set[str] = set()
         """Every note that says so, whether or not it is filed."""
@@ -203,7 +202,7 @@ class Catalog:
             marks.append("template")
         if retirement := self.retirement(path, allowed):
             marks.append(str(retirement))
-        return marks + edit_marks(self.waiting_edits.get(path, ()))
+        return marks + self.edit_marks.of(path)
 
     def backlinks_for_agent(self, path: str) -> set[str]:
         """The notes that would link here if no hidden note existed.

@@ -44,7 +44,7 @@ def info(registry: Registry, vault: IndexedVault) -> VaultInfo:
         display_name=registry.display_name(mount, catalog.rules.schema.name),
         path=mount.path,
         note_count=catalog.note_count,
-        inbox_count=len(catalog.inbox) + sum(map(len, catalog.waiting_edits.values())),
+        inbox_count=len(catalog.inbox) + len(catalog.edit_marks),
         record_count=catalog.note_count,
         alias_of=registry.redirects.get(mount.id),
         redirects=sorted(id for id, to in registry.redirects.items() if to == mount.id),
