@@ -1,5 +1,6 @@
 """What agents may read and write in a vault. Every service asks here, so that all agree."""
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -37,10 +38,8 @@ class Reason(StrEnum):
 
     @property
     def sentence(self) -> str:
-        """The reason as the owner reads it, with how to change it."""
-        if self.is_allowable:
-            return f"{_DEFAULTS[self]} To show it, run `verger vault privacy --allow PATH`."
-        return _FIXED[self]
+        """The reason as the owner reads it."""
+        return _DEFAULTS.get(self) or _FIXED[self]
 
 
 _DEFAULTS = {
@@ -62,6 +61,14 @@ class Hiding(NamedTuple):
     reason: Reason
     place: str
     """The folder or the file that the rule goes by."""
+
+    @property
+    def sentence(self) -> str:
+        """The reason as the owner reads it, with how to change it."""
+        if not self.reason.is_allowable:
+            return self.reason.sentence
+        command = f"verger vault privacy --allow {shlex.quote(self.place)}"
+        return f"{self.reason.sentence} To show it, run `{command}`."
 
 
 @dataclass(frozen=True)

@@ -243,7 +243,7 @@ class Catalog:
             hidden=hiding is not None,
             retired=retirement is not None,
             modified=int(entry.modified),
-            hidden_because=hiding.reason.sentence if hiding else None,
+            hidden_because=hiding.sentence if hiding else None,
             superseded_by=retirement.successors if retirement else [],
             pinned=path in self.pinned,
             template=path in self.templates,
@@ -254,13 +254,22 @@ class Catalog:
         """Whether a note is held to the schema. A template or an excluded file is not."""
         return not (path in self.templates or self.is_excluded(path) or is_instruction_file(path))
 
+    def is_left_unfitted(self, path: str) -> bool:
+        """Whether a note is hidden in a vault whose schema was fitted, and so leaves it out."""
+        return not (self.rules.schema.check_paths or self.hidden_files.sees(path))
+
     def warnings(self, path: str) -> list[str]:
         if path not in self._warnings:
             found = []
             if is_conflict_copy(path):
                 found = [_CONFLICT_COPY]
             elif self.is_checked(path):
-                found = validate.warnings(self.rules.schema, self.notes[path], path)
+                note = self.notes[path]
+                found = (
+                    list(note.problems)
+                    if self.is_left_unfitted(path)
+                    else validate.warnings(self.rules.schema, note, path)
+                )
             if path in self.nearly_full:
                 found.append(_NEARLY_FULL)
             self._warnings[path] = list(map(sys.intern, found))

@@ -11,7 +11,7 @@ def hidden_report(catalog: Catalog) -> Hidden:
     hidden = sorted(catalog.hidden_files.hidden().keys() - {VAULT_JSON})
     places = Counter(filter(None, map(catalog.hidden_files.hiding, hidden)))
     groups = [
-        HiddenGroup(place, reason, reason.sentence, files, reason.is_allowable)
-        for (reason, place), files in sorted(places.items(), key=lambda item: item[0][::-1])
+        HiddenGroup(each.place, each.reason, each.sentence, files, each.reason.is_allowable)
+        for each, files in sorted(places.items(), key=lambda item: item[0][::-1])
     ]
     return Hidden(hidden, groups)
