@@ -149,10 +149,7 @@ def _read_entry(
             return Reading(path, None)
         if stat.S_ISLNK(status.st_mode):
             real = real_path(Path(top), path)
-            if os.path.isdir(f"{top}/{real}"):
-                raise VergerError(
-                    Code.INVALID, "It is a symlink to a folder, which Verger does not follow."
-                )
+            _refuse_folder(f"{top}/{real}")
         if not is_markdown(path):
             stamp = UNSURE if real else settled_stamp(status)
             return Reading(path, Entry(path, stamp, real=real, modified=status.st_mtime))
@@ -187,6 +184,13 @@ def _read_entry(
         log_attachments=attachments_only_in_log(text, note, settings.log_section),
     )
     return Reading(path, entry, text)
+
+
+def _refuse_folder(target: str) -> None:
+    if os.path.isdir(target):
+        raise VergerError(
+            Code.INVALID, "It is a symlink to a folder, which Verger does not follow."
+        )
 
 
 def _parse(path: str, text: str, settings: ReadSettings) -> Parsed:
