@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from verger.shared.errors import VergerError
 from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.parse import parse_note
-from verger.shared.obsidian import NO_OBSIDIAN, ObsidianSettings, read_settings, settings_files
+from verger.shared.obsidian import ObsidianSettings, read_settings, settings_files
 from verger.shared.paths import CONVENTIONS, VAULT_JSON, clean_path, is_markdown
 from verger.shared.schema import Guard, Schema, parse_schema
 from verger.shared.visibility import Visibility
@@ -78,12 +78,10 @@ def schema_of(trees: Trees, file: GitFile | None) -> Schema | None:
 
 def committed_obsidian_settings(trees: Trees, files: GitFiles) -> ObsidianSettings:
     """The settings in a commit's `.obsidian` folder, which is never checked out."""
-    paths = (path.removeprefix("./") for path in settings_files(Path()))
-    found = {path: file for path in paths if (file := files.get(path)) and file.is_plain}
-    if not found:
-        return NO_OBSIDIAN
     with TemporaryDirectory(prefix="verger-merge-") as folder:
-        for path, file in found.items():
-            Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, path).write_bytes(trees.read(file))
+        Path(folder, ".obsidian").mkdir()
+        for place in map(Path, settings_files(Path(folder))):
+            if (file := files.get(place.relative_to(folder).as_posix())) and file.is_plain:
+                place.parent.mkdir(parents=True, exist_ok=True)
+                place.write_bytes(trees.read(file))
         return read_settings(Path(folder))
