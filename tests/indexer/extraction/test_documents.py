@@ -1,5 +1,6 @@
 """PDFs and canvases are searched, recalled and read like notes."""
 
+import asyncio
 import json
 import os
 import zlib
@@ -63,6 +64,34 @@ async def test_a_pdf_is_found_and_read_by_page_and_follows_the_rules_of_visibili
         assert "will.pdf" not in text
     (await agent.tool("read", note="will.pdf")).refused(404, "not_found")
     (await agent.tool("append_log", note=LEASE, entry="x")).refused(404, "not_found")
+
+
+async def test_a_passage_of_a_pdf_is_a_whole_paragraph(server):
+    wrapped = (
+        "The tenant pays the harbour master one sum for each",
+        "berth: the mooring fee, which is due on the first of",
+        "each month.",
+    )
+    page = "\n".join(["Dogs are welcome.", *wrapped, "Swimming is forbidden."])
+    vault = await server.create_vault("v", {LEASE: pdf(page)})
+    await until_found(vault, "mooring", LEASE)
+    [passage, *_] = (await vault.get("/recall", q="When is the mooring fee due?"))["passages"]
+    assert passage["text"] == " ".join(wrapped)
+
+
+async def test_a_reading_that_is_stopped_from_outside_is_made_again(server, monkeypatch):
+    start, stopped = asyncio.create_subprocess_exec, []
+
+    async def stop_the_first(*command, **options):
+        process = await start(*command, **options)
+        if command[-1].endswith(".pdf") and not stopped:
+            process.terminate()
+            stopped.append(process)
+        return process
+
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", stop_the_first)
+    await until_found(await server.create_vault("v", {LEASE: lease()}), "mooring", LEASE)
+    assert stopped
 
 
 async def test_a_canvas_is_read_by_card_and_does_not_name_the_files_that_it_shows(server):

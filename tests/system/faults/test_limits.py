@@ -25,8 +25,8 @@ def test_the_page_of_guarantees_states_every_limit_as_it_is():
     page = (CHECKOUT / "docs/guarantees.md").read_text()
     rows = re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+) ?(\w*)", page, re.MULTILINE)
     stated = {name: int(n.replace(",", "")) * UNITS.get(unit, 1) for name, n, unit in rows}
-    assert len(stated) > 5
-    assert stated.items() <= vars(limits).items()
+    not_limits = {*UNITS, "RECALL_TOKENS", "NOTIFY_BATCH_SECONDS"}
+    assert stated == {n: v for n, v in vars(limits).items() if n.isupper() and n not in not_limits}
 
 
 async def test_a_request_at_each_limit_passes_and_one_past_it_is_refused(vault):
@@ -35,6 +35,10 @@ async def test_a_request_at_each_limit_passes_and_one_past_it_is_refused(vault):
     requests = {
         "QUERY_CHARS": lambda n: vault.get("/search", q="a" * n),
         "SEARCH_HITS": lambda n: vault.get("/search", q="a", limit=n),
+        "MOST_RECALL_TOKENS": lambda n: vault.get("/recall", q="a", tokens=n),
+        "EDIT_CHARS": lambda n: vault.tool(
+            "propose_edit", note="ada", old="", new="a" * n, reason="Longer."
+        ),
         "PAGE_ITEMS": lambda n: vault.get("/notes", limit=n),
         "BULK_FILES": lambda n: vault.post("/inbox/reject", files=["gone"] * n),
         "ENTRY_CHARS": lambda n: vault.tool("append_log", note="ada", entry="a" * n),

@@ -17,6 +17,7 @@ import msgspec
 import pypdfium2  # type: ignore[import-untyped]
 
 from verger.indexer.extraction.extracted import Extracted, from_sections
+from verger.indexer.extraction.paragraphs import paragraphs
 from verger.shared import limits
 
 _LIMITS = {
@@ -49,7 +50,7 @@ def _pages(document: pypdfium2.PdfDocument) -> Iterator[tuple[str, str]]:
         with closing(document[index]) as page, closing(page.get_textpage()) as characters:
             text = _NOT_TEXT.sub("", characters.get_text_range())
         text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-        yield f"Page {index + 1}", text
+        yield f"Page {index + 1}", paragraphs(text)
 
 
 if __name__ == "__main__":

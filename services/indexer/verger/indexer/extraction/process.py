@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
@@ -18,12 +19,14 @@ _WALL_SECONDS = 10 * limits.EXTRACTION_SECONDS
 
 
 async def extract_pdf(file: IO[bytes]) -> Extracted:
+    """Raises InterruptedError if the program was told to stop, which is no fault of the file."""
     async with _one_at_a_time(asyncio.get_running_loop()):
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "verger.indexer.extraction.pdf"),
             stdin=file,
             stdout=PIPE,
             stderr=DEVNULL,
+            start_new_session=True,  # Ctrl-C in Verger's terminal must not look like a crash.
             # Verger's settings hold secrets.
             env={name: value for name, value in os.environ.items() if name.startswith("PYTHON")},
         )
@@ -35,6 +38,8 @@ async def extract_pdf(file: IO[bytes]) -> Extracted:
             if process.returncode is None:
                 process.kill()
                 await process.wait()
+    if process.returncode == -signal.SIGTERM:
+        raise InterruptedError
     return Extracted(
         problem=f"Reading it crashed, or took too much memory or over {limits.EXTRACTION_SECONDS} "
         "seconds. Export it again, or split it."
