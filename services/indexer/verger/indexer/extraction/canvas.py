@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from verger.indexer.extraction.extracted import Extracted, from_sections
+from verger.shared.notes.links import find_links, is_attachment
 
 _HEADING_MARK = re.compile(r"^#{1,6}[ \t]+", re.MULTILINE)
 _NOT_IN_A_NAME = re.compile(r"[#*`\[\]|^<>%]")
@@ -23,6 +24,7 @@ class _Node(msgspec.Struct):
     text: str | None = None
     url: str | None = None
     label: str | None = None
+    file: str = ""
 
     @property
     def words(self) -> str:
@@ -50,7 +52,11 @@ def extract(data: bytes) -> Extracted:
         canvas = msgspec.json.decode(data.decode("utf-8-sig").strip() or "{}", type=_Canvas)
     except (ValueError, RecursionError) as error:
         return Extracted(problem=f"It is not a valid canvas ({error}). Save it again in Obsidian.")
-    return from_sections(_sections(canvas))
+    extracted = from_sections(_sections(canvas))
+    linked = (link.target for node in canvas.nodes for link in find_links(node.text or ""))
+    targets = dict.fromkeys((*linked, *(node.file for node in canvas.nodes)))
+    extracted.files = tuple(filter(is_attachment, targets))
+    return extracted
 
 
 def _sections(canvas: _Canvas) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,8 @@ class Extracted(Struct):
     text: str = ""
     problem: str | None = None
     """Why there is no text, or not all of it, and what to do."""
+    files: tuple[str, ...] = ()
+    """The attachments that a canvas shows or links to."""
 
 
 def from_sections(sections: Iterable[tuple[str, str]]) -> Extracted:

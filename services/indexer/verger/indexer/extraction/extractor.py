@@ -59,6 +59,8 @@ class Extractor:
             return Reading(path, replace(entry, stamp=UNSURE, extract=_describe(path, "")))
         text, problem = extracted.text, extracted.problem
         entry = replace(entry, etag=hash, extract=_describe(path, text), extract_problem=problem)
+        if extracted.files:
+            entry = replace(entry, partial=replace(parse_note(path, ""), links=extracted.files))
         return Reading(path, entry, text)
 
     def read(self, path: str) -> Content:
