@@ -88,7 +88,10 @@ def _as_agent(caller: Principal, http: web.Request) -> Principal:
 
 
 async def _refuse_other_vault(context: RequestContext, vault: str) -> None:
-    """Refuse with an HTTP status. The services refuse too, but inside a JSON-RPC answer."""
+    """Refuse a token for another vault with an HTTP status.
+
+    The services refuse too, but inside a JSON-RPC answer.
+    """
     token = context.caller
     if token.vaults is None:
         return

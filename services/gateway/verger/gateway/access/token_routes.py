@@ -71,7 +71,6 @@ async def create_token(context: RequestContext, request: CreateToken) -> NewToke
     name, expires = checked_name(request.name, request.role), _expiry(request.expires)
     vaults, secret = await _vaults(context, request), new_secret()
     token = Token(name, request.role, digest(secret), vaults, expires)
-
     privacy = (
         await privacy_notice(context, vaults[0].id) if vaults and token.role is Role.AGENT else None
     )
