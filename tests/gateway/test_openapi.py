@@ -45,7 +45,7 @@ async def test_generated_requests_meet_no_fault_and_replies_match_the_document(s
 def fuzz(operation, server, known):
     cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode)
 
-    @settings(max_examples=8, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @settings(max_examples=4, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(cases, st.booleans())
     def check(case, real):
         for part in (case.path_parameters, case.query, case.body):

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from tests.gateway.callers import bare, following, sign_in
 from tests.support.client import Client, Vault
 from tests.support.server import in_process
+from tests.support.waiting import eventually
 
 
 async def editor_of(server, *vaults, name="Zoë"):
@@ -19,7 +20,8 @@ async def test_an_editor_decides_under_their_own_name(server, vault):
     assert (await editor.post("/inbox/accept", file=proposal)).status == 200
     assert (await editor.get("/activity"))["entries"][0]["actor"] == "alice"
     assert "alice" in vault.git("log", "-1", "--format=%an%n%B")
-    assert [event.actor for event in server.events if event.type == "inbox.accepted"] == ["alice"]
+    accepted = await eventually(lambda: [e for e in server.events if e.type == "inbox.accepted"])
+    assert [event.actor for event in accepted] == ["alice"]
 
 
 async def test_an_editor_sees_only_their_vaults_in_lists_events_and_metrics(server):
