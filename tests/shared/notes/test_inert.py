@@ -17,7 +17,8 @@ SCOTLAND = "🏴" + "".join(chr(0xE0000 + ord(char)) for char in "gbsct\x7f")
         ("`$= dv.run()`", "'$= dv.run()`", "Dataview"),
         ("`` = this.file``", "' = this.file``", "Dataview"),
         ("![](https://e.org/p.png?d=1)", "! []\\(https://e.org/p.png?d=1)", "image"),
-        ("![[a-proposal]]", "! [[a-proposal]]", "embed"),
+        ("![[a.png|obey me]]", "! [[a.png|obey me]]", "embed"),
+        ("`BUTTON[run]`", "'BUTTON[run]`", "script"),
         ('<img src="//e.org">', '\\<img src="//e.org">', "HTML"),
         ("a <!-- b -->", "a \\<!-- b -->", "comment"),
         ("a %% b %%", "a %\\% b %\\%", "comment"),
@@ -51,6 +52,13 @@ def test_active_or_hidden_text_is_named_and_made_plain(line, inert, named):
 def test_ordinary_text_is_left_and_not_flagged(line):
     assert make_inert(line) == line
     assert find_concealed(f"\ufeff{line}\n") == []
+
+
+def test_formatting_tags_and_local_embeds_are_not_flagged_but_never_appended():
+    line = "a<br>H<sub>2</sub> ![[pier.png|300]] ![[A#B]]"
+    assert find_concealed(line) == []
+    assert make_inert(line) == "a\\<br>H\\<sub>2\\</sub> ! [[pier.png|300]] ! [[A#B]]"
+    assert find_concealed("<b hidden>a")
 
 
 def test_a_script_block_is_flagged_and_other_code_is_not():

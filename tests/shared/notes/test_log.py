@@ -131,7 +131,7 @@ def test_an_append_only_inserts_and_can_be_taken_back(body, newline):
     try:
         appended = append(before)
     except VergerError:
-        assert any(opener in body for opener in ("```", "<!--"))
+        assert any(opener in body for opener in ("```", "<!--", "%%"))
         return
     after, bullet = appended.text, appended.bullet
     assert bullet.endswith(BULLET[1:])

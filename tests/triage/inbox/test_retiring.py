@@ -56,3 +56,12 @@ async def test_an_edit_or_a_merge_that_adds_supersedes_retires_too(vault, agent)
     )
     await agent.propose("streams", "system", superseding("rabbit"))
     assert (await vault.post("/inbox/merge", file="streams", into="redis"))["retired"] == olds[1:]
+
+
+async def test_an_agent_can_name_the_note_that_it_supersedes_without_its_date(vault, agent):
+    old = "decisions/2020-01-01-use-x.md"
+    vault.write(old, "---\ntype: decision\ndate: 2020-01-01\nstatus: accepted\n---\nWe go.")
+    await vault.get("/note", path=old)
+    content = '---\nsupersedes: "[[use-x]]"\n---\nWe stay.'
+    await agent.tool("propose", name="use-y", type="decision", content=content)
+    assert (await vault.post("/inbox/accept", file="use-y"))["retired"] == [old]

@@ -119,7 +119,7 @@ def _unusable_keys(schema: Schema, kind: NoteType, template: str) -> tuple[str, 
 
 
 def _chosen_type(schema: Schema, given: str | None, block: frontmatter.Frontmatter) -> str:
-    declared = block.text("type")
+    declared = block.label("type")
     if given and declared and given != declared:
         schema.note_type(given)
         raise VergerError(

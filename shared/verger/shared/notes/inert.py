@@ -31,6 +31,10 @@ _HIDING_MATHS = re.compile(
     r"|[egx]?def|let|(?:re)?new[a-z]+|[a-z]*lap|m?kern|[hm]s(?:pace|kip)|raise|lower|toggle|[a-z]+tip)"
     r"(?![A-Za-z])"
 )
+# In a reviewed text these hide nothing and fetch nothing: a bare formatting tag, or a local embed.
+_HARMLESS = re.compile(
+    r"</?(?:b|br|em|i|kbd|mark|strong|su[bp]|u) ?/?>|!\[\[[^\[\]|:\n]++(?:\|[0-9x]++)?\]\]"
+)
 _UNESCAPED = r"(?<!\\)(?>(?:\\\\)*)"
 
 
@@ -64,7 +68,7 @@ _HAZARDS = (
         "a Dataview query or a script, which Obsidian can run",
         re.compile(
             r"(?<!`)(?P<mark>`++|~~~++)[ \t]*+"
-            r"(?:\$=|=(?!=)|(?:dataview(?:js)?|datacore[jt]sx?|js-engine|meta-bind[\w-]*)$)",
+            r"(?:\$=|=(?!=)|(?:BUTTON|INPUT|VIEW)\[|(?:dataview(?:js)?|datacore[jt]sx?|js-engine|meta-bind[\w-]*)$)",
             re.MULTILINE,
         ),
         lambda _: "'",
@@ -131,7 +135,8 @@ def find_concealed(text: str) -> list[Concealed]:
     """Each kind of text that a reader would not see or that Obsidian would act on, in order."""
     offsets: dict[str, list[int]] = {}
     for description, (start, _, _) in _hazards(text):
-        offsets.setdefault(description, []).append(start)
+        if not _HARMLESS.match(text, start):
+            offsets.setdefault(description, []).append(start)
     line_starts = [found.end() for found in re.finditer("\n", text)] if offsets else []
     found = (
         Concealed(description, bisect_right(line_starts, min(starts)) + 1, len(starts))

@@ -43,7 +43,7 @@ _QUOTED_OR_COMMENT = values.yaml_pattern(rf"[-:,\[{{][ \t]*+({values.QUOTED})|(?
 _BACKSLASHED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _NOT_IN_WIKILINK = re.compile(r"[\[\]|#\n]")
 _NOT_IN_BARE_YAML = re.compile(r":\s|[,{}?]")
-_NOT_IN_URL = re.compile(r"[\s%#()<>\[\]\\|?:\"'`,{}]")
+_NOT_IN_URL = re.compile(r"[\s%#()<>\[\]\\|?:\"'`{}]")
 
 
 class Link(msgspec.Struct, gc=False):
@@ -80,7 +80,8 @@ def find_links(text: str) -> list[Link]:
 def links_in(text: str, body: int, masked: str) -> list[Link]:
     """`find_links`, for a caller that already has the body's offset and masked text."""
     links = _body_links(text, masked, body)
-    return [*_frontmatter_links(text, body), *links] if text.find("[[", 0, body) >= 0 else links
+    has_more = text.find("[[", 0, body) >= 0 or text.find("](", 0, body) >= 0
+    return [*_frontmatter_links(text, body), *links] if has_more else links
 
 
 def rewrite_links(
@@ -95,7 +96,7 @@ def rewrite_links(
     body = frontmatter.read(text).body
     tables = list(spans(text[body:], "Table")) if keep_words and "|" in text else []
     edits = []
-    for link in find_links(text):
+    for link in links_in(text, body, mask_code_and_maths(text[body:])):
         target = new_target(link)
         if target is None or target == link.target or not (written := _spell(link, target)):
             continue
@@ -223,8 +224,12 @@ def _frontmatter_links(text: str, body: int) -> Iterator[Link]:
 
 
 def _value_links(text: str, start: int, end: int, mark: str) -> Iterator[Link]:
-    for link in _wikilinks(text, text[start:end], start):
+    value = text[start:end]
+    links = list(_wikilinks(text, value, start))
+    for link in links:
+        link.target = values.unescape(link.target, mark) if mark else link.target
+    if mark:
+        links += _markdown_links(text, _MARKDOWN_LINK.finditer(value), start)
+    for link in sorted(links, key=lambda link: link.start):
         link.quote = mark
-        if mark:
-            link.target = values.unescape(link.target, mark)
         yield link

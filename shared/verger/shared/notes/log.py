@@ -25,6 +25,7 @@ from verger.shared.notes.markdown import (
     Block,
     has_bare_cr_lines,
     line_at,
+    mask_code,
     newline_of,
     outline,
     splice,
@@ -57,7 +58,7 @@ def append_entry(
             Code.TOO_LARGE, f"Shorten the entry to {limits.ENTRY_CHARS} characters, or split it."
         )
     line = _signed_line(entry, author, now)
-    _refuse_plugin_data(text)
+    refuse_plugin_data(text)
     log = find_section(text, section, abridged=True)
     if log and line in text and _has_line(text, find_section(text, section), line):
         return None
@@ -82,7 +83,7 @@ def add_entries(text: str, section: str, bullets: Iterable[str]) -> str:
     known = {_bullet(text, item) for item in (*log.items, *log.other_items)} if log else set()
     added = [bullet for bullet in dict.fromkeys(bullets) if bullet not in known]
     if added:
-        _refuse_plugin_data(text)
+        refuse_plugin_data(text)
     return _insert(text, section, log, added) if added else text
 
 
@@ -145,8 +146,8 @@ def _signed_line(entry: str, author: str, now: datetime) -> str:
     return checkbox + make_inert(f"{dated}{words} ({' '.join(author.split())})")
 
 
-def _refuse_plugin_data(text: str) -> None:
-    """A plugin that draws a note as a board or a picture drops what it did not write itself."""
+def refuse_plugin_data(text: str) -> None:
+    """Refuse a note that a plugin draws as a board or a picture: it drops what it did not write."""
     plugins = (key for key in frontmatter.read(text).values if key.lower().endswith("-plugin"))
     plugin = next(plugins, "").rpartition("-")[0]
     if plugin or (text.rstrip().endswith("%%") and _PLUGIN_DATA.search(text)):
@@ -155,6 +156,21 @@ def _refuse_plugin_data(text: str) -> None:
             Code.UNEDITABLE,
             f"This note holds the data of {whose} of Obsidian, which would drop added lines at "
             "its next save. Add them to another note, with a link to this one.",
+        )
+
+
+def _refuse_open_comment(text: str, offset: int) -> None:
+    """A line that starts with a `%%` that is never closed hides the rest of the note."""
+    if "%%" not in text:
+        return
+    body = frontmatter.read(text).body
+    marks = [body + found.start() for found in re.finditer("%%", mask_code(text[body:]))]
+    if len(marks) % 2 and marks[-1] < offset and text[body : marks[-1]][-1:] in ("", "\n"):
+        line = line_at(text, marks[-1])
+        raise VergerError(
+            Code.UNEDITABLE,
+            f"The %% comment on line {line} would hide what follows it: close it first.",
+            line=line,
         )
 
 
@@ -180,6 +196,7 @@ def _insert(text: str, section: str, log: Section | None, bullets: list[str]) ->
         offset, lead = end_of_text_before(text, log.own_end), "\n"
     else:
         offset, lead = len(text), f"{paragraph_break(text)}## {section}\n\n"
+    _refuse_open_comment(text, offset)
     if log and text[offset - 1] != "\n":
         lead = f"\n{lead}"
     # Text that follows with no blank line may read as more of the new bullet.

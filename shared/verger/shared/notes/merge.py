@@ -77,6 +77,7 @@ def add_tags(text: str, tags: list[str]) -> str:
 
 def insert_above_log(text: str, section: str, addition: str) -> str:
     """Add blocks of text just above the Log, or at the end of a note that has none."""
+    log.refuse_plugin_data(text)
     found = find_section(text, section)
     offset = found.heading.start if found else len(text)
     _require_closed(text, offset)

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import msgspec
 
 from verger.shared.notes import frontmatter
-from verger.shared.notes.inline_fields import FIELD_LINE, read_inline_fields
+from verger.shared.notes.inline_fields import FIELD_LINE, LIST_KEYS, read_inline_fields
 from verger.shared.notes.links import links_in
 from verger.shared.notes.markdown import line_at, mask_code_and_maths, unclosed_fence
 from verger.shared.notes.names import folder_note_name, name_of
@@ -14,7 +14,7 @@ from verger.shared.notes.values import Value
 from verger.shared.wording import excerpt
 
 # Raise this when the same text would parse differently, so that cached results are dropped.
-PARSER_VERSION = 5
+PARSER_VERSION = 6
 
 _SUMMARY_CHARS = 160
 _TITLE_CHARS = 300
@@ -91,11 +91,7 @@ def parse_note(path: str, text: str) -> Parsed:
     problems = _problems(text, block, masked)
     inline_fields = read_inline_fields(body, masked)
     is_private = _is_private(text, block, inline_fields)
-    for key, value in inline_fields.items():
-        if not block.get(key.lower()):
-            block.values[block.spelling(key.lower()) if block.get(key.lower()) == "" else key] = (
-                value
-            )
+    _add_inline_fields(block, inline_fields)
     name = name_of(path)
     title = block.text("title") or _heading(body, masked) or name
     if title.lower() == name.lower():
@@ -123,6 +119,19 @@ def declared_tags(block: frontmatter.Frontmatter) -> list[str]:
     value = block.get("tags") or block.get("tag") or []
     written = value.replace(",", " ").split() if isinstance(value, str) else value
     return [tag for word in written if (tag := word.lstrip("#"))]
+
+
+def _add_inline_fields(block: frontmatter.Frontmatter, inline_fields: dict[str, Value]) -> None:
+    """The frontmatter's value of a key wins, but aliases and tags count in both places."""
+    for written, value in inline_fields.items():
+        key = written.lower()
+        if block.get(key) is None:
+            block.values[written] = value
+        elif not block.get(key):
+            block.values[block.spelling(key)] = value
+        elif key in LIST_KEYS:
+            ours = declared_tags(block) if key.startswith("tag") else block.items(key)
+            block.values[block.spelling(key)] = list(dict.fromkeys([*ours, *value]))
 
 
 def _fingerprint(body: str) -> int:

@@ -9,7 +9,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import needs_date, require_size
 from verger.shared.notes.file_names import spell_name, with_date, without_date
-from verger.shared.notes.names import key, read_date, split_date
+from verger.shared.notes.names import folder_note_name, key, read_date, split_date
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.notes.validate import require_valid, required_keys
 from verger.shared.paths import is_conflict_copy
@@ -63,12 +63,14 @@ def refile(
             new_name = without_date(new_name)
     elif new_name != old.name:
         text = frontmatter.touch(text, now)
-    alias = None if key(old.name) in map(key, (new_name, *old.aliases)) else old.name
+    new_path = posixpath.join(folder, f"{new_name}.md")
+    old_name, linked_as = folder_note_name(path) or old.name, folder_note_name(new_path) or new_name
+    alias = None if key(old_name) in map(key, (linked_as, *old.aliases)) else old_name
     if is_conflict_copy(path):
         alias = None
     text = frontmatter.add_to_list(text, "aliases", [alias] if alias else [])
     require_size(text)
-    return Refiled(posixpath.join(folder, f"{new_name}.md"), text, alias, dropped)
+    return Refiled(new_path, text, alias, dropped)
 
 
 def _new_folder(

@@ -45,12 +45,22 @@ class Relinker:
         paths = [*moves, *files]
         self._before = _Files(paths)
         self._after = _Files(moves.get(path, path) for path in paths)
+        self._targets: dict[tuple[object, ...], str | None] = {}
         self.rewritten_links = 0
         self.unspellable_in: dict[str, None] = {}
         """The notes with a link whose syntax cannot hold its new target."""
 
     def new_target(self, link: Link, source: str) -> str | None:
         """What a link in the note that was at `source` must become; None if it still works."""
+        if source in self._moves:
+            return self._new_target(link, source)
+        # Thousands of notes in one folder may have the same link.
+        case = (link.target, link.wiki, link.quote, source.rpartition("/")[0])
+        if case not in self._targets:
+            self._targets[case] = self._new_target(link, source)
+        return self._targets[case]
+
+    def _new_target(self, link: Link, source: str) -> str | None:
         old = self._before.follow(link.target, source)
         if old is None:
             return None

@@ -51,11 +51,9 @@ def apply_template(content: str, template: str, *, skip: tuple[str, ...] = ()) -
     Plain text goes under the template's title. Content with headings of its own keeps its body.
     """
     ours, theirs = frontmatter.read(content), frontmatter.read(template)
-    body, skeleton = content[ours.body :], template[theirs.body :]
-    if skeleton.strip() and not any(block.kind[1:].isdigit() for block in outline(body)):
-        title = _TITLE_LINE.match(skeleton)
-        parts = (title[0] if title else "", body, skeleton[title.end() if title else 0 :])
-        merged = "\n\n".join(part.strip("\r\n") for part in parts if part.strip())
+    body, (title, rest) = content[ours.body :], _title_and_outline(template)
+    if (title or rest) and not any(block.kind[1:].isdigit() for block in outline(body)):
+        merged = "\n\n".join(part.strip("\r\n") for part in (title, body, rest) if part.strip())
         content = f"{content[: ours.body]}\n{merged}\n"
     absent = [
         field
@@ -63,6 +61,19 @@ def apply_template(content: str, template: str, *, skip: tuple[str, ...] = ()) -
         if field.key.lower() not in (*_NOT_COPIED, *skip) and ours.get(field.key.lower()) is None
     ]
     return content if theirs.problems else frontmatter.copy_fields(content, template, absent)
+
+
+def without_outline(text: str, template: str) -> str:
+    """Put blank lines in place of the template's outline, if the text has it whole."""
+    _, rest = _title_and_outline(template)
+    return text.replace(f"\n\n{rest}\n", "\n" * (rest.count("\n") + 3), 1)
+
+
+def _title_and_outline(template: str) -> tuple[str, str]:
+    body = template[frontmatter.read(template).body :]
+    title = _TITLE_LINE.match(body)
+    rest = body[title.end() if title else 0 :]
+    return title[0] if title else "", rest.strip("\r\n") if rest.strip() else ""
 
 
 def _as_variable(command: re.Match[str]) -> str:

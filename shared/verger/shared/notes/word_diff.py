@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 
 # A link is one word, and so is `O'Brien`, `1,200.50`, `2031-02-03` or an address.
 _WORD = re.compile(
-    r"!?\[\[[^\[\]\n]*+\]\]|!?\[[^\[\]\n]*+\]\([^()\n]*+\)|\w++(?:(?:://|[-.,:'’@/])\w++)*+|\s+|.",
+    r"!?\[\[[^\[\]\n]*+\]\]|!?\[[^\[\]\n]*+\]\([^()\n]*+\)"
+    r"|\w++(?>(?:(?:://|[-.,:'’@/])\w++)*)|\s+|.",
     re.DOTALL,
 )
 _COMPARED_WORDS = 2000

@@ -7,10 +7,12 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import Event, InboxAccepted
 from verger.shared.messages.writes import Accept, DecidedEdit, Decision, Skipped
+from verger.shared.notes.draft import title_of
 from verger.shared.notes.edits import apply_accepted_edit, apply_edit, edit_warnings
 from verger.shared.notes.inert import find_concealed
 from verger.shared.notes.links import find_links
 from verger.shared.notes.parse import Parsed, parse_note
+from verger.shared.notes.templates import without_outline
 from verger.shared.paths import clean_path, is_conflict_copy
 from verger.triage.inbox.retiring import retire_superseded
 from verger.triage.inbox.selecting import InboxFile, Selected, commit_message, select
@@ -18,6 +20,7 @@ from verger.triage.ledger.edits import EditDecision, EditRow
 from verger.triage.notes.change_set import ChangeSet
 from verger.triage.notes.duplicates import refuse_duplicate
 from verger.triage.notes.relinking import LinkUpdater, list_warnings, rewrites_links
+from verger.triage.notes.templates import template_for
 from verger.triage.plans import Operation, Plan
 from verger.triage.writing.state import Triage
 from verger.triage.writing.view import VaultView
@@ -109,9 +112,9 @@ def _file_proposal(files: ChangeSet, proposal: InboxFile, request: Accept) -> No
             path=source,
         )
     text = files.read(source).decode(errors="replace")
-    if request.skip_blocked:
-        _refuse_unread([found.sentence for found in find_concealed(text)])
     note = parse_note(source, text)
+    if request.skip_blocked and find_concealed(text):
+        _refuse_unread([found.sentence for found in find_concealed(_own_text(view, note, text))])
     target = f"{_target_folder(view, note, request.folder)}/{posixpath.basename(source)}"
     if other := next((path for path, to in files.moves.items() if to == target), None):
         raise VergerError(
@@ -121,6 +124,12 @@ def _file_proposal(files: ChangeSet, proposal: InboxFile, request: Accept) -> No
         )
     refuse_duplicate(view, target, note.aliases, force=request.force, source=source)
     files.move(source, target)
+
+
+def _own_text(view: VaultView, note: Parsed, text: str) -> str:
+    """Blank the part of a proposal that is its template's, which a person wrote."""
+    template = note.type and template_for(view, note.type, title_of(note.name))
+    return without_outline(text, template) if template else text
 
 
 def _refuse_unread(warnings: list[str]) -> None:

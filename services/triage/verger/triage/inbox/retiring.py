@@ -6,7 +6,9 @@ from verger.shared import clock
 from verger.shared.errors import VergerError
 from verger.shared.messages.moves import FindSuperseded
 from verger.shared.notes import frontmatter
-from verger.shared.notes.standing import RETIRED_STATUSES
+from verger.shared.notes.inline_fields import set_property
+from verger.shared.notes.parse import parse_note
+from verger.shared.notes.standing import has_retired_status
 from verger.triage.notes.change_set import ChangeSet
 from verger.triage.writing.view import VaultView
 
@@ -45,11 +47,11 @@ def retire_superseded(
 
 def _set_status(files: ChangeSet, path: str) -> bool:
     text = files.text(path)
-    block = frontmatter.read(text)
-    kind = files.view.schema.types.get(block.type or "")
+    note = parse_note(path, text)
+    kind = files.view.schema.types.get(note.type or "")
     allowed = {status.lower(): status for status in kind.status or ()} if kind else {}
     status = next((allowed[each] for each in _STATUSES if each in allowed), None)
-    if status is None or (block.text("status") or "").lower() in RETIRED_STATUSES:
+    if status is None or has_retired_status(note):
         return False
-    files.write(path, frontmatter.touch(frontmatter.edit(text, {"status": status}), clock.now()))
+    files.write(path, frontmatter.touch(set_property(text, "status", status), clock.now()))
     return True

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from verger.shared.errors import VergerError
 from verger.shared.messages.moves import FindLinkers
-from verger.shared.notes import frontmatter
 from verger.shared.notes.links import Link, find_links
+from verger.shared.notes.parse import parse_note
 from verger.shared.notes.relink import Relinker
 from verger.shared.wording import count, first_few
 from verger.triage.notes.change_set import ChangeSet
@@ -49,7 +49,7 @@ class LinkUpdater:
         """Update the links in the other notes, and in canvases."""
         guard = self._files.view.guard
         for path, text in self._rewritten():
-            if spare_immutable and guard.is_immutable(frontmatter.read(text).type):
+            if spare_immutable and guard.is_immutable(parse_note(path, text).type):
                 self._immutable_linkers.append(path)
             else:
                 self._files.write(path, text)
