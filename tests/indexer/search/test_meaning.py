@@ -164,6 +164,9 @@ async def test_a_server_gets_each_text_once_and_never_a_hidden_one(tmp_path, emb
         assert sorted(embedding_server.texts) == sorted(NOTES.values())
         embedding_server.texts.clear()
         await vault.get("/related", path="b.md")
+        assert embedding_server.texts == []
+        assert (await vault.search("what is My secret."))[0] in ("b.md", "Journal/a.md")
+        embedding_server.texts.clear()
         await vault.save("car.md", f"{NOTES['car.md']}\n\nAnd wipers.")
         assert await embedded(vault) < 1 or embedding_server.texts
         await until_embedded(vault)

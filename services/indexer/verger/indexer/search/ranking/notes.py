@@ -83,14 +83,14 @@ class NoteRanking:
         if not (meaning := self._question.meaning):
             return self.ranked
         # The larger a vault, the nearer its nearest passage comes by chance.
-        near = 0.19 + 0.018 * log(self._reader.size or 1)
+        near = 0.19 + 0.016 * log(self._reader.size or 1)
         enough = _ENOUGH | {"meaning": near} | ({"period": 1} if len(self._terms) < 3 else {})
         best = self.ranked[: _BEST * 3]
         if not any(each.signals.get(k, 0) >= v for each in best for k, v in enough.items()):
             # Keywords are each meant, and a note that is not yet embedded cannot be ruled out.
             has_keywords = not self._question.is_sentence
             worded = (each for each in self.ranked if "words" in each.signals)
-            return [each for each in worded if has_keywords or each.path not in meaning.parts]
+            return [each for each in worded if has_keywords or not meaning.parts.get(each.path)]
         return [
             each
             for each in self.ranked
@@ -216,6 +216,15 @@ class NoteRanking:
     def _influence(self, candidate: Candidate) -> float:
         return exp((candidate.score - self.ranked[0].score) / _FADE)
 
+    def _guess_missing_meaning(self) -> None:
+        """Take a note that has no vectors yet to be as near in meaning as it is in words."""
+        meaning, candidates = self._question.meaning, self._candidates.values()
+        waiting = [each for each in candidates if meaning and not meaning.parts.get(each.path)]
+        for signal in sorted(_BY_MEANING) if waiting else ():
+            best = max(each.signals.get(signal, 0) for each in candidates)
+            for each in waiting:
+                each.signals[signal] = best * each.signals.get("words", 0)
+
     def _rank(self) -> list[Candidate]:
         table, candidates = self._weights, self._candidates.values()
         # The worse the best match in words, the more a question is worded unlike its answer.
@@ -224,6 +233,7 @@ class NoteRanking:
             top = max((each.signals.get("topic", 0) for each in candidates), default=0) or 1
             for each in candidates:
                 each.signals["other_wording"] = unmatched * each.signals.get("topic", 0) / top
+        self._guess_missing_meaning()
         for each in candidates:
             score = 0.0
             for signal, value in each.signals.items():
