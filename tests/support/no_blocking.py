@@ -31,7 +31,6 @@ def blockbuster():
     with pytest.MonkeyPatch.context() as patch, blockbuster_ctx(WATCHED) as watch:
         patch.setattr(sys.modules[BlockingError.__module__], "BlockingError", RecordedError)
         # Snippets are cut on the loop, from a cache: a thread would cost more than the read.
-        watch.functions["sqlite3.Connection.execute"].can_block_in("search/bodies.py", "read")
         for reading in ("parts", "part_ids"):
             watch.functions["sqlite3.Connection.execute"].can_block_in("search/store.py", reading)
         # anyascii reads a small table from its package, once for each script.
