@@ -125,7 +125,7 @@ ROUTES = (
     Route("POST", "/api/vaults/restore", manage.RestoreVault),
     Route("POST", "/api/vaults/sync", sync.SyncVault),
     Route("GET", "/api/trash", manage.ListTrash),
-    Route("POST", "/api/trash/purge", manage.PurgeVault),
+    Route("POST", "/api/trash/purge", manage.PurgeVault, vault_routes.purge_vault),
     Route("GET", "/api/places", vaults.GetPlaces),
     Route("POST", "/api/doctor", doctor.ExamineFolder),
     *ACCESS_ROUTES,
