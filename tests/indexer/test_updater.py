@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.client import write_files
-from verger.indexer.catalog.preread import Preread
+from tests.support.waiting import eventually
 from verger.indexer.disk.entries import ReadSettings
+from verger.indexer.search.preread import Preread
 from verger.indexer.search.question import Question
 from verger.indexer.search.replies.hits import find_hits
 from verger.indexer.updater import IndexUpdater
@@ -208,14 +209,22 @@ async def test_a_restart_uses_the_cache_only_if_it_is_sound(tmp_path, damage, re
 
 async def test_a_note_that_changed_since_it_was_preread_is_parsed_again(tmp_path):
     write_files(tmp_path, {"vault.json": "{}", "a.md": "# Gulls", "b.md": "# Terns"})
+    write_files(tmp_path, {"c.md": "# Shags"})
+
+    async def settled_preread():
+        found = await asyncio.to_thread(Preread.of_folder, tmp_path, ReadSettings())
+        return len(found.ready) == 3 and found
+
     updater = IndexUpdater(Mount("uid", "notes", str(tmp_path)), print)
-    preread = updater.preread = await asyncio.to_thread(Preread.of_folder, tmp_path, ReadSettings())
+    preread = updater.preread = await eventually(settled_preread)
     write_files(tmp_path, {"b.md": "# Herons"})
+    (tmp_path / "c.md").unlink()
     await updater.load(None)
     await updater.rescan()
     await updater.close()
     assert updater.catalog.notes["a.md"] is preread.entries["a.md"].note
     assert updater.catalog.notes["b.md"].title == "Herons"
+    assert "c.md" not in updater.catalog.notes
 
 
 async def test_the_first_releases_cache_is_deleted(tmp_path):

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from posixpath import dirname
 from typing import NamedTuple
 
@@ -181,17 +182,17 @@ def unknown_note(hint: str = "") -> VergerError:
 
 def _hiding_by_default(guard: Guard, path: str, note: Parsed | None) -> Hiding | None:
     """Apply the rules that `agentAllowed` can lift."""
-    is_proposal = guard.schema is not None and dirname(path) == guard.schema.inbox_dir
+    folder = path.rpartition("/")[0]
+    is_proposal = guard.schema is not None and folder == guard.schema.inbox_dir
     # The owner may have put the inbox in a private folder, and it is there for agents.
-    for folder in () if is_proposal else reversed(list(folders_above(path))):
-        reason = _why_folder_is_private(guard, folder)
+    for hiding in () if is_proposal else _private_folders(folder, guard.obsidian.daily_folders):
         # Allowing `Work` does not open `Work/Private`: the entry must name that, or lie in it.
-        if reason and not guard.allows(path, within=folder):
-            return Hiding(reason, folder)
+        if not guard.allows(path, within=hiding.place):
+            return hiding
     if note and note.frontmatter.get("source") in IMPORTED_SOURCES:
-        reason, place = Reason.IMPORTED, dirname(path) or path
-    elif f"/{dirname(path).lower()}".endswith(_IMPORTED_FILES):
-        reason, place = Reason.IMPORTED, dirname(dirname(path))
+        reason, place = Reason.IMPORTED, folder or path
+    elif f"/{folder.lower()}".endswith(_IMPORTED_FILES):
+        reason, place = Reason.IMPORTED, dirname(folder)
     elif is_markdown(path) and private_names.is_named_by_date(path):
         reason, place = Reason.DATE_NAME, path
     else:
@@ -199,12 +200,16 @@ def _hiding_by_default(guard: Guard, path: str, note: Parsed | None) -> Hiding |
     return None if guard.allows(path) else Hiding(reason, place)
 
 
-def _why_folder_is_private(guard: Guard, folder: str) -> Reason | None:
-    if private_names.is_private_folder(folder.rpartition("/")[2]):
-        return Reason.PRIVATE_FOLDER
-    if any(caseless(folder) == caseless(daily) for daily in guard.obsidian.daily_folders):
-        return Reason.DAILY_FOLDER
-    return None
+@lru_cache(maxsize=1024)
+def _private_folders(folder: str, daily_folders: tuple[str, ...]) -> tuple[Hiding, ...]:
+    """Those that are private among a folder and the ones above it, outermost first."""
+    found = []
+    for each in reversed(list(folders_above(f"{folder}/"))):
+        if private_names.is_private_folder(each.rpartition("/")[2]):
+            found.append(Hiding(Reason.PRIVATE_FOLDER, each))
+        elif caseless(each) in map(caseless, daily_folders):
+            found.append(Hiding(Reason.DAILY_FOLDER, each))
+    return tuple(found)
 
 
 def _why_read_only(guard: Guard, path: str) -> str | None:

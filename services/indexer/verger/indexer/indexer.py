@@ -8,10 +8,10 @@ from pathlib import Path
 
 import structlog
 
-from verger.indexer.catalog.preread import Preread
 from verger.indexer.disk.watcher import WatchThreads
 from verger.indexer.search.meaning.embedder import Embedder
 from verger.indexer.search.meaning.vectors import VaultVectors
+from verger.indexer.search.preread import Preread
 from verger.indexer.vault import IndexedVault
 from verger.shared import waiting_edits
 from verger.shared.bus import Bus

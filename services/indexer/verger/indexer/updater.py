@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 
 import structlog
@@ -11,7 +12,6 @@ from msgspec.structs import replace
 from verger.indexer.catalog.cache import load_catalog, save_catalog
 from verger.indexer.catalog.catalog import LOOKALIKES_PER_STEP, Catalog
 from verger.indexer.catalog.entry_table import heads
-from verger.indexer.catalog.preread import Preread
 from verger.indexer.disk.entries import Entry, Reading, ReadSettings, read_entries
 from verger.indexer.disk.walk import UNSURE, Listing, walk
 from verger.indexer.extraction.cache import ExtractCache
@@ -19,6 +19,7 @@ from verger.indexer.extraction.extractor import Extractor
 from verger.indexer.search.documents import Document
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.meaning.vectors import VaultVectors
+from verger.indexer.search.preread import Preread
 from verger.shared import limits
 from verger.shared.heap import freeze_heap
 from verger.shared.messages.events import Change
@@ -35,6 +36,8 @@ _LONG_WAIT = 10_000
 """With more notes than this to index look-alikes for, the catalog is also saved beforehand."""
 _UNSAVED_SHARE = 0.01
 """The catalog is saved once this share of its files would have to be read again at a start."""
+
+_Ready = dict[str, tuple[Reading, Document]]
 
 log = structlog.get_logger()
 
@@ -87,7 +90,7 @@ class IndexUpdater:
         settings = ReadSettings.of(self.catalog.rules)
         listing, paths = await asyncio.to_thread(self._find_changes, settings)
         self.progress = Progress(max(0, len(listing.stamps) - len(paths)), len(listing.stamps))
-        await self._reindex(paths)
+        await self._reindex(paths, self._ready(settings, listing))
         self.catalog.read_settings, self.preread = settings, None
         self.catalog.set_listing(listing)
         return listing
@@ -123,15 +126,16 @@ class IndexUpdater:
         links = [
             link for link, real in self.catalog.hidden_files.symlinks.items() if real in wanted
         ]
-        await self._reindex([*wanted, *(link for link in links if link not in wanted)])
+        await self._reindex([*wanted, *(link for link in links if link not in wanted)], {})
 
-    async def _reindex(self, paths: list[str]) -> None:
+    async def _reindex(self, paths: list[str], ready: _Ready) -> None:
         try:
             for start in range(0, len(paths), _BATCH):
                 async with self._lock:
                     batch = paths[start : start + _BATCH]
-                    rules, readings, documents = await asyncio.to_thread(self._read, batch)
+                    rules, readings, documents = await asyncio.to_thread(self._read, batch, ready)
                     self._unreported += self._apply(rules, readings)
+                    self.catalog.hidden_files.update(_BATCH)  # The search index asks it next.
                     if documents:
                         await self.text.put(documents)
                 self._freeze_while_building()
@@ -184,14 +188,36 @@ class IndexUpdater:
         listing = walk(self.root)
         return listing, listing.changed_paths(known)
 
-    def _read(self, paths: list[str]) -> tuple[Rules | None, list[Reading], list[Document]]:
+    def _ready(self, settings: ReadSettings, listing: Listing) -> _Ready:
+        """Take the notes that were read before the mount, and have not changed since."""
+        if not (self.preread and self.preread.settings == settings):
+            return {}
+        ready = self.preread.ready
+        for path, (reading, _) in list(ready.items()):
+            if not reading.entry or reading.entry.stamp != listing.stamps.get(path):
+                del ready[path]
+        return ready
+
+    def _read(
+        self, paths: list[str], ready: _Ready
+    ) -> tuple[Rules | None, list[Reading], list[Document]]:
         """Read files. Gives those that have changed, and those whose text has for the search."""
         catalog = self.catalog
         room, settings = limits.NOTES_PER_VAULT - len(catalog.notes), ReadSettings.of(catalog.rules)
         parsed: Mapping[str, Entry] = catalog.entries if settings == catalog.read_settings else {}
         if self.preread and self.preread.settings == settings:
             parsed = self.preread.entries
-        found = read_entries(self.root, paths, catalog.notes, room, settings, parsed)
+        # A note that the catalog has may have been indexed again since the walk.
+        taken = {
+            path: each
+            for path in paths
+            if (each := ready.pop(path, None)) and path not in catalog.entries
+        }
+        unread, room = [path for path in paths if path not in taken], room - len(taken)
+        found = chain(
+            (reading for reading, _ in taken.values()),
+            read_entries(self.root, unread, catalog.notes, room, settings, parsed),
+        )
         changed, documents, are_all_notes = [], [], VAULT_JSON not in paths
         # Each document is made right after its reading, while the parser still remembers the text.
         for each in map(self.extractor.complete, found):
@@ -200,7 +226,9 @@ class IndexUpdater:
             old, is_lost = catalog.entries.get(each.path), each.path in self._unsearchable
             if each.entry != old or is_lost:
                 changed.append(each)
-                if is_lost or _searchable(each.entry) != _searchable(old):
+                if each.path in taken:
+                    documents.append(taken[each.path][1])
+                elif is_lost or _searchable(each.entry) != _searchable(old):
                     documents.append(Document.of_reading(each))
         if are_all_notes:
             return None, changed, documents

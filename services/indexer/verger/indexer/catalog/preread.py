@@ -1,7 +1,7 @@
 """Reads the notes of a folder that is about to be mounted, so that its first scan need not."""
 
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from verger.indexer.catalog.entry_table import EntryTable
 from verger.indexer.disk.entries import ReadSettings, read_entries
@@ -16,6 +16,7 @@ class Preread(NamedTuple):
     settings: ReadSettings
     entries: EntryTable
     folders: list[str]
+    ready: dict[str, Any] = {}  # noqa: RUF012
 
     @classmethod
     def of_folder(cls, root: Path, settings: ReadSettings) -> Self:
