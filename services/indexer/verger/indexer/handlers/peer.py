@@ -26,7 +26,7 @@ from verger.shared.messages.peer import (
 )
 from verger.shared.messages.reads import NotePath
 from verger.shared.messages.vaults import VaultInfo
-from verger.shared.notes.name_index import anything, is_spelled
+from verger.shared.notes.name_index import anything, is_spelled, key
 from verger.shared.paths import is_markdown
 
 
@@ -74,7 +74,9 @@ async def locate(indexer: Indexer, request: Locate, call: Call) -> Located:
     path = None if request.note is None else resolve_name(catalog, request.note, as_agent=True)
     targets = {}
     for target in request.targets:
+        dated = list(filter(sees, catalog.dated.get(key(target), ())))
         meant = catalog.name_index.resolve(target, path or "", sees)
+        meant = meant or (dated[0] if len(dated) == 1 else None)
         if meant and is_markdown(meant) and not is_spelled(target, meant):
             targets[target] = catalog.name_index.link_to(meant, sees)
     return Located(path, targets, catalog.hidden_files.symlinks)
