@@ -11,7 +11,7 @@ import msgspec
 import tantivy
 
 from verger.indexer.disk.entries import Entry, Reading
-from verger.indexer.search.parts import Part, note_parts
+from verger.indexer.search.parts import Part, extracted_parts, note_parts
 from verger.indexer.search.passages import TASK, URL
 from verger.indexer.search.words import PLAIN, STEMMED, for_index
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
@@ -66,6 +66,8 @@ class Document:
     def _of_text(cls, path: str, entry: Entry | None, text: str) -> Self:
         if not (entry and (note := entry.note or entry.extract)):
             return cls(path)
+        if entry.extract:
+            return cls(path, entry.etag, note.name, note.title, extracted_parts(text))
         # The generated guide names every type and status, and would answer to them all.
         parts = [Part("")] if path == CONVENTIONS else note_parts(note, text)
         if is_conflict_copy(path):

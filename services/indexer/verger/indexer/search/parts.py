@@ -53,6 +53,11 @@ def note_parts(note: Parsed, text: str) -> list[Part]:
     return list(_split(Part(visible_text(text[note.body :]), line, properties=properties)))
 
 
+def extracted_parts(text: str) -> list[Part]:
+    """Cut a PDF's or a canvas's text into parts. What looks like a tag in it is text to keep."""
+    return list(_split(Part(text)))
+
+
 def visible_text(markdown: str) -> str:
     """Remove comments, HTML tags, images and the destinations of links. No line moves."""
     if "\r" in markdown:
