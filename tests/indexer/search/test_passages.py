@@ -62,3 +62,9 @@ def test_every_word_lands_in_one_passage_that_names_its_line(pieces):
     assert [word for each in found for word in each.text.split()] == text.split()
     assert all(each.text.split("\n")[0] in lines[each.line - 1] for each in found)
     assert all(len(each.text) <= 2000 for each in found)
+
+
+def test_what_only_starts_like_a_tag_or_a_comment_hides_nothing():
+    text = "If a <b then stop.\n\nKept.\n\n> Quoted <!-- never closed\n\nAlso kept."
+    assert [each.text for each in cut(text)] == text.split("\n\n")
+    assert [each.text for each in cut('<a href="x">Link</a><br />')] == ["Link"]

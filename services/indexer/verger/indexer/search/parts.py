@@ -14,7 +14,7 @@ _PART_CHARS = 6000
 _DESTINATION = r"\((?>(?:[^()\n]++|\([^()\n]*+\))*)\)"
 # Every alternative starts with a plain character, so that the engine can skip ahead to one.
 _UNSEEN = re.compile(
-    r"%%(?s:.*?)%%|<!--(?s:.*?)(?:-->|\Z)|</?[A-Za-z][A-Za-z0-9-]*+(?:\s[^<>]*+)?/?>"
+    r"%%(?s:.*?)%%|<!--(?s:.*?)(?:-->|\Z)|</?[A-Za-z][A-Za-z0-9-]*+(?:\s++[\w:-]++=[^<>]*+)?\s?/?>"
     rf"|!\[[^][\n]*+\]{_DESTINATION}"
     rf"|\[(?:!\[[^][\n]*+\]{_DESTINATION}|([^][\n]*+))\]{_DESTINATION}"
     r"|\n\[[^]^\n]++\]: *+\S++(?: ++\".*+)?(?![^\n])|\^(?<= \^)[\w-]++(?![^\n])"
@@ -69,6 +69,8 @@ def visible_text(markdown: str) -> str:
     has_code = "`" in markdown or "~~~" in markdown
     for found in _UNSEEN.finditer(mask_code(markdown) if has_code else markdown):
         start, end = found.span()
+        if found[0].startswith("<!--") and not found[0].endswith("-->"):
+            break
         label = markdown[slice(*found.span(1))] if found.lastindex else ""
         pieces += markdown[position:start], label or "\n" * markdown.count("\n", start, end)
         position = end
