@@ -208,11 +208,8 @@ class IndexUpdater:
         if self.preread and self.preread.settings == settings:
             parsed = self.preread.entries
         # A note that the catalog has may have been indexed again since the walk.
-        taken = {
-            path: each
-            for path in paths
-            if (each := ready.pop(path, None)) and path not in catalog.entries
-        }
+        new = (path for path in paths if path in ready and path not in catalog.entries)
+        taken = {path: ready.pop(path) for path in new}
         unread, room = [path for path in paths if path not in taken], room - len(taken)
         found = chain(
             (reading for reading, _ in taken.values()),

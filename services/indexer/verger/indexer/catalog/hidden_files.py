@@ -93,7 +93,8 @@ class HiddenFiles:
 
     def _hiding(self, path: str, linkers_seen: Iterable[bool]) -> Hiding | None:
         entry = self._entries.get(path)
-        return self.visibility.hiding(path, entry and (entry.note or entry.partial), linkers_seen)
+        note = (entry.note or entry.partial) if entry else None
+        return self.visibility.hiding(path, note, linkers_seen)
 
     def _other_linkers_seen(self, path: str) -> Iterator[bool]:
         """A hidden canvas or skipped note hides its attachments. A visible one opens none."""
