@@ -44,3 +44,11 @@ async def test_a_note_with_inline_properties_is_retired_on_its_own_line(server):
     await vault.tool("propose", name="new", type="project", content=content)
     assert (await vault.post("/inbox/accept", file="new"))["retired"] == ["old.md"]
     assert vault.read("old.md") == "type:: project\r\nstatus:: dropped\r\n"
+
+
+async def test_a_merge_and_a_new_type_put_no_frontmatter_over_an_inline_property(server):
+    files = {"bo.md": "type:: person\nrole:: pilot\n", "b.md": "---\nrole: mate\n---\n"}
+    vault = await server.create_vault("notes", files, schema="auto")
+    await vault.post("/notes/merge", path="b.md", into="bo.md")
+    text = vault.read((await vault.post("/refile", path="bo.md", type="org"))["path"])
+    assert "\n---\ntype:: org\nrole:: pilot\n\n## Merged from b\n\n- role: mate\n" in text

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from rapidfuzz import fuzz
 
+from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import require_text
@@ -28,6 +29,12 @@ def apply_edit(text: str, section: str, old: str, new: str) -> str:
         return text
     else:
         edited = insert_above_log(text, section, new.replace("\r\n", "\n").strip("\n"))
+    if len(edited.encode()) > limits.NOTE_BYTES:
+        raise VergerError(
+            Code.TOO_LARGE,
+            f"The edit would take the note over {limits.NOTE_BYTES // limits.KB} KB. "
+            "Put the text in a new note that links to this one.",
+        )
     require_text(edited)
     if _log_text(edited, section) != _log_text(text, section):
         raise VergerError(

@@ -96,8 +96,9 @@ def _merge_fields(
     schema: Schema, text: str, other_text: str, other: frontmatter.Frontmatter
 ) -> tuple[str, list[str]]:
     """Copy what fits into the frontmatter, and return the rest as bullets."""
-    block = frontmatter.read(text)
-    kind = schema.types.get(block.type or "")
+    block, note = frontmatter.read(text), parse_note("", text)
+    kind = schema.types.get(note.type or "")
+    values = {name.lower(): value for name, value in note.frontmatter.items()}
     ours = {field.key.lower(): field for field in block.fields}
     absent, differing = [], []
     for field in other.fields:
@@ -105,11 +106,11 @@ def _merge_fields(
         mine = ours.get(name)
         if name == "source" and not (mine and mine.value):
             continue  # It says who wrote the other note, not this one.
-        if name in _MERGED_SEPARATELY or not field.value or (mine and field.value == mine.value):
+        if name in _MERGED_SEPARATELY or not field.value or field.value == values.get(name):
             continue
         is_unknown_status = name == "status" and kind and field.value not in (kind.status or ())
         fits = name not in _IDENTITY_KEYS and not is_unknown_status
-        if fits and mine is None:
+        if fits and name not in values:
             absent.append(field)
         elif fits and mine and isinstance(mine.value, list) and field.form is not Form.FOREIGN:
             text = frontmatter.add_to_list(text, mine.key, other.items(field.key))

@@ -9,6 +9,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.notes import frontmatter
 from verger.shared.notes.draft import needs_date, require_size
 from verger.shared.notes.file_names import spell_name, with_date, without_date
+from verger.shared.notes.inline_fields import set_property
 from verger.shared.notes.names import folder_note_name, key, read_date, split_date
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.notes.validate import require_valid, required_keys
@@ -101,7 +102,7 @@ def _retyped(
 ) -> str:
     kind, block = schema.note_type(type), frontmatter.read(text)
     if not block.text("type") or block.type != type:
-        text = frontmatter.edit(text, {"type": type})
+        text = set_property(text, "type", type)
     missing = {}
     if "source" in required_keys(schema, kind) and not block.get("source"):
         missing["source"] = source
