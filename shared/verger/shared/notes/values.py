@@ -8,7 +8,7 @@ import string
 import textwrap
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import partial
+from functools import lru_cache, partial
 
 import msgspec
 
@@ -62,6 +62,7 @@ _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)
 _ESCAPED = dict(
     zip('0abtnvfre "/\\N_LP', '\0\a\b\t\n\v\f\r\x1b "/\\\x85\xa0\u2028\u2029', strict=True)
 )
+_RECURRING_CHARS = 100
 _NULL = ("~", "null", "Null", "NULL")
 
 _SAFE = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d_][\w ./()@+'-]*+(?<! )")
@@ -72,6 +73,14 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\uf
 
 def read_value(source: str) -> tuple[Value, Form, int, int]:
     """Read what follows a key's colon, up to the next key: the value, its form and its span."""
+    # Short values, such as types, dates and tags, recur in most notes of a vault.
+    read = _read_value if len(source) < _RECURRING_CHARS else _read_value.__wrapped__
+    value, form, start, end = read(source)
+    return value[:], form, start, end
+
+
+@lru_cache(maxsize=2048)
+def _read_value(source: str) -> tuple[Value, Form, int, int]:
     start = _skip(source, 0)
     if start == len(source):
         return "", Form.SCALAR, 0, 0
