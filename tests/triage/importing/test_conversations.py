@@ -1,8 +1,12 @@
 import json
+import random
+import re
 
 from tests.triage.importing.exports import chatgpt, said, send, zipped
 from tests.triage.vaults.vaults import fields, notes
 from verger.shared import limits
+from verger.shared.notes.inert import find_concealed
+from verger.triage.importing.inert_turns import inert_turn
 
 FERRY = chatgpt("c1", "Ferry: times?", "When does the kestrel leave?", "At nine.")
 PATH = "conversations/2024-03-05-ferry-times.md"
@@ -113,3 +117,60 @@ async def test_a_conversation_too_long_for_a_note_is_split_and_loses_nothing(vau
     assert sum(text.count("海") for text in texts) == 400_000
     assert max(len(text.encode()) for text in texts) < limits.NOTE_BYTES * 0.8
     assert len(await vault.search("osprey")) == 1
+
+
+async def test_nothing_in_a_conversation_runs_or_fetches_and_code_stays_readable(vault):
+    code = "```html\n<img src='https://example.invalid/a.png'>\n![b](c) %% d\n```"
+    turns = {
+        code: code,
+        "<%* run() %> ![x](https://example.invalid/x) <iframe src=y>": (
+            "< %* run() %> ! [x](https://example.invalid/x) \\<iframe src=y>"
+        ),
+        "```dataviewjs\nif (a <b) run()\n```": "```text dataviewjs\nif (a <b) run()\n```",
+        "> ~~~ad-note\n> ![x](y)\n> ~~~": "> ~~~text ad-note\n> ![x](y)\n> ~~~",
+        "```\n$= run()\n```": "```\n'$= run()\n```",
+        "Use `=SUM(A1)`, so `x` = 5 <br>": "Use `'=SUM(A1)`, so `x` \\= 5 \\<br>",
+        "pinned:: true": "pinned:\\: true",
+        "<div>\n```tasks\nfilter by function run()\n\n</div>": None,
+    }
+    await send(vault, {"conversations.json": [chatgpt("c", "<% run() %>", *turns, "End")]})
+    [path] = notes(vault)
+    _, *sections, last = re.split(r"\n## \w+\n\n", body(vault, path))
+    for section, expected in zip(sections, turns.values(), strict=True):
+        assert section == f"{expected}\n" if expected else "```text tasks" in section
+    assert (last, find_concealed(vault.read(path))) == ("End\n", [])
+
+
+def test_no_mix_of_markup_leaves_a_turn_active():
+    pick = random.Random(18).choices
+    parts = ["`", "```", "~~~", "\n", "\n\n", "    ", "> ", "- ", "<div>", "<%", "![a](b)", "$="]
+    for _ in range(500):
+        text = inert_turn("".join(pick([*parts, "dataview", "x", "=", "\\"], k=10)))
+        found = [each.description for each in find_concealed(text)]
+        assert not any(re.match("HTML|an image|a Templater", each) for each in found), text
+
+
+async def test_documents_that_the_model_wrote_are_kept_from_nested_exports(vault):
+    created = json.dumps({"name": "Plan", "type": "document", "content": "Sail at nine."})
+    updated = json.dumps({"updates": [{"pattern": ".*", "replacement": "Sail at ten."}]})
+    item = chatgpt(
+        "c",
+        "Plan",
+        said("assistant", created, recipient="canmore.create_textdoc"),
+        said("assistant", updated, recipient="canmore.update_textdoc"),
+        said("assistant", updated[:20], recipient="canmore.update_textdoc"),
+    )
+    inner = zipped({"conversations-000.json": [item]})
+    portal = {"User Online Activity/Conversations__a1-chatgpt-0001.zip": inner, "report.html": ""}
+    assert (await send(vault, portal))["format"] == "chatgpt"
+    blocks = [
+        {"type": "voice_note", "text": "Said aloud."},
+        {"type": "tool_use", "name": "artifacts", "input": {"old_str": "a", "new_str": "Changed."}},
+        {"type": "tool_use", "name": "artifacts"},
+        {"type": "tool_use", "name": "create_file", "input": {"file_text": "A file."}},
+    ]
+    message = {"sender": "assistant", "content": blocks}
+    await send(vault, {"conversations.json": [{"uuid": "d", "chat_messages": [message]}]})
+    text = "".join(map(vault.read, notes(vault)))
+    for words in ("Sail at nine.", "Sail at ten.", "Said aloud.", "Changed.", "A file."):
+        assert words in text

@@ -29,8 +29,11 @@ from verger.shared.schema import parse_schema
 
 CONVERSATIONS = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
 
-# Notion and Claude put the parts of a large export in zips inside the zip.
-_PART = re.compile(r"(?:.*/)?(?:Export.*|.*-Part-\d+|conversations-\d+)\.zip")
+# Notion, Claude and OpenAI's privacy portal put the parts of an export in zips inside the zip.
+_PART = re.compile(
+    r"(?:.*/)?(?:Export(?:Block)?-.*|.*-Part-\d+|conversations-\d+"
+    r"|(?:Conversations|Files|Dall-E)_.*-\d{4})\.zip"
+)
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.DS_Store$|Thumbs\.db$)")
 _DAILY_NOTES = ".obsidian/daily-notes.json"
 _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800

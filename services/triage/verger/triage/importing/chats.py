@@ -20,6 +20,7 @@ _LARGEST_ITEM = 64 * limits.MB
 # ChatGPT marks citations and names with private-use characters: start, separator, end.
 _CHATGPT_MARK = re.compile("\ue200([^\ue200\ue201\ue202]*+)\ue202?([^\ue200\ue201]*+)\ue201")
 _CHATGPT_LEFTOVERS = re.compile("[\ue200-\ue206]|【\\d+(?::\\d+)?†[^【】\n]*+】")
+_CLAUDE_WRITING_TOOLS = ("artifacts", "create_file", "str_replace")
 
 
 class Turn(NamedTuple):
@@ -102,6 +103,8 @@ def _chatgpt_turn(message: dict[str, Any]) -> Turn | None:
     metadata = message.get("metadata") or {}
     if role == "system" or metadata.get("is_visually_hidden_from_conversation"):
         return None
+    if str(message.get("recipient")).startswith("canmore."):
+        return Turn("ChatGPT", _canvas_text(content))
     if message.get("recipient") not in (None, "all"):
         return None
     texts = []
@@ -119,6 +122,16 @@ def _chatgpt_turn(message: dict[str, Any]) -> Turn | None:
     text = "" if role == "tool" else "\n\n".join(texts)
     attached = tuple((str(id), str(name)) for id, name in files.items())
     return Turn("User" if role == "user" else "ChatGPT", text, attached)
+
+
+def _canvas_text(content: dict[str, Any]) -> str:
+    """What ChatGPT wrote into the document beside the chat. Its call is JSON, or cut short."""
+    try:
+        call = json.loads(content.get("text") or content["parts"][0], strict=False)
+        written = [call.get("content"), *(each["replacement"] for each in call.get("updates", ()))]
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return ""
+    return "\n\n".join(map(fenced, filter(None, written)))
 
 
 def _marked_words(mark: re.Match[str]) -> str:
@@ -146,10 +159,11 @@ def _claude(item: dict[str, Any]) -> Conversation:
 def _claude_turn(message: dict[str, Any]) -> Turn:
     texts = []
     for block in message.get("content") or ():
-        if block.get("type") == "text":
+        if block.get("type") in ("text", "voice_note"):
             texts.append(block.get("text") or "")
-        elif block.get("name") == "artifacts" and block.get("type") == "tool_use":
-            texts.append(fenced(block["input"].get("content") or ""))
+        elif block.get("type") == "tool_use" and block.get("name") in _CLAUDE_WRITING_TOOLS:
+            given = block.get("input") or {}
+            texts += [fenced(given.get(key) or "") for key in ("content", "new_str", "file_text")]
     if not message.get("content"):
         texts.append(message.get("text") or "")
     for each in message.get("attachments") or ():

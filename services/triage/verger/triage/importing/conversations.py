@@ -20,6 +20,7 @@ from verger.shared.schema import Schema
 from verger.triage.importing import chats
 from verger.triage.importing.archive import CONVERSATIONS, Export
 from verger.triage.importing.chats import Conversation, Turn
+from verger.triage.importing.inert_turns import inert_turn
 from verger.triage.importing.naming import UniquePaths, safe_name
 from verger.triage.ledger.receipts import Receipt, latest_receipts
 from verger.triage.writing.vault import WritableVault
@@ -118,14 +119,15 @@ class ConversationConverter:
         if self._is_kebab:
             name = f"{started}-{kebab(safe_name(conversation.title)) or 'untitled'}"
         path = self._unique.take(self.folder, name, ".md")
-        title = conversation.title[:300]
+        # Of all that is active in Obsidian, only a Templater command works in frontmatter too.
+        title = conversation.title[:300].replace("<%", "< %")
         properties = {
             "type": "conversation",
             "title": f"{title} (continued)" if follows else title,
             "date": str(started),
             "updated": str((conversation.updated or clock.now()).date()),
             "source": f"{self._format}-export",
-            "conversation": conversation.id[:300],
+            "conversation": conversation.id[:300].replace("<%", "< %"),
         }
         if follows:
             properties["follows"] = f"[[{name_of(follows)}]]"
@@ -136,23 +138,25 @@ class ConversationConverter:
     def _section(self, turn: Turn) -> Iterator[str]:
         """The turn under its speaker's heading, in pieces that each fit a note."""
         files = [self._attach(id, name) for id, name in turn.files]
-        text = "\n\n".join(filter(None, [*files, turn.text]))
-        for start in range(0, len(text), _PIECE_CHARS):
-            yield f"## {turn.speaker}\n\n{_contained(text[start : start + _PIECE_CHARS])}\n"
+        for start in range(0, len(turn.text) or 1, _PIECE_CHARS):
+            text = _safe(turn.text[start : start + _PIECE_CHARS])
+            yield "\n\n".join(filter(None, [f"## {turn.speaker}", *files, text])) + "\n"
+            files = []
 
     def _attach(self, id: str, name: str) -> str:
         """Bring in a file that came with a turn, and return the line that shows it."""
         source = self._files.get(id)
         if source is None:
-            return f"Attached, and not in the export: {safe_name(name)}"
+            return _safe(f"Attached, and not in the export: {safe_name(name)}")
         if source not in self._attached:
             file = self._export.root / source
             with file.open("rb") as stream:
                 head = stream.read(4)
-            # Newer exports call every file `.dat`. An attached `.md` must not become a note.
+            # Newer exports call every file `.dat`. An attachment must not become a note or a canvas.
             suffix = next((end for magic, end in _SUFFIXES.items() if head.startswith(magic)), "")
             suffix = suffix or posixpath.splitext(name)[1] or file.suffix
-            suffix = f".{kebab(suffix.lower().replace('.md', '.txt'))[:10] or 'dat'}"
+            suffix = f".{kebab(suffix)[:10] or 'dat'}"
+            suffix = ".txt" if suffix in (".md", ".canvas", ".base") else suffix
             self._attached[source] = f"{self.folder}/attachments/{id[:100]}{suffix}"
             file.rename(self._converted.new_file(self._attached[source]))
         return f"![[{posixpath.basename(self._attached[source])}]]"
@@ -170,6 +174,14 @@ def _bodies(sections: Iterator[Iterator[str]]) -> Iterator[str]:
         pieces.append(piece)
         size += length
     yield "\n".join(pieces)
+
+
+def _safe(text: str) -> str:
+    """Escaping HTML can uncover a fence or a heading, so this goes on until nothing changes."""
+    text = _contained(text) if text else ""
+    while (inert := inert_turn(text)) != text:
+        text = _contained(inert)
+    return text
 
 
 def _contained(text: str) -> str:
