@@ -8,7 +8,8 @@ from verger.shared.messages.base import Call, Message
 from verger.shared.schema import Guard
 from verger.shared.state_files import load_json
 
-VERSION = 1
+VERSION = 2
+"""Version 2 only adds fields, which release 0.1 would drop if it wrote the file."""
 
 
 class Mount(Message):
@@ -73,7 +74,9 @@ class Registry(Message):
 
     @classmethod
     def load(cls, file: Path) -> "Registry":
-        return load_json(file, cls, VERSION) or cls(VERSION, {}, {})
+        registry = load_json(file, cls, VERSION) or cls(VERSION, {}, {})
+        registry.version = VERSION
+        return registry
 
     def knows(self, id: str) -> bool:
         """Whether the id is a mounted vault's or a redirect's."""

@@ -1,6 +1,7 @@
 """Creating, updating, renaming, deleting and restoring a vault."""
 
 import asyncio
+import json
 
 import pytest
 
@@ -11,6 +12,7 @@ from tests.triage.vaults.vaults import alias, delete, listed, notes, rename, una
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.vault import IndexedVault
 from verger.shared.registry import Registry
+from verger.shared.state_files import save_json
 
 
 def redirects(server):
@@ -213,3 +215,11 @@ async def test_a_vault_can_be_deleted_just_after_a_rename(server, vault):
     await rename(server, "port", "quay")
     assert (await delete(server, "quay"))["ok"]
     assert redirects(server) == {}
+
+
+def test_a_registry_of_version_1_is_read_and_then_saved_as_version_2(tmp_path):
+    old = {"version": 1, "mounts": {"a": {"uid": "u", "id": "a", "path": "/a"}}, "redirects": {}}
+    (file := tmp_path / "registry.json").write_text(json.dumps(old))
+    save_json(file, Registry.load(file))
+    saved = json.loads(file.read_text())
+    assert (saved["version"], saved["mounts"]["a"]["path"]) == (2, "/a")
