@@ -128,8 +128,6 @@ def purge(name: str | None, id: str | None, confirm: bool) -> None:
     show(done, f"Purged the vault {id}. Backups made before now still hold it.")
     if done.kept_folder:
         warn(f"Verger leaves your own folder alone: {done.kept_folder}")
-    if done.remaining:
-        warn(f"The trash still has {count(done.remaining, 'older vault')} called {id}.")
 
 
 @vault.command()

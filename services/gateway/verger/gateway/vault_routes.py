@@ -1,9 +1,20 @@
-"""The routes that change a vault's settings, and that import into it."""
+"""The routes that change a vault's settings, import into it, and purge it."""
 
 from verger.gateway import uploads
 from verger.gateway.route import BINARY, Route, V
+from verger.gateway.state import RequestContext
 from verger.shared.messages.imports import GetImportProgress, Import
+from verger.shared.messages.manage import CheckPurge, Purged, PurgeVault
+from verger.shared.messages.runs import PurgeRuns
 from verger.shared.messages.vault_settings import ChangePrivacy, FitSchema, GetPrivacy
+
+
+async def purge_vault(context: RequestContext, request: PurgeVault) -> Purged:
+    """The runs go first: once triage has forgotten a vault, the purge cannot be tried again."""
+    vaults = await context.ask(CheckPurge(request.id, request.confirm))
+    await context.ask(PurgeRuns(vaults.uids, vaults.ids, vaults.deleted))
+    return await context.ask(request)
+
 
 ROUTES = (
     Route("GET", f"{V}/privacy", GetPrivacy),

@@ -108,12 +108,25 @@ class Purged(Message):
     id: str
     kept_folder: str | None
     """A folder that the owner chose, which Verger never deletes."""
-    remaining: int
-    """How many vaults that were deleted earlier under this id are still in the trash."""
 
 
 class PurgeVault(Manage[Purged]):
-    """Forget the vault last deleted under an id for good: its history and its trashed folder."""
+    """Erase every vault deleted under an id: its history, capture runs and trashed folder."""
+
+    id: Text
+    confirm: bool = False
+
+
+class Purgeable(Message):
+    uids: list[str]
+    ids: list[str]
+    """The id, and those that the vaults had before a rename."""
+    deleted: str
+    """When the last of them was deleted."""
+
+
+class CheckPurge(Manage[Purgeable]):
+    """Refuse as the purge would, or else tell which vaults it would erase."""
 
     id: Text
     confirm: bool = False

@@ -27,5 +27,6 @@ HANDLERS: list[Handler[Triage]] = [
     trash.delete_vault,
     trash.list_trash,
     trash.restore_vault,
+    purging.check_purge,
     purging.purge_vault,
 ]

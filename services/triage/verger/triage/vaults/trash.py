@@ -60,7 +60,7 @@ async def list_trash(triage: Triage, request: ListTrash, call: Call) -> list[Tra
 async def restore_vault(triage: Triage, request: RestoreVault, call: Call) -> Managed:
     id = request.id
     async with triage.managing:
-        deleted = last_deleted(triage.registry, id)
+        deleted = _last_deleted(triage.registry, id)
         _refuse_taken_id(triage.registry, deleted)
         await asyncio.to_thread(_check_restorable, triage, deleted.mount)
         folder = _former_folder(deleted)
@@ -75,12 +75,16 @@ async def restore_vault(triage: Triage, request: RestoreVault, call: Call) -> Ma
     return Managed(True, id)
 
 
-def last_deleted(registry: Registry, id: str) -> Deleted:
+def _last_deleted(registry: Registry, id: str) -> Deleted:
     """The vault that was most recently deleted under this id. Raises NOT_FOUND."""
     for deleted in reversed(registry.trash):
         if deleted.mount.id == id:
             return deleted
-    raise VergerError(
+    raise not_in_trash(id)
+
+
+def not_in_trash(id: str) -> VergerError:
+    return VergerError(
         Code.NOT_FOUND, f"No deleted vault is called '{id}'. `verger vault restore` lists them."
     )
 
