@@ -57,14 +57,19 @@ def chosen_id(name: str | None, vault: str | None) -> str:
 
 def describe_hidden(id: str, groups: Sequence[HiddenGroup], named: int = _NAMED) -> list[str]:
     """Lines that say what is hidden and why, with the paths that share a reason together."""
-    by_reason: dict[str, list[str]] = {}
+    by_reason: dict[str, list[HiddenGroup]] = {}
     for group in groups:
-        size = "" if group.path.lower().endswith(".md") else f" ({count(group.files, 'file')})"
-        by_reason.setdefault(group.why, []).append(group.path + size)
+        by_reason.setdefault(group.reason, []).append(group)
     lines = ["Hidden from agents:" if groups else "Nothing is hidden from agents."]
-    for why, paths in by_reason.items():
-        lines += [f"  {first_few(paths, named)}", f"    {why}"]
-    return [*lines, f"To hide more: verger vault privacy {id} --hide PATH"]
+    for alike in by_reason.values():
+        why = alike[0].why.replace("`verger vault privacy ", f"`verger vault privacy {id} ")
+        lines += [f"  {first_few(list(map(_with_size, alike)), named)}", f"    {why}"]
+    return [*lines, f"To hide a folder or a note, name it after: verger vault privacy {id} --hide"]
+
+
+def _with_size(group: HiddenGroup) -> str:
+    is_note = group.path.lower().endswith(".md")
+    return group.path if is_note else f"{group.path} ({count(group.files, 'file')})"
 
 
 def describe_files(title: str, files: Sequence[Skipped]) -> list[str]:

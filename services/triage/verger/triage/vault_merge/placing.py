@@ -1,6 +1,7 @@
 """Finding a path in the target for a file that is copied."""
 
 import posixpath
+import shlex
 from itertools import count
 
 from verger.shared import limits
@@ -88,11 +89,12 @@ class Placer:
         was, now = self._source.why_hidden(file), self._target.why_hidden(file, path)
         # What the owner forbade must not come to rest on a default that `agentAllowed` can lift.
         if was and (now is None or (was is Reason.FORBIDDEN and now.is_allowable)):
+            place = shlex.quote(posixpath.dirname(path) or path)
             raise VergerError(
                 Code.CONFLICT,
                 f"Nothing was written. Agents may not see '{file.path}' in '{self._source.id}', "
                 f"and '{self._target.id}' does not forbid '{path}'. Hide its folder there "
-                f"first, with `verger vault privacy {self._target.id} --hide PATH`.",
+                f"first, with `verger vault privacy {self._target.id} --hide {place}`.",
                 path=file.path,
             )
         self._target.files[path] = file.with_path(path)
