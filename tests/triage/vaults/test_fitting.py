@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 
@@ -70,7 +71,6 @@ async def test_an_obsidian_vault_gets_a_schema_that_describes_it(server, tmp_pat
         "person": "People",
         "project": "02 - Projects",
         "Clients": "Clients",
-        "daily": "Days",
         "org": "Orgs",
         "system": "Systems",
         "decision": "Decisions",
@@ -171,3 +171,62 @@ async def test_no_note_of_a_random_vault_breaks_its_fitted_schema(server):
         assert await warnings(vault) == {}, files
         assert (await vault.get("/inbox"))["proposals"] == []
         assert (await vault.post("/schema/fit"))["changes"] == []
+
+
+async def test_what_only_hidden_notes_use_stays_out_of_the_schema(server):
+    files = {
+        "People/Anna.md": note("person"),
+        "Journal/Session.md": note("therapy", status="relapse"),
+        "Private/Affair.md": note("person", status="lover"),
+        "Customers/Clinic.md": note("org", private="true"),
+        "Divorce/Plan.md": note("project", private="true"),
+    }
+    vault = await server.create_vault("home", files, schema="auto")
+    assert (await vault.post("/schema/fit"))["changes"] == []
+    shown = vault.read("vault.json") + vault.read("vault-conventions.md")
+    assert not re.findall("therapy|relapse|lover|Customers|Divorce", shown)
+    assert await warnings(vault) == {}
+    assert not (await findings(vault)).keys() & SCHEMA_FINDINGS
+
+    await vault.post("/privacy", allow="Journal")
+    assert "therapy" in (await vault.post("/schema/fit"))["schema"]["types"]
+
+
+async def test_a_standard_type_takes_a_folder_that_holds_it_under_another_name(server):
+    files = {
+        "1.2 Contacts/Anna.md": "A",
+        "🏢 Clients/Kelp.md": "K",
+        "Work/03_Projects/Ferry.md": "F",
+        "Services/Haircut.md": note("offer"),
+    }
+    schema = json.loads((await server.create_vault("v", files, schema="auto")).read("vault.json"))
+    chosen = [folder_of(schema)[type] for type in ("person", "org", "project", "system")]
+    assert chosen == ["1.2 Contacts", "🏢 Clients", "Work/03_Projects", "Systems"]
+
+
+async def test_fitting_takes_the_proposals_out_of_the_owners_own_inbox(server):
+    mine = note("person", "See [[inbox/cy]].", updated="2026-01-02", source="me")
+    vault = await server.create_vault("home", {"inbox/mine.md": mine, "inbox/idea.md": "Hm."})
+    await vault.propose("cy")
+    cases = (await findings(vault))["own_notes_in_inbox"]["cases"]
+    assert [case["paths"] for case in cases] == [["inbox/idea.md"], ["inbox/mine.md"]]
+    [before] = (each for each in (await vault.get("/inbox"))["proposals"] if each["actor"])
+
+    done = await vault.post("/schema/fit")
+    [after] = (await vault.get("/inbox"))["proposals"]
+    assert (after["path"], after["actor"]) == ("verger-inbox/cy.md", before["actor"])
+    assert "[[verger-inbox/cy]]" in vault.read("inbox/mine.md")
+    assert "verger-inbox/" in vault.read("vault-conventions.md")
+    assert done["schema"]["types"]["person"]["folder"] == "people"
+    assert "own_notes_in_inbox" not in await findings(vault)
+    assert (await vault.post("/undo", id=done["id"])).status == 200
+    assert len((await vault.get("/inbox"))["proposals"]) == 3
+
+
+async def test_fitting_files_no_proposal_that_came_with_a_clone(server):
+    theirs = note("person", updated="2026-01-02", source="claude")
+    files = {"vault.json": "{}", "inbox/cy.md": theirs, "inbox/idea.md": "Hm."}
+    vault = await server.create_vault("clone", files)
+    await vault.post("/schema/fit")
+    [proposal] = (await vault.get("/inbox"))["proposals"]
+    assert proposal["path"] == "verger-inbox/cy.md"

@@ -22,6 +22,7 @@ from verger.shared.paths import VAULT_JSON, is_excluded, printable
 from verger.triage.git.program import GitError, NeverCommitsError
 from verger.triage.git.repository import nested_warning, open_repository
 from verger.triage.vaults import places
+from verger.triage.vaults.own_inbox import sort_inbox
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
 
@@ -55,6 +56,13 @@ _WAITING = Diagnosis(
     "warning",
     "Decisions that wait for their commit",
     "Fix what blocks git. They are then committed in order, automatically.",
+)
+_OWN_NOTES = Diagnosis(
+    "own_notes_in_inbox",
+    "warning",
+    "Notes in the inbox that no agent proposed",
+    "They count as proposals, so rejecting all deletes them. To keep them as ordinary notes, run "
+    "`verger vault fit`, which gives Verger an inbox of its own.",
 )
 _NO_GIT = Diagnosis(
     "no_git",
@@ -135,6 +143,7 @@ def _mounted_findings(triage: Triage, vault: WritableVault) -> list[Finding]:
         *_SYNC_FAILING.found([Case([], failure)] if failure else []),
         *_INTERRUPTED.found(unsure),
         *_WAITING.found(waiting),
+        *_OWN_NOTES.found([Case([path], "") for path in sort_inbox(vault, ledger).own_notes]),
     ]
 
 

@@ -93,6 +93,8 @@ class FindFit(Request[Fit]):
 
     root: str
     base: Schema
+    proposals: list[str] | None = None
+    """Given if a mounted vault's inbox also holds the owner's notes. It then gets another."""
 
 
 class FolderSummary(Message):

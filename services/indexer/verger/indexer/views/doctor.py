@@ -195,7 +195,8 @@ async def _schema_findings(catalog: Catalog) -> list[Finding]:
     async for paths in yielding_batches(catalog.notes, 200):
         for path in paths:
             note = catalog.notes.get(path)
-            if note and catalog.is_checked(path) and not is_conflict_copy(path):
+            is_checked = note and catalog.is_checked(path) and not catalog.is_left_unfitted(path)
+            if note and is_checked and not is_conflict_copy(path):
                 found = validate.departures(catalog.rules.schema, note, path)
                 for diagnosis, cause in dict(map(_cause, found)).items():
                     causes[diagnosis][cause].append(path)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -12,14 +12,16 @@ from verger.shared.notes.names import is_kebab, kebab, read_date, split_date
 from verger.shared.notes.parse import Parsed
 from verger.shared.obsidian import ObsidianSettings
 from verger.shared.paths import caseless, folders_above, is_conflict_copy
-from verger.shared.private_names import is_template_folder
 from verger.shared.schema import Guard, NoteType, Schema, is_one_line
 from verger.shared.visibility import Visibility
 
 _SYNONYMS = {
-    "person": "people persons contacts personen personnes personas pessoas persone",
-    "org": "organizations organisations companies firmen entreprises empresas",
+    "person": "people persons contacts colleagues personen kontakte personnes personas contactos "
+    "pessoas persone",
+    "org": "organizations organisations companies clients customers vendors suppliers firmen "
+    "unternehmen kunden organisationen entreprises empresas clientes aziende",
     "project": "projekte projets proyectos projetos progetti",
+    "system": "services systeme systèmes sistemas",
     "decision": "adr adrs decision-records entscheidungen décisions decisiones",
     "meeting": "meeting-notes minutes besprechungen réunions reuniones",
     "lesson": "lessons-learned learnings",
@@ -59,28 +61,36 @@ def fit_schema(
     folders: Collection[str],
     obsidian: ObsidianSettings,
     *,
-    keep_inbox: bool,
+    symlinks: Mapping[str, str],
+    proposals: Collection[str] | None,
 ) -> Schema:
     """Adapt `base` to a folder's notes. With no notes, it is returned as it is.
 
-    `keep_inbox` is for a mounted vault, whose inbox holds proposals and not the owner's notes.
+    With `proposals`, those are all that the inbox has for review, and Verger gets an inbox of its
+    own. With None, it stays. Agents are shown the schema, so no hidden note adds a type, a status
+    or a folder to it.
     """
-    everything, by_type = _Usage(), defaultdict[str, _Usage](_Usage)
+    everything, shown, by_type = _Usage(), _Usage(), defaultdict[str, _Usage](_Usage)
+    visibility = Visibility(Guard.of(base, obsidian), symlinks)
     kebab_names = Counter[bool]()
     for path, note in notes:
         is_exempt = validate.is_exempt(note, path) or is_conflict_copy(path)
-        if is_exempt or _is_set_apart(path, obsidian) or (keep_inbox and base.in_inbox(path)):
+        is_proposal = base.in_inbox(path) if proposals is None else path in proposals
+        if is_exempt or is_proposal or _is_set_apart(path, obsidian):
             continue
         everything.add(path, note)
-        if note.type and is_one_line(note.type):
-            by_type[note.type].add(path, note)
+        if visibility.can_read(path, note):
+            shown.add(path, note)
+            if note.type and is_one_line(note.type):
+                by_type[note.type].add(path, note)
         # A date or a name such as README shows no way of naming.
         if note.name != note.name.upper() or " " in note.name:
             kebab_names[is_kebab(note.name)] += 1
     if not everything.notes:
         return base
-    chooser = _FolderChooser(base, everything.folders, folders, obsidian)
-    inbox = base.inbox_dir if keep_inbox else chooser.unused(base.inbox_dir)
+    chooser = _FolderChooser(base, shown.folders, by_type, folders, visibility, obsidian)
+    chooser.avoid(everything.folders.keys() - shown.folders.keys())
+    inbox = base.inbox_dir if proposals is None else chooser.unused(base.inbox_dir)
     chooser.reserve(inbox)
     kinds = {**base.types, **{name: base.types.get(name) for name in ("note", *sorted(by_type))}}
     types: dict[str, NoteType] = {}
@@ -103,6 +113,8 @@ def fit_schema(
 
 def describe_changes(old: Schema, new: Schema) -> Iterator[str]:
     """Say what fitting changed, in a sentence each."""
+    if new.inbox_dir != old.inbox_dir:
+        yield f"Proposals move to {new.inbox_dir}/, and your notes in {old.inbox_dir}/ stay there."
     if new.naming != old.naming:
         yield "New notes keep their names as typed, such as 'Jane Smith.md'."
     if new.check_paths != old.check_paths:
@@ -139,20 +151,25 @@ class _FolderChooser:
         self,
         base: Schema,
         sizes: Counter[str],
+        by_type: Mapping[str, _Usage],
         folders: Collection[str],
+        visibility: Visibility,
         obsidian: ObsidianSettings,
     ) -> None:
-        self._sizes, self._obsidian = sizes, obsidian
-        self._visibility = Visibility(Guard.of(base, obsidian), {})
+        self._sizes, self._obsidian, self._visibility = sizes, obsidian, visibility
+        self._typed = sum((usage.folders for usage in by_type.values()), Counter[str]())
         self._shallow = sorted(folder for folder in folders if folder.count("/") < 2)
         self._taken = set(map(caseless, self._shallow))
-        self._inbox = ""
+        self._inboxes = {caseless(base.inbox_dir), "inbox"}
         initials = [name[:1] for name in map(_letters, sizes) if name]
         self._capitalises = sum(map(str.isupper, initials)) * 2 > len(initials)
 
     def reserve(self, inbox: str) -> None:
-        self._inbox = inbox
+        self._inboxes.add(caseless(inbox))
         self._taken.add(caseless(inbox))
+
+    def avoid(self, folders: Collection[str]) -> None:
+        self._shallow = [folder for folder in self._shallow if folder not in folders]
 
     def unused(self, name: str) -> str:
         while caseless(name) in self._taken:
@@ -162,16 +179,12 @@ class _FolderChooser:
     def choose(self, type: str, default: str | None, usage: _Usage) -> str:
         if default and self._sizes[default]:
             return default
-        words = {*_plurals(type), *_SYNONYMS.get(type.lower(), "").split()}
-        named = [each for each in self._shallow if _words(each) in words and self._is_open(each)]
+        named = [each for each in self._shallow if self._is_named_for(type, each, usage)]
         top = [folder for folder in named if "/" not in folder]
-        # A hidden folder may be a type's own, as a diary's is, unless the type is a standard one.
         filled = [
             folder
             for folder, notes in usage.folders.items()
-            if notes * 2 >= self._sizes[folder]
-            and (default is None or self._is_open(folder))
-            and not any(map(is_template_folder, folder.split("/")))
+            if notes * 2 >= self._sizes[folder] and self._is_open(folder)
         ]
         if top:
             return max(top, key=self._sizes.__getitem__)
@@ -182,11 +195,19 @@ class _FolderChooser:
         name = default or _plurals(type)[0]
         return self.unused(name[:1].upper() + name[1:] if self._capitalises else name)
 
+    def _is_named_for(self, type: str, folder: str, usage: _Usage) -> bool:
+        """`Clients` may stand for `org`, unless most of its notes say that they are not."""
+        if _words(folder) in _plurals(type):
+            return self._is_open(folder)
+        others = self._typed[folder] - usage.folders[folder]
+        is_synonym = _words(folder) in _SYNONYMS.get(type.lower(), "").split()
+        return is_synonym and others * 2 <= self._sizes[folder] and self._is_open(folder)
+
     def _is_open(self, folder: str) -> bool:
         """Whether a note filed here would be an ordinary note, open to agents."""
         path = f"{folder}/note.md"
         is_set_apart = _is_set_apart(path, self._obsidian)
-        in_inbox = path.startswith(f"{self._inbox}/")
+        in_inbox = any(caseless(path).startswith(f"{inbox}/") for inbox in self._inboxes)
         return self._visibility.can_write(path, None) and not (is_set_apart or in_inbox)
 
 

@@ -34,7 +34,7 @@ _OTHER_TOOLS = {
 async def find_fit(indexer: Indexer, request: FindFit, call: Call) -> Fit:
     if vault := await mounted_at(indexer, request.root):
         vault.require_ready()
-        return await fit_to_catalog(vault.catalog, request.base)
+        return await fit_to_catalog(vault.catalog, request.base, request.proposals)
     schema, preread = await asyncio.to_thread(_fit_to_folder, Path(request.root), request.base)
     indexer.expect_mount(preread)
     return Fit(schema, list(describe_changes(request.base, schema)))
@@ -67,13 +67,17 @@ def read_folder(root: Path, schema: Schema | None = None) -> Catalog:
     return Catalog.of_folder(root, Rules(schema, Guard.of(schema, obsidian), None, obsidian))
 
 
-async def fit_to_catalog(catalog: Catalog, base: Schema) -> Fit:
-    """Fit a schema to a mounted vault, whose inbox stays where it is."""
+async def fit_to_catalog(catalog: Catalog, base: Schema, proposals: list[str] | None = None) -> Fit:
+    """Fit a schema to a mounted vault. `proposals` is as in `FindFit`."""
+    symlinks = dict(catalog.hidden_files.symlinks)
+    waiting = None if proposals is None else set(proposals)
     notes, paths, obsidian = catalog.notes.copy(), list(catalog.entries), catalog.rules.obsidian
 
     def fit() -> Schema:
         folders = {folder for path in paths for folder in folders_above(path)}
-        return fit_schema(base, notes.items(), folders, obsidian, keep_inbox=True)
+        return fit_schema(
+            base, notes.items(), folders, obsidian, symlinks=symlinks, proposals=waiting
+        )
 
     schema = await asyncio.to_thread(fit)
     return Fit(schema, list(describe_changes(base, schema)))
@@ -101,7 +105,7 @@ def _fit_to_folder(root: Path, base: Schema) -> tuple[Schema, Preread]:
     obsidian = read_settings(root)
     preread = Preread.of_folder(root, ReadSettings.of(Rules(base, None, None, obsidian)))
     notes = NoteTable(preread.entries).items()
-    return fit_schema(base, notes, preread.folders, obsidian, keep_inbox=False), preread
+    return fit_schema(base, notes, preread.folders, obsidian, symlinks={}, proposals=()), preread
 
 
 HANDLERS = (find_fit, describe_folder)

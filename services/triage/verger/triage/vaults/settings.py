@@ -1,6 +1,7 @@
 """Editing a mounted vault's vault.json: what agents see, and the fitted schema."""
 
 import asyncio
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
@@ -28,7 +29,11 @@ from verger.shared.paths import CONVENTIONS, GLOSSARY, VAULT_JSON, clean_path, i
 from verger.shared.schema import Guard, Schema, load_rules, parse_schema, path_pattern
 from verger.shared.visibility import Hiding, Reason, Visibility
 from verger.shared.wording import first_few
+from verger.triage.notes.change_set import ChangeSet
+from verger.triage.notes.relinking import LinkUpdater
 from verger.triage.plans import Change, Operation, Plan
+from verger.triage.vaults.conventions import conventions
+from verger.triage.vaults.own_inbox import sort_inbox
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
 from verger.triage.writing.view import VaultView
@@ -57,7 +62,9 @@ async def change_privacy(triage: Triage, request: ChangePrivacy, call: Call) -> 
 async def fit_schema(triage: Triage, request: FitSchema, call: Call) -> SchemaFitted:
     vault = triage.resolve(request.vault, call)
     rules = await asyncio.to_thread(load_rules, vault.root, vault.id, None)
-    fit = await triage.bus.ask(FindFit(str(vault.root), rules.schema), call)
+    inbox = await asyncio.to_thread(sort_inbox, vault, triage.ledger.of(vault.uid))
+    proposals = inbox.proposals if inbox.own_notes else None
+    fit = await triage.bus.ask(FindFit(str(vault.root), rules.schema, proposals), call)
 
     def plan(view: VaultView, _: FitSchema) -> Plan[SchemaFitted]:
         if _read_settings(view)[1] != rules.schema:
@@ -65,9 +72,29 @@ async def fit_schema(triage: Triage, request: FitSchema, call: Call) -> SchemaFi
         reason = DRY_RUN if request.dry_run else NOTHING_CHANGED
         settings = fit.schema.to_settings()
         reply = SchemaFitted(False, reason=reason, schema=settings, changes=fit.changes)
-        return Plan(reply) if request.dry_run else _plan_edit(view, fit.schema, reply, "fit schema")
+        if request.dry_run:
+            return Plan(reply)
+        edit = _plan_edit(view, fit.schema, reply, "fit schema")
+        changes = [*edit.changes, *_follow_schema(view, rules.schema, fit.schema)]
+        return dataclasses.replace(edit, changes=changes)
 
     return await write(triage, request, call, plan)
+
+
+def _follow_schema(view: VaultView, old: Schema, new: Schema) -> list[Change]:
+    """Move the proposals if the inbox moves, and renew the conventions unless they were edited."""
+    files = ChangeSet(view)
+    if new != old and view.read(CONVENTIONS) == conventions(old).encode():
+        files.write(CONVENTIONS, conventions(new))
+    if new.inbox_dir != old.inbox_dir:
+        proposals = sort_inbox(view.vault, view.ledger).proposals
+        moves = {path: new.inbox_dir + path.removeprefix(old.inbox_dir) for path in proposals}
+        links = LinkUpdater(files, moves)
+        links.update_own()
+        links.update_others()
+        for path, to in moves.items():
+            files.move(path, to)
+    return files.changes()
 
 
 async def _privacy(vault: WritableVault, hidden: Hidden) -> Privacy:
