@@ -81,6 +81,8 @@ def merge(sources: tuple[str, ...], target: str, **flags: bool) -> None:
 
 def _counts(done: Merged) -> str:
     notes = f"{done.copied:,} copied, {done.deduplicated:,} deduplicated, {done.skipped:,} skipped"
+    if done.edits:
+        notes += f"; {count(done.edits, 'waiting edit')} carried over"
     return f"{notes}; {count(done.attachments, 'attachment')} copied" if done.attachments else notes
 
 

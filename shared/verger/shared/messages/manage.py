@@ -163,6 +163,8 @@ class Merged(Committed, kw_only=True):
     """How many of the deduplicated notes differed. The target's history has both versions."""
     review: list[MergeStep]
     """The files that went to the inbox, took another name, or could not be copied."""
+    edits: int = 0
+    """How many waiting edits went to the target's inbox. A dry run does not count them."""
     id: int | None = None
     """The ledger entry, for undo."""
     plan: list[MergeStep] | None = None

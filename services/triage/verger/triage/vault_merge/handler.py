@@ -21,6 +21,7 @@ from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED
 from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Registry
 from verger.shared.schema import Guard, NoteType, Rules, Schema, load_rules
+from verger.triage.inbox.carrying import carry_edits
 from verger.triage.ledger.receipts import latest_receipts
 from verger.triage.plans import Operation, Plan
 from verger.triage.vault_merge.planning import COPYING, TO_REVIEW, VaultMerge
@@ -53,7 +54,7 @@ async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merg
             ]
             if existing:
                 target = existing[0]
-                reply = await _copy(triage, request, call, target, snapshots)
+                reply = await _copy(triage, request, call, target, sources, snapshots)
             else:
                 schema = _joint_schema(request.target, [vault.rules for vault in sources])
                 # Planned first, so that a refusal leaves no empty vault behind.
@@ -63,7 +64,7 @@ async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merg
                 new = CreateVault(request.target, schema=schema.to_settings())
                 target, _ = await create_and_mount(triage, new, call)
                 async with target.writing(call):
-                    reply = await _copy(triage, request, call, target, snapshots)
+                    reply = await _copy(triage, request, call, target, sources, snapshots)
             if request.dry_run:
                 return reply
             await _redirect_sources(triage, request, call, sources)
@@ -126,12 +127,16 @@ async def _copy(
     request: MergeVaults,
     call: Call,
     target: WritableVault,
-    sources: list[VaultSnapshot],
+    sources: list[WritableVault],
+    snapshots: list[VaultSnapshot],
 ) -> Merged:
-    if not sources:
+    if not snapshots:
         return _reply(request, [], 0)
-    planner = partial(_plan, triage.registry, request, sources)
-    return await Writer(target, call).run(lambda writer: writer.execute(planner))
+    planner = partial(_plan, triage.registry, request, snapshots)
+    reply = await Writer(target, call).run(lambda writer: writer.execute(planner))
+    if not request.dry_run:
+        reply.edits = await carry_edits(sources, target, call)
+    return reply
 
 
 def _plan(
