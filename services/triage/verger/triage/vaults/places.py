@@ -53,9 +53,9 @@ def refuse_used_id(registry: Registry, id: str) -> None:
 def check_folder(settings: Settings, registry: Registry, folder: Path) -> None:
     """Refuse a folder that overlaps another vault, Verger's state or git's. It need not exist."""
     for mount in registry.mounts.values():
-        if folder == Path(mount.path):
+        if str(folder) == mount.path:
             raise VergerError(Code.CONFLICT, f"{folder} is already mounted as '{mount.id}'.")
-        if _overlap(folder, Path(mount.path)):
+        if _overlap(folder, mount.path):
             raise VergerError(
                 Code.CONFLICT,
                 f"{folder} is inside or around the vault '{mount.id}'. Vaults cannot be nested.",
@@ -76,5 +76,7 @@ def refuse_file(folder: Path) -> None:
             raise VergerError(Code.INVALID, f"{path} is a file, not a folder. Move it away.")
 
 
-def _overlap(one: Path, other: Path) -> bool:
-    return one.is_relative_to(other) or other.is_relative_to(one)
+def _overlap(one: Path, other: Path | str) -> bool:
+    """Whether one folder is or holds the other. As text, since it runs once for every vault."""
+    first, second = os.path.join(one, ""), os.path.join(other, "")
+    return first.startswith(second) or second.startswith(first)
