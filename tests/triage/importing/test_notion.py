@@ -63,3 +63,13 @@ async def test_folders_without_ids_hold_their_databases_rows_too(vault):
     await send(vault, export)
     assert notes(vault) == {"Tasks.md", "Tasks/Same.md", "Tasks/Same 2.md"}
     assert vault.read("Tasks/Same.md") == "---\nStatus: Done\n---\n# Same\n\nFirst."
+
+
+async def test_rows_find_their_pages_under_a_short_id_and_whichever_column_is_first(vault):
+    export = {
+        f"Crew 1a2b{'0' * 24}9f0e_all.csv": "Role,Name\nPilot,Anna\n,Bo\n",
+        f"Crew 1a2b-9f0e/Anna {'7' * 32}.md": "# Anna\n\nRole: Pilot\n\nKnows the tides.",
+    }
+    assert (await send(vault, export))["notes"] == 3
+    assert vault.read("Crew/Anna.md") == "---\nRole: Pilot\n---\n# Anna\n\nKnows the tides."
+    assert vault.read("Crew/Bo.md") == "# Bo\n"

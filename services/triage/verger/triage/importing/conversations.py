@@ -152,7 +152,7 @@ class ConversationConverter:
             file = self._export.root / source
             with file.open("rb") as stream:
                 head = stream.read(4)
-            # Newer exports call every file `.dat`. An attachment must not become a note or a canvas.
+            # Newer exports call every file `.dat`. None may become a note or a canvas.
             suffix = next((end for magic, end in _SUFFIXES.items() if head.startswith(magic)), "")
             suffix = suffix or posixpath.splitext(name)[1] or file.suffix
             suffix = f".{kebab(suffix)[:10] or 'dat'}"

@@ -48,6 +48,6 @@ def _fields(text: str, start: int, end: int) -> Iterator[Edit]:
 
 @cache
 def _languages() -> frozenset[str]:
-    from pygments.lexers import get_all_lexers  # noqa: PLC0415
+    from pygments.lexers import get_all_lexers
 
     return frozenset(name for _, names, _, _ in get_all_lexers(plugins=False) for name in names)

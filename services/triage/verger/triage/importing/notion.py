@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
+from itertools import zip_longest
 from urllib.parse import quote, unquote
 
 from verger.shared import limits
@@ -53,6 +54,8 @@ class _Converter:
         self._pages_in: defaultdict[str, list[str]] = defaultdict(list)
         self._databases: dict[str, str] = {}
         """The CSV to read for each database note. `_all.csv` has the rows that a view hides."""
+        self._by_short_id = dict(map(_short_folder, filter(_id, export.paths)))
+        """The old path, less the suffix, of the page that such a folder belongs to."""
         for path in sorted(export.paths):
             self._name(path)
 
@@ -99,6 +102,7 @@ class _Converter:
         """A folder with an id belongs to the page with that id. Newer exports give it none."""
         if not _WRAPPER.sub("", f"{folder}/").strip("/"):
             return ""
+        folder = self._by_short_id.get(folder, folder)
         if _id(folder):
             return self._new_stem(folder, ".md")
         parent, name = posixpath.split(folder)
@@ -121,7 +125,7 @@ class _Converter:
             heading = _TITLE.match(self._read_page(page) or "")
             by_title[heading[1] if heading else ""].append(page)
         rows, members = {}, [self._paths[page] for page in self._pages_in[folder]]
-        for title, row in self._read_rows(file):
+        for title, row in self._read_rows(file, by_title.keys() - {""}):
             if pages := by_title[title]:
                 page = max(pages, key=lambda page: self._lines_shared(page, row))
                 pages.remove(page)
@@ -134,15 +138,22 @@ class _Converter:
         self._converted.new_file(note).write_bytes(f"# {name}\n\n{lines}".encode())
         return rows
 
-    def _read_rows(self, file: str) -> list[tuple[str, Row]]:
-        """Each row's title, which is its first cell, and its other cells that are not empty."""
+    def _read_rows(self, file: str, titles: set[str]) -> list[tuple[str, Row]]:
+        """Each row's title, and its other cells that are not empty. `titles` are its pages'."""
         csv.field_size_limit(limits.IMPORT_BYTES // 2)
         with (self._export.root / file).open(encoding="utf-8-sig", errors="replace") as stream:
             heads, *rows = [cells for cells in csv.reader(stream) if cells] or [[]]
+        # A view may put any column first.
+        matches = [len(titles.intersection(column)) for column in zip_longest(*rows)] or [0]
+        at = matches.index(max(matches))
         return [
             (
-                " ".join(cells[0].split()) or "Untitled",
-                {k: v for k, v in zip(heads[1:], cells[1:], strict=False) if k.strip() and v},
+                " ".join("".join(cells[at : at + 1]).split()) or "Untitled",
+                {
+                    key: cell
+                    for column, (key, cell) in enumerate(zip(heads, cells, strict=False))
+                    if column != at and key.strip() and cell
+                },
             )
             for cells in rows
         ]
@@ -208,6 +219,12 @@ class _Converter:
 def _id(path: str) -> str | None:
     found = _ID.search(posixpath.basename(path))
     return found[1] if found else None
+
+
+def _short_folder(path: str) -> tuple[str, str]:
+    """A page's folder as it is named beside a namesake, such as `Tasks 1a2b-9f0e`, and its stem."""
+    stem, id = posixpath.splitext(path)[0].removesuffix("_all"), _id(path) or ""
+    return f"{stem.removesuffix(id)}{id[:4]}-{id[-4:]}", stem
 
 
 def _wikilink(path: str) -> str:

@@ -20,7 +20,7 @@ from verger.triage.plans import Change, Operation, Plan
 from verger.triage.streamed import SourceChangedError
 from verger.triage.vault_merge.matching import Matcher
 from verger.triage.vault_merge.placing import Placer
-from verger.triage.vault_merge.relinking import Relinker
+from verger.triage.vault_merge.relinking import MergeRelinker
 from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
 
 COPYING = (MergeAction.COPY, MergeAction.INBOX, MergeAction.RENAME)
@@ -208,14 +208,14 @@ class _SourceMerge:
         files = self._target.files
         went = {step.path: step.to for step in steps if step.to and step.to in files}
         went |= {link: went[real] for link, real in self._source.symlinks.items() if real in went}
-        relinker = Relinker(self._source.name_index(), self._target.name_index(), went)
+        relinker = MergeRelinker(self._source.name_index(), self._target.name_index(), went)
         for step in steps:
             if step.to and step.action in COPYING:
-                files[step.to] = relinker.relinked(files[step.to], step.path, step.to)
+                files[step.to] = relinker.relinked(files[step.to], step.path)
         for path, duplicates in self._duplicates.items():
             ours = self._before[path]
             relinked = [
-                each if each.hash == ours.hash else relinker.relinked(each, each.path, path)
+                each if each.hash == ours.hash else relinker.relinked(each, each.path)
                 for each in duplicates
             ]
             if relinked != duplicates:
