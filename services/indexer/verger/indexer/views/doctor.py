@@ -132,7 +132,7 @@ async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]
         }
     async for keys in yielding_batches(name_index.aliases):
         for key in filter(name_index.aliases.__contains__, keys):
-            if len(paths := name_index.names.get(key, []) + name_index.aliases[key]) > 1:
+            if len(paths := [*name_index.names.get(key, ()), *name_index.aliases[key]]) > 1:
                 aliases[key] = paths
     return (
         diagnoses.DUPLICATES.found(await _shared_name_cases(catalog, names), len(names)),
