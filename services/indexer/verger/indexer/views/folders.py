@@ -9,9 +9,9 @@ from pathlib import Path
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.entry_table import NoteTable
 from verger.indexer.catalog.hidden_report import hidden_report
-from verger.indexer.catalog.preread import Preread
 from verger.indexer.disk.entries import ReadSettings
 from verger.indexer.indexer import Indexer
+from verger.indexer.search.preread import Preread
 from verger.indexer.vault import IndexedVault
 from verger.indexer.views.fitting import describe_changes, fit_schema
 from verger.shared.errors import VergerError
