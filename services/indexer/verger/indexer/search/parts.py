@@ -14,7 +14,8 @@ _PART_CHARS = 6000
 _DESTINATION = r"\((?>(?:[^()\n]++|\([^()\n]*+\))*)\)"
 # Every alternative starts with a plain character, so that the engine can skip ahead to one.
 _UNSEEN = re.compile(
-    r"%%(?s:.*?)%%|<!--(?s:.*?)(?:-->|\Z)|</?[A-Za-z][A-Za-z0-9-]*+(?:\s++[\w:-]++=[^<>]*+)?\s?/?>"
+    r"%%[^%]*+(?>(?:%(?!%)[^%]*+)*)%%|<!--[^-]*+(?>(?:-(?!->)[^-]*+)*)(?:-->|\Z)"
+    r"|</?[A-Za-z][A-Za-z0-9-]*+(?:\s++[\w:-]++=[^<>]*+)?\s?/?>"
     rf"|!\[[^][\n]*+\]{_DESTINATION}"
     rf"|\[(?:!\[[^][\n]*+\]{_DESTINATION}|([^][\n]*+))\]{_DESTINATION}"
     r"|\n\[[^]^\n]++\]: *+\S++(?: ++\".*+)?(?![^\n])|\^(?<= \^)[\w-]++(?![^\n])"
