@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 
@@ -15,3 +16,7 @@ def test_a_file_goes_up_comes_down_and_is_replaced_only_on_request(bound):
     assert Path("plan.pdf").read_bytes() == first
     assert "no file" in bound.fails(3, "attachment get gone.pdf")
     assert not Path("gone.pdf").exists()
+    assert "cannot be written" in bound.fails(2, "attachment get scans/plan.pdf no/folder.pdf")
+    os.mkfifo("pipe")
+    assert "not a file" in bound.fails(2, "attachment get scans/plan.pdf pipe --replace")
+    assert "upload" in bound.ok("history scans/plan.pdf")

@@ -84,6 +84,8 @@ async def test_what_is_no_place_for_an_attachment_is_refused(server, vault, agen
         ".obsidian/app.json": (400, "outside_vault"),
         "../a.png": (400, "outside_vault"),
         "people": (409, "conflict"),
+        "scans/": (409, "conflict"),
+        "A.PNG": (409, "conflict"),
         "a.png/b.png": (409, "conflict"),
     }
     for path, refusal in refusals.items():

@@ -66,6 +66,14 @@ async def test_a_pdf_is_found_and_read_by_page_and_follows_the_rules_of_visibili
     (await agent.tool("append_log", note=LEASE, entry="x")).refused(404, "not_found")
 
 
+async def test_a_long_pdf_with_the_answer_ranks_above_a_short_one_with_one_word(server):
+    vault = await server.create_vault("v", {LEASE: lease(), "a.pdf": pdf("A mooring for Ada.")})
+    for path in (LEASE, "a.pdf"):
+        await until_found(vault, "mooring", path)
+    for query in ("mooring fee", "What is the mooring fee?"):
+        assert (await vault.search(query))[0] == LEASE
+
+
 async def test_a_passage_of_a_pdf_is_a_whole_paragraph(server):
     wrapped = (
         "The tenant pays the harbour master one sum for each",
@@ -98,6 +106,7 @@ async def test_a_canvas_is_read_by_card_and_does_not_name_the_files_that_it_show
     nodes = [
         {"id": "a", "type": "text", "text": "# Budget\nTwelve buoys.", "x": 0, "y": 0},
         {"id": "b", "type": "text", "text": "Budget\nA second one.", "x": 0, "y": 9.5},
+        {"id": 4, "type": "text", "text": "---\nTides", "x": 0, "y": 30},
         {"id": "c", "type": "file", "file": "Journal/secret.md", "x": 0, "y": 20},
     ]
     edges = [{"fromNode": "a", "toNode": "c", "label": "pays for"}]
@@ -109,6 +118,7 @@ async def test_a_canvas_is_read_by_card_and_does_not_name_the_files_that_it_show
     assert (hit["path"], hit["heading"]) == ("Plan.canvas", "Card: Budget")
     whole = (await vault.tool("read", note="plan"))["text"]
     assert "## Card: Budget (2)" in whole
+    assert "## Card: Tides" in whole
     assert "secret" not in whole
 
 

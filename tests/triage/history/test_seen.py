@@ -8,6 +8,7 @@ async def test_agents_appends_wait_until_a_person_marks_them_seen(vault, agent):
     assert [entry.get("seen") for entry in activity["entries"][:5]] == [None, *[False] * 3, None]
     third, second, first = (entry["id"] for entry in activity["entries"][1:4])
 
+    assert (await vault.post("/activity/seen", upTo=0)).json == {"upTo": 0, "unseen": 3}
     assert (await vault.post("/activity/seen", upTo=second)).json == {"upTo": second, "unseen": 1}
     assert (await vault.post("/activity/seen", upTo=first))["upTo"] == second
     (await vault.post("/activity/seen", upTo=third + 99)).refused(404, "not_found")

@@ -1,6 +1,5 @@
 """Putting files that are not notes into a vault, and getting them out."""
 
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from verger.cli.client import Client
 from verger.cli.output import Command, Group, show
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.attachments import PutAttachment, ReadAttachmentPart
+from verger.shared.messages.uploads import PART_BYTES
 
 _ROUTE = "/api/vaults/{vault}/attachment"
 
@@ -53,14 +53,19 @@ def get(path: str, file: Path | None, replace: bool, vault: str) -> None:
     if file.is_dir():
         file /= PurePosixPath(path).name
     to_stdout = str(file) == "-"
-    if file.exists() and not (replace or to_stdout):
-        raise VergerError(Code.CONFLICT, f"{file} exists. Name another file, or pass --replace.")
+    if file.exists() and not to_stdout:
+        if not file.is_file():
+            raise VergerError(Code.INVALID, f"{file} is not a file. Pass -, and redirect it.")
+        if not replace:
+            raise VergerError(Code.CONFLICT, f"{file} exists. Name another, or pass --replace.")
     fields, timeout = {"vault": vault, "path": path}, ReadAttachmentPart.timeout
     with (
-        Client.from_env().open(f"GET {_ROUTE}", fields, {}, timeout) as response,
         _saving(None if to_stdout else file) as target,
+        Client.from_env().open(f"GET {_ROUTE}", fields, {}, timeout) as response,
     ):
-        shutil.copyfileobj(response, target)
+        while piece := response.read(PART_BYTES):
+            with _save_errors(file):
+                target.write(piece)
         if response.length:
             raise VergerError(Code.UNAVAILABLE, f"The download of '{path}' broke off. Try again.")
     if not to_stdout:
@@ -73,7 +78,16 @@ def _saving(file: Path | None) -> Iterator[IO[bytes]]:
     if file is None:
         yield sys.stdout.buffer
         return
-    with TemporaryDirectory(prefix=".verger-", dir=file.parent) as folder:
+    with _save_errors(file), TemporaryDirectory(prefix=".verger-", dir=file.parent) as folder:
         with (partial := Path(folder, file.name)).open("wb") as stream:
             yield stream
         partial.replace(file)
+
+
+@contextmanager
+def _save_errors(file: Path) -> Iterator[None]:
+    """Tell a failure of the local disk from a failure of the server."""
+    try:
+        yield
+    except OSError as error:
+        raise VergerError(Code.INVALID, f"{file} cannot be written: {error.strerror}.") from error

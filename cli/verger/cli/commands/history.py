@@ -1,6 +1,7 @@
 """The ledger: who wrote what, and the way back."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -9,6 +10,7 @@ from verger.cli.arguments import Moment, find_note, limit_option, vault_option
 from verger.cli.client import ask
 from verger.cli.output import Command, Group, clock_time, section, show, table, warn
 from verger.cli.write_results import show_write_result
+from verger.shared.errors import VergerError
 from verger.shared.messages.history import (
     Entry,
     GetActivity,
@@ -19,6 +21,8 @@ from verger.shared.messages.history import (
     PruneLedger,
     Undo,
 )
+from verger.shared.messages.reads import ResolveName
+from verger.shared.notes.links import is_attachment
 from verger.shared.wording import count, first_few
 
 _TIME = "ISO 8601, or an age such as 30m, 2h or 7d."
@@ -31,8 +35,8 @@ _before = click.option("--before", type=int, metavar="ID", help="Only entries ol
 @_before
 @vault_option
 def history(note: str, limit: int, before: int | None, vault: str) -> None:
-    """List a note's versions, newest first."""
-    request = GetHistory(vault, find_note(vault, note), before, limit)
+    """List the versions of a note, or of the attachment at a path, newest first."""
+    request = GetHistory(vault, _find_file(vault, note), before, limit)
     found = ask("GET /api/vaults/{vault}/history", request)
     show(found, _entries(found.versions, f"Verger has never written {request.path}."))
     _tell_of_older(found.versions, limit)
@@ -44,7 +48,9 @@ def history(note: str, limit: int, before: int | None, vault: str) -> None:
 @vault_option
 def diff(id: int, note: str | None, vault: str) -> None:
     """Show what one entry of the history changed: in its first 100 notes, or in NOTE."""
-    found = ask("GET /api/vaults/{vault}/diff", GetDiff(vault, id, note and find_note(vault, note)))
+    found = ask(
+        "GET /api/vaults/{vault}/diff", GetDiff(vault, id, note and _find_file(vault, note))
+    )
     diffs = (file.diff.removesuffix("\n") for file in found.files)
     show(found, "\n\n".join([_entries([found.entry], ""), *diffs]))
 
@@ -81,9 +87,10 @@ def undo(vault: str, **which: Any) -> None:
 @vault_option
 def activity(note: str | None, vault: str, **filters: Any) -> None:
     """List recent writes, newest first."""
-    request = GetActivity(vault, path=note and find_note(vault, note), **filters)
+    request = GetActivity(vault, path=note and _find_file(vault, note), **filters)
     found = ask("GET /api/vaults/{vault}/activity", request)
-    show(found, _entries(found.entries, "No writes."))
+    empty = "No unseen appends." if request.unseen else "No writes."
+    show(found, _entries(found.entries, empty))
     _tell_of_older(found.entries, request.limit)
     if found.unseen:
         newest = max((entry.id for entry in found.entries if entry.seen is False), default=None)
@@ -125,6 +132,16 @@ def prune(before: str, vault: str) -> None:
     """Forget the content of old writes. They can no longer be undone."""
     done = ask("POST /api/vaults/{vault}/ledger/prune", PruneLedger(vault, before))
     show(done, f"Forgot the content of {count(done.entries, 'write')}.")
+
+
+def _find_file(vault: str, text: str) -> str:
+    """The path of the note that a name means, or an attachment's path as it is."""
+    if not is_attachment(text):
+        return find_note(vault, text)
+    # A note may be named like one, as `package.json.md` is.
+    with suppress(VergerError):
+        return ask("GET /api/vaults/{vault}/resolve", ResolveName(vault, text)).path
+    return text
 
 
 def _tell_of_older(entries: Sequence[Entry], limit: int) -> None:

@@ -1,5 +1,6 @@
 """Receiving uploads, and storing one as an attachment."""
 
+import os
 from contextlib import suppress
 
 from verger.shared.bus import Handler
@@ -42,13 +43,7 @@ async def put_attachment(triage: Triage, request: PutAttachment, call: Call) -> 
 
 def _plan_put(view: VaultView, request: PutAttachment, content: Streamed) -> Plan[Stored]:
     path = clean_path(request.path)
-    for each in (path, real_path(view.vault.root, path)):
-        if is_markdown(each):
-            raise VergerError(Code.INVALID, f"'{path}' is a note. Create or save it as one.")
-        if caseless(each) == VAULT_JSON:
-            raise VergerError(
-                Code.INVALID, f"{VAULT_JSON} holds the vault's settings. Choose another path."
-            )
+    _refuse_bad_place(view, path, names_folder=request.path.endswith("/"))
     if is_taken(view, path) and request.if_match is None:
         raise VergerError(
             Code.CONFLICT,
@@ -66,6 +61,28 @@ def _plan_put(view: VaultView, request: PutAttachment, content: Streamed) -> Pla
             path=path,
         )
     return Plan(Stored(path, content.size), Operation.UPLOAD, [Change(path, before, content)])
+
+
+def _refuse_bad_place(view: VaultView, path: str, *, names_folder: bool) -> None:
+    file = view.vault.root / path
+    for each in (path, real_path(view.vault.root, path)):
+        if is_markdown(each):
+            raise VergerError(Code.INVALID, f"'{path}' is a note. Create or save it as one.")
+        if caseless(each) == VAULT_JSON:
+            raise VergerError(
+                Code.INVALID, f"{VAULT_JSON} holds the vault's settings. Choose another path."
+            )
+    if names_folder or file.is_dir():
+        raise VergerError(Code.CONFLICT, f"'{path}' is a folder. Add the file's name to the path.")
+    if not file.exists() and file.parent.is_dir():
+        name = caseless(file.name)
+        if twin := next((each for each in os.listdir(file.parent) if caseless(each) == name), None):
+            raise VergerError(
+                Code.CONFLICT,
+                f"'{twin}' exists there, and on macOS and Windows '{file.name}' would be the same "
+                "file. Choose another name.",
+                path=path,
+            )
 
 
 HANDLERS: list[Handler[Triage]] = [receive_part, discard_upload, put_attachment]

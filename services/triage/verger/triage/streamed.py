@@ -1,4 +1,4 @@
-"""A file's content that is passed around by its hash, and copied in pieces."""
+"""The content of a file that may be too large for memory: known by its hash, copied in pieces."""
 
 import hashlib
 import os

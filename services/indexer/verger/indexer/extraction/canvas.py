@@ -11,13 +11,14 @@ from verger.shared.notes.links import find_links, is_attachment
 
 _HEADING_MARK = re.compile(r"^#{1,6}[ \t]+", re.MULTILINE)
 _NOT_IN_A_NAME = re.compile(r"[#*`\[\]|^<>%]")
+_LINE_WITH_A_WORD = re.compile(r"^[^\w\n]*+\w.*", re.MULTILINE)
 _NAME_CHARS = 60
 
 
 class _Node(msgspec.Struct):
     """A card or a group. A card that shows a file is left out, since that file may be hidden."""
 
-    id: str = ""
+    id: str | int = ""
     type: str = ""
     x: float = 0
     y: float = 0
@@ -32,13 +33,14 @@ class _Node(msgspec.Struct):
 
     @property
     def name(self) -> str:
-        first_line = _NOT_IN_A_NAME.sub("", self.words.partition("\n")[0])
+        found = _LINE_WITH_A_WORD.search(self.words)
+        first_line = _NOT_IN_A_NAME.sub("", found[0] if found else "")
         return " ".join(first_line.split())[:_NAME_CHARS].strip() or "untitled"
 
 
 class _Edge(msgspec.Struct, rename="camel"):
-    from_node: str = ""
-    to_node: str = ""
+    from_node: str | int = ""
+    to_node: str | int = ""
     label: str | None = None
 
 

@@ -1,1 +1,1 @@
-"""Reading the ledger, and taking its entries back."""
+"""Showing who wrote what, and undoing it. Both work from the ledger's entries."""

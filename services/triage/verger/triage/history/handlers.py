@@ -1,4 +1,4 @@
-"""The handlers of this package, for the service to serve."""
+"""The history requests that triage answers."""
 
 from verger.shared.bus import Handler
 from verger.triage.history import pruning, reading, seen, undo

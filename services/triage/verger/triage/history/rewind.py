@@ -1,4 +1,4 @@
-"""Working out the files that a vault has once some entries are taken back."""
+"""Working out what a vault's files must hold once some writes are undone."""
 
 from collections import Counter
 from contextlib import suppress

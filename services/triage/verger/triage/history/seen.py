@@ -15,5 +15,5 @@ async def mark_seen(triage: Triage, request: MarkSeen, call: Call) -> Seen:
 
 def _plan_seen(view: VaultView, request: MarkSeen) -> Plan[Seen]:
     # It must be an entry: a number beyond the last would pass over appends that are yet to come.
-    up_to = max(view.ledger.get(request.up_to).id, seen_up_to(view.ledger))
+    up_to = max(request.up_to and view.ledger.get(request.up_to).id, seen_up_to(view.ledger))
     return Plan(Seen(up_to, count_unseen(view.ledger, up_to)), records=[SeenUpTo(up_to)])

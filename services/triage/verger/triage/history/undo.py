@@ -1,4 +1,4 @@
-"""Taking entries back: all of those asked for or none, and never over a later edit."""
+"""Undoing writes: all of those asked for or none, and never over a later edit."""
 
 from verger.shared.access import Permission, authorize
 from verger.shared.errors import Code, VergerError

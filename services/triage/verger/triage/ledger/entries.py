@@ -1,4 +1,4 @@
-"""An entry and its changes, as rows."""
+"""The ledger's main rows: an entry is one write, and a change is one file that it touched."""
 
 import sqlite3
 import time

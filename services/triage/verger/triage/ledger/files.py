@@ -1,4 +1,4 @@
-"""Streamed content, kept beside the database as one file each, named by its hash.
+"""The versions of large files, kept beside the database and named by their hashes.
 
 Copying a large file into SQLite would hold up the writes of every other vault.
 """
