@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from uuid import uuid4
 
 from benchmarks.clients import answers
-from benchmarks.timing import Table, each, until
+from benchmarks.timing import Table, each, elapsed, until
 from benchmarks.workload import Workload
+
+_WARM_UP = 10
+_APPENDS = 50
 
 
 @dataclass(frozen=True)
@@ -37,19 +41,17 @@ def scatter(work: Workload) -> list[str]:
 
 
 def time_agent(table: Table, interface: str, agent: Agent, work: Workload) -> None:
-    usable = [path for path in work.sample if answers(lambda: agent.read(path))]  # noqa: B023
-    table.median(f"Search, {interface}", each(agent.search, work.queries))
-    table.median(f"Read, {interface}", each(agent.read, usable))
-    table.median(f"Backlinks, {interface}", each(agent.backlinks, usable))
-    appends = each(lambda path: agent.append(path, marker()), usable[:60])
-    table.median(f"Append, {interface}", appends)
+    """Every server gets the same inputs, the same warm-up and the same number of samples."""
 
-    def append_and_find(path: str) -> None:
-        agent.append(path, word := marker())
-        until(lambda: agent.finds(word))
+    def timed(name: str, call: Callable[[str], object], inputs: list[str]) -> None:
+        times = [elapsed(partial(call, each_input)) for each_input in inputs]
+        table.median(f"{name}, {interface}", times[_WARM_UP:])
 
-    agent.settle()
-    table.median(f"Append, then find it, {interface}", each(append_and_find, usable[60:100]))
+    usable = [path for path in work.sample if answers(partial(agent.read, path))]
+    timed("Search", agent.search, work.queries)
+    timed("Read", agent.read, usable)
+    timed("Backlinks", agent.backlinks, usable)
+    timed("Append", lambda path: agent.append(path, marker()), usable[: _WARM_UP + _APPENDS])
 
 
 def time_outside_edit(table: Table, agent: Agent, work: Workload) -> None:

@@ -1,5 +1,6 @@
 """Every operation of Verger, through each interface that offers it."""
 
+import json
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -28,16 +29,17 @@ def time_verger(table: Table, server: Deployment, work: Workload, idle_seconds: 
         http.post("/api/vaults", name="other")
         _mount(table, server, rest, work)
         settle(processes)
-        _reads(table, http, work)
         mcp = Mcp.over_http(server.http(), f"{VAULT}/mcp")
         time_agent(table, "MCP", agent(lambda **call: mcp.call("vault", **call)), work)
+        table.median("Recall, MCP", each(lambda q: mcp.call("recall", query=q), work.queries))
+        _reads(table, http, work)
         with started([VERGER, "mcp", "-v", "bench"], server.env, server.log, piped=True) as bridge:
             mcp = Mcp.over_stdio(bridge)
             time_agent(table, "MCP on stdio", agent(lambda **c: mcp.call("vault", **c)), work)
         time_agent(table, "REST tool", rest, work)
         time_outside_edit(table, rest, work)
         table.put("Resident memory", resident_memory(processes))
-        _gestures(table, http, work)
+        _writes(table, http, work)
         _whole_vault(table, server, http)
         _commands(table, server, work)
         times = uvloop.run(load.search_under_load(server, work))
@@ -102,13 +104,15 @@ def _reads(table: Table, http: Http, work: Workload) -> None:
     table.median("Search, REST", searches)
     table.put("Search, REST, p99", duration(p99(searches)))
     table.median("Read, REST", each(lambda p: http.get(f"{VAULT}/note", path=p), work.sample))
-    for name, route in {"Render": "render", "Neighbourhood": "graph"}.items():
+    table.median("Recall, REST", each(lambda q: http.get(f"{VAULT}/recall", q=q), work.queries))
+    for route in ("render", "graph", "related", "backlinks"):
+        name = f"{route.capitalize()}, REST"
         table.median(name, each(lambda p: http.get(f"{VAULT}/{route}", path=p), work.sample))  # noqa: B023
     prefixes = [query[:4] for query in work.queries]
     table.median("Complete a name", each(lambda q: http.get(f"{VAULT}/suggest", q=q), prefixes))
 
 
-def _gestures(table: Table, http: Http, work: Workload) -> None:
+def _writes(table: Table, http: Http, work: Workload) -> None:
     def timed(name: str, route: str, bodies: list[dict[str, str]]) -> list[str]:
         paths: list[str] = []
 
@@ -131,6 +135,10 @@ def _gestures(table: Table, http: Http, work: Workload) -> None:
     table.median("List the inbox", each(lambda _: http.get(f"{VAULT}/inbox"), range(10)))
     timed("Accept, with its commit", "inbox/accept", [{"file": p} for p in proposals[::2]])
     timed("Reject, with its commit", "inbox/reject", [{"file": p} for p in proposals[1::2]])
+    edit = {"command": "propose_edit", "old": "New.", "new": "Newer.", "reason": "A test."}
+    timed("Propose an edit", "tool", [edit | {"note": path} for path in filed[15:]])
+    edits = json.loads(http.get(f"{VAULT}/inbox"))["edits"]
+    timed("Accept an edit, with its commit", "inbox/accept", [{"edit": e["id"]} for e in edits])
     timed("Refile, with its commit", "refile", [{"path": p, "type": "org"} for p in filed[:15]])
     history = each(lambda path: http.get(f"{VAULT}/history", path=path), work.sample[:60])
     table.median("History", history)
@@ -157,6 +165,7 @@ def _commands(table: Table, server: Deployment, work: Workload) -> None:
         table.median(f"{name}, CLI", times)
 
     timed("Search", ["search"], work.queries)
+    timed("Recall", ["recall"], work.queries)
     timed("Read", ["note", "show"], work.sample)
     timed("Backlinks", ["note", "links"], work.sample)
     timed("Append", ["note", "append"], work.sample, marker())

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from benchmarks.agent import Agent, marker, scatter, time_agent, time_outside_edit
+from benchmarks.agent import Agent, marker, scatter, time_agent
 from benchmarks.clients import Http, Mcp, answers
 from benchmarks.processes import Process, free_port, resident_memory, settle, started
 from benchmarks.timing import Table, duration, until
@@ -31,7 +31,6 @@ def time_peer(table: Table, program: str, work: Workload, scratch: Path) -> None
         table.put("Mount until searchable", duration(time.perf_counter() - start))
         agent.settle()
         time_agent(table, "MCP", agent, work)
-        time_outside_edit(table, agent, work)
         table.put("Resident memory", resident_memory([process]))
 
     work.edit(work.paths[-1], word := marker())
@@ -40,11 +39,6 @@ def time_peer(table: Table, program: str, work: Workload, scratch: Path) -> None
         agent = connect(process)
         until(lambda: agent.finds(word))
         table.put("Restart until an up-to-date search", duration(time.perf_counter() - start))
-
-    with started([program, "serve"], env, log, piped=True) as process:
-        agent = _agent(Mcp.over_stdio(process), process)
-        agent.settle()
-        time_agent(table, "MCP on stdio", agent, work)
 
 
 def _agent(mcp: Mcp, process: Process) -> Agent:
