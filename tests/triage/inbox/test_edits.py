@@ -237,10 +237,11 @@ async def test_a_refused_edit_says_what_to_do_and_stages_nothing(vault, agent):
         ("role: pilot", "aliases: [Bo]", 409, "duplicate", "people/bo.md"),
         ("Acme", "ghp_" + "a1B2" * 9, 400, "invalid", "secret"),
         ("Acme", "x\0", 400, "invalid", "NUL"),
-        ("Acme", "x " * (limits.NOTE_BYTES // 2 - 9), 413, "too_large", "a new note"),
     ]:
         assert advice in (await edit(agent, old, new)).refused(status, code), (old, new)
     assert "supersedes" in (await edit(agent, "go.", "stay.", "go")).refused(403, "immutable")
+    vault.write(JANE, NOTE.ljust(limits.NOTE_BYTES))
+    assert "a new note" in (await edit(agent)).refused(413, "too_large")
     assert await waiting(vault) == []
 
 
