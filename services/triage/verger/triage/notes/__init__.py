@@ -1,1 +1,1 @@
-"""What people and agents do to notes. Each handler plans; `core.writer` carries the plan out."""
+"""What people and agents do to notes. Each handler plans, and `writing/` carries the plan out."""
