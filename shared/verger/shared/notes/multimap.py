@@ -1,21 +1,41 @@
-"""A map from each key to a list of paths."""
+"""A map from each key to its paths."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Sequence
+from typing import TypeVar
+
+K = TypeVar("K", bound=Hashable)
+
+_FEW = 16
 
 
-class Multimap(dict[str, list[str]]):
-    """It holds lists, since sets would take several times the memory. No list is empty."""
+class Multimap(dict[str, Sequence[str]]):
+    """No key is left without a path."""
 
     def replace_keys(self, path: str, old: Collection[str], new: Collection[str]) -> None:
         """Move a path from the keys that it had to those that it has. Neither may repeat."""
         if old:
             old, new = set(old).difference(new), set(new).difference(old)
         for key in old:
-            self[key].remove(path)
-            if not self[key]:
-                del self[key]
+            remove_from(self, key, path)
         for key in new:
-            if key in self:
-                self[key].append(path)
-            else:
-                self[key] = [path]
+            add_to(self, key, path)
+
+
+def add_to(table: dict[K, Sequence[str]], key: K, value: str) -> None:
+    """A few values are held as a tuple, in half the memory of a list and a fifth of a set's."""
+    held = table.get(key, ())
+    if isinstance(held, list):
+        held.append(value)
+    else:
+        table[key] = (*held, value) if len(held) < _FEW else [*held, value]
+
+
+def remove_from(table: dict[K, Sequence[str]], key: K, value: str) -> None:
+    held = table[key]
+    at = held.index(value)
+    if len(held) == 1:
+        del table[key]
+    elif isinstance(held, list):
+        del held[at]
+    else:
+        table[key] = (*held[:at], *held[at + 1 :])

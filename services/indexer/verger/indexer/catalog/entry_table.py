@@ -13,7 +13,7 @@ from verger.shared.notes.parse import Parsed
 Stored = Entry | bytes
 
 _UNPACKED = 10_000
-"""A packed entry takes a third of the memory, and a few microseconds to read."""
+"""With more files all are packed. That takes a third of the memory, and microseconds to read."""
 
 _pack = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Entry).decode
@@ -47,7 +47,11 @@ class EntryTable(Mapping[str, Entry]):
         return copy
 
     def put(self, path: str, entry: Entry | None) -> None:
-        self.stored.pop(path, None)
+        is_new = self.stored.pop(path, None) is None
+        if is_new and entry and len(self.stored) == _UNPACKED:
+            self.stored.update(
+                {key: _pack(each) for key, each in self.stored.items() if isinstance(each, Entry)}
+            )
         self.modified.pop(path, None)
         self.others.discard(path)
         self.extracts.discard(path)

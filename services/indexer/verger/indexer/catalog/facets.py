@@ -4,7 +4,7 @@ import asyncio
 import re
 import sys
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from verger.indexer.catalog.dirty_set import DirtySet
 from verger.shared.notes.multimap import Multimap
@@ -44,7 +44,7 @@ class Facets:
             if path not in self._missing[name]:
                 table.replace_keys(path, _values(name, path, old), _values(name, path, new))
 
-    def table(self, name: str) -> Mapping[str, list[str]]:
+    def table(self, name: str) -> Mapping[str, Sequence[str]]:
         """The paths that have each folded value of the property with this lower-case name."""
         self._fill(name, sys.maxsize)
         return self._tables.get(name, {})

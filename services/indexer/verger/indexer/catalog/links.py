@@ -1,6 +1,6 @@
 """Each note's links and backlinks. A change costs only the note and its neighbours."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from verger.indexer.catalog.dirty_set import DirtySet
 from verger.indexer.disk.entries import Entry
@@ -14,12 +14,12 @@ class Links:
     """The tables leave out a note that has nothing in them."""
 
     def __init__(self, name_index: NameIndex, entries: Mapping[str, Entry]) -> None:
-        self.outbound: dict[str, list[str]] = {}
+        self.outbound: dict[str, Sequence[str]] = {}
         """The notes that each note links to."""
         self.inbound = Multimap()
         """In no order."""
-        self.unresolved: dict[str, list[str]] = {}
-        self.attachments: dict[str, list[str]] = {}
+        self.unresolved: dict[str, Sequence[str]] = {}
+        self.attachments: dict[str, Sequence[str]] = {}
         """The other files that each note, skipped note or canvas links to."""
         self.attachment_linkers = Multimap()
         self.relinked_attachments = DirtySet()
@@ -29,7 +29,7 @@ class Links:
         self._linkers_by_key = Multimap()
         self._dirty = DirtySet()
 
-    def tables(self) -> list[dict[str, list[str]] | set[str]]:
+    def tables(self) -> list[dict[str, Sequence[str]] | set[str]]:
         return [
             *(self.outbound, self.inbound, self.unresolved, self.attachments),
             *(
@@ -40,7 +40,7 @@ class Links:
             ),
         ]
 
-    def linkers_of(self, path: str) -> list[str]:
+    def linkers_of(self, path: str) -> Sequence[str]:
         """The notes that link to a note or an attachment, in no order."""
         linkers = self.attachment_linkers.get(path, ())
         entries = filter(None, map(self._entries.get, linkers))
@@ -89,11 +89,11 @@ class Links:
         self.inbound.replace_keys(path, self.outbound.pop(path, ()), notes)
         self.unresolved.pop(path, None)
         if notes:
-            self.outbound[path] = list(notes)
+            self.outbound[path] = tuple(notes)
         if missing:
-            self.unresolved[path] = missing
+            self.unresolved[path] = tuple(missing)
         if files:
-            self.attachments[path] = list(files)
+            self.attachments[path] = tuple(files)
         if files or old_files:
             self.attachment_linkers.replace_keys(path, old_files, files)
             self.relinked_attachments.update(old_files, files)

@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 
 from verger.indexer.catalog.name_forms import Name, ascii_words, consonants, read_name, sound
 from verger.shared.messages.reads import LookAlike
+from verger.shared.notes.multimap import add_to, remove_from
 from verger.shared.notes.names import key
 
 # A digit between letters is more often a typo than a number.
@@ -58,8 +59,8 @@ class LookAlikes:
         self._waiting: dict[str, tuple[Sequence[str], int]] = {}
         self._names: dict[str, tuple[str, ...]] = {}
         self._fingerprints: dict[str, int] = {}
-        self._by_fingerprint: dict[int, list[str]] = {}
-        self._by_word: dict[str, list[str]] = {}
+        self._by_fingerprint: dict[int, Sequence[str]] = {}
+        self._by_word: dict[str, Sequence[str]] = {}
         """By the consonants of a name's first word and of its last, and by its acronym."""
         self._by_length: dict[str, list[str]] = {}
         self._letters: dict[str, list[str]] = {}
@@ -80,10 +81,7 @@ class LookAlikes:
     def remove(self, path: str) -> None:
         self._waiting.pop(path, None)
         if fingerprint := self._fingerprints.pop(path, 0):
-            others = self._by_fingerprint[fingerprint]
-            others.remove(path)
-            if not others:
-                del self._by_fingerprint[fingerprint]
+            remove_from(self._by_fingerprint, fingerprint, path)
         for packed in self._names.pop(path, ()):
             name = _unpack(packed)
             length = _entry(name, len(name.letters))
@@ -92,9 +90,7 @@ class LookAlikes:
             if not self._letters[length]:
                 del self._by_length[length], self._letters[length]
             for entry in _end_entries(name):
-                self._by_word[entry].remove(packed)
-                if not self._by_word[entry]:
-                    del self._by_word[entry]
+                remove_from(self._by_word, entry, packed)
 
     def settle(self, notes: int) -> bool:
         """Index up to so many added notes, and tell whether any are left."""
@@ -102,7 +98,7 @@ class LookAlikes:
             path, (written, fingerprint) = self._waiting.popitem()
             if fingerprint:
                 self._fingerprints[path] = fingerprint
-                self._by_fingerprint.setdefault(fingerprint, []).append(path)
+                add_to(self._by_fingerprint, fingerprint, path)
             names = _read_names(path, written)
             self._names[path] = tuple(map(_pack, names))
             for name, packed in zip(names, self._names[path], strict=True):
@@ -110,7 +106,7 @@ class LookAlikes:
                 self._by_length.setdefault(length, []).append(packed)
                 self._letters.setdefault(length, []).append(name.letters)
                 for entry in _end_entries(name):
-                    self._by_word.setdefault(entry, []).append(packed)
+                    add_to(self._by_word, entry, packed)
         return bool(self._waiting)
 
     def find(
@@ -196,7 +192,8 @@ def _read_names(path: str, names: Sequence[str]) -> list[Name]:
 
 def _word_entries(name: Name, words: Sequence[str]) -> set[str]:
     telling = (word for word in (*words, name.acronym) if word[1:] and not word.isdigit())
-    return {_entry(name, consonants(word)) for word in telling}
+    numbers = _numbers(name)
+    return {" ".join((consonants(word), *numbers)) for word in telling}
 
 
 def _entry(name: Name, key: str | int) -> str:
