@@ -74,8 +74,10 @@ _template_folders = frozenset(map(key, _TEMPLATE_FOLDERS.split()))
 
 
 def is_named_by_date(path: str) -> bool:
-    """Whether a note's whole name is a day or a week, as a daily note's is."""
-    name = name_of(path)
+    """Whether a note's or a canvas's whole name is a day or a week, as a daily note's is."""
+    name, _, suffix = path.rpartition("/")[2].rpartition(".")
+    if suffix.lower() not in ("md", "canvas"):
+        return False
     return bool(_TWO_DIGITS.search(name) and _DATE.fullmatch(key(name)))
 
 

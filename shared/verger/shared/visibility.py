@@ -11,7 +11,7 @@ from typing import NamedTuple
 from verger.shared import private_names
 from verger.shared.errors import Code, VergerError
 from verger.shared.notes.parse import Parsed
-from verger.shared.paths import VAULT_JSON, caseless, folders_above, is_conflict_copy, is_markdown
+from verger.shared.paths import VAULT_JSON, caseless, folders_above, is_conflict_copy
 from verger.shared.schema import Guard
 
 IMPORTED_SOURCES = ("chatgpt-export", "claude-export")
@@ -193,7 +193,7 @@ def _hiding_by_default(guard: Guard, path: str, note: Parsed | None) -> Hiding |
         reason, place = Reason.IMPORTED, folder or path
     elif f"/{folder.lower()}".endswith(_IMPORTED_FILES):
         reason, place = Reason.IMPORTED, dirname(folder)
-    elif is_markdown(path) and private_names.is_named_by_date(path):
+    elif private_names.is_named_by_date(path):
         reason, place = Reason.DATE_NAME, path
     else:
         return None

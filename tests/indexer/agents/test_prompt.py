@@ -58,3 +58,9 @@ async def test_templates_and_retired_notes_are_left_out_and_empty_ones_only_name
         "- jo (person): At Kelp. | Log: 2027-01-01 — Left",
         "- bridge: Go by bridge.",
     ]
+
+
+async def test_a_folder_note_is_listed_by_its_folder(server):
+    assert "\n- tides: High at noon." in await prompt_of(
+        server, {"tides/README.md": "High at noon."}
+    )

@@ -88,3 +88,9 @@ async def test_only_warnings_that_the_owner_asked_for_are_given(server):
     notes = {note["path"]: note for note in (await vault.get("/index"))["notes"]}
     assert [path for path in notes if notes[path]["warnings"]] == ["full.md"]
     assert (notes["Forms/Plan.md"]["type"], notes["Forms/Plan.md"]["unresolved"]) == (None, [])
+
+
+async def test_a_folder_filter_finds_documents_too(server):
+    canvas = '{"nodes": [{"text": "zebra"}]}'
+    vault = await server.create_vault("maps", {"a/x.canvas": canvas, "b/y.canvas": canvas})
+    assert await vault.search("zebra folder:a") == ["a/x.canvas"]

@@ -3,8 +3,9 @@
 import asyncio
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import structlog
@@ -28,6 +29,7 @@ from verger.shared.tasks import wait_at_most
 
 _OUTAGE_RETRY_SECONDS = 0.5
 _FAULT_RETRY_SECONDS = 30
+_LINKERS = 20
 _FILES_PER_INTERVAL = 50_000
 """A larger vault is rescanned less often, so that an idle server stays idle."""
 
@@ -127,13 +129,37 @@ class IndexedVault:
         """Reload the settings if they have changed, so that a new rule applies to this request."""
         await self._reload_rules_unless(await asyncio.to_thread(self._stamp_rules))
 
+    async def confirm(self, paths: Collection[str]) -> bool:
+        """`check_rules`, and reindex any of these files that has changed.
+
+        Returns whether none had, and agents may still see them all.
+        """
+        catalog = self.catalog
+        # An attachment is hidden by the notes that link to it.
+        linkers = (catalog.links.attachment_linkers.get(path, ())[:_LINKERS] for path in paths)
+        entries = list(filter(None, map(catalog.entries.get, {*paths, *chain(*linkers)})))
+        files, version = [f"{self.root}/{each.path}" for each in entries], catalog.version
+        rules, stamps = await asyncio.to_thread(
+            lambda: (self._stamp_rules(), current_stamps(files))
+        )
+        if stale := [
+            each.path
+            for each, stamp in zip(entries, stamps, strict=True)
+            if stamp == UNSURE or stamp != each.stamp
+        ]:
+            await self.refresh(stale)
+        may_differ = bool(stale) or UNSURE in rules or rules != self._rules_stamps
+        await self._reload_rules_unless(rules)
+        is_same = not may_differ or version == self.catalog.version
+        return is_same and all(map(self.catalog.hidden_files.sees, paths))
+
     async def read(self, path: str) -> tuple[str, Content]:
         """Read a note from the disk, reindexing it if it has changed. Also returns its path.
 
         It includes `check_rules`, in the same thread as the reading.
         """
         if is_document(path):
-            await self.check_rules()
+            await self.confirm([path])
             try:
                 return path, await asyncio.to_thread(self.updater.extractor.read, path)
             finally:

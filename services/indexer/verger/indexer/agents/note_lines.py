@@ -1,6 +1,7 @@
 """Describes a note to an agent in one line."""
 
 from verger.indexer.catalog.catalog import Catalog
+from verger.shared.notes.names import folder_note_name
 from verger.shared.wording import excerpt
 
 
@@ -9,7 +10,8 @@ def note_line(catalog: Catalog, path: str, marks: list[str], chars: int = 100) -
     note, last_log = catalog.notes[path], catalog.entries[path].last_log
     inbox = "inbox" if path in catalog.inbox else None
     kind = ", ".join(excerpt(each, 40) for each in (note.type, inbox or note.status) if each)
-    label = " ".join(filter(None, (note.name, kind and f"({kind})", bracketed(marks))))
+    name = folder_note_name(path) or note.name
+    label = " ".join(filter(None, (name, kind and f"({kind})", bracketed(marks))))
     # A note with no other text has its first Log line as its summary.
     summary = "" if last_log and last_log.startswith(note.summary[:40]) else note.summary
     section = catalog.rules.agent_schema.append_section

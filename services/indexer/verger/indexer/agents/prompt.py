@@ -44,8 +44,11 @@ class _Page:
         return kept
 
 
-async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
-    """The whole fits in `max_bytes`, unless the rules and the counts alone do not."""
+async def prompt_text(catalog: Catalog, max_bytes: int) -> tuple[str, list[str]]:
+    """The prompt, and the notes whose words it may show.
+
+    It fits in `max_bytes`, unless the rules and the counts alone do not.
+    """
     sorted_notes = await sorted_notes_of(catalog)
     schema, sees = catalog.rules.agent_schema, catalog.hidden_files.of_agent()
     left_out = unfiled(catalog) | catalog.templates
@@ -53,6 +56,11 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     counts = sorted_notes.tally(left_out).types
     inbox = sorted(filter(sees, catalog.inbox))
     total = counts.total() + len(inbox)
+    shown: list[str] = []
+
+    def line(path: str, marks: list[str], chars: int = 100) -> str:
+        shown.append(path)
+        return note_line(catalog, path, marks, chars)
 
     def is_current(path: str) -> bool:
         return path not in left_out and catalog.retirement(path, sees) is None
@@ -70,13 +78,13 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     tally = _tally(counts, list(schema.types), len(inbox))
     page = _Page(max_bytes - _size([rules, tally, _TRUNCATED.format(count=total)]))
     pinned = sorted(filter(is_current, catalog.pinned))
-    pins = [note_line(catalog, path, ["pinned"], _PINNED_CHARS) for path in pinned]
+    pins = [line(path, ["pinned"], _PINNED_CHARS) for path in pinned]
     words = _instructions(schema.agent_instructions, page.room - min(_size(pins), page.room // 2))
     page.room -= _size(words)
     pins = page.fit(pins)
     filters = page.fit([_filters(catalog, left_out)])
-    proposals = (note_line(catalog, path, ["unreviewed"]) for path in inbox)
-    summaries = (note_line(catalog, path, []) for path in listed(with_text=True))
+    proposals = (line(path, ["unreviewed"]) for path in inbox)
+    summaries = (line(path, []) for path in listed(with_text=True))
     index = page.fit(chain(summaries, proposals))
     rest = total - len(pins) - len(index)
     if not page.has_overflowed:
@@ -89,7 +97,7 @@ async def prompt_text(catalog: Catalog, max_bytes: int) -> str:
     pins_first = _size([rules, *words, *pins]) > _LEAD_BYTES and _size(pins) < _size(words)
     lead = [*pins, *words] if pins_first else [*words, *pins]
     ending = [_TRUNCATED.format(count=rest)] if rest and page.has_overflowed else []
-    return "\n".join([rules, *lead, *filters, tally, *index, *ending])
+    return "\n".join([rules, *lead, *filters, tally, *index, *ending]), shown
 
 
 def _size(lines: list[str]) -> int:

@@ -26,6 +26,7 @@ from verger.shared.notes import validate
 from verger.shared.notes.multimap import Multimap
 from verger.shared.notes.name_index import Allowed, NameIndex, anything, key, keys_of_note
 from verger.shared.notes.names import folder_note_name, name_of, split_date
+from verger.shared.notes.parse import Parsed
 from verger.shared.notes.standing import has_retired_status, is_pinned
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 from verger.shared.private_names import is_instruction_file
@@ -82,7 +83,7 @@ class Catalog:
         """The notes whose names start with a date, by the key of the rest."""
         self.links = Links(self.name_index, self.entries)
         self.successors = Successors(self.name_index)
-        self.facets = Facets(self.notes)
+        self.facets = Facets(self.readable)
         self.hidden_files = HiddenFiles(self.entries, self.links, self.inbox, rules.guard)
         self.lookalikes = LookAlikes()
         self.lookalikes_due = DirtySet()
@@ -125,7 +126,7 @@ class Catalog:
     def put(self, path: str, entry: Entry | None) -> None:
         """Record a file's new state, or with None its deletion."""
         old = self.entries.get(path)
-        before, after = old.note if old else None, entry.note if entry else None
+        after = entry.note if entry else None
         self.entries.put(path, entry)
         self._warnings.pop(path, None)
         _set_member(self.inbox, path, after and self.rules.schema.in_inbox(path))
@@ -136,7 +137,7 @@ class Catalog:
         self.dated.replace_keys(path, _undated_keys(old), _undated_keys(entry))
         self.links.replace(path, old, entry)
         self.successors.replace(path, after)
-        self.facets.replace(path, before, after)
+        self.facets.replace(path, _readable(old), _readable(entry))
         self.hidden_files.replace(path, entry)
         self.lookalikes_due.add(path)
 
@@ -338,6 +339,10 @@ class Catalog:
 def _names(path: str, more: Iterable[str]) -> list[str]:
     name = name_of(path)
     return [split_date(name)[1], *(other for other in more if other != name)]
+
+
+def _readable(entry: Entry | None) -> Parsed | None:
+    return (entry.note or entry.extract) if entry else None
 
 
 def _set_member(members: set[str], path: str, is_member: object) -> None:

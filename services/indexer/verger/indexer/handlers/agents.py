@@ -7,6 +7,7 @@ from verger.indexer.agents.prompt import prompt_text
 from verger.indexer.agents.reading import find_note_and_part, notice, page_text, section_text
 from verger.indexer.agents.replies import links_text
 from verger.indexer.catalog.resolving import resolve_name
+from verger.indexer.handlers.current import current_answer
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
 from verger.shared.errors import VergerError
@@ -52,9 +53,12 @@ async def links(indexer: Indexer, request: ToolLinks, call: Call) -> ToolReply:
 
 
 async def get_prompt(indexer: Indexer, request: GetPrompt, call: Call) -> Prompt:
-    vault = await _vault(indexer, request.vault, call)
-    naming = vault.catalog.rules.agent_schema.naming
-    return Prompt(await prompt_text(vault.catalog, request.max_bytes), naming)
+    async def answer() -> tuple[Prompt, list[str]]:
+        catalog = indexer.vault(request.vault, call).catalog
+        text, shown = await prompt_text(catalog, request.max_bytes)
+        return Prompt(text, catalog.rules.agent_schema.naming), shown
+
+    return await current_answer(indexer, request.vault, call, answer)
 
 
 async def _vault(indexer: Indexer, id: str, call: Call) -> IndexedVault:
