@@ -13,19 +13,22 @@ from verger.shared.wording import excerpt, first_few
 
 PAGE_CHARS = 12_000
 _HEADINGS = 30
+_MOST_MARKS = 3
 
 
 def find_note_and_part(catalog: Catalog, given: str) -> tuple[str, str]:
     """The path that `note#Heading` means, and the heading. A name may itself hold a `#`."""
     whole = unbracketed(given)
-    name, _, part = whole.partition("#")
-    if "#" in whole:
+    # The longest name first: all of it, and then what stands before each of the last marks.
+    for marks_cut in range(min(whole.count("#"), _MOST_MARKS)):
+        name = whole.rsplit("#", marks_cut)[0]
         with suppress(VergerError):
-            path = resolve_name(catalog, whole, as_agent=True, documents=True)
+            path = resolve_name(catalog, name, as_agent=True, documents=True)
             note = catalog.readable.get(path)
             names = (path, note.title, *note.aliases) if note else (path,)
-            if any(caseless(whole) in caseless(each) for each in names):
-                return path, ""
+            if any(caseless(name) in caseless(each) for each in names):
+                return path, whole.removeprefix(name).strip("# ")
+    name, _, part = whole.partition("#")
     return resolve_name(catalog, name, as_agent=True, documents=True), part.strip("# ")
 
 

@@ -1,4 +1,4 @@
-"""The text that a model reads in answer to search and links."""
+"""Writes the text that a model reads in answer to the tool's `links`."""
 
 from collections.abc import Callable
 from functools import partial

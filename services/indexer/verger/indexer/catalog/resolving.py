@@ -58,6 +58,7 @@ def resolve_name(
         )
     if paths:
         return paths[0]
+    _refuse_document(catalog, name, sees)
     similar = []
     # Just after a large mount, a hint is not worth blocking every vault for.
     if len(catalog.lookalikes_due) < _DUE_FOR_HINT:
@@ -74,6 +75,14 @@ def resolve_name(
 def unbracketed(given: str) -> str:
     """The target of a `[[link|label]]`, with any `#heading`. Other text is only trimmed."""
     return link[1].strip() if (link := _WIKILINK.fullmatch(given.strip())) else given.strip()
+
+
+def _refuse_document(catalog: Catalog, name: str, sees: Allowed) -> None:
+    """Say so if the name is a PDF's or a canvas's, rather than suggest proposing it."""
+    if found := _matches(catalog, name, lambda path: path in catalog.extracts and sees(path)):
+        raise VergerError(
+            Code.NOT_FOUND, f"{found[0]} is not a note. It can only be searched and read."
+        )
 
 
 def _matches(catalog: Catalog, name: str, allowed: Allowed) -> list[str]:
