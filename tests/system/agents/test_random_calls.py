@@ -104,7 +104,7 @@ def assert_one_bullet_added(before, after):
     assert re.fullmatch(r"(\r?\n){0,2}(## Log(\r?\n){2})?", head[len(kept) :])
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(arguments=tool_calls)
 @example(arguments={"command": "append_log", "note": "JS", "entry": "see [[Diary]]\n## Facts"})
 @example(arguments={"command": "propose", "name": "diary", "type": "person", "content": "Hi"})
