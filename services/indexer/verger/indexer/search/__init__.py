@@ -1,1 +1,1 @@
-"""Finding notes by their words."""
+"""Finding notes by their words and by their meaning."""
