@@ -7,6 +7,7 @@ import sys
 from verger.indexer.agents.mentions import find_mentions
 from verger.indexer.agents.note_lines import marked_titles
 from verger.indexer.disk.entries import no_such_note
+from verger.indexer.handlers.current import current_answer
 from verger.indexer.indexer import Indexer
 from verger.indexer.search.question import Question
 from verger.indexer.search.replies.hits import find_hits
@@ -34,11 +35,15 @@ async def search(indexer: Indexer, request: Search, call: Call) -> Hits:
 
 
 async def tool_search(indexer: Indexer, request: ToolSearch, call: Call) -> ToolReply:
-    question = await _question(indexer, request, call, request.query)
-    found = find_hits(question, request.limit)
-    if request.with_titles:
-        return ToolReply("", titles=marked_titles(question.catalog, [h.path for h in found.hits]))
-    return ToolReply(hits_text(found))
+    async def answer() -> tuple[ToolReply, list[str]]:
+        question = await _question(indexer, request, call, request.query)
+        found = find_hits(question, request.limit)
+        paths = [hit.path for hit in found.hits]
+        if request.with_titles:
+            return ToolReply("", titles=marked_titles(question.catalog, paths)), paths
+        return ToolReply(hits_text(found)), paths
+
+    return await current_answer(indexer, request.vault, call, answer)
 
 
 async def recall(indexer: Indexer, request: Recall, call: Call) -> Recalled:
@@ -46,8 +51,11 @@ async def recall(indexer: Indexer, request: Recall, call: Call) -> Recalled:
 
 
 async def tool_recall(indexer: Indexer, request: ToolRecall, call: Call) -> ToolReply:
-    recalled = await _recall(indexer, request, call, request.query)
-    return ToolReply(recall_text(recalled, request.tokens))
+    async def answer() -> tuple[ToolReply, set[str]]:
+        found = await _recall(indexer, request, call, request.query)
+        return ToolReply(recall_text(found, request.tokens)), {p.path for p in found.passages}
+
+    return await current_answer(indexer, request.vault, call, answer)
 
 
 async def related(indexer: Indexer, request: GetRelated, call: Call) -> Related:
@@ -58,9 +66,13 @@ async def related(indexer: Indexer, request: GetRelated, call: Call) -> Related:
 
 
 async def mentions(indexer: Indexer, request: FindMentions, call: Call) -> Mentions:
-    question = await _question(indexer, request, call, request.text)
-    types = list(question.catalog.rules.agent_schema.types)
-    return Mentions(indexer.resolve(request.vault, call).id, find_mentions(question), types)
+    async def answer() -> tuple[Mentions, list[str]]:
+        question = await _question(indexer, request, call, request.text)
+        found, types = find_mentions(question), list(question.catalog.rules.agent_schema.types)
+        id = indexer.resolve(request.vault, call).id
+        return Mentions(id, found, types), [each.path for each in found]
+
+    return await current_answer(indexer, request.vault, call, answer)
 
 
 async def _recall(
@@ -78,8 +90,6 @@ async def _question(indexer: Indexer, request: _Asking, call: Call, query: str) 
     """Read a query as its caller may ask it, with its vector if the model can give one."""
     is_agent = not isinstance(request, Search | Recall)
     await indexer.vault(request.vault, call).catalog.facets.prepare(query)
-    if is_agent:
-        await indexer.vault(request.vault, call).check_rules()
 
     def read() -> Question:
         vault = indexer.vault(request.vault, call)
