@@ -138,7 +138,7 @@ async def test_a_read_only_vault_refuses_writes_until_it_is_writable(vault, driv
 
 
 @pytest.mark.parametrize("filled", ["drive", "state"])
-async def test_wherever_room_runs_out_a_gesture_is_whole_or_absent(vault, tmp_path, filled):
+async def test_wherever_room_runs_out_a_write_is_whole_or_absent(vault, tmp_path, filled):
     outcomes = []
     for pages in itertools.count(0, 1 if filled == "drive" else 2):
         names = [f"x{pages}", f"y{pages}"]
@@ -193,7 +193,7 @@ async def test_a_mount_that_vanishes_is_an_outage_and_deletes_nothing(server, un
 
 
 @pytest.mark.parametrize("moved", [0, 1, 2, 3])
-async def test_a_gesture_whose_mount_vanishes_midway_is_whole_once_it_is_back(
+async def test_a_write_whose_mount_vanishes_midway_is_whole_once_it_is_back(
     vault, unplug, plug, monkeypatch, moved
 ):
     swap, swaps = disk.swap, itertools.count()

@@ -49,7 +49,7 @@ def crashes(settings, tmp_path, monkeypatch):
     return lay_out
 
 
-async def test_after_a_crash_at_any_step_a_gesture_is_whole_or_absent(settings, crashes):
+async def test_after_a_crash_at_any_step_a_write_is_whole_or_absent(settings, crashes):
     outcomes = set()
     async for root in crashes(ACCEPT):
         async with lone_triage(settings) as (bus, events):
