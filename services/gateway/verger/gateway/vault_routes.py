@@ -3,6 +3,7 @@
 from verger.gateway import uploads
 from verger.gateway.route import BINARY, Route, V
 from verger.gateway.state import RequestContext
+from verger.shared.errors import Code, VergerError
 from verger.shared.messages.imports import GetImportProgress, Import
 from verger.shared.messages.manage import CheckPurge, Purged, PurgeVault
 from verger.shared.messages.runs import PurgeRuns
@@ -11,8 +12,14 @@ from verger.shared.messages.vault_settings import ChangePrivacy, FitSchema, GetP
 
 async def purge_vault(context: RequestContext, request: PurgeVault) -> Purged:
     """The runs go first: once triage has forgotten a vault, the purge cannot be tried again."""
-    vaults = await context.ask(CheckPurge(request.id, request.confirm))
-    await context.ask(PurgeRuns(vaults.uids, vaults.ids, vaults.deleted))
+    try:
+        vaults = await context.ask(CheckPurge(request.id, request.confirm))
+    except VergerError as error:
+        # A request that is repeated under its Idempotency-Key still gets its first reply.
+        if error.code is not Code.NOT_FOUND:
+            raise
+    else:
+        await context.ask(PurgeRuns(vaults.uids, vaults.ids, vaults.deleted))
     return await context.ask(request)
 
 

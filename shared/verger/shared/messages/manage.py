@@ -125,8 +125,10 @@ class Purgeable(Message):
     """When the last of them was deleted."""
 
 
-class CheckPurge(Manage[Purgeable]):
+class CheckPurge(Request[Purgeable]):
     """Refuse as the purge would, or else tell which vaults it would erase."""
+
+    service = Service.TRIAGE
 
     id: Text
     confirm: bool = False
