@@ -71,6 +71,6 @@ async def test_a_purge_refuses_what_is_unconfirmed_unknown_or_in_use(server, vau
 
 async def test_a_purge_that_is_repeated_under_its_key_gets_the_same_reply(server, vault):
     await delete(server, "notes")
-    sent = {"json": {"id": "notes", "confirm": True}, "headers": {"Idempotency-Key": "k"}}
+    sent = {"body": {"id": "notes", "confirm": True}, "headers": {"Idempotency-Key": "k"}}
     for _ in range(2):
         assert (await server.send("POST", "/api/trash/purge", **sent))["ok"]
