@@ -17,6 +17,11 @@ def share_one_heap() -> None:
         _libc.mallopt(_M_ARENA_MAX, 1)
 
 
+def collect_less_often() -> None:
+    """Spare a start and a mount most runs of the cycle collector, which find next to nothing."""
+    gc.set_threshold(10_000)
+
+
 def release_memory() -> None:
     """Give freed memory back to the system."""
     if _libc and _is_glibc:

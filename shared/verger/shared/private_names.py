@@ -1,7 +1,7 @@
 """Recognises the names of files and folders that people keep from agents."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from verger.shared.notes.names import key, name_of
 
@@ -58,7 +58,6 @@ _DATES = (
     rf"(?:{_ORDINAL}-(?:de-|of-)?{_MONTH_NAME}|{_MONTH_NAME}-{_ORDINAL})-(?:de-)?{_YEAR}",
     rf"{_YEAR}[年년]-?{_MONTH}[月월]-?{_DAY}[日일]",
 )
-_DATE = re.compile(rf"(?:{_WEEKDAY}-)?(?:{'|'.join(_DATES)})(?:-?{_WEEKDAY})?")
 _TWO_DIGITS = re.compile(r"\d\d")
 
 # Agents load the first group from any folder, and some disks do not tell `claude.md` from
@@ -78,7 +77,7 @@ def is_named_by_date(path: str) -> bool:
     name, _, suffix = path.rpartition("/")[2].rpartition(".")
     if suffix.lower() not in ("md", "canvas"):
         return False
-    return bool(_TWO_DIGITS.search(name) and _DATE.fullmatch(key(name)))
+    return bool(_TWO_DIGITS.search(name) and _date_pattern().fullmatch(key(name)))
 
 
 def is_private_folder(name: str) -> bool:
@@ -98,6 +97,12 @@ def is_in_template_folder(path: str) -> bool:
 def is_instruction_file(path: str) -> bool:
     """Whether coding agents take this file as instructions."""
     return _INSTRUCTION_FILE.fullmatch(name_of(path)) is not None
+
+
+@cache
+def _date_pattern() -> re.Pattern[str]:
+    """Compiled when first needed, since that takes 8 ms."""
+    return re.compile(rf"(?:{_WEEKDAY}-)?(?:{'|'.join(_DATES)})(?:-?{_WEEKDAY})?")
 
 
 @lru_cache(maxsize=4096)

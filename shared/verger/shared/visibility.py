@@ -3,59 +3,22 @@
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import lru_cache
 from posixpath import dirname
 from typing import NamedTuple
 
 from verger.shared import private_names
 from verger.shared.errors import Code, VergerError
+from verger.shared.messages.hidden import Reason
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import VAULT_JSON, caseless, folders_above, is_conflict_copy
 from verger.shared.schema import Guard
 
+__all__ = ["IMPORTED_SOURCES", "Hiding", "Reason", "Visibility", "unknown_note"]
+
 IMPORTED_SOURCES = ("chatgpt-export", "claude-export")
 """The `source` of an imported conversation."""
 _IMPORTED_FILES = "/conversations/attachments"
-
-
-class Reason(StrEnum):
-    """Why a file is hidden from agents."""
-
-    NO_SETTINGS = "no_settings"
-    FORBIDDEN = "forbidden"
-    MARKED_PRIVATE = "marked_private"
-    PRIVATE_FOLDER = "private_folder"
-    DAILY_FOLDER = "daily_folder"
-    DATE_NAME = "date_name"
-    IMPORTED = "imported"
-    CONFLICT_COPY = "conflict_copy"
-    ATTACHMENT = "attachment"
-
-    @property
-    def is_allowable(self) -> bool:
-        """Whether `agentAllowed` can lift this rule."""
-        return self in _DEFAULTS
-
-    @property
-    def sentence(self) -> str:
-        """The reason as the owner reads it."""
-        return _DEFAULTS.get(self) or _FIXED[self]
-
-
-_DEFAULTS = {
-    Reason.PRIVATE_FOLDER: "Folders with names such as Journal or Private are hidden by default.",
-    Reason.DAILY_FOLDER: "Obsidian's folder for daily notes is hidden by default.",
-    Reason.DATE_NAME: "Notes whose whole name is a date are hidden by default.",
-    Reason.IMPORTED: "Imported conversations are hidden by default.",
-}
-_FIXED = {
-    Reason.NO_SETTINGS: f"{VAULT_JSON} is malformed. Agents see nothing until it is mended.",
-    Reason.FORBIDDEN: f"It is under `agentForbidden` in {VAULT_JSON}. To show it, take it out.",
-    Reason.MARKED_PRIVATE: "The note is marked `private`. To show it, remove that property.",
-    Reason.CONFLICT_COPY: "It is a sync tool's conflict copy. Merge it into the original.",
-    Reason.ATTACHMENT: "Only hidden notes link to it. To show it, link to it from another note.",
-}
 
 
 class Hiding(NamedTuple):
