@@ -10,7 +10,7 @@ from verger.cli import launch
 from verger.cli.local_server import sole_server
 from verger.cli.logs import configure_logging
 from verger.shared.errors import Code, VergerError
-from verger.shared.heap import share_one_heap
+from verger.shared.heap import collect_less_often, share_one_heap
 from verger.shared.messages.base import Service
 from verger.shared.settings import Settings
 
@@ -43,6 +43,7 @@ def run(service: str) -> None:
 
 def _start(settings: Settings, services: tuple[Service, ...]) -> None:
     share_one_heap()
+    collect_less_often()
     # While a thread indexes one vault, a request to another waits this long at each system call.
     sys.setswitchinterval(0.001)
     configure_logging(settings.log_level)
