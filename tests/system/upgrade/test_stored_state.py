@@ -85,6 +85,9 @@ def only_fields_of(old, new):
 
 
 async def test_every_record_reads_as_it_did_and_again_after_a_restart(answers, settings):
+    # 0.1.0 listed the id that a token's vault had before its rename.
+    for token in answers["reads"]["/api/tokens"]:
+        token["vault"] = token["vault"] and "notes"
     for _ in range(2):
         async with in_process(settings) as server:
             for route, old in answers["reads"].items():
