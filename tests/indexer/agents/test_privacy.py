@@ -103,6 +103,23 @@ async def test_a_new_daily_folder_is_hidden_at_once_and_while_its_setting_is_dam
     assert (await vault.tool("read", note="c"))["text"] == "zebra"
 
 
+async def test_a_note_is_hidden_as_soon_as_it_is_marked_private(server):
+    canvas = json.dumps({"nodes": [{"text": "zebra"}]})
+    vault = await mount(
+        server, "notes", {"a.md": "", "b.canvas": canvas, "2027-01-04.canvas": canvas}
+    )
+    for ask in (
+        lambda: vault.get("/prompt"),
+        lambda: vault.tool("read", note="b.canvas"),
+        lambda: vault.tool("search", query="zebra"),
+        lambda: vault.tool("recall", query="zebra"),
+    ):
+        await vault.save("a.md", "A zebra. [[b.canvas]]")
+        assert b"zebra" in (await ask()).body
+        vault.write("a.md", "---\nprivate: true\n---\nA zebra. [[b.canvas]]")
+        assert b"zebra" not in (await ask()).body
+
+
 async def test_an_agent_cannot_open_an_attachment_by_linking_to_it(server):
     vault = await mount(server, "notes", OPEN | {"Private/a.md": SECRET, "scan.png": ""})
     assert (await vault.tool("append_log", note="pier", entry="See [[scan.png]]."))["wrote"]

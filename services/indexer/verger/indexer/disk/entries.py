@@ -236,6 +236,8 @@ def _read_text(file: str) -> tuple[str, bytes, os.stat_result]:
         data, size = b"", min(status.st_size, limits.NOTE_BYTES) + 1
         while len(data) <= limits.NOTE_BYTES and (more := os.read(descriptor, size)):
             data += more
+            if len(data) == status.st_size:
+                break
     finally:
         os.close(descriptor)
     if len(data) > limits.NOTE_BYTES:
