@@ -193,3 +193,11 @@ async def test_an_editor_pushes_notes_and_no_settings(vault, tmp_path):
     await assert_hidden(vault)
     await desk.pull()
     assert desk.snapshot() == vault.snapshot()
+
+
+async def test_a_private_mark_follows_a_short_note_that_was_renamed_and_retitled(vault, laptop):
+    await laptop.push({"bo.md": "# Bo\n\nWalrus\n"})
+    (vault.root / "bo.md").unlink()
+    vault.write("boris.md", "# Boris\n\nWalrus\n")
+    await laptop.submit({"bo.md": "---\nprivate: true\n---\n# Bo\n\nWalrus\n"})
+    await assert_hidden(vault)

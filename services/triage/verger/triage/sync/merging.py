@@ -143,7 +143,7 @@ class _Merger:
         finder = MoveFinder(self._trees, local.base, self._view.vault.rules.obsidian.is_template)
         here = finder.find(local.changes, contested, partial(last_moved_to, self._view.ledger))
         there = finder.find(remote.changes, contested)
-        here, there = self._trusted(here, there), self._trusted(there, here)
+        here, there = self._trusted(here, there, theirs), self._trusted(there, here, ours)
         places = (
             _places(ours, here, here.keys() | there),
             _places(theirs, there, here.keys() | there),
@@ -159,14 +159,17 @@ class _Merger:
                 self._merged.keep_copy(old, (ours if our_path == old else theirs).pop(old))
         return moved
 
-    def _trusted(self, moves: dict[str, Move], others: dict[str, Move]) -> dict[str, Move]:
+    def _trusted(
+        self, moves: dict[str, Move], other_moves: dict[str, Move], other_files: GitFiles
+    ) -> dict[str, Move]:
         """A doubtful move counts only where ignoring it could double a note, or expose one."""
         return {
             old: move
             for old, move in moves.items()
             if move.evidence is Evidence.CERTAIN
-            or old in others
-            or (move.evidence is Evidence.MOST_LINES and any(map(self._hides, (old, move.path))))
+            or old in other_moves
+            or (can_check_out(old, other_files.get(old)) and self._is_hidden(old, other_files[old]))
+            or (move.evidence is Evidence.MOST_LINES and self._hides(move.path))
         }
 
     def _final_path(self, old: str, local: str, incoming: str) -> str | None:
