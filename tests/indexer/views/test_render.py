@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from verger.indexer.views.budget import Budget
 from verger.indexer.views.dialect import html_of
 from verger.shared.html import clean
 
@@ -98,6 +99,14 @@ def test_formulas_past_the_limit_stay_source():
     html = html_of("$a$ " * 3000 + "$2*a*b$")
     assert html.count("<math") == 3000
     assert "<code>$2*a*b$</code>" in html
+
+
+def test_code_and_formulas_past_a_pages_budget_stay_whole_and_plain():
+    text = "$a+b$\n\n```python\nif a: b\n```\n\n$c+d$\n\n```math\ne+f\n```"
+    html = html_of(text, budget=Budget(6))
+    assert html.count("<math") == 2
+    assert "<code>if a: b\n</code>" in html
+    assert '<code data-language="tex">e+f\n</code>' in html
 
 
 def test_a_formula_cannot_carry_markup_or_a_link():

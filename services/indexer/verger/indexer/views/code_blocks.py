@@ -6,6 +6,7 @@ from html import escape, unescape
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from verger.indexer.views.budget import Budget
 from verger.indexer.views.maths import mathml
 
 if TYPE_CHECKING:
@@ -34,16 +35,16 @@ _COLOURS = {
 }
 
 
-def format_code_blocks(html: str) -> str:
-    return _BLOCK.sub(_format_block, html)
+def format_code_blocks(html: str, budget: Budget) -> str:
+    return _BLOCK.sub(lambda found: _format_block(found, budget), html)
 
 
-def _format_block(found: re.Match[str]) -> str:
+def _format_block(found: re.Match[str], budget: Budget) -> str:
     line, language, code = found[1] or "", found[2], found[3]
     if language == "math":
-        return f"<p{line}>{mathml(unescape(code), is_block=True)}</p>"
+        return f"<p{line}>{mathml(unescape(code), budget, is_block=True)}</p>"
     lexer = _lexer(language.lower())
-    if lexer and len(code) <= _MAX_CHARS:
+    if lexer and len(code) <= _MAX_CHARS and budget.spend(code):
         code = _coloured(unescape(code), lexer)
     source = "" if lexer else " data-source"
     return f'<pre{line} data-language="{language}"{source}><code>{code}</code></pre>'

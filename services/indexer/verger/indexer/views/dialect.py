@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
+from verger.indexer.views.budget import Budget
 from verger.indexer.views.code_blocks import format_code_blocks
 from verger.indexer.views.maths import mathml
 from verger.shared.html import unsafe_html
@@ -47,7 +48,9 @@ _PROSE = re.compile(
 )
 
 
-def html_of(text: str, part: str = "", serial: int = 0, *, lines: bool = False) -> str | None:
+def html_of(
+    text: str, part: str = "", serial: int = 0, *, lines: bool = False, budget: Budget | None = None
+) -> str | None:
     """Render a note's body, or only the heading or `^block` named by `part`; None if absent.
 
     The HTML is not sanitised. Wikilinks have become relative links and embeds images. `serial`
@@ -72,7 +75,9 @@ def html_of(text: str, part: str = "", serial: int = 0, *, lines: bool = False) 
         lambda found: (found["mark"] or '<div data-footnote id="') + f"fn:{serial}n", html
     )
     html = _format_prose(_CALLOUT.sub(_callout, html))
-    return format_code_blocks(_FORMULA.sub(_draw_formula, html))
+    budget = budget or Budget()
+    html = _FORMULA.sub(lambda found: _draw_formula(found, budget), html)
+    return format_code_blocks(html, budget)
 
 
 def _lines_left(numbers: list[int], text: str, edits: list[tuple[int, int, str]]) -> list[int]:
@@ -96,10 +101,10 @@ def _formulas(body: str, masked: str) -> Iterator[tuple[int, int, str]]:
             yield start, end, f"<code>{_literal(' '.join(tex.split()))}</code>"
 
 
-def _draw_formula(found: re.Match[str]) -> str:
+def _draw_formula(found: re.Match[str], budget: Budget) -> str:
     tex = unquote(found[1])
     is_block = tex.startswith("$$")
-    return mathml(tex[2:-2] if is_block else tex[1:-1], is_block=is_block)
+    return mathml(tex[2:-2] if is_block else tex[1:-1], budget, is_block=is_block)
 
 
 def _wikilinks(body: str, masked: str) -> Iterator[tuple[int, int, str]]:

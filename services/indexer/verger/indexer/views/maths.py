@@ -6,19 +6,21 @@ from contextlib import suppress
 from html import escape, unescape
 from xml.etree.ElementTree import tostring
 
+from verger.indexer.views.budget import Budget
+
 _MAX_CHARS = 5000
 _DEFINES_MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMathOperator)\b")
 _ALIGNED = re.compile(r"(\\(?:begin|end)\s*+)\{aligned\}")
 _LETTER_NAME = re.compile(r"(?:LATIN|GREEK) (CAPITAL|SMALL) LETTER")
 
 
-def mathml(tex: str, *, is_block: bool) -> str:
+def mathml(tex: str, budget: Budget, *, is_block: bool) -> str:
     """Convert one formula, or return it as labelled source if it cannot be converted.
 
     The result is not sanitised: TeX can set attributes such as `href`.
     """
     # Macros can expand to exponential size.
-    if len(tex) <= _MAX_CHARS and not _DEFINES_MACRO.search(tex):
+    if len(tex) <= _MAX_CHARS and not _DEFINES_MACRO.search(tex) and budget.spend(tex):
         # The converter fails on bad TeX with exceptions of many types.
         with suppress(Exception):
             return _convert(tex, "block" if is_block else "inline")

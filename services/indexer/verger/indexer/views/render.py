@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 from verger.indexer.catalog.batches import yielding_batches
 from verger.indexer.indexer import Indexer
 from verger.indexer.vault import IndexedVault
+from verger.indexer.views.budget import Budget
 from verger.indexer.views.dialect import html_of
 from verger.shared import limits
 from verger.shared.errors import VergerError
@@ -68,13 +69,16 @@ class _Page:
         self._vault = vault
         self._embeds = 0
         self._embedded_bytes = 0
+        self._budget = Budget()
         self._unresolved_in = cache(lambda path: set(vault.catalog.links.unresolved.get(path, ())))
 
     async def render(
         self, text: str, ancestors: list[tuple[str, str]], *, lines: bool = False
     ) -> str | None:
         """Render a note. `ancestors` lists the (path, part) of each embedding note, then this."""
-        html = await asyncio.to_thread(html_of, text, ancestors[-1][1], self._embeds, lines=lines)
+        html = await asyncio.to_thread(
+            html_of, text, ancestors[-1][1], self._embeds, lines=lines, budget=self._budget
+        )
         if html is None:
             return None
         references = await asyncio.to_thread(list, _references(html))
