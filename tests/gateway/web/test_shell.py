@@ -95,7 +95,7 @@ async def test_a_view_opened_while_offline_says_so_and_can_be_tried_again(app, v
     app.expect_refusal("net::")
     await app.page.add_init_script(NO_EVENTS)
     await app.open()
-    await app.page.route("**/app/inbox/view.js", lambda route: route.abort())
+    await app.page.route("**/inbox/view.js", lambda route: route.abort())
     await app.link("Inbox").click()
     await expect(app.heading("This could not be loaded")).to_be_visible()
     await app.page.unroute_all()

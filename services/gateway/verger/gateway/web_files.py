@@ -1,7 +1,5 @@
 """Serving the web app's own files."""
 
-import posixpath
-import re
 from pathlib import Path, PurePosixPath
 
 from aiohttp import web
@@ -9,6 +7,7 @@ from aiohttp import web
 from verger.gateway.files import SHOWN_TYPES, UNKNOWN_TYPE
 from verger.gateway.replies import versioned_response
 from verger.gateway.state import RequestContext
+from verger.gateway.web_packing import packed_modules, packed_styles
 from verger.shared.access import Permission
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag, etag_matches
@@ -28,9 +27,6 @@ _WEB_POLICY = (
     "form-action 'none'; frame-ancestors 'none'"
 )
 _SERVICE_WORKER = "service-worker.js"
-_FIRST_MODULES = ("main.js", "home/view.js")
-_MODULE_IMPORT = re.compile(rb'^import .* from "(.+)";', re.MULTILINE)
-_STYLE_IMPORT = re.compile(rb'@import "(.+)";')
 
 
 class GetPage(Request[bytes]):
@@ -48,27 +44,10 @@ class GetWebFile(Request[bytes]):
 
 
 def load_web_files() -> dict[str, bytes]:
-    """Read the app's files, and spare the browser from finding them one import at a time."""
+    """Read the app's files, and add the packed ones that its page loads."""
     found = (file for file in _WEB.rglob("*") if file.is_file())
     files = {file.relative_to(_WEB).as_posix(): file.read_bytes() for file in found}
-    files["css/app.css"] = _STYLE_IMPORT.sub(
-        lambda rule: files[f"css/{rule[1].decode()}"], files["css/app.css"]
-    )
-    links = (f'  <link rel="modulepreload" href="/app/{name}">\n' for name in _first_modules(files))
-    head = "".join(links).encode() + b"</head>"
-    files["index.html"] = files["index.html"].replace(b"</head>", head)
-    return files
-
-
-def _first_modules(files: dict[str, bytes]) -> list[str]:
-    """List the modules that Home needs, following their static imports."""
-    names = list(_FIRST_MODULES)
-    for name in names:
-        for address in _MODULE_IMPORT.findall(files[name]):
-            imported = posixpath.normpath(posixpath.join(name, "..", address.decode()))
-            if imported not in names:
-                names.append(imported)
-    return names
+    return files | packed_modules(files) | {"css/app.css": packed_styles(files)}
 
 
 async def page(context: RequestContext, request: GetPage) -> web.Response:

@@ -1,5 +1,5 @@
 import { h } from "../ui/dom.js";
-import { count, nameOf, withoutBrackets } from "../ui/format.js";
+import { count, nameOf, withoutBrackets, withoutEscapes } from "../ui/format.js";
 
 const VERBS = {
   setup: "set up", append: "added to", propose: "proposed", create: "created", save: "edited", delete: "deleted",
@@ -23,7 +23,7 @@ export function entrySentence(vault, entry) {
 }
 
 /** What an entry added, or why it was rejected, if that says more than its sentence. */
-export const entryDetail = ({ detail, actor }) => detail && !STAGED_EDIT.test(detail) && withoutBrackets(withoutSignature(detail, actor));
+export const entryDetail = ({ detail, actor }) => detail && !STAGED_EDIT.test(detail) && withoutEscapes(withoutBrackets(withoutSignature(detail, actor)));
 
 /** A link to the entry's first note, or to its history if the write removed it. */
 function subject(vault, operation, note) {

@@ -19,6 +19,7 @@ export function prose(html, vault, notePath) {
     scroller.append(table);
   }
   for (const pre of element.querySelectorAll("pre[data-language]")) labelCode(pre);
+  for (const name of element.querySelectorAll("mi")) spaceFunctionName(name);
   for (const box of element.querySelectorAll("input")) box.ariaLabel = box.parentElement.textContent.trim().split("\n")[0] || "Task";
   for (const pdf of element.querySelectorAll("[data-pdf]")) embedPdf(pdf, vault);
   return element;
@@ -28,6 +29,11 @@ export function prose(html, vault, notePath) {
 function labelCode(pre) {
   const { language, source } = pre.dataset;
   pre.before(h("p.code-label", source === undefined ? language : `${capitalised(language)} source, shown as written`));
+}
+
+/** Browsers put no space around a name such as `sin`, which would run into its argument. */
+function spaceFunctionName(name) {
+  if (/^[a-z]{2,}$/i.test(name.textContent)) (name.matches(":is(msub, msup, msubsup) > :first-child") ? name.parentElement : name).classList.add("function-name");
 }
 
 function embedPdf(element, vault) {

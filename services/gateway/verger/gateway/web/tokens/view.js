@@ -28,7 +28,7 @@ export function mount(root, { signal }) {
       h("span.tag", scope === "read" ? "read-only agent" : role),
       vaults?.join(", ") ?? vault ?? "All vaults",
       expiry(expires),
-      h("div.actions.compact", button("Revoke", { onclick: () => revoke(id, name).then(refresh) })),
+      h("div.actions.compact", button("Revoke", { "data-key": id, onclick: () => revoke(id, name).then(refresh) })),
     ],
   });
 

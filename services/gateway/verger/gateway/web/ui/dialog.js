@@ -56,6 +56,9 @@ export function formDialog({ id, title, lead, body, action, danger, submit, read
     } finally {
       busy = false;
       update();
+      // The control that had the focus may have been disabled or hidden meanwhile.
+      const { activeElement: focused } = document;
+      if (dialog.open && !(form.contains(focused) && focused.checkVisibility())) send.focus({ preventScroll: true });
     }
   }
 

@@ -9,6 +9,9 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 /** Text as a reader sees it: `[[target|shown]]` becomes `shown`. */
 export const withoutBrackets = (text) => text.replace(/!?\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, "$1");
 
+/** Text without the backslashes that keep its punctuation from being read as markdown. */
+export const withoutEscapes = (text) => text.replace(/\\([!-/:-@[-`{-~])/g, "$1");
+
 /** A short piece of markdown without its list marker, link targets and emphasis. */
 export const plainText = (text) =>
   withoutBrackets(text).replace(/^[ \t>]*(?:[-*+] (?:\[.\] )?|#+ )/gm, "").replace(/!?\[([^[\]]*)\]\([^()]*\)/g, "$1").replace(/\*\*|==|`/g, "");

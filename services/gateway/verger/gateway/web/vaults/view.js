@@ -44,7 +44,7 @@ export function mount(root, { signal }) {
   }
 
   const actionButton = (action, info, kind) =>
-    button(LABELS[action], { kind, "data-vault-action": action, disabled: vaultsManagerBusy, onclick: () => act(action, info) });
+    button(LABELS[action], { kind, "data-vault-action": action, "data-key": `${action}/${info?.id}`, disabled: vaultsManagerBusy, onclick: () => act(action, info) });
 
   function draw([listed, trash]) {
     vaults = listed;
