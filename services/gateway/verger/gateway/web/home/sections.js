@@ -69,7 +69,7 @@ export const tasks = (vault) => ({
 });
 
 function taskRow(vault, task) {
-  const words = plainText(task.text.split("\n")[0]).replace(/^\[.\] /, "");
+  const words = plainText(task.text.split("\n")[0]);
 
   async function tick({ target }) {
     try {

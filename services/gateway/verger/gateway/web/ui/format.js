@@ -14,7 +14,7 @@ export const withoutEscapes = (text) => text.replace(/\\([!-/:-@[-`{-~])/g, "$1"
 
 /** A short piece of markdown without its list marker, link targets and emphasis. */
 export const plainText = (text) =>
-  withoutBrackets(text).replace(/^[ \t>]*(?:[-*+] (?:\[.\] )?|#+ )/gm, "").replace(/!?\[([^[\]]*)\]\([^()]*\)/g, "$1").replace(/\*\*|==|`/g, "");
+  withoutBrackets(text).replace(/^[ \t>]*(?:(?:[-*+] )?\[.\] |[-*+] |#+ )/gm, "").replace(/!?\[([^[\]]*)\]\([^()]*\)/g, "$1").replace(/\*\*|==|`/g, "");
 
 export function day(time) {
   const date = new Date(time);
