@@ -8,7 +8,7 @@ pytestmark = IN_BROWSER
 
 TECHNICAL = """Area $2*a*b$ costs $5 or $6.
 
-$$\\frac{a}{b}$$
+$$\\frac{a}{b} \\sin x$$
 
 ```python
 def tide(): pass
@@ -32,6 +32,7 @@ async def test_maths_code_and_pdfs_are_shown_and_the_rest_is_labelled(app, serve
     prose = app.page.locator(".prose")
     await expect(prose.locator("math mfrac")).to_be_visible()
     await expect(prose.locator("math")).to_have_count(2)
+    await expect(prose.locator("mi", has_text="sin")).not_to_have_css("margin-right", "0px")
     await expect(prose.locator("em")).to_have_count(0)
     await expect(prose).to_contain_text("costs $5 or $6.")
     plain = await prose.evaluate("(element) => getComputedStyle(element).color")
