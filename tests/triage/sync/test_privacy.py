@@ -201,3 +201,12 @@ async def test_a_private_mark_follows_a_short_note_that_was_renamed_and_retitled
     vault.write("boris.md", "# Boris\n\nWalrus\n")
     await laptop.submit({"bo.md": "---\nprivate: true\n---\n# Bo\n\nWalrus\n"})
     await assert_hidden(vault)
+
+
+@pytest.mark.parametrize("title", ["Bo", "Boris"])
+async def test_a_stale_rename_does_not_bring_back_a_note_that_was_deleted(vault, laptop, title):
+    await laptop.push({"bo.md": "# Bo\n\nWalrus\n"})
+    for side in (vault, laptop):
+        (side.root / "bo.md").unlink()
+    assert "Conflict" in await laptop.submit({"boris.md": f"# {title}\n\nWalrus\n"})
+    await assert_hidden(vault)

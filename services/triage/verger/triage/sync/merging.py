@@ -152,8 +152,10 @@ class _Merger:
         for old in sorted(here.keys() | there):
             was, our_path, their_path = base.pop(old), places[0].get(old), places[1].get(old)
             if not (our_path and their_path):
-                continue  # One side deleted it. The other's version stays, as a new file.
-            if path := self._final_path(old, our_path, their_path):
+                # The side that deleted it may have hidden it first, so it comes back as a copy.
+                files, kept = (ours, our_path) if our_path else (theirs, their_path or old)
+                self._merged.keep_copy(kept, files.pop(kept))
+            elif path := self._final_path(old, our_path, their_path):
                 moved.append(_MovedFile(path, was, ours.pop(our_path), theirs.pop(their_path)))
             else:
                 self._merged.keep_copy(old, (ours if our_path == old else theirs).pop(old))
@@ -169,7 +171,10 @@ class _Merger:
             if move.evidence is Evidence.CERTAIN
             or old in other_moves
             or (can_check_out(old, other_files.get(old)) and self._is_hidden(old, other_files[old]))
-            or (move.evidence is Evidence.MOST_LINES and self._hides(move.path))
+            or (
+                move.evidence is Evidence.MOST_LINES
+                and (old not in other_files or self._hides(move.path))
+            )
         }
 
     def _final_path(self, old: str, local: str, incoming: str) -> str | None:
