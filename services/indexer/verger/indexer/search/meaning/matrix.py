@@ -1,18 +1,19 @@
 """Vectors in memory, and finding the nearest."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verger.indexer.search.meaning.models import Vectors, unit
 
-Number = TypeVar("Number", bound=np.generic)
 Rows = NDArray[np.intp]
 
 _EXACT_ROWS = 800
 """Among more rows, so many are first chosen by their signs alone."""
+_MOST_NEW_ROWS = 8192
+"""The table grows by no more at once, as clearing new memory holds up the event loop."""
 _SHORT_CHARS = 60
 """A shorter passage, such as a title or a link, says less about its note."""
 _SPARE = 20
@@ -53,7 +54,7 @@ def _unpack(packed: list[bytes]) -> tuple[NDArray[np.int8], Vectors]:
 
 
 class Matrix:
-    """The rows of a part lie together. A removed part's rows stay, unused, until room is needed."""
+    """The rows of a part lie together. A removed part's rows go to the next part of its size."""
 
     def __init__(self, dimensions: int) -> None:
         self.spans: dict[int, tuple[str, int, int]] = {}
@@ -65,24 +66,26 @@ class Matrix:
         self.passages = np.zeros(0, np.int16)
         self.weights = np.zeros(0, np.float32)
         self.part_ids = np.zeros(0, np.int64)
-        self._signs = _signs(self.values)
+        self._signs = [words.copy() for words in _signs(self.values)]
         self._used = 0
+        self._free: dict[int, list[int]] = {}
+        """The first row of each unused span, by its size."""
 
     def add(self, path: str, id: int, block: Block) -> None:
-        if self._used + len(block.scales) > len(self.scales):
-            self._make_room(len(block.scales))
-        rows = slice(self._used, self._used + len(block.scales))
+        start = self._take_rows(len(block.scales))
+        rows = slice(start, start + len(block.scales))
         self.values[rows], self.scales[rows], self.passages[rows], self.weights[rows] = block
         self.part_ids[rows] = id
-        self._signs[:, rows] = _signs(block.values)
+        for signs, new in zip(self._signs, _signs(block.values), strict=True):
+            signs[rows] = new
         self.spans[id] = path, rows.start, rows.stop
-        self._used = rows.stop
         self.total += self.vector(rows.start)
 
     def remove(self, id: int) -> None:
         _, start, end = self.spans.pop(id)
         self.total -= self.vector(start)
         self.scales[start:end] = 0
+        self._free.setdefault(end - start, []).append(start)
 
     def vector(self, row: int) -> Vectors:
         vector: Vectors = self.values[row] * self.scales[row]
@@ -111,27 +114,18 @@ class Matrix:
         chosen = np.flatnonzero(distances <= farthest)
         return chosen if among is None else among[chosen]
 
-    def _make_room(self, more: int) -> None:
-        """Drop the unused rows, and leave half as many free as are taken."""
-        kept = np.flatnonzero(self.scales[: self._used])
-        size = (len(kept) + more) * 3 // 2
-
-        def resized(old: NDArray[Number]) -> NDArray[Number]:
-            new = np.zeros((size, *old.shape[1:]), old.dtype)
-            np.take(old, kept, axis=0, out=new[: len(kept)], mode="clip")
-            return new
-
-        if len(kept) < self._used:
-            starts = kept.searchsorted([start for _, start, _ in self.spans.values()]).tolist()
-            self.spans = {
-                id: (path, new, new + end - start)
-                for (id, (path, start, end)), new in zip(self.spans.items(), starts, strict=True)
-            }
-        self.values, self.scales = resized(self.values), resized(self.scales)
-        self.passages, self.part_ids = resized(self.passages), resized(self.part_ids)
-        self.weights = resized(self.weights)
-        self._signs = np.ascontiguousarray(resized(self._signs.T).T)
-        self._used = len(kept)
+    def _take_rows(self, count: int) -> int:
+        """Find room for so many rows, and return the first."""
+        if free := self._free.get(count):
+            return free.pop()
+        self._used += count
+        if self._used > len(self.scales):
+            size = self._used + min(self._used // 2, _MOST_NEW_ROWS)
+            columns = self.values, self.scales, self.passages, self.weights, self.part_ids
+            for column in (*columns, *self._signs):
+                # In place, a large array is remapped, not copied. No view of one is ever kept.
+                column.resize((size, *column.shape[1:]), refcheck=False)
+        return self._used - count
 
 
 def _signs(values: NDArray[np.int8] | Vectors) -> NDArray[np.uint64]:
