@@ -161,6 +161,7 @@ class FullTextIndex:
                 self._readers.clear()
                 for shard in store.shards.values():
                     shard.release_searcher()
+                await asyncio.to_thread(store.release_cache)
                 return
 
     async def _commit(self) -> None:

@@ -63,7 +63,7 @@ def visible_text(markdown: str) -> str:
     """Remove comments, HTML tags, images and the destinations of links. No line moves."""
     if "\r" in markdown:
         markdown = markdown.replace("\r\n", "\n").replace("\r", "\n")
-    if not any(map(markdown.__contains__, _UNSEEN_SIGNS)):
+    if not any(sign[0] in markdown and sign in markdown for sign in _UNSEEN_SIGNS):
         return markdown
     pieces: list[str] = []
     position = 0
@@ -92,7 +92,8 @@ def _split(whole: Part) -> Iterator[Part]:
 def heading_at(part: Part, offset: int) -> str:
     """Find the heading above an offset, or that of its line if the line is one."""
     text = part.text
-    if part.in_code or "```" in text or "~~~" in text:
+    # One character is found many times quicker than three.
+    if part.in_code or ("`" in text and "```" in text) or ("~" in text and "~~~" in text):
         end = text.find("\n", offset)
         return _after(text[: end if end >= 0 else None], part.heading, part.in_code)[0]
     while (offset := text.rfind("# ", 0, offset + 2)) >= 0:

@@ -60,12 +60,16 @@ def shown_heading(heading: str, title: str) -> str | None:
 
 def plain_text(markdown: str) -> str:
     """Remove markup and URLs, and join the lines."""
-    text = _LINE_START.sub(" ", f"\n{markdown}")
-    if "[[" in text or "]]" in text:
+    text = markdown
+    if "\n" in text or not text[:1].isalnum():
+        text = _LINE_START.sub(" ", f"\n{text}")
+    if "[" in text or "]" in text:
         text = _WIKILINK_START.sub("", text.replace("![[", "[[")).replace("]]", "")
     if "://" in text:
         text = _BRACKETED_URL.sub("", text)
-    return " ".join(text.replace("**", "").replace("`", "").replace("|", "").split())
+    text = text.replace("**", "").replace("`", "").replace("|", "")
+    # Of all white space, only the space itself is printable.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def restates_name(text: str, path: str) -> bool:

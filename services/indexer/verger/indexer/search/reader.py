@@ -18,6 +18,8 @@ K1, B = 1.2, 0.75
 
 _BOILERPLATE_PARTS = 10
 _REMEMBERED = 5000
+_TIE = 1e-4
+"""Scores are rounded to this, so that what a boost leaves in the last bits breaks no tie."""
 _FEW = 500
 """Up to so many paths are named in a query; more are sifted from its hits."""
 
@@ -51,6 +53,7 @@ class IndexReader:
         self._sizes = [(each, each.doc_freq("marks", EVERY_PART)) for each in searchers]
         self._documents = [each for each, hidden in recent.values() if hidden in self.shards]
         self._holders: dict[tuple[Field, str], list[int]] = {}
+        self._boilerplate: set[int] = set()
         self.languages: list[str] | None = None
         """The languages that the vault is written in, once `variants` has worked them out."""
         self.size = sum(size for _, size in self._sizes) or len(self._documents)
@@ -74,7 +77,17 @@ class IndexReader:
         return self.count(term) >= _BOILERPLATE_PARTS
 
     def is_boilerplate(self, line_hash: int) -> bool:
-        return self.count(str(line_hash), "marks") >= _BOILERPLATE_PARTS
+        """Tell whether many parts have a line. Only those are remembered, as only they recur."""
+        if line_hash in self._boilerplate:
+            return True
+        mark, holders = str(line_hash), 0
+        for searcher, _ in self._sizes:
+            holders += searcher.doc_freq("marks", mark)
+        if not holders and len(self._documents) >= _BOILERPLATE_PARTS:
+            holders = sum(mark in fields["marks"] for fields in self._recent_terms())
+        if holders >= _BOILERPLATE_PARTS:
+            self._boilerplate.add(line_hash)
+        return holders >= _BOILERPLATE_PARTS
 
     def top_parts(
         self, terms: Sequence[Term], scope: Scope, limit: int, required: Sequence[Condition] = ()
@@ -89,8 +102,7 @@ class IndexReader:
                 if clauses or required:
                     query = _narrow(Query.boolean_query(clauses), required, scope)
                     found += self._search(searcher, query, scope, limit)
-        # Rounded, so that what a boost leaves in the last bits breaks no tie.
-        found.sort(key=lambda hit: (-round(hit.score * 1e4), len(hit.path), hit.path))
+        found.sort(key=lambda hit: (-round(hit.score / _TIE), len(hit.path), hit.path))
         return found[:limit]
 
     def parts(self, ids: Collection[int]) -> dict[int, Part]:
@@ -141,17 +153,24 @@ class IndexReader:
         return (fields for each in self._documents for fields in each.terms.values())
 
     def _search(self, searcher: Searcher, query: Query, scope: Scope, limit: int) -> list[Found]:
-        asked = limit + len(self._documents) + 4
+        """Find at least `limit` parts if there are so many, and those that tie with the last."""
+        asked = limit + len(self._documents) + min(len(scope.left_out), limit * 2) + 4
+        path_of, recent, (allowed, among, left_out) = self._paths.get, self._recent, scope
         while hits := searcher.search(query, asked, count=False).hits:
             addresses = [address for _, address in hits]
             files = cast("list[int]", searcher.fast_field_values("file", addresses))
             ids = cast("list[int]", searcher.fast_field_values("id", addresses))
-            found = [
-                Found(path, id, score)
-                for (score, _), file, id in zip(hits, files, ids, strict=True)
-                if (path := self._paths.get(file)) and path not in self._recent
-                if scope.holds(path)
-            ]
+            found: list[Found] = []
+            least = -1.0
+            for (score, _), path, id in zip(hits, map(path_of, files), ids, strict=True):
+                if score < least:
+                    break
+                if not path or path in left_out or path in recent:
+                    continue
+                if (among is None or path in among) and allowed(path):
+                    found.append(Found(path, id, score))
+                    if len(found) == limit:
+                        least = score - _TIE
             if len(found) >= limit or len(hits) < asked:
                 return found
             asked *= 8

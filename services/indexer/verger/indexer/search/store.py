@@ -29,7 +29,7 @@ _FORMAT = f"8 {PARSER_VERSION} {version('tantivy')}".encode()
 _SETUP = """
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA synchronous = OFF;
-    PRAGMA cache_size = -2000;
+    PRAGMA cache_size = -16000;
     CREATE TABLE IF NOT EXISTS files (
         id INTEGER PRIMARY KEY, path TEXT, version TEXT, hidden INTEGER,
         chars INTEGER, names TEXT, title TEXT, parts BLOB
@@ -82,15 +82,19 @@ class Store:
 
     def files(self) -> list[tuple[int, str, str, int]]:
         """List each file's id, path and version, and whether it is hidden."""
-        return self._db.execute("SELECT id, path, version, hidden FROM files").fetchall()
+        files = self._db.execute("SELECT id, path, version, hidden FROM files").fetchall()
+        self.release_cache()
+        return files
 
     def parts(self, ids: Collection[int]) -> dict[int, Part]:
         """Read parts. One that has been removed is left out."""
         query = f"SELECT id, checksum, part FROM parts WHERE id IN {_places(ids)}"
-        rows = list(self._db.execute(query, tuple(ids)))
-        if any(checksum != zlib.crc32(data) for _, checksum, data in rows):
-            raise sqlite3.DatabaseError("the text of a part is damaged")
-        return {id: _decode_part(data) for id, _, data in rows}
+        parts = {}
+        for id, checksum, data in list(self._db.execute(query, tuple(ids))):
+            if checksum != zlib.crc32(data):
+                raise sqlite3.DatabaseError("the text of a part is damaged")
+            parts[id] = _decode_part(data)
+        return parts
 
     def part_ids(self, path: str) -> list[int]:
         rows = list(self._db.execute("SELECT parts FROM files WHERE id = ?", [file_id(path)]))
@@ -154,6 +158,11 @@ class Store:
                 shard.release_writer()
             # Leaving the exclusive mode for a moment closes the journal's file.
             self._db.executescript(_CLOSE_JOURNAL)
+            self.release_cache()
+
+    def release_cache(self) -> None:
+        with self._writing:
+            self._db.execute("PRAGMA shrink_memory")
 
     def close(self) -> None:
         with self._writing:

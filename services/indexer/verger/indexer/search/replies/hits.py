@@ -1,7 +1,9 @@
 """Search: an exact name, then part of a name, then a title, then the ranked text."""
 
 import heapq
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from verger.indexer.search.dates import note_date
 from verger.indexer.search.passages import URL, shown_heading
@@ -32,7 +34,7 @@ _ALIKE = 0.5
 """Two notes answer alike if their scores differ by less."""
 
 
-class _Result(NamedTuple):
+class _Result(Struct, frozen=True, gc=False):
     path: str
     match: Match
     relevance: float = 0
@@ -127,12 +129,17 @@ def _by_text(question: Question, scope: Scope, limit: int) -> list[_Result]:
     if is_crowded and any(0 < question.reader.count(stem) < _DEEPER for stem in question.terms):
         results = best(_DEEPER)
     own = [each for each in results if not each.snippet.is_boilerplate]
-    shared = [each._replace(relevance=0) for each in results if each.snippet.is_boilerplate]
+    shared = [
+        _Result(each.path, "body", 0, each.snippet)
+        for each in results
+        if each.snippet.is_boilerplate
+    ]
     readable = question.catalog.readable
+    dates = {each.path: note_date(readable[each.path]) for each in (own + shared)[:_COMPARED]}
     return newer_first(
         (own + shared)[:limit],
         _COMPARED,
-        lambda each: note_date(readable[each.path]),
+        lambda each: dates[each.path],
         lambda a, b: abs(a.relevance - b.relevance) < _ALIKE,
     )
 
@@ -140,15 +147,15 @@ def _by_text(question: Question, scope: Scope, limit: int) -> list[_Result]:
 def _with_snippets(
     question: Question, cutter: SnippetCutter, notes: list[Candidate]
 ) -> list[_Result]:
-    paths = {note.best_part(): note.path for note in notes}
-    parts = question.reader.parts(paths)
+    ids = [note.best_part() for note in notes]
+    parts = question.reader.parts(ids)
     snippets = {}
     if question.meaning:
+        paths = {id: note.path for id, note in zip(ids, notes, strict=True)}
         near = {note.best_part() for note in notes if note.is_found_by_meaning()}
         snippets = nearest_passages(question, {id: parts[id] for id in near & parts.keys()}, paths)
     results = []
-    for note in notes:
-        id = note.best_part()
+    for id, note in zip(ids, notes, strict=True):
         snippet = snippets.get(id) or (cutter.cut(parts[id], note.path) if id in parts else None)
         results.append(_Result(note.path, "body", max(note.score, 0), snippet or _NO_SNIPPET))
     return results
@@ -178,8 +185,7 @@ def _looks_like_a_name(question: Question) -> bool:
 
 
 def _hit(question: Question, result: _Result, score: float, due: str | None = None) -> Hit:
-    path, match, _, (snippet, heading, _) = result
-    catalog = question.catalog
+    path, snippet, catalog = result.path, result.snippet, question.catalog
     entry = catalog.entries[path]
     note = entry.note or catalog.readable[path]
     return Hit(
@@ -187,10 +193,10 @@ def _hit(question: Question, result: _Result, score: float, due: str | None = No
         note.name,
         note.title,
         note.type,
-        match,
+        result.match,
         round(score, 4),
-        snippet or note.summary or note.title,
-        shown_heading(heading, note.title),
+        snippet.text or note.summary or note.title,
+        shown_heading(snippet.heading, note.title),
         note.status,
         note.updated or note_date(note),
         catalog.marks(path, question.allowed),

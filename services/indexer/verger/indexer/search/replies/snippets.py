@@ -1,31 +1,45 @@
 """The words of a part that best show why it was found."""
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from verger.indexer.search.parts import Part, heading_at
 from verger.indexer.search.passages import passages, plain_text, restates_name
 from verger.indexer.search.question import Question
-from verger.indexer.search.words import STEMMED, for_index, start_of
+from verger.indexer.search.words import STEMMED, for_index, query_words, start_of, stems
 from verger.shared.wording import excerpt
 
 _BEFORE, _AFTER = 60, 140
 _WORD_CHARS = 20
 _TRIES = 6
 _PASSAGE_END = re.compile(r"\n(?![a-z])")
+_TYPED_WORD = re.compile(r"[^\s!-/:-@\[-`{-~¡¿«»“”„\u2019\u3001\u3002\uff0c\uff1f]+")
 _PHRASE = re.compile(r"[^\n]{1,120}\S{0,30}")
 
 
-class Snippet(NamedTuple):
+class Snippet(Struct, frozen=True, gc=False):
     text: str
     heading: str
     is_boilerplate: bool = False
 
 
 _BOILERPLATE = Snippet("", "", is_boilerplate=True)
+
+
+class _Needle(NamedTuple):
+    """The start of a word, as a text would have it."""
+
+    ascii: bytes
+    """In lower case. Empty if it has other characters."""
+    spellings: tuple[str, ...]
+    """Otherwise in each usual case, as lowering a text outside ASCII is slow."""
+    is_common: bool
 
 
 class SnippetCutter:
@@ -35,21 +49,26 @@ class SnippetCutter:
         reader = self._reader = question.reader
         terms = sorted(question.terms.values(), key=lambda term: -term.idf)
         self._forms = [form for term in terms for form in term.forms if reader.count(form)]
-        self._needles = [(phrase.lower(), True) for phrase in question.phrases] + [
-            (start_of(form), reader.may_be_boilerplate(form)) for form in self._forms
+        typed = _as_typed(question.text)
+        self._needles = [_needle(phrase, is_common=True) for phrase in question.phrases] + [
+            _needle(start, is_common=reader.may_be_boilerplate(form))
+            for form in self._forms
+            for start in (typed.get(form), start_of(form))
+            if start
         ]
-        """Each with whether it is common."""
-        self._is_ascii = all(needle.isascii() for needle, _ in self._needles)
-        self._shared_lines: dict[str, bool] = {}
+        self._shared_lines: set[str] = set()
 
     def cut(self, part: Part, path: str) -> Snippet | None:
         """Give None if the words are only in the note's names or title."""
         text = f"{part.text}\n{part.properties}\n"
         found = None
-        for at, is_common in islice(self._places(text), _TRIES):
+        for at, end, is_common in islice(self._places(text), _TRIES):
             start = text.rfind("\n", 0, at) + 1
-            line = text[start : text.find("\n", at)]
-            if is_common and self._is_boilerplate(line):
+            line = text[start:end]
+            if is_common and line in self._shared_lines:
+                found = _BOILERPLATE
+            elif is_common and self._reader.is_boilerplate(zlib.crc32(line.strip().encode())):
+                self._shared_lines.add(line)
                 found = _BOILERPLATE
             elif ": " in line and restates_name(line, path):
                 continue
@@ -59,34 +78,52 @@ class SnippetCutter:
                 return around(part, start, at)
         return found
 
-    def _is_boilerplate(self, line: str) -> bool:
-        if line not in self._shared_lines:
-            self._shared_lines[line] = self._reader.is_boilerplate(
-                zlib.crc32(line.strip().encode())
-            )
-        return self._shared_lines[line]
-
-    def _places(self, text: str) -> Iterator[tuple[int, bool]]:
-        """Yield the first match of each word in each line, the rarest word's first."""
-        is_found = False
-        # Offsets must stay as they are, and lowering ASCII alone is much quicker.
-        lowered = (
-            text.encode("ascii", "replace").lower().decode()
-            if self._is_ascii
-            else text.replace("İ", "i").lower()
-        )
-        for needle, is_common in self._needles:
-            at = lowered.find(needle)
-            while at >= 0:
-                if not (lowered[at - 1].isalnum() and text[at].islower() and needle.isascii()):
-                    yield at, is_common
-                    at, is_found = text.find("\n", at), True
-                at = lowered.find(needle, at + 1)
-        # Slower, for a word that the note spells with accents.
-        for phrase in () if is_found or text.isascii() else _PHRASE.finditer(text):
+    def _places(self, text: str) -> Iterator[tuple[int, int, bool]]:
+        """Yield each word's first match in each line, and that line's end. The rarest is first."""
+        lowered, end = b"", 0
+        for ascii, spellings, is_common in self._needles:
+            if ascii:
+                lowered = lowered or text.encode("ascii", "replace").lower()
+            at = -1
+            while True:
+                at = lowered.find(ascii, at + 1) if ascii else _find_any(text, spellings, at + 1)
+                if at < 0:
+                    break
+                # A capital starts a word even within another, as in `tideTable`.
+                if not (ascii and lowered[at - 1 : at].isalnum() and text[at].islower()):
+                    yield at, (end := text.find("\n", at)), is_common
+                    at = end
+        # Slower, for a word that the note spells with other accents than the query.
+        for phrase in () if end or text.isascii() else _PHRASE.finditer(text):
             words = () if phrase[0].isascii() else STEMMED.analyze(for_index(phrase[0]))
             if not set(words).isdisjoint(self._forms):
-                yield phrase.start(), True
+                yield phrase.start(), text.find("\n", phrase.start()), True
+
+
+def _needle(start: str, *, is_common: bool) -> _Needle:
+    if start.isascii():
+        return _Needle(start.lower().encode(), (), is_common)
+    spellings = {start, start.lower(), start.capitalize(), start.upper()}
+    return _Needle(b"", tuple(spellings), is_common)
+
+
+def _as_typed(query: str) -> dict[str, str]:
+    """Map each term that has lost accents or marks to the start of the query's word for it."""
+    typed = {}
+    for word in () if query.isascii() else _TYPED_WORD.findall(query.lower()):
+        terms = [] if word.isascii() else stems(query_words(word))
+        marks = sum(unicodedata.category(char) == "Mn" for char in word)
+        for term in (term for term in terms if start_of(term) not in word):
+            typed[term] = word if terms[1:] else word[: len(start_of(term)) + marks]
+    return typed
+
+
+def _find_any(text: str, spellings: tuple[str, ...], start: int) -> int:
+    first = -1
+    for each in spellings:
+        if (at := text.find(each, start, first + len(each) if first >= 0 else None)) >= 0:
+            first = at
+    return first
 
 
 def around(part: Part, line_start: int, at: int) -> Snippet:
