@@ -96,11 +96,11 @@ def heading_at(part: Part, offset: int) -> str:
     if part.in_code or ("`" in text and "```" in text) or ("~" in text and "~~~" in text):
         end = text.find("\n", offset)
         return _after(text[: end if end >= 0 else None], part.heading, part.in_code)[0]
-    while (offset := text.rfind("# ", 0, offset + 2)) >= 0:
+    while (offset := text.rfind("#", 0, offset + 1)) >= 0:
         offset = text.rfind("\n", 0, offset) + 1
         if found := _HEADING.match(text, offset):
             return found[1]
-        offset -= 2
+        offset -= 1
     return part.heading
 
 

@@ -74,6 +74,8 @@ def plain_text(markdown: str) -> str:
 
 def restates_name(text: str, path: str) -> bool:
     """Tell whether a text only repeats its note's name, as `id: tidal-works` or its aliases do."""
+    if ": " not in text:
+        return False
     for line in text.lower().split("\n"):
         key, _, value = line.partition(": ")
         if key not in _NAME_KEYS and f"/{value.strip('` ')}.md" not in f"/{path.lower()}":

@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from operator import add
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
@@ -32,7 +32,8 @@ STOP_WORDS = frozenset(
 )
 
 # With a plain first character, the engine skips ahead to it.
-_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*+(?>(?:[ ,.]++[^\x00-\x7f]++)*)")
+_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*+(?>(?:[ ,.]++[^\x00-\x7f]++)*))")
+_REMEMBERED_RUNS, _REMEMBERED_CHARS = 4096, 8
 # Identifiers are looked for in a text's shape, which is several times quicker than in the text.
 _SHAPE = bytes.maketrans(
     f"{string.ascii_letters}{string.digits}.".encode(), b"a" * 26 + b"A" * 26 + b"0" * 10 + b"-"
@@ -63,11 +64,11 @@ def for_index(text: str) -> str:
     further words: `tideTable` its two halves, and `2.10.3` one word that keeps their order.
     """
     words, shape = [fold(text, for_query=False)], _shape(text)
-    if b"aA" not in shape and b"0-0" not in shape:
-        return words[0]
-    for identifier in _words_around(_HUMP, b"aA", text, shape):
-        words += _HUMPS.findall(identifier)
-    return " ".join(words + _joined_numbers(text, shape))
+    if b"aA" in shape:
+        words += _HUMPS.findall(" ".join(_words_around(_HUMP, b"aA", text, shape)))
+    if b"0-0" in shape:
+        words += _joined_numbers(text, shape)
+    return " ".join(words)
 
 
 def query_words(text: str) -> list[str]:
@@ -80,11 +81,9 @@ def fold(text: str, *, for_query: bool = True) -> str:
     """Remove accents, stem what is not Latin, and cut unspaced scripts into runs of characters."""
     if text.isascii():
         return text
-    # Only short runs recur often enough to be worth their memory.
-    return _NOT_ASCII.sub(
-        lambda run: (_fold_run if len(run[0]) < 9 else _fold_run.__wrapped__)(run[0], for_query),
-        text,
-    )
+    pieces = _NOT_ASCII.split(text)
+    pieces[1::2] = map(_FOLDED[for_query].__getitem__, pieces[1::2])
+    return "".join(pieces)
 
 
 def stems(words: list[str]) -> list[str]:
@@ -122,7 +121,24 @@ def _marks() -> re.Pattern[str]:
     return re.compile(f"[{''.join(marks)}]")
 
 
-@lru_cache(maxsize=4096)
+class _Folded(dict[str, str]):
+    """Folds runs of characters outside ASCII, and remembers the short ones, which recur."""
+
+    def __init__(self, *, for_query: bool) -> None:
+        self._for_query = for_query
+
+    def __missing__(self, run: str) -> str:
+        folded = _fold_run(run, self._for_query)
+        if len(run) <= _REMEMBERED_CHARS:
+            if len(self) >= _REMEMBERED_RUNS:
+                self.clear()
+            self[run] = folded
+        return folded
+
+
+_FOLDED = {each: _Folded(for_query=each) for each in (False, True)}
+
+
 def _fold_run(run: str, for_query: bool) -> str:
     # Persian and Urdu keyboards type these for the Arabic kaf and yeh, and texts mix them freely.
     lowered = run.casefold().replace("\u06a9", "\u0643").replace("\u06cc", "\u064a")
