@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.question_sets import Asked, QuestionSet, question_sets
+from benchmarks.question_sets import IN_OTHER_WORDS, Asked, QuestionSet, question_sets
 from verger.indexer.search.meaning.embedder import Embedder
 from verger.indexer.search.meaning.models import Vectors
 from verger.indexer.search.meaning.vectors import VaultVectors
@@ -109,7 +109,7 @@ def passage_example(case: Case, question: Question) -> Example:
     for path in set(case.asked.notes) & set(paths):
         is_right[np.where(np.array(paths) == path, ranking.scores, -np.inf).argmax()] = True
     kept = is_right | ~in_right_note
-    kind = "in other words" if case.set == "hub" else "notes"
+    kind = "in other words" if case.set in IN_OTHER_WORDS else "notes"
     return Example(kind, signals[kept], is_right[kept])
 
 

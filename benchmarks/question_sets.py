@@ -4,6 +4,7 @@ A folder of sets holds `SET/VAULT/notes/` and `SET/VAULT/questions.jsonl`, in wh
 `{question, notes, passages}`: the paths of the right notes and, where they are labelled, the texts
 of the right passages. If it also holds the Obsidian Hub as `hub/`, that is asked the questions in
 `data/hub-questions.jsonl`, which a model wrote and labelled, in other words than the notes use.
+`data/clients` is a small invented vault with questions of the same kind.
 """
 
 import json
@@ -12,6 +13,9 @@ from collections.abc import Iterator
 from math import log2
 from pathlib import Path
 from typing import NamedTuple
+
+DATA = Path(__file__).parent / "data"
+IN_OTHER_WORDS = ("hub", "clients")
 
 
 class Asked(NamedTuple):
@@ -31,7 +35,8 @@ def question_sets(folder: Path, *, held_out: bool, most: int = 300) -> Iterator[
     files = sorted(folder.glob("*/*/questions.jsonl"))
     vaults = [(file.parents[1].name, file.with_name("notes"), file) for file in files]
     if (folder / "hub").is_dir():
-        vaults.append(("hub", folder / "hub", Path(__file__).parent / "data/hub-questions.jsonl"))
+        vaults.append(("hub", folder / "hub", DATA / "hub-questions.jsonl"))
+    vaults.append(("clients", DATA / "clients/notes", DATA / "clients/questions.jsonl"))
     for name, notes, file in vaults:
         asked = (Asked(**json.loads(line)) for line in file.read_text().splitlines())
         by_hash = {zlib.crc32(each.question.encode()): each for each in asked}
@@ -42,7 +47,7 @@ def question_sets(folder: Path, *, held_out: bool, most: int = 300) -> Iterator[
 def note_scores(name: str, asked: Asked, paths: list[str]) -> dict[str, float]:
     """Score a ranking of notes by the measure that is usual for its set."""
     right = [path in asked.notes for path in paths]
-    if name == "hub":
+    if name in IN_OTHER_WORDS:
         return {"in the top three": any(right[:3])}
     if name.startswith(("cranfield", "xquad")):
         ideal = sum(1 / log2(rank + 2) for rank in range(min(len(asked.notes), 10)))

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.search.dates import Period, named_period
+from verger.indexer.search.dates import Period, named_period, note_date
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.parts import Part
@@ -101,6 +101,16 @@ class Question:
         meant = {catalog.name_index.resolve(target, path, self.allowed) for target in targets}
         outbound = [each for each in meant if each and each != path and is_markdown(each)]
         return outbound, catalog.backlinks_for_agent(path)
+
+    def date_of(self, path: str) -> str:
+        """Give the date to show with a hit: the note's own, or else the day its file changed.
+
+        A query with `changed:` asks for the latter.
+        """
+        note = self.catalog.readable[path]
+        own = None if self.filters.by_change else note.updated or note_date(note)
+        changed = self.catalog.entries.modified[path]
+        return own or datetime.fromtimestamp(changed).astimezone().date().isoformat()
 
     def _is_a_file_name(self) -> bool:
         return any(is_spelled(self.text, path) for path in self.exactly_named())
