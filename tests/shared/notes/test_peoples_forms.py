@@ -119,6 +119,10 @@ def test_closed_code_is_no_problem(body):
     assert parse(f"# A\n\n{body}").problems == ()
 
 
+def test_an_html_table_holds_no_tags_up_to_the_next_blank_line():
+    assert parse("<table>\r\n <tr><td>top: #1a1a1a</td>\r\n</table>\r\n\r\n#real").tags == ("real",)
+
+
 def test_formulas_and_styles_hold_no_links_or_tags_but_prices_may_stand_around_them():
     note = parse(
         '$f[x](y)$ <b style="color: #ff0000">a</b> [[Bug #a1]] US$5 [[Ada]] #real US$6\n\n'

@@ -26,7 +26,8 @@ _TAG = re.compile(
     r"\u2000-\u200b\u2010-\u206f\u3000-\u3004\uff01-\uff0f]++)"
 )
 _HOLDS_NO_TAGS = re.compile(
-    r"<(style|script)\b(?s:.*?)(?:</\1>|\Z)|<[A-Za-z][\w-]*+\s[^<>=]*+=[^<>]*+>|\[\[[^\[\]\n]*+\]\]"
+    r"<(style|script)\b(?s:.*?)(?:</\1>|\Z)|<table\b.*+(?>(?:\n[ \t]*+\S.*+)*)"
+    r"|<[A-Za-z][\w-]*+\s[^<>=]*+=[^<>]*+>|\[\[[^\[\]\n]*+\]\]"
 )
 _NO = ("", "false", "no", "n", "off", "0", "null", "none", "nein", "non")
 _RULE_AT_TOP = re.compile(r"[\s\ufeff]*+[-—–]{3}")
