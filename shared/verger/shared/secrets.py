@@ -16,7 +16,7 @@ _SHAPES = re.compile(
             _START + r"(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza)[\w-]{16,}",
             _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
             _START + r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
-            r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?",
+            r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:-?[^-])*(?:-----END [A-Z ]*-----)?",
         )
     ),
     re.ASCII,
@@ -43,6 +43,7 @@ def keep_secret(value: str | None) -> None:
 def redact(text: str) -> str:
     for secret in tuple(_known):
         text = text.replace(secret, REDACTED)
+    text = _API_KEY.sub(lambda key: REDACTED if _looks_random(key[1]) else key[0], text)
     return _SHAPES.sub(REDACTED, text)
 
 
