@@ -91,6 +91,8 @@ class Mention(Message):
     aliases: list[str]
     summary: str
     appendable: bool
+    best_match: bool = False
+    """Whether it ranks first of the notes on the text's subject."""
 
 
 class Mentions(Message):
