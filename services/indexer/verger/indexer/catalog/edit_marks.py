@@ -29,5 +29,7 @@ class EditMarks:
 
     def of(self, path: str) -> list[str]:
         """Describe a note's newest edits that can still be accepted, and count the rest."""
+        if path not in self._by_path:
+            return []
         stale = self._stale.get(path, ())
-        return edit_marks([edit for edit in self._by_path.get(path, ()) if edit.id not in stale])
+        return edit_marks([edit for edit in self._by_path[path] if edit.id not in stale])
