@@ -186,6 +186,8 @@ class Catalog:
         """How a note is retired, if it is. Only a filed note that is allowed can supersede it."""
         if (note := self.notes.get(path)) is None:
             return None
+        if not (self.successors.targets or has_retired_status(note)):
+            return None
 
         def is_filed(other: str) -> bool:
             is_draft = other in self.inbox or other in self.templates
