@@ -103,7 +103,7 @@ class Hit(Message, gc=False):
     """The heading above the snippet, or the page of a PDF."""
     status: str | None
     updated: str | None
-    """`updated:`, or else the day that the note is from."""
+    """`updated:`, or the note's date. With neither, or for `changed:`, when its file changed."""
     marks: list[str]
     """Such as "unreviewed" or "superseded by plans/new.md"."""
     last_log: str | None = None
