@@ -14,7 +14,7 @@ from verger.shared.notes.values import Value
 from verger.shared.wording import excerpt
 
 # Raise this when the same text would parse differently, so that cached results are dropped.
-PARSER_VERSION = 7
+PARSER_VERSION = 8
 
 _SUMMARY_CHARS = 160
 _TITLE_CHARS = 300
