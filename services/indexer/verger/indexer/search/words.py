@@ -55,6 +55,13 @@ _INFLECTED = re.compile(
 _TAMIL = re.compile("[\u0b80-\u0bff]+")
 _TAMIL_STEMMER = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("tamil")).build()
 _KANA_VOICING = "\u3099\u309a"
+_HINDI_VOWELS = "\u0941\u0942\u0943\u0947\u0948"
+# The endings of number, gender and case, once their nasal marks have gone.
+_HINDI_ENDING = re.compile(
+    "(?<=[\u0904-\u094c]{2})(?:[\u093f\u0940]\u092f[\u093e\u094b]|\u093e?[\u090f\u0913]"
+    "|[\u093e-\u0940\u0947\u094b])(?![\u0904-\u094c])"
+)
+_DIGIT = re.compile(r"[^\D0-9]")
 
 
 def for_index(text: str) -> str:
@@ -117,8 +124,10 @@ def _joined_numbers(text: str, shape: bytes) -> list[str]:
 @cache
 def _marks() -> re.Pattern[str]:
     chars = map(chr, range(0x300, 0x10000))
-    marks = (c for c in chars if unicodedata.category(c) == "Mn" and c not in _KANA_VOICING)
-    return re.compile(f"[{''.join(marks)}]")
+    kept = _KANA_VOICING + _HINDI_VOWELS
+    marks = (c for c in chars if unicodedata.category(c) == "Mn" and c not in kept)
+    # Russian's short i is a letter of its own, on which many endings depend.
+    return re.compile(f"[{''.join(marks)}](?<!\u0438\u0306)")
 
 
 class _Folded(dict[str, str]):
@@ -145,6 +154,7 @@ def _fold_run(run: str, for_query: bool) -> str:
     # Tamil's stemmer needs its marks, and those of the other scripts work without theirs.
     lowered = _TAMIL.sub(lambda words: " ".join(_TAMIL_STEMMER.analyze(words[0])), lowered)
     bare = _marks().sub("", unicodedata.normalize("NFKD", lowered))
+    bare = _DIGIT.sub(lambda digit: str(int(digit[0])), _HINDI_ENDING.sub("", bare))
     stemmed = _INFLECTED.sub(_stem, unicodedata.normalize("NFC", bare))
     return _UNSPACED.sub(partial(_grams, for_query), stemmed)
 

@@ -153,7 +153,8 @@ class Meaning:
         count = sum(len(each.spans) for each in self._matrices) + _SPARE
         totals = sum((each.total for each in self._matrices), np.zeros(len(query)))
         self._mean = (totals / count).astype(np.float32)
-        self._usual = float(self._mean @ query)
+        self.usual = float(self._mean @ query)
+        """The cosine between the query and the vault's usual text."""
 
     def nearest(self, limit: int, among: Iterable[str] | None) -> list[tuple[str, int]]:
         """List the path and id of the parts that hold the nearest passages."""
@@ -225,4 +226,4 @@ class Meaning:
 
     def _nearness(self, matrix: Matrix, rows: Rows) -> Vectors:
         cosines = matrix.cosines(rows, self._query)
-        return ((cosines - self._usual) / (1 - self._usual)).round(4)
+        return ((cosines - self.usual) / (1 - self.usual)).round(4)

@@ -198,7 +198,7 @@ def _hit(question: Question, result: _Result, score: float, due: str | None = No
         snippet.text or note.summary or note.title,
         shown_heading(snippet.heading, note.title),
         note.status,
-        note.updated or note_date(note),
+        question.date_of(path),
         catalog.marks(path, question.allowed),
         entry.last_log or None,
         due,
