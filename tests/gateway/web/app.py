@@ -32,6 +32,15 @@ NOTES = {
 }
 
 
+def _refusal_in(logged):
+    """The status, or `net::`, of a failed request that Chromium has logged; else None."""
+    # The service worker is fetched a while after the page loads, when a server may be stopping.
+    if not re.search("Failed to load resource|when fetching the script", logged):
+        return None
+    status = re.search(r"\b[45]\d\d\b", logged)
+    return status[0] if status else "net::"
+
+
 class App:
     def __init__(self, page):
         self.page = page
@@ -51,8 +60,7 @@ class App:
             await self.page.close()
 
     def _on_console(self, message):
-        logged = re.search(r"Failed to load resource: .*?(\b[45]\d\d\b|net::)", message.text)
-        if message.type == "error" and not (logged and logged[1] in self._expected):
+        if message.type == "error" and _refusal_in(message.text) not in self._expected:
             self.problems.append(f"{message.text} at {message.location['url']}")
 
     async def _on_native_dialog(self, dialog):

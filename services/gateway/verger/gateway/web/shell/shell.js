@@ -36,7 +36,9 @@ export function startShell(root) {
     event.preventDefault();
     if (!document.querySelector("dialog[open]")) findNote();
   });
-  refresh().then(() => connect(connected));
+  // A view that is shown before the stream opens has to load again, in case it missed an event.
+  connect(connected);
+  refresh();
   setInterval(sendWaiting, OUTBOX_MS);
 }
 
