@@ -54,6 +54,10 @@ _INFLECTED = re.compile(
 )
 _TAMIL = re.compile("[\u0b80-\u0bff]+")
 _TAMIL_STEMMER = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("tamil")).build()
+# One range is found several times quicker than the patterns that it stands for.
+_INFLECTED_SIGN = re.compile("[\u03b1-\u064a]")
+_INDIC_SIGN = re.compile("[\u0900-\u0bff]")
+_UNSPACED_SIGN = re.compile("[^\x00-\u0e00]")
 _KANA_VOICING = "\u3099\u309a"
 _HINDI_VOWELS = "\u0941\u0942\u0943\u0947\u0948"
 # The endings of number, gender and case, once their nasal marks have gone.
@@ -152,11 +156,15 @@ def _fold_run(run: str, for_query: bool) -> str:
     # Persian and Urdu keyboards type these for the Arabic kaf and yeh, and texts mix them freely.
     lowered = run.casefold().replace("\u06a9", "\u0643").replace("\u06cc", "\u064a")
     # Tamil's stemmer needs its marks, and those of the other scripts work without theirs.
-    lowered = _TAMIL.sub(lambda words: " ".join(_TAMIL_STEMMER.analyze(words[0])), lowered)
+    if is_indic := _INDIC_SIGN.search(lowered):
+        lowered = _TAMIL.sub(lambda words: " ".join(_TAMIL_STEMMER.analyze(words[0])), lowered)
     bare = _marks().sub("", unicodedata.normalize("NFKD", lowered))
-    bare = _DIGIT.sub(lambda digit: str(int(digit[0])), _HINDI_ENDING.sub("", bare))
-    stemmed = _INFLECTED.sub(_stem, unicodedata.normalize("NFC", bare))
-    return _UNSPACED.sub(partial(_grams, for_query), stemmed)
+    if is_indic:
+        bare = _HINDI_ENDING.sub("", bare)
+    bare = unicodedata.normalize("NFC", _DIGIT.sub(lambda digit: str(int(digit[0])), bare))
+    if _INFLECTED_SIGN.search(bare):
+        bare = _INFLECTED.sub(_stem, bare)
+    return _UNSPACED.sub(partial(_grams, for_query), bare) if _UNSPACED_SIGN.search(bare) else bare
 
 
 def _stem(words: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """Vectors in memory, and finding the nearest."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,8 +121,8 @@ class Matrix:
         self._used += count
         if self._used > len(self.scales):
             size = self._used + min(self._used // 2, _MOST_NEW_ROWS)
-            columns = self.values, self.scales, self.passages, self.weights, self.part_ids
-            for column in (*columns, *self._signs):
+            columns: list[NDArray[Any]] = [self.values, self.scales, self.passages, self.weights]
+            for column in (*columns, self.part_ids, *self._signs):
                 # In place, a large array is remapped, not copied. No view of one is ever kept.
                 column.resize((size, *column.shape[1:]), refcheck=False)
         return self._used - count

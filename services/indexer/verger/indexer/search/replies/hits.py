@@ -127,7 +127,10 @@ def _by_text(question: Question, scope: Scope, limit: int) -> list[_Result]:
     results = best(limit)
     is_crowded = len(results) == limit and results[0].snippet.is_boilerplate
     if is_crowded and any(0 < question.reader.count(stem) < _DEEPER for stem in question.terms):
-        results = best(_DEEPER)
+        # The next few are usually enough.
+        results = best(min(limit * 2, _DEEPER))
+        if sum(not each.snippet.is_boilerplate for each in results) < limit:
+            results = best(_DEEPER)
     own = [each for each in results if not each.snippet.is_boilerplate]
     shared = [
         _Result(each.path, "body", 0, each.snippet)

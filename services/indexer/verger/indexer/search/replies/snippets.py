@@ -50,12 +50,13 @@ class SnippetCutter:
         terms = sorted(question.terms.values(), key=lambda term: -term.idf)
         self._forms = [form for term in terms for form in term.forms if reader.count(form)]
         typed = _as_typed(question.text)
-        self._needles = [_needle(phrase, is_common=True) for phrase in question.phrases] + [
+        needles = [_needle(phrase, is_common=True) for phrase in question.phrases] + [
             _needle(start, is_common=reader.may_be_boilerplate(form))
             for form in self._forms
             for start in (typed.get(form), start_of(form))
             if start
         ]
+        self._needles = list(dict.fromkeys(needles))
         self._shared_lines: set[str] = set()
 
     def cut(self, part: Part, path: str) -> Snippet | None:
