@@ -39,7 +39,8 @@ async def test_a_contradiction_becomes_an_edit_that_waits_for_a_person(start, mo
 
 async def test_with_no_model_the_text_becomes_a_proposal_that_a_person_files(start):
     vault = await start(model="", model_url="")
-    texts = ["Jane Smith", "---\nprivate: true\n---\nTwo\n\nlines", "港口 ☃", "?"]
+    texts = ["Jane Smith", "---\nprivate: true\n---\nTwo\n\nlines", "港口 ☃", "?", "?"]
+    texts.append("long " * 6000 + "text")
     for text in texts:
         reply = await vault.post("/capture", text=text)
         (path,) = reply["written"]
@@ -47,6 +48,16 @@ async def test_with_no_model_the_text_becomes_a_proposal_that_a_person_files(sta
         assert f"\n\n{text}\n" in vault.read(path)
         assert (await vault.server.get(f"/api/runs/{reply['run']}"))["status"] == "done"
         assert (await vault.post("/inbox/accept", file=path, folder="lessons")).status == 200
+
+
+async def test_with_no_model_a_text_is_proposed_without_its_key(start):
+    vault = await start(model="")
+    for key in ("ghp_" + "a1B2c3D4e5" * 4, "sk_live_" + "a1B2c3D4e5" * 3):
+        reply = await vault.post("/capture", text=f"Use {key} to deploy.")
+        (path,) = reply["written"]
+        assert vault.read(path).endswith("\nUse [redacted] to deploy.\n")
+        assert "a1b2" not in (path + vault.read(path)).lower()
+        assert "left out" in reply["report"]
 
 
 async def test_an_editor_captures_and_sees_runs_only_in_their_own_vault(start):

@@ -203,6 +203,27 @@ async def test_a_run_that_filed_nothing_begins_afresh_on_a_retry(vault, model):
     assert len(model.results) == 2
 
 
+async def test_a_retry_sends_no_note_that_was_hidden_meanwhile(vault, model):
+    read = {"command": "read", "note": "tidal-works"}
+    model.script(calls(read, {"command": "search", "query": "works"}), BOTH, fails(), says())
+    id = (await vault.post("/capture", text=TEXT)).json["run"]
+    assert all("A boatyard" in result for result in model.results[:2])
+    vault.write("orgs/tidal-works.md", "---\nprivate: true\n---\n# Tidal Works\n\nA boatyard.\n")
+    assert (await retry(vault, id))["written"] == WRITTEN
+    assert "A boatyard" not in json.dumps(model.requests[-1])
+
+
+async def test_a_record_of_version_1_becomes_version_2_when_it_is_retried(vault, model):
+    model.script(fails(), BOTH, says())
+    id = (await vault.post("/capture", text=TEXT)).json["run"]
+    file = state(vault) / "records" / f"{id}.json"
+    record = json.loads(file.read_text())
+    assert record["version"] == 2
+    file.write_text(json.dumps(record | {"version": 1}))
+    assert (await retry(vault, id))["written"] == WRITTEN
+    assert json.loads(file.read_text())["version"] == 2
+
+
 async def test_a_newer_record_is_refused_and_never_cleaned(vault, model):
     model.script(BOTH, says())
     id = (await vault.post("/capture", text=TEXT))["run"]

@@ -56,6 +56,16 @@ async def test_proposals_and_failures_are_sent_with_links_and_no_text(tmp_path):
     assert "walrus" not in str(received).lower()
 
 
+async def test_a_proposed_edit_alone_is_sent(tmp_path):
+    edit = {"note": "ada", "old": "Leeds", "new": "York", "reason": "She moved."}
+    async with receiver() as (url, received, _):
+        async with in_process(make_settings(tmp_path, notify=f"{url}/ok")) as server:
+            vault = await server.create_vault("notes", {"people/ada.md": "Lives in Leeds.\n"})
+            await vault.post("/tool", command="propose_edit", **edit)
+            await eventually(lambda: received)
+    assert [each["title"] for each in received] == ["Verger: 1 new proposal to review"]
+
+
 async def test_a_batch_that_is_open_when_the_server_stops_is_sent(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "NOTIFY_BATCH_SECONDS", 600)
     async with receiver() as (url, received, _):

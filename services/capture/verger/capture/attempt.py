@@ -28,6 +28,7 @@ from verger.shared.messages.agents import (
 from verger.shared.messages.base import Call, Request
 from verger.shared.messages.vaults import ResolveVault, VaultIdentity
 from verger.shared.notes.names import kebab
+from verger.shared.secrets import find_key, redact
 from verger.shared.wording import excerpt
 
 
@@ -56,6 +57,7 @@ class RunAttempt:
         await asyncio.to_thread(self.run_log.mentions, agent, mentions)
         turns = limits.CAPTURE_TURNS
         if record.conversation:
+            await self._repeat_reads()
             await self._make_calls()
         elif not self.model.settings.model:
             await self._save_and_run(Turn("", [_raw_proposal(record)], last=True))
@@ -132,6 +134,15 @@ class RunAttempt:
         await asyncio.to_thread(self.store.save, self.record)
         await self._make_calls(new=True)
 
+    async def _repeat_reads(self) -> None:
+        """Read again what a resumed conversation holds, since a note may be hidden by now."""
+        for number, turn in enumerate(self.record.conversation, self.record.start + 1):
+            for position, step in enumerate(turn.steps):
+                if step.reply and not step.is_write:
+                    again = Step(step.id, step.tool, step.arguments)
+                    await self._make_call(again, f"{number}.{position}")
+                    turn.steps[position] = again
+
     async def _make_calls(self, *, new: bool = False) -> None:
         number, turn = len(self.record.turns), self.record.turns[-1]
         pending = [(at, step) for at, step in enumerate(turn.steps) if step.is_pending]
@@ -182,8 +193,10 @@ class RunAttempt:
 
 
 def _raw_proposal(record: Record) -> Step:
-    """Propose the text as it is. The time in its name and title keeps it from clashing."""
+    """Propose the text as it is, less any key. The run's id keeps its name from clashing."""
     text = record.request.text.strip()
+    if find_key(text):
+        text = redact(text)
     title = f"Captured {record.time[:19].replace('T', ' ')}: {excerpt(text, 50)}"
     fields = {"name": kebab(f"capture {record.id}"), "content": f"# {title}\n\n{text}\n"}
     return Step("", tool.NAME, {"command": "propose", **fields}, untyped=True)

@@ -9,7 +9,8 @@ from verger.shared.errors import Code
 from verger.shared.messages.agents import ToolReply
 from verger.shared.messages.runs import Capture
 
-VERSION = 1
+VERSION = 2
+"""Version 1 had no `untyped`, `raw` or `vault_uid`, and loads with their defaults."""
 
 _TEXT_ARGUMENTS = {"append_log": "entry", "propose": "content", "propose_edit": "new"}
 

@@ -2,7 +2,7 @@
 
 from verger.capture.record import Record, Step
 from verger.shared.notes import frontmatter
-from verger.shared.secrets import redact
+from verger.shared.secrets import find_key, redact
 from verger.shared.wording import excerpt
 
 _VERBS = {
@@ -17,6 +17,8 @@ def report(record: Record) -> str:
     lines = list(dict.fromkeys(_write_summary(step, dry_run=dry_run) for step in record.writes))
     if any(step.untyped and step.reply for step in record.writes):
         lines.append("No model is set (VERGER_MODEL), so the text is for a person to file.")
+        if kind := find_key(record.request.text):
+            lines.append(f"The text holds {kind}, which is left out of the proposal.")
     if dry_run:
         lines.append("This was a dry run: nothing was written.")
     elif not record.written and not any(step.is_pending for step in record.writes):

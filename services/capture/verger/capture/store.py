@@ -47,6 +47,7 @@ class RunStore:
         return record
 
     def save(self, record: Record) -> None:
+        record.version = VERSION
         save_json(self._record_file(record.id), record)
 
     def load(self, id: str) -> Record:

@@ -132,6 +132,7 @@ class StructuredPrompt:
         """The notes to show the model. A small one files under any note that it is shown.
 
         Those are named in full, or by a first word or a capitalised one that no full name explains.
+        The best match by subject is shown too, named or not.
         They come in the text's order, since the model pairs names with sentences as both come.
         """
         said = f"-{key(self._text)}-"
@@ -150,8 +151,12 @@ class StructuredPrompt:
             found = (said.find(f"-{name.partition('-')[0]}") for name in _names(self._notes[label]))
             return min((at for at in found if at >= 0), default=len(said))
 
-        named = (label for label, note in self._notes.items() if any(map(is_named, _names(note))))
-        return sorted(named, key=position)
+        likely = (
+            label
+            for label, note in self._notes.items()
+            if note.best_match or any(map(is_named, _names(note)))
+        )
+        return sorted(likely, key=position)
 
     def _corrected_name(self, subject: _Subject) -> str:
         """Correct a name that is only the subject's type, or a typo of one that was shown."""
