@@ -59,7 +59,8 @@ async def test_proposals_and_failures_are_sent_with_links_and_no_text(tmp_path):
 async def test_a_proposed_edit_alone_is_sent(tmp_path):
     edit = {"note": "ada", "old": "Leeds", "new": "York", "reason": "She moved."}
     async with receiver() as (url, received, _):
-        async with in_process(make_settings(tmp_path, notify=f"{url}/ok")) as server:
+        settings = make_settings(tmp_path, notify=f"{url}/ok")
+        async with in_process(settings) as server:
             vault = await server.create_vault("notes", {"people/ada.md": "Lives in Leeds.\n"})
             await vault.post("/tool", command="propose_edit", **edit)
             await eventually(lambda: received)
