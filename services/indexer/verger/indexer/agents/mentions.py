@@ -6,7 +6,7 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.queries import Scope, all_words
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.names import names_in
-from verger.indexer.search.ranking.notes import rank_notes
+from verger.indexer.search.ranking.notes import Candidate, rank_notes
 from verger.indexer.search.words import STOP_WORDS, query_words
 from verger.shared.messages.agents import Mention
 from verger.shared.paths import CONVENTIONS
@@ -16,8 +16,9 @@ _WORDS_LOOKED_UP = 300
 _DISTINCTIVE = 3
 """A word in more names than this points to none of them."""
 _BY_SUBJECT = 5
-_SAME_SUBJECT = {"meaning": 0.4, "coverage": 0.4}
-"""A note that the text does not name must reach one of these."""
+_NEAR_MEANING = 0.4
+_LIKELY_COVERAGE, _LEAST_COVERAGE = 0.4, 0.2
+_SEVERAL_WORDS = 1.5
 
 
 def find_mentions(question: Question) -> list[Mention]:
@@ -44,13 +45,22 @@ def find_mentions(question: Question) -> list[Mention]:
         for path in holders if len(holders) <= _DISTINCTIVE else ():
             weights[path] += weight / len(holders)
     paths = sorted(weights, key=lambda path: (-weights[path], path))
+    ranked = rank_notes(question, scope, _MENTIONS)
     paths += [
         note.path
-        for note in rank_notes(question, scope, _MENTIONS)
+        for note in ranked
         if note.path not in weights
-        if any(note.signals.get(signal, 0) >= least for signal, least in _SAME_SUBJECT.items())
+        if _is_clear_match(note, question) or note.signals.get("coverage", 0) >= _LIKELY_COVERAGE
     ][:_BY_SUBJECT]
-    return [_mention(catalog, path) for path in paths[:_MENTIONS]]
+    best = [note.path for note in ranked[:1] if _is_clear_match(note, question)]
+    return [_mention(catalog, path, path in best) for path in paths[:_MENTIONS]]
+
+
+def _is_clear_match(note: Candidate, question: Question) -> bool:
+    """Whether a note is near the text in meaning, or has a good share of it, in several words."""
+    coverage = note.signals.get("coverage", 0)
+    has_several = coverage >= _LEAST_COVERAGE and coverage * len(question.words) >= _SEVERAL_WORDS
+    return has_several or note.signals.get("meaning", 0) >= _NEAR_MEANING
 
 
 def _possible_names(said: str) -> dict[str, int]:
@@ -67,9 +77,10 @@ def _possible_names(said: str) -> dict[str, int]:
     return {word: weights[word] for word in usable[:_WORDS_LOOKED_UP]}
 
 
-def _mention(catalog: Catalog, path: str) -> Mention:
+def _mention(catalog: Catalog, path: str, best_match: bool) -> Mention:
     note = catalog.notes[path]
     appendable = catalog.hidden_files.visibility.can_write(path, note)
+    aliases = list(note.aliases)
     return Mention(
-        path, note.name, note.title, note.type, list(note.aliases), note.summary, appendable
+        path, note.name, note.title, note.type, aliases, note.summary, appendable, best_match
     )
