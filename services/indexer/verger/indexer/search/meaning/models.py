@@ -45,6 +45,8 @@ class LocalModel:
 
     def __init__(self, folder: Path) -> None:
         """Load the model. Blocks."""
+        # Only this stops its uploader, and only if it is set before the import.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer, Truncation
 
@@ -58,7 +60,6 @@ class LocalModel:
         self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
         self._truncation = Truncation(max_length=_TOKENS)
         self.is_english_only = self._tokenizer.get_vocab_size() < _ENGLISH_VOCABULARY
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False
