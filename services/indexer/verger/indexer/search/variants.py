@@ -6,6 +6,8 @@ indexed terms with the same stem, so that no note's language has to be guessed.
 
 import os
 import re
+import string
+import unicodedata
 from collections import Counter
 from functools import cache, lru_cache
 
@@ -20,6 +22,7 @@ from verger.indexer.search.words import (
     analyzer,
     query_words,
     stemmer,
+    stems,
 )
 
 # Each language with two words that its texts are full of, as they are indexed.
@@ -38,9 +41,26 @@ _LANGUAGES = {
     "swedish": ("och", "att"),
     "turkish": ("bir", "bu"),
 }
+# The same for the languages whose endings need no variants.
+_OTHER_LANGUAGES = ("في من", "και του", "के में", "на не", "的 在", "และ ของ", "của và")
+# Notes seldom ask, so these words are rare in them, and would count for much.
+_QUESTION_WORDS = re.compile(
+    r"(?<![\w\u0900-\u097f])(?:"
+    r"ماذا|ما|متى|أين|كيف|كم|لماذا|هل|أي|"
+    r"ποι[αοεάόέ]\w*|τι|πότε|πού|πώς|πόσ\w+|γιατί|"
+    r"क्या|कौन|कब|कहाँ|कहां|क्यों|कैसे|कितन.|किस(?:ने|के|की|का|को|े)?|"
+    r"что|кто|где|когда|как|как(?:ой|ая|ое|ие|ого|ом|ую|им|их|ов|ова|ово)|сколько|почему|чем|"
+    r"gì|nào|đâu|bao nhiêu|tại sao|"
+    r"hangi\w*|nedir|neydi|neler\w*|nere[dy]e\w*|nasıl|kaç(?:t[ıa]r?)?|kim(?:dir|di)|"
+    r"câ[tț]\w?|când|unde"
+    r")(?![\w\u0900-\u0963])|อะไร|ใคร|ที่ไหน|เมื่อใด|เมื่อไ(?:ห)?ร่?|อย่างไร|เท่าใด|เท่าไ(?:ห)?ร่?|ทำไม",
+    re.IGNORECASE,
+)
+_TURKISH_ROOT_CHARS = 5
 _WITHOUT_STOP_WORDS = ("romanian", "turkish")
 _LANGUAGE_SHARE = 0.01
 _WORD = re.compile(r"[^\W\d_]+")
+_PUNCTUATION = f"{string.punctuation}¿¡«»“”„؟،।"
 _WRITTEN = analyzer()
 _DIGRAPH = re.compile("(?<=[aou])e|(?<=a)a")
 _AS_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
@@ -75,17 +95,31 @@ def is_foreign(text: str) -> bool:
 def is_foreign_here(reader: IndexReader, text: str) -> bool:
     """Tell whether a text that is not plainly English is put to a vault in another language."""
     english = reader.count("the")
-    others = (min(map(reader.count, _LANGUAGES[each])) for each in _languages_of(reader))
-    return any(count > english * 2 for count in others) and "the" not in text.lower().split()
+    if english * 2 > reader.size or "the" in text.split():
+        return False
+    common = (*(_LANGUAGES[each] for each in _languages_of(reader)), *_other_common_words())
+    return any(min(map(reader.count, words)) > english * 2 for words in common)
+
+
+def accented_words(text: str) -> set[str]:
+    """List the words that have accents, tones or vowel marks, in lower case."""
+    if text.isascii():
+        return set()
+    words = (word.strip(_PUNCTUATION) for word in unicodedata.normalize("NFC", text).split())
+    return {
+        word.casefold()
+        for word in words
+        if any(unicodedata.category(c) == "Mn" for c in unicodedata.normalize("NFD", word))
+    }
 
 
 def query_terms(reader: IndexReader, text: str, *, exact: bool = False) -> dict[str, Term]:
     """Weigh the words of a query that rank, by their stems. `exact` leaves typos as they are."""
-    words = query_words(text)
+    words = query_words(_QUESTION_WORDS.sub(" ", text)) or query_words(text)
     foreign = is_foreign(text)
     stops = set(query_words(" ".join(foreign_stop_words(text)))) if foreign else STOP_WORDS
     ranking = ([word for word in words if word not in stops] or words)[:_MOST_WORDS]
-    is_english = not foreign and len(ranking) < len(words)
+    is_english = not foreign and len(ranking) < len(words) and not is_foreign_here(reader, text)
     languages = [] if is_english else _languages_of(reader)
     written = {} if text.isascii() else _as_written(text)
     terms: dict[str, Term] = {}
@@ -145,6 +179,9 @@ def _inflections(
     for language in languages:
         for stem in query_words(" ".join(stemmer(language).analyze(word))):
             by_stem.setdefault(stem, []).append(language)
+    # Turkish strings more endings together than its stemmer takes off.
+    if loosely and "turkish" in languages:
+        by_stem.setdefault("".join(query_words(word))[:_TURKISH_ROOT_CHARS], [])
     found: set[str] = set()
     for stem, its_languages in by_stem.items():
         if len(stem) >= 3:
@@ -174,9 +211,13 @@ def _corrections(reader: IndexReader, word: str, stem: str) -> set[str]:
     starts = {word[:2], word[0] + word[2], word[1::-1]}
     nearby = set().union(*map(reader.terms_starting, starts))
     nearby |= reader.terms_starting(word[0], "names") if reader.size < 20_000 else set()
+    # One slip leaves either half as it is, which is quick to check.
+    heads = tuple(each[: len(each) // 2] for each in (word, stem))
+    tails = tuple(each[len(each) // 2 + 1 :] for each in (word, stem))
     return {
         STEMMED.analyze(term)[0] if not reader.count(term) else term
         for term in nearby
+        if term.startswith(heads) or term.endswith(tails)
         if -2 < len(term) - len(stem) < 4 and len(term) > 3
         if _is_one_slip_from(term, stem) or _is_one_slip_from(term, word)
     }
@@ -189,6 +230,11 @@ def _is_one_slip_from(a: str, b: str) -> bool:
     same = len(os.path.commonprefix((a, b)))  # noqa: RUF071
     a, b = a[same:], b[same:]
     return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+
+
+@cache
+def _other_common_words() -> list[list[str]]:
+    return [stems(query_words(words)) for words in _OTHER_LANGUAGES]
 
 
 @cache

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import exp, log
+from math import exp
+from unicodedata import normalize
 
 from verger.indexer.search.queries import Condition, Scope
 from verger.indexer.search.question import Question
@@ -12,9 +13,11 @@ from verger.indexer.search.ranking.links import (
     cited_by,
     without_brackets,
 )
+from verger.indexer.search.ranking.relevance import is_answered, least_nearness
 from verger.indexer.search.ranking.weights import NOTE, weights
 from verger.indexer.search.reader import Found
-from verger.indexer.search.words import fold, start_of
+from verger.indexer.search.variants import accented_words
+from verger.indexer.search.words import fold, query_words, start_of, stems
 
 _NEAREST = 30
 _BEST = 3
@@ -22,12 +25,12 @@ _FADE = 2
 """A note that scores so much below the best has a third of its influence on others."""
 _MOST_PARTS = 4
 _FEW_TERMS = 5
-_ALL_KEYWORDS = 8
-"""Each of a few keywords is meant, so the notes that have them all come first."""
-_BY_MEANING = frozenset(("meaning", "topic", "other_wording", "like_best", "focus"))
-
-_ENOUGH = {"coverage": 0.55, "named_or_cited": 0.4, "all_words": 1}
-"""Unless a note reaches one of these, or is near in meaning, the vault lacks what was asked for."""
+_FOR_KEYWORDS = {"all_words": 8, "as_typed": 4}
+"""Each of a few keywords is meant, so the notes that have them all, as typed, come first."""
+_AS_TYPED = 2
+"""Accents are ignored in finding notes, but those that have the query's own come first."""
+_MOST_HOLDERS = 200
+_BY_MEANING = frozenset(("meaning", "topic", "nearest", "other_wording", "like_best", "focus"))
 
 
 @dataclass(slots=True)
@@ -68,41 +71,46 @@ class NoteRanking:
         self._terms = list(question.terms.values())
         self._all_idf = sum(term.idf for term in self._terms) or 1
         self._weights = weights(NOTE, with_meaning=bool(question.meaning))
+        self._weights["as_typed"] = _AS_TYPED
         if not question.is_sentence:
-            self._weights["all_words"] = _ALL_KEYWORDS
+            self._weights |= _FOR_KEYWORDS
         self._candidates: dict[str, Candidate] = {}
         self._top_bm25 = self._lead = 0.0
         self._gather_by_words(limit)
         self._gather_by_meaning(max(limit, _NEAREST))
+        self._compare_accents()
         self.ranked = self._rank()
         if (follow_links and self._follow_names_and_links()) | self._add_feedback():
             self.ranked = self._rank()
 
     def relevant(self) -> list[Candidate]:
         """Leave out what is merely the least distant, and all if the vault lacks the subject."""
-        if not (meaning := self._question.meaning):
+        question, meaning, best = self._question, self._question.meaning, self.ranked[: _BEST * 3]
+        if not (best and (meaning or question.is_sentence)):
             return self.ranked
-        # The larger a vault, the nearer its nearest passage comes by chance.
-        near = 0.19 + 0.016 * log(self._reader.size or 1)
-        enough = _ENOUGH | {"meaning": near} | ({"period": 1} if len(self._terms) < 3 else {})
-        best = self.ranked[: _BEST * 3]
-        if not any(each.signals.get(k, 0) >= v for each in best for k, v in enough.items()):
-            # Keywords are each meant, and a note that is not yet embedded cannot be ruled out.
-            has_keywords = not self._question.is_sentence
-            worded = (each for each in self.ranked if "words" in each.signals)
-            return [each for each in worded if has_keywords or not meaning.parts.get(each.path)]
-        return [
-            each
-            for each in self.ranked
-            if each.signals.get("meaning", 0) >= near * 0.85 or each.signals.keys() - _BY_MEANING
-        ]
+        if is_answered(question, [each.signals for each in best]):
+            least = least_nearness(question)
+            return [
+                each
+                for each in self.ranked
+                if each.signals.get("meaning", 0) >= least or each.signals.keys() - _BY_MEANING
+            ]
+        if not meaning:
+            return []
+        # Each keyword is meant, and a note that is not yet embedded cannot be ruled out.
+        has_keywords = not question.is_sentence
+        worded = (each for each in self.ranked if "words" in each.signals)
+        return [each for each in worded if has_keywords or not meaning.parts.get(each.path)]
 
     def _gather_by_words(self, limit: int) -> None:
         scope, period = self._scope, self._question.period
         found = self._reader.top_parts(self._terms, scope, limit)
         self._top_bm25 = found[0].score if found else 0
         third = found[2].score if len(found) > 2 else 0
-        self._lead = 1 - third / self._top_bm25 if self._top_bm25 else 0
+        if self._top_bm25:
+            # A lead that rests on a small part of the query is mostly chance.
+            matched = min(self._top_bm25 / self._all_idf, 1)
+            self._lead = (1 - third / self._top_bm25) * matched**2
         self._add_words(found)
         # A long note has many parts, which must not crowd out the other notes.
         while len(found) == limit > len(self._candidates):
@@ -112,8 +120,10 @@ class NoteRanking:
             for each in self._candidates.values():
                 each.signals["all_words"] = 1
         elif len(self._terms) <= _FEW_TERMS and found:
-            forms = (max(term.forms, key=self._reader.count) for term in self._terms)
+            forms = [max(term.forms, key=self._reader.count) for term in self._terms]
             self._add_meeting("all_words", [Condition("text", form) for form in forms], limit)
+            if not self._question.is_sentence:
+                self._add_scattered(forms, limit)
         if period:
             self._add_meeting("period", [Condition("text", period.indexed, "pattern")], limit)
 
@@ -123,6 +133,36 @@ class NoteRanking:
         for path, id, _ in found:
             self._candidates[path].signals[signal] = 1
             self._candidates[path].parts[id] += 1
+
+    def _add_scattered(self, words: list[str], limit: int) -> None:
+        """Find the long notes that have all the words, if no single part has."""
+        if any("all_words" in each.signals for each in self._candidates.values()):
+            return
+        scope = self._scope
+        for word in sorted(words, key=self._reader.count):
+            found = self._reader.top_parts([], scope, _MOST_HOLDERS, [Condition("text", word)])
+            if not found:
+                return
+            scope = scope.only(each.path for each in found)
+        found = self._reader.top_parts(self._terms, scope, limit * len(words))
+        self._add_words(found)
+        for path, _, _ in found:
+            self._candidates[path].signals["all_words"] = 1
+
+    def _compare_accents(self) -> None:
+        """Record the share of the query whose accents or tones each note has as they were typed."""
+        terms = self._question.terms
+        shares = {
+            word: sum(terms[stem].idf for stem in stems(query_words(word)) if stem in terms)
+            for word in accented_words(self._question.text)
+        }
+        if not shares:
+            return
+        owners = {each.best_part(): each for each in self._candidates.values()}
+        for id, part in self._reader.parts(owners).items():
+            text = normalize("NFC", part.text).casefold()
+            matched = sum(share for word, share in shares.items() if word in text)
+            owners[id].note("as_typed", matched / self._all_idf)
 
     def _gather_by_meaning(self, limit: int) -> None:
         if meaning := self._question.meaning:
@@ -216,6 +256,20 @@ class NoteRanking:
     def _influence(self, candidate: Candidate) -> float:
         return exp((candidate.score - self.ranked[0].score) / _FADE)
 
+    def _compare_meanings(self) -> None:
+        """Set each note's nearness beside the best, since its scale varies with the query."""
+        if not (self._question.meaning and self._candidates):
+            return
+        # The worse the best match in words, the more a question is worded unlike its answer.
+        unmatched = max(1 - self._top_bm25 / self._all_idf, 0)
+        all_signals = [each.signals for each in self._candidates.values()]
+        best_passage, best_topic = (
+            max(each.get(name, 0) for each in all_signals) or 1 for name in ("meaning", "topic")
+        )
+        for each in all_signals:
+            each["nearest"] = nearest = each.get("meaning", 0) / best_passage
+            each["other_wording"] = unmatched * (nearest + each.get("topic", 0) / best_topic) / 2
+
     def _guess_missing_meaning(self) -> None:
         """Take a note that has no vectors yet to be as near in meaning as it is in words."""
         meaning, candidates = self._question.meaning, self._candidates.values()
@@ -227,12 +281,7 @@ class NoteRanking:
 
     def _rank(self) -> list[Candidate]:
         table, candidates = self._weights, self._candidates.values()
-        # The worse the best match in words, the more a question is worded unlike its answer.
-        unmatched = 1 - self._top_bm25 / self._all_idf
-        if self._question.meaning and unmatched > 0:
-            top = max((each.signals.get("topic", 0) for each in candidates), default=0) or 1
-            for each in candidates:
-                each.signals["other_wording"] = unmatched * each.signals.get("topic", 0) / top
+        self._compare_meanings()
         self._guess_missing_meaning()
         for each in candidates:
             score = 0.0

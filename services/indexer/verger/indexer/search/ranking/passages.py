@@ -1,9 +1,11 @@
 """Ranking the passages of the best notes."""
 
 import re
+from array import array
 from collections import OrderedDict
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -199,21 +201,24 @@ def _analyse_all(question: Question, ids: list[int]) -> dict[int, _Analysed]:
 def _analyse(part: Part) -> _Analysed:
     found = passages(part)
     title = next((each.heading for each in found if each.is_title), "")
-    headings = {
-        each: STEMMED.analyze(for_index(each if each == title else f"{title} {each}"))
-        for each in {passage.heading for passage in found}
-    }
-    groups: list[list[str]] = []
-    for passage in found:
-        label = _LABEL.match(passage.text)
+    groups: list[bytes] = []
+    for text, _, heading, columns, _ in found:
+        label = _LABEL.match(text)
         groups += (
-            STEMMED.analyze(for_index(URL.sub("", f"{passage.columns} {passage.text}"))),
-            headings[passage.heading],
-            STEMMED.analyze(for_index(label[1])) if label else [],
+            _hashed_words(f"{columns} {text}"),
+            _hashed_words(heading if heading == title else f"{title} {heading}"),
+            _hashed_words(label[1]) if label else b"",
         )
-    sizes = list(map(len, groups))
-    hashes = np.fromiter(map(hash, chain.from_iterable(groups)), np.int64, sum(sizes))
+    sizes = [len(each) // 8 for each in groups]
+    hashes = np.frombuffer(b"".join(groups), np.int64)
     words = np.array([hashes, *np.divmod(np.repeat(np.arange(len(sizes)), sizes), 3)], np.int64)
     traits = [sizes[::3], ["?" in p.text for p in found], [p.is_title for p in found]]
     dates = [leading_date(p.text) or leading_date(p.heading) for p in found]
     return _Analysed(found, dates, words, np.array(traits, np.float64))
+
+
+@lru_cache(maxsize=1024)
+def _hashed_words(text: str) -> bytes:
+    """Remembered, as headings, labels and the lines of templates recur from note to note."""
+    words = STEMMED.analyze(for_index(URL.sub("", text)))
+    return array("q", list(map(hash, words))).tobytes()

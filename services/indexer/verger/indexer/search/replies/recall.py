@@ -1,5 +1,6 @@
 """Recall: the best passages, packed into a budget."""
 
+import re
 from functools import partial
 from math import log
 
@@ -17,6 +18,7 @@ from verger.indexer.search.words import query_words, stems
 from verger.shared.messages.recall import Recalled, RecalledPassage
 from verger.shared.search_text import CHARS_A_TOKEN, RecallText
 
+_TAGS = re.compile(r"^(?:tags?|title|alias(?:es)?): .*", re.MULTILINE | re.IGNORECASE)
 _POOL = 20
 _FEWEST_PARTS = 12
 _CHARS_A_PART = 400
@@ -123,12 +125,12 @@ def _best_passages(question: Question, room: int) -> list[Ranked]:
 
 
 def _without_boilerplate(question: Question, ranked: list[Ranked], best: str) -> list[Ranked]:
-    """Drop what only repeats a name, and the lines that many notes share.
+    """Drop names, bare tags, and the lines that many notes share.
 
     A shared line stays if it has a term that no other passage has, or is a field of the best note
     that the question asks for.
     """
-    ranked = [each for each in ranked if not restates_name(each.passage.text, each.path)] or ranked
+    ranked = [each for each in ranked if _says_something(each)] or ranked
     shared = [question.reader.is_boilerplate(each.passage.line_hash) for each in ranked]
     if all(shared):
         return ranked
@@ -140,6 +142,13 @@ def _without_boilerplate(question: Question, ranked: list[Ranked], best: str) ->
         for each, is_shared in zip(ranked, shared, strict=True)
         if not is_shared or each.matched & ~answered or (each.path == best and each.is_asked_field)
     ]
+
+
+def _says_something(each: Ranked) -> bool:
+    """Tell a passage from a note's own name, and from tags that the query did not ask for."""
+    text = each.passage.text
+    is_only_tags = not (each.is_asked_field or _TAGS.sub("", text).strip())
+    return not (is_only_tags or restates_name(text, each.path))
 
 
 def _written(question: Question, each: Ranked) -> str | None:
@@ -191,16 +200,17 @@ def _latest_words(question: Question, paths: list[str]) -> list[Ranked]:
 def _describe(question: Question, ranked: Ranked) -> RecalledPassage:
     path, passage, date, score, *_ = ranked
     note = question.catalog.readable[path]
+    written = question.date_of(path) if question.filters.by_change else note_date(note)
     return RecalledPassage(
         path,
         note.title,
         shown_heading(passage.heading, note.title),
         passage.line,
-        date or note_date(note),
+        date or written,
         note.status,
         passage.text,
         score,
         question.catalog.marks(path, question.allowed),
-        note_date(note),
+        written,
         passage.columns or None,
     )
