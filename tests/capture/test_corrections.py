@@ -60,6 +60,18 @@ async def test_with_no_model_a_text_is_proposed_without_its_key(start):
         assert "left out" in reply["report"]
 
 
+@pytest.mark.parametrize("mode", REPLIES)
+async def test_the_model_is_shown_a_note_that_the_text_concerns_but_does_not_name(
+    start, model, mode
+):
+    vault = await start("openai", mode)
+    about = "Moving the billing database to Postgres. The cutover is on 3 March."
+    await vault.file("Apollo", "project", about)
+    model.default = says('{"notes": []}')
+    await vault.post("/capture", text="The billing database cutover slipped to 10 April.")
+    assert "apollo" in model.requests[0]["messages"][-1]["content"]
+
+
 async def test_an_editor_captures_and_sees_runs_only_in_their_own_vault(start):
     vault = await start(model="")
     other, editor = await vault.server.create_vault("other"), await vault.as_role("editor")
