@@ -230,3 +230,13 @@ async def test_pushed_attachments_stay_out_of_the_ledger_and_can_be_undone(vault
     latest = (await vault.get("/history", path="big.jpg"))["versions"][0]
     assert (await vault.post("/undo", id=latest["id"]))["committed"]
     assert vault.snapshot().items() >= first.items()
+
+
+async def test_a_changed_executable_bit_is_applied_and_not_reverted(vault, laptop):
+    await laptop.push({"run.sh": "true\n"})
+    (vault.root / "run.sh").chmod(0o640)
+    for pushed, applied, text in ((0o755, 0o750, "true\n"), (0o644, 0o640, "false\n")):
+        (laptop.root / "run.sh").chmod(pushed)
+        await laptop.push({"run.sh": text})
+        assert (vault.root / "run.sh").stat().st_mode & 0o777 == applied
+        assert_sound(vault)

@@ -4,8 +4,10 @@ The files are written before the branch moves. After a crash between the two the
 pending changes, and merging the same commit again finds them already in place.
 """
 
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.events import VaultCommitted
@@ -16,6 +18,7 @@ from verger.triage.git.committing import advance_branch, lfs_paths
 from verger.triage.git.objects import ObjectID
 from verger.triage.git.program import GitError
 from verger.triage.git.repository import Repository, open_repository
+from verger.triage.git.status import is_plain_file
 from verger.triage.git.trees import Trees, write_tree
 from verger.triage.plans import Operation, Plan
 from verger.triage.sync.checkout import Checkout, file_changes, plan_checkout
@@ -92,6 +95,7 @@ def apply_incoming(
     checkout = writer.execute(plan, prepare=prepare)
     if checkout.moves_branch:
         merge, commit = checkout.merge, checkout.commit
+        _apply_executable_bits(vault.root, checkout)
         with repository_of(vault) as repository:
             if repository.head != merge.ours:
                 raise GitError("Someone committed in the vault at the same moment. Try again.")
@@ -101,6 +105,17 @@ def apply_incoming(
                 [VaultCommitted(commit.decode(), MESSAGE, vault=vault.id, actor=writer.call.actor)]
             )
     return checkout
+
+
+def _apply_executable_bits(root: Path, checkout: Checkout) -> None:
+    """The writer keeps an existing file's mode, so the next commit would revert a changed bit."""
+    for path, old in checkout.replaced.items():
+        new, file = checkout.merge.changes[path], root / path
+        if new and new.mode != old.mode and is_plain_file(file):
+            with suppress(OSError):  # Some network and FAT mounts refuse to set a mode.
+                mode = stat.S_IMODE(file.stat().st_mode) & ~0o111
+                for_readers = (mode & 0o444) >> 2
+                file.chmod(mode | for_readers if new.mode & stat.S_IXUSR else mode)
 
 
 def printable_paths(paths: Iterable[str]) -> list[str]:
