@@ -28,11 +28,16 @@ def notes(side):
     }
 
 
+def is_hidden(path, text):
+    return path.startswith(HIDDEN_FOLDERS) or "private:" in text
+
+
 class Household:
     """What was written, deleted and hidden, and how much of that the server has acknowledged."""
 
-    def __init__(self, vault, clones, seed):
-        self.vault, self.clones, self.chance = vault, clones, random.Random(seed)
+    def __init__(self, vault, agent, clones, seed):
+        self.vault, self.agent, self.clones = vault, agent, clones
+        self.chance = random.Random(seed)
         self.numbers = count()
         self.written, self.hidden, self.deleted = set(), set(), set()
         self.unsent = {clone: (set(), set()) for clone in clones}
@@ -84,7 +89,7 @@ class Household:
                 return
         write_files(clone.root, {path: text})
         written.update({mark} & set(MARK.findall(text)))
-        if path.startswith(HIDDEN_FOLDERS) or "private:" in text:
+        if is_hidden(path, text):
             hidden.update(MARK.findall(text))
 
     async def send(self, clone):
@@ -98,15 +103,19 @@ class Household:
             await clone.pull()
         await self.check()
 
-    async def append(self, agent):
-        (path, _), mark = self.pick(self.vault), self.mark()
-        if path and (await agent.tool("append_log", note=path, entry=mark)).status == 200:
-            self.written.add(mark)
+    async def append(self):
+        (path, text), mark = self.pick(self.vault), self.mark()
+        if path:
+            reply = await self.agent.tool("append_log", note=path, entry=mark)
+            assert reply.status == 200 or is_hidden(path, text), reply.body
+            if reply.status == 200:
+                self.written.add(mark)
 
     async def refile(self):
         if path := self.pick(self.vault)[0]:
             name, folder = f"note-{next(self.numbers)}", path.split("/")[0]
-            await self.vault.post("/refile", path=path, name=name, folder=folder)
+            reply = await self.vault.post("/refile", path=path, name=name, folder=folder)
+            assert reply.status == 200, reply.body
 
     async def check(self):
         in_notes, in_copies, visible = Counter(), set(), set()
@@ -116,11 +125,14 @@ class Household:
                 in_copies.update(MARK.findall(text))
             else:
                 in_notes.update(MARK.findall(text))
-            reply = await self.vault.tool("read", note=path)
+                if is_hidden(path, text):
+                    self.hidden.update(MARK.findall(text))
+            reply = await self.agent.tool("read", note=path)
             visible.update(MARK.findall(reply.body.decode()))
         assert self.written - self.deleted - in_notes.keys() - in_copies == set(), "lost"
         assert [mark for mark, times in in_notes.items() if times > 1] == [], "doubled"
         assert visible & self.hidden == set(), "shown"
+        assert in_notes.keys() - self.hidden - visible == set(), "open, but not shown"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -132,14 +144,14 @@ async def test_no_line_is_lost_or_doubled_and_none_that_was_hidden_is_shown(serv
     vault = await server.create_vault("notes", first, schema="standard")
     agent = await vault.as_role("agent")
     clones = [await Clone.of(vault, tmp_path / name) for name in ("one", "two", "three")]
-    house = Household(vault, clones, seed)
+    house = Household(vault, agent, clones, seed)
     house.written.update(MARK.findall(str(first)))
     for _ in range(STEPS):
         clone, roll = house.chance.choice(clones), house.chance.random()
         if roll < 0.5:
             house.edit(clone)
         elif roll < 0.65:
-            await house.append(agent)
+            await house.append()
         elif roll < 0.72:
             await house.refile()
         else:
