@@ -104,7 +104,8 @@ class SnippetCutter:
 def _needle(start: str, *, is_common: bool) -> _Needle:
     if start.isascii():
         return _Needle(start.lower().encode(), (), is_common)
-    spellings = {start, start.lower(), start.capitalize(), start.upper()}
+    # The likeliest is first, as the others are looked for only before its match.
+    spellings = dict.fromkeys((start.lower(), start.capitalize(), start.upper(), start))
     return _Needle(b"", tuple(spellings), is_common)
 
 
