@@ -18,6 +18,7 @@ K1, B = 1.2, 0.75
 
 _BOILERPLATE_PARTS = 10
 _REMEMBERED = 5000
+_KEPT_PARTS = 100
 _TIE = 1e-4
 """Scores are rounded to this, so that what a boost leaves in the last bits breaks no tie."""
 _FEW = 500
@@ -53,6 +54,7 @@ class IndexReader:
         self._sizes = [(each, each.doc_freq("marks", EVERY_PART)) for each in searchers]
         self._documents = [each for each, hidden in recent.values() if hidden in self.shards]
         self._holders: dict[tuple[Field, str], list[int]] = {}
+        self._last_parts: dict[int, Part] = {}
         self._boilerplate: set[int] = set()
         self.languages: list[str] | None = None
         """The languages that the vault is written in, once `variants` has worked them out."""
@@ -106,14 +108,18 @@ class IndexReader:
         return found[:limit]
 
     def parts(self, ids: Collection[int]) -> dict[int, Part]:
+        """Read parts. The last few are kept, as ranking and then snippets need the same ones."""
         recent = {id: each.parts[id] for each in self._documents for id in each.parts if id in ids}
+        parts = {id: self._last_parts[id] for id in ids if id in self._last_parts} | recent
         try:
-            return self._store.parts(ids) | recent
+            parts = self._store.parts([id for id in ids if id not in parts]) | parts
         except sqlite3.DatabaseError as error:
             self._store.is_damaged = True
             self._on_damage()
             message = "The search index is damaged, and is being built again. Try again soon."
             raise VergerError(Code.UNAVAILABLE, message) from error
+        self._last_parts = parts if len(parts) <= _KEPT_PARTS else {}
+        return dict(parts)
 
     def part_ids(self, path: str) -> list[int]:
         recent = self._recent.get(path)
