@@ -2,6 +2,7 @@
 
 import os
 from datetime import datetime
+from itertools import product
 
 from tests.indexer.search.test_meaning import NOTES, until_embedded, with_model
 from tests.support.client import write_files
@@ -57,3 +58,28 @@ async def test_a_hit_without_a_date_or_for_changed_shows_when_its_file_changed(s
     assert await dates("ferry") == {"a.md": "2024-05-06", "b.md": "2020-01-01"}
     assert await dates("changed:>=2024-01-01") == {"a.md": "2024-05-06", "b.md": "2024-05-06"}
     assert "b.md (2024-05-06)" in (await vault.tool("recall", query="changed:>=2024-01-01"))["text"]
+
+
+async def test_a_note_that_the_best_one_names_in_a_list_is_found_with_it(tmp_path):
+    files = {
+        "tom.md": "Tom is a consultant whose clients include Eva Holm and Ada Lind. He sails.",
+        "ada-lind.md": "She was elected in Bergen.",
+        "eva-holm.md": "She was elected in Oslo.",
+    }
+    async with with_model(tmp_path) as server:
+        vault = await until_embedded(await server.create_vault("notes", NOTES | files, git=False))
+        found = await vault.search("which clients does the consultant Tom have?")
+    assert set(found) >= files.keys()
+
+
+async def test_notes_that_were_just_hidden_sway_nothing_that_an_agent_gets(tmp_path):
+    secrets = {f"s{n}.md": f"Zanzibar fee {n}, for the car and the dog. [[pay]]" for n in range(20)}
+    queries = ("fee car", "dog brakes flour", "Zanzibr", "what is the fee for the car?")
+    async with with_model(tmp_path) as server:
+        plain = await until_embedded(await server.create_vault("plain", NOTES, git=False))
+        other = await until_embedded(await server.create_vault("other", NOTES | secrets, git=False))
+        for path, text in secrets.items():
+            assert (await other.save(path, f"---\nprivate: true\n---\n{text}")).status == 200
+        for command, query in product(("search", "recall"), queries):
+            replies = [(await each.tool(command, query=query))["text"] for each in (plain, other)]
+            assert replies[0] == replies[1]

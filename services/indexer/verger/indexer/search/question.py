@@ -1,6 +1,7 @@
 """A query, read for one caller: its words, its period, and the files that it may find."""
 
 import re
+import time
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import cached_property
@@ -110,7 +111,7 @@ class Question:
         note = self.catalog.readable[path]
         own = None if self.filters.by_change else note.updated or note_date(note)
         changed = self.catalog.entries.modified[path]
-        return own or datetime.fromtimestamp(changed).astimezone().date().isoformat()
+        return own or time.strftime("%Y-%m-%d", time.localtime(changed))
 
     def _is_a_file_name(self) -> bool:
         return any(is_spelled(self.text, path) for path in self.exactly_named())

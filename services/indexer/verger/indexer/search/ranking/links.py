@@ -70,8 +70,16 @@ def cited_by(
     question: Question, path: str, text: str, bare_titles: Mapping[str, str], strength: float
 ) -> Iterator[Signal]:
     """Share a note's strength among those that it links to, or that this text of it names."""
+    readable = question.catalog.readable
     cited = proper_names_in(question.catalog, text, question.allowed)
     cited.update(each for each, title in bare_titles.items() if title in text)
+    # A text that repeats its own title does not cite its namesakes.
+    own = readable[path].title.lower()
+    cited = {
+        each
+        for each in cited
+        if each in readable and readable[each].title.partition(" (")[0].lower() not in own
+    }
     cited = cited.union(neighbours(question, path)[0]) - {path}
     for other in sorted(cited) if len(cited) <= _MOST_LINKS else ():
         yield Signal(other, "cited_by_best", strength / len(cited) ** 0.5)

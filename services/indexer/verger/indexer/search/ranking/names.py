@@ -10,6 +10,7 @@ from verger.shared.notes.name_index import Allowed
 from verger.shared.notes.names import key
 
 _WORDS_A_NAME = 8
+_SENTENCE_END = re.compile(r"\. (?<=[a-z]{3}\. )")
 _CAPITALISED = re.compile(
     r"[A-Z][\w'.-]*+(?: (?:(?:of|the|and|de|in|for) ){0,2}[A-Z0-9][\w'.-]*+){0,7}"
 )
@@ -43,7 +44,14 @@ def proper_names_in(catalog: Catalog, text: str, allowed: Allowed) -> set[str]:
 
 @lru_cache(maxsize=256)
 def _proper_names(text: str) -> tuple[str, ...]:
-    names = set(_CAPITALISED.findall(text))
+    runs = [run.split() for run in set(_CAPITALISED.findall(_SENTENCE_END.sub("\n", text)))]
+    # A name may be either end of a run, as in "Mayor Ada Lind" or "Ada Lind and Tom Berg".
+    names = {
+        " ".join(words)
+        for run in runs
+        for length in range(min(len(run), 2), len(run) + 1)
+        for words in (run[:length], run[-length:])
+    }
     return tuple({key(name.removesuffix("'s")) for name in names} - STOP_WORDS)
 
 

@@ -2,6 +2,9 @@
 
 A score is the sum of each signal times its weight. Each signal has two weights: one for a query
 that has a vector, and one for words alone. docs/search.md explains the signals.
+
+`cited_by_best` stands 1 above its fitted weight: the fit seeks the first place, and the second note
+of a two-step answer need only be among the first few.
 """
 
 NOTE = {
@@ -21,7 +24,7 @@ NOTE = {
     "named_or_cited": (3.04, 2.82),
     "links_to_named": (2.02, 1.86),
     "link_words": (0.95, 0.87),
-    "cited_by_best": (2.47, 2.28),
+    "cited_by_best": (3.5, 2.28),
 }
 PASSAGE = {
     "note": (0.66, 0.51),
