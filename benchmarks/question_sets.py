@@ -44,6 +44,11 @@ def question_sets(folder: Path, *, held_out: bool, most: int = 300) -> Iterator[
         yield QuestionSet(name, notes, half[:most])
 
 
+def off_subject(*, held_out: bool) -> list[str]:
+    """List one half of the model-written queries that neither the hub nor the clients answer."""
+    return (DATA / "off-subject.txt").read_text().splitlines()[held_out::2]
+
+
 def note_scores(name: str, asked: Asked, paths: list[str]) -> dict[str, float]:
     """Score a ranking of notes by the measure that is usual for its set."""
     right = [path in asked.notes for path in paths]

@@ -25,7 +25,15 @@ from benchmarks.clients import Http, Mcp, answers
 from benchmarks.deployment import VAULT, deployed
 from benchmarks.generate import generate
 from benchmarks.processes import Process, free_port, resident_memory, settle, started
-from benchmarks.question_sets import Asked, QuestionSet, evidence_in, note_scores, question_sets
+from benchmarks.question_sets import (
+    IN_OTHER_WORDS,
+    Asked,
+    QuestionSet,
+    evidence_in,
+    note_scores,
+    off_subject,
+    question_sets,
+)
 from benchmarks.timing import Table, each, until
 from verger.indexer.search.meaning.download import WEIGHTS, download
 from verger.shared.settings import DEFAULT_EMBEDDING_MODEL
@@ -117,6 +125,9 @@ def _measure(
             server.recall(question[::-1], 1500)
         table.median(f"{name}: recall over MCP", each(lambda q: server.recall(q, 1500), questions))
         table.put(f"{name}: resident memory", resident_memory([server.process]))
+    if name in IN_OTHER_WORDS:
+        found = [bool(server.search(question)) for question in off_subject(held_out=True)]
+        scores[f"{name}: off-subject queries with hits"] += found
     for one in asked.questions if name not in (_POOLED, "generated") else ():
         for measure, score in note_scores(name, one, server.search(one.question)).items():
             scores[f"{name}: {measure}"].append(score)
