@@ -134,7 +134,8 @@ async def test_a_malformed_vault_json_keeps_the_last_guard(server):
         return (await vault.get("/index"))["warnings"]
 
     await eventually(warnings)
-    assert await text(vault, "search", query="zebra") == "- pier.md: pier — zebra"
+    found = await text(vault, "search", query="zebra")
+    assert re.fullmatch(r"- pier\.md \([0-9-]{10}\): pier — zebra", found)
 
 
 async def test_with_no_guard_agents_are_refused_and_people_are_not(server):
