@@ -60,8 +60,11 @@ class App:
             await self.page.close()
 
     def _on_console(self, message):
-        if message.type == "error" and _refusal_in(message.text) not in self._expected:
-            self.problems.append(f"{message.text} at {message.location['url']}")
+        refusal, url = _refusal_in(message.text), message.location.get("url", "")
+        # A proposal may be decided while its preview is still being fetched.
+        is_decided = refusal == "404" and re.search(r"/(note|render)\?path=inbox%2F", url)
+        if message.type == "error" and not is_decided and refusal not in self._expected:
+            self.problems.append(f"{message.text} at {url}")
 
     async def _on_native_dialog(self, dialog):
         self.problems.append(f"a native {dialog.type}: {dialog.message}")
