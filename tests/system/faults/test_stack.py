@@ -132,5 +132,6 @@ async def test_no_fault_loses_or_doubles_a_write_and_the_stack_heals_by_itself(t
         await work.audit()
         await drain(stack, heard, until=lambda: heard.written() >= work.written)
         assert heard.written() == work.written
-        assert "Traceback" not in stack.run("logs").stdout.decode()
+        logged = stack.run("logs").stdout.decode().splitlines()
+        assert not (faults := [line for line in logged if "Traceback" in line]), "\n".join(faults)
         print(f"{KILLS} kills, {work.acknowledged()} writes, sent again: {dict(work.resent)}")

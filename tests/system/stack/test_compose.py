@@ -166,9 +166,10 @@ async def test_an_agent_defined_on_the_host_is_offered_at_once(server, stack):
 
 async def test_capture_reaches_a_vault_and_keeps_the_text_though_no_model_is_set(server):
     vault = await server.create_vault("captured")
-    refused = await vault.post("/capture", text="Met Ann.")
-    assert "VERGER_MODEL" in refused.json["error"]
-    assert (await server.get(f"/api/runs/{refused.json['run']}"))["text"] == "Met Ann."
+    captured = await vault.post("/capture", text="Met Ann.")
+    [proposal] = captured["written"]
+    assert "Met Ann." in vault.read(proposal)
+    assert (await server.get(f"/api/runs/{captured['run']}"))["text"] == "Met Ann."
 
 
 async def test_captures_nats_user_cannot_send_an_owners_request(server, stack):
@@ -263,7 +264,7 @@ async def test_every_service_follows_a_move_to_another_owners_folder(tmp_path):
         await server.create_vault("notes")
         assert (await server.post("/api/tokens", name="phone", role="reader")).status == 201
         kept = await server.post("/api/vaults/notes/capture", text="Ann called.")
-        assert "The text is kept" in kept.json["error"]
+        assert kept["written"]
 
         command = ("run", "--rm", "-T", "init", "verger")
         backup = stack.run(*command, "backup", "-").stdout

@@ -15,6 +15,8 @@ from tests.support.stack import COMPOSE, composed
 from tests.support.waiting import PATIENCE
 from tests.system.stack.test_examples import behind_caddy, program
 
+pytestmark = pytest.mark.browser
+
 NOTES = {"people/ada.md": "Ada runs the night ferry.\n", "Journal/monday.md": "Slept badly.\n"}
 
 

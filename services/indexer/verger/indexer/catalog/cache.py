@@ -46,6 +46,8 @@ def save_catalog(file: Path, head: tuple[Rules, ReadSettings], tables: list[Tabl
         with temporary.open("w+b") as stream:
             stream.write(_FORMAT)
             pickler = pickle.Pickler(stream, pickle.HIGHEST_PROTOCOL)
+            # Early releases of Python 3.11 would pickle an enum as a call of `getattr`.
+            pickler.dispatch_table = {Reason: lambda reason: (Reason, (reason.value,))}
             pickler.dump(head)
             for number, table in enumerate(tables):
                 for part in _slices(table):
