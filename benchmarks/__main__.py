@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.deployment import deployed
-from benchmarks.generate import generate
+from benchmarks.generate import generate, generate_multilingual
 from benchmarks.operations import time_verger
 from benchmarks.peer import time_peer
 from benchmarks.timing import Table
@@ -19,6 +19,9 @@ def main() -> None:
         nargs="*",
         default=["500", "10000", "100000"],
         help="a folder of notes, which is not changed, or the number of notes to generate",
+    )
+    parser.add_argument(
+        "--multilingual", action="store_true", help="generate longer notes, in nine scripts"
     )
     parser.add_argument("--transport", choices=["memory", "nats"], action="append")
     parser.add_argument("--peer", help="the markdown-vault-mcp program, to time beside Verger")
@@ -35,7 +38,8 @@ def _measure(vault: str, scratch: Path, options: argparse.Namespace) -> Table:
     source, table = Path(vault), Table()
     if vault.isdigit():
         source = scratch / "generated"
-        generate(source, int(vault), options.seed)
+        write = generate_multilingual if options.multilingual else generate
+        write(source, int(vault), options.seed)
 
     def fresh_copy(name: str) -> Workload:
         table.column = name

@@ -48,16 +48,22 @@ def resident_memory(processes: Sequence[Process]) -> str:
     return f"{pages * os.sysconf('SC_PAGE_SIZE') / 1e6:.0f} MB"
 
 
+def cpu_seconds(processes: Sequence[Process], *, children: bool = False) -> float:
+    """The CPU time they have used, and if asked, that of the programs they have run to the end."""
+    # Linux numbers a process's CPU clock so. It counts nanoseconds, where /proc counts ticks.
+    own = sum(time.clock_gettime((~p.pid << 3) | 2) for p in processes)
+    if not children:
+        return own
+    stats = (Path(f"/proc/{p.pid}/stat").read_text().rpartition(")")[2] for p in processes)
+    ticks = sum(int(field) for stat in stats for field in stat.split()[13:15])
+    return own + ticks / os.sysconf("SC_CLK_TCK")
+
+
 def cpu_share(processes: Sequence[Process], seconds: float) -> float:
     """How much of one core they use over so many seconds."""
-
-    def ticks() -> int:
-        stats = (Path(f"/proc/{p.pid}/stat").read_text().rpartition(")")[2] for p in processes)
-        return sum(int(field) for stat in stats for field in stat.split()[11:13])
-
-    before = ticks()
+    before = cpu_seconds(processes)
     time.sleep(seconds)
-    return (ticks() - before) / os.sysconf("SC_CLK_TCK") / seconds
+    return (cpu_seconds(processes) - before) / seconds
 
 
 def settle(processes: Sequence[Process]) -> None:

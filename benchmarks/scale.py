@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks.clients import Http, answers
 from benchmarks.deployment import VAULT, Deployment
 from benchmarks.generate import generate
-from benchmarks.processes import Process, cpu_share, resident_memory, settle
+from benchmarks.processes import Process, cpu_seconds, cpu_share, resident_memory, settle
 from benchmarks.timing import Table, duration, elapsed, until
 
 _VAULTS = 300
@@ -47,7 +47,7 @@ def large_vault(table: Table, server: Deployment, scratch: Path, notes: int) -> 
     start = time.perf_counter()
     with server.running() as processes:
         until(lambda: answers(lambda: http.get(f"{VAULT}/search", q="budget")))
-        took, cpu = time.perf_counter() - start, _cpu_seconds(processes)
+        took, cpu = time.perf_counter() - start, cpu_seconds(processes)
         table.put("Restart until a search answers", f"{duration(took)}; CPU {duration(cpu)}")
         with _longest_stall(table, server, "the work after a restart"):
             settle(processes)
@@ -144,10 +144,10 @@ def _longest_stall(table: Table, server: Deployment, work: str) -> Iterator[None
 
 def _cpu_of(processes: list[Process], work: Callable[[], object]) -> float:
     """The server's CPU time for some work, including what it puts off."""
-    before = _cpu_seconds(processes)
+    before = cpu_seconds(processes)
     work()
     settle(processes)
-    return _cpu_seconds(processes) - before
+    return cpu_seconds(processes) - before
 
 
 def main() -> None:
@@ -163,12 +163,6 @@ def main() -> None:
             server.env["VERGER_EMBEDDING_MODEL"] = "off"
             parts[name](table, server, Path(scratch), options.notes)
     print(table.markdown())
-
-
-def _cpu_seconds(processes: list[Process]) -> float:
-    stats = (Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2] for each in processes)
-    ticks = sum(int(field) for stat in stats for field in stat.split()[11:13])
-    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 if __name__ == "__main__":
