@@ -128,6 +128,16 @@ async def test_neither_a_grant_nor_a_token_follows_a_merge(server, flow):
             (await made.post("/mcp", **message)).refused(403, "forbidden")
 
 
+async def test_a_grant_is_not_refreshed_while_its_vault_is_merged_away_or_deleted(server, flow):
+    tokens = await flow.tokens()
+    await server.post("/api/vaults/merge", sources=["notes"], target="target")
+    assert oauth_error(await flow.refresh(tokens)) == "invalid_grant"
+    await server.post("/api/vaults/delete", id="notes", confirm=True, force=True)
+    assert oauth_error(await flow.refresh(tokens)) == "invalid_grant"
+    await server.post("/api/vaults/restore", id="notes")
+    assert await flow.works(await flow.refresh(tokens))
+
+
 async def test_the_owner_or_the_client_can_revoke_a_grant(server, flow):
     for way in ("owner", "access_token", "refresh_token"):
         tokens, (listed,) = await flow.tokens(), (await server.get("/api/tokens")).json
@@ -151,7 +161,7 @@ async def test_a_grant_and_a_code_end_with_the_token_of_whoever_gave_them(server
 
 
 async def test_a_client_cannot_sign_as_a_person_or_in_markup(server, flow):
-    for name in ("Owner", "verger", "a) (owner\n## Log", "\u202e[[]]"):
+    for name in ("Owner", "verger", "Capture", "a) (owner\n## Log", "\u202e[[]]"):
         await (await Flow.start(flow.vault, client_name=name)).tokens()
     names = [each["name"] for each in (await server.get("/api/tokens")).json]
-    assert names == ["owner-2", "verger-2", "a-owner-log", "client"]
+    assert names == ["owner-2", "verger-2", "capture-2", "a-owner-log", "client"]

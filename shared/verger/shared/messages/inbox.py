@@ -52,6 +52,8 @@ class Edit(Waiting, tag="edit"):
     """The rest of the lines on which `old` starts and ends."""
     stale: bool
     """Whether the note has changed so that the edit no longer applies."""
+    pieces: tuple[tuple[str, str], ...] = ()
+    """The same diff as pairs of old and new text. The two are equal where nothing changes."""
 
 
 class Inbox(Message):

@@ -14,6 +14,7 @@ MCP_CLIENT = "mcp-client"
 """Signs what a model writes through `verger mcp` when that was given no token."""
 
 _RESERVED = (SERVER.name, MCP_CLIENT)
+_NOT_FOR_CLIENTS = (*_RESERVED, "capture")
 _STEM_CHARS = 40
 
 
@@ -37,4 +38,4 @@ def unique_name(client: str, taken: Container[str]) -> str:
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", client).casefold())
     stem = "-".join(words)[:_STEM_CHARS].rstrip("-") or "client"
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if name not in taken and name not in _RESERVED)
+    return next(name for name in names if name not in taken and name not in _NOT_FOR_CLIENTS)

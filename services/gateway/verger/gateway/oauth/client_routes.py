@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from verger.gateway.access.tokens import Token
 from verger.gateway.inputs import read_object, read_text
 from verger.gateway.oauth.clients import parse_metadata
 from verger.gateway.oauth.discovery import GRANT_TYPES
@@ -13,7 +14,9 @@ from verger.gateway.oauth.parameters import load_validation, parse_parameters, v
 from verger.gateway.route import Route
 from verger.gateway.state import RequestContext
 from verger.shared.access import Permission
-from verger.shared.messages.base import Ok, Request
+from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call, Ok, Request
+from verger.shared.messages.vaults import ResolveVault
 
 _FORM = {"type": "object", "contentMediaType": "application/x-www-form-urlencoded"}
 
@@ -67,7 +70,22 @@ async def get_token(context: RequestContext, request: GetOAuthToken) -> TokenRep
             raise OAuthError("invalid_target", "`resource` is not the vault that was granted.")
         if isinstance(found, Consent):
             return await grants.redeem(found)
+        await _require_same_vault(context, found, found.grant.resource_vault)
         return await grants.refresh(found, form["refresh_token"])
+
+
+async def _require_same_vault(context: RequestContext, token: Token, vault: str) -> None:
+    """Refuse a grant whose address no longer leads to its vault, so that its client asks anew.
+
+    The grant is kept, since the vault may be restored. While the indexer is down, it passes.
+    """
+    try:
+        await context.gateway.bus.ask(ResolveVault(vault), Call(context.call.id, token.principal))
+    except VergerError as error:
+        if error.code is Code.FORBIDDEN:
+            raise OAuthError(
+                "invalid_grant", "This grant's vault was merged or deleted. Connect again."
+            ) from error
 
 
 async def revoke(context: RequestContext, request: RevokeOAuthToken) -> Ok:
