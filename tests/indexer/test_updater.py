@@ -1,7 +1,9 @@
 import asyncio
 import os
 import shutil
+import signal
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -9,15 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.client import write_files
-from tests.support.waiting import eventually
-from verger.indexer.disk.entries import ReadSettings
-from verger.indexer.search.preread import Preread
+from verger.indexer.disk.walk import UNSURE, current_stamps
 from verger.indexer.search.question import Question
 from verger.indexer.search.replies.hits import find_hits
 from verger.indexer.updater import IndexUpdater
 from verger.shared import limits
 from verger.shared.errors import VergerError
 from verger.shared.notes.name_index import anything
+from verger.shared.notes.parse import parse_note
 from verger.shared.registry import Mount
 
 
@@ -207,24 +208,112 @@ async def test_a_restart_uses_the_cache_only_if_it_is_sound(tmp_path, damage, re
         assert folder.changes == []
 
 
-async def test_a_note_that_changed_since_it_was_preread_is_parsed_again(tmp_path):
-    write_files(tmp_path, {"vault.json": "{}", "a.md": "# Gulls", "b.md": "# Terns"})
-    write_files(tmp_path, {"c.md": "# Shags"})
+@pytest.fixture
+def many_notes(tmp_path, monkeypatch):
+    """Enough notes for worker processes, old enough for their stamps to be trusted."""
+    monkeypatch.setattr("verger.indexer.updater._BATCH", 5)
+    monkeypatch.setattr("verger.indexer.updater._FOR_WORKERS", 20)
+    monkeypatch.setattr("verger.indexer.disk.workers._cores", lambda: 2)
+    files = {f"a/n{n}.md": f"# Чайка {n}\ngull [[n{n + 1}]] [[pier]]" for n in range(60)}
+    write_files(tmp_path, files | {"daily/pier.md": "gull", "bad.md": b"\xff", "map.stl": ""})
+    while UNSURE in current_stamps([str(tmp_path / "map.stl")]):
+        time.sleep(0.01)
+    return list(files)
 
-    async def settled_preread():
-        found = await asyncio.to_thread(Preread.of_folder, tmp_path, ReadSettings())
-        return len(found.ready) == 3 and found
 
-    updater = IndexUpdater(Mount("uid", "notes", str(tmp_path)), print)
-    preread = updater.preread = await eventually(settled_preread)
-    write_files(tmp_path, {"b.md": "# Herons"})
-    (tmp_path / "c.md").unlink()
-    await updater.load(None)
-    await updater.rescan()
-    await updater.close()
-    assert updater.catalog.notes["a.md"] is preread.entries["a.md"].note
-    assert updater.catalog.notes["b.md"].title == "Herons"
-    assert "c.md" not in updater.catalog.notes
+@pytest.fixture
+def parsed_here(monkeypatch):
+    """The paths that this process has parsed."""
+    paths = []
+
+    def parse(path, text):
+        paths.append(path)
+        return parse_note(path, text)
+
+    monkeypatch.setattr("verger.indexer.disk.entries.parse_note", parse)
+    return paths
+
+
+def worker_ids():
+    tasks = Path("/proc/self/task").glob("*/children")
+    children = [int(id) for file in tasks for id in file.read_text().split()]
+    return [id for id in children if b"disk.worker" in Path(f"/proc/{id}/cmdline").read_bytes()]
+
+
+def before_each_batch(monkeypatch, action):
+    index = IndexUpdater._index
+
+    async def act_first(self, paths, *rest):
+        await asyncio.to_thread(action, paths)
+        await index(self, paths, *rest)
+
+    monkeypatch.setattr(IndexUpdater, "_index", act_first)
+
+
+async def test_workers_build_the_same_index_and_then_end(
+    tmp_path, monkeypatch, many_notes, parsed_here
+):
+    async with Folder(tmp_path) as folder:
+        assert parsed_here == ["bad.md"]
+        assert worker_ids() == []
+        monkeypatch.setattr("verger.indexer.disk.workers._cores", lambda: 1)
+        async with Folder(tmp_path) as alone:
+            assert set(many_notes) < set(parsed_here)
+            assert folder.everything() == alone.everything()
+
+
+async def test_indexing_goes_on_when_workers_die(tmp_path, monkeypatch, many_notes, parsed_here):
+    def kill_workers(_):
+        for id in worker_ids():
+            os.kill(id, signal.SIGKILL)
+
+    before_each_batch(monkeypatch, kill_workers)
+    async with Folder(tmp_path) as folder:
+        assert set(many_notes) & set(parsed_here)
+        assert set(many_notes) < folder.search("gull").keys()
+
+
+async def test_a_cancelled_scan_ends_its_workers(tmp_path, monkeypatch, many_notes):
+    seen = []
+    before_each_batch(monkeypatch, lambda _: seen.extend(worker_ids()))
+    folder = Folder(tmp_path)
+    scan = asyncio.create_task(folder.__aenter__())
+    while not seen:
+        await asyncio.sleep(0)
+    scan.cancel()
+    await asyncio.wait([scan])
+    await folder.updater.close()
+    assert scan.cancelled()
+    assert worker_ids() == []
+
+
+async def test_a_note_that_changed_since_a_worker_read_it_is_read_again(
+    tmp_path, monkeypatch, many_notes
+):
+    def rewrite(paths):
+        write_files(tmp_path, {path: "tern" for path in paths if path in many_notes})
+
+    before_each_batch(monkeypatch, rewrite)
+    async with Folder(tmp_path) as folder:
+        assert folder.search("tern").keys() == set(many_notes)
+
+
+async def test_workers_keep_to_the_limit_of_notes(tmp_path, monkeypatch, many_notes):
+    monkeypatch.setattr(limits, "NOTES_PER_VAULT", 33)
+    async with Folder(tmp_path) as folder:
+        assert len(folder.catalog.notes) == 33
+
+
+async def test_of_many_files_named_only_the_changed_are_read(tmp_path, monkeypatch, many_notes):
+    async with Folder(tmp_path) as folder:
+        read = []
+        before_each_batch(monkeypatch, read.extend)
+        write_files(tmp_path, {"a/n7.md": "tern"})
+        (tmp_path / "a/n9.md").unlink()
+        await folder.updater.reindex(many_notes)
+        assert read == ["a/n7.md", "a/n9.md"]
+        assert folder.search("tern") == {"a/n7.md": "body"}
+        assert "a/n9.md" not in folder.catalog.notes
 
 
 async def test_the_first_releases_cache_is_deleted(tmp_path):

@@ -11,7 +11,6 @@ import structlog
 from verger.indexer.disk.watcher import WatchThreads
 from verger.indexer.search.meaning.embedder import Embedder
 from verger.indexer.search.meaning.vectors import VaultVectors
-from verger.indexer.search.preread import Preread
 from verger.indexer.vault import IndexedVault
 from verger.shared import waiting_edits
 from verger.shared.bus import Bus
@@ -23,8 +22,6 @@ from verger.shared.messages.events import AnyEvent
 from verger.shared.registry import VERSION, Mount, Registry
 from verger.shared.settings import Settings
 from verger.shared.tasks import Tasks, wait_at_most
-
-_PREREAD_SECONDS = 300
 
 log = structlog.get_logger()
 
@@ -38,7 +35,6 @@ class Indexer:
         self.vaults: dict[str, IndexedVault] = {}
         """By uid."""
         self._bus = bus
-        self._preread: dict[Path, Preread] = {}
         self.embedder = None if settings.embedding_model == "off" else Embedder(settings)
         self._vectors = settings.state("indexer") / "vectors"
         self._caches = settings.state("indexer") / "vaults"
@@ -89,12 +85,6 @@ class Indexer:
                 vault = self.vaults[mount.uid]
                 vault.reindex_soon(vault.catalog.edit_marks.replace(edits.get(mount.uid, {})))
 
-    def expect_mount(self, preread: Preread) -> None:
-        """Keep a folder's entries for a while, in place of any other's."""
-        self._preread.clear()
-        self._preread = {preread.root: preread}
-        asyncio.get_running_loop().call_later(_PREREAD_SECONDS, self._preread.clear)
-
     def on_event(self, event: AnyEvent) -> None:
         if event.type.startswith("vault.") and event.type != "vault.committed":
             self._outdated.set()
@@ -132,7 +122,6 @@ class Indexer:
         vault = self.vaults[mount.uid] = IndexedVault(
             mount, self._bus, self._watch_threads, self.settings.rescan_seconds, vectors
         )
-        vault.updater.preread = self._preread.pop(vault.root, None)
         self._runs[mount.uid] = self._tasks.spawn(self._run(vault, earlier))
 
     async def _run(self, vault: IndexedVault, earlier: asyncio.Task[None] | None) -> None:

@@ -3,6 +3,8 @@
 import asyncio
 import shutil
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import aclosing
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -13,13 +15,14 @@ from verger.indexer.catalog.cache import load_catalog, save_catalog
 from verger.indexer.catalog.catalog import LOOKALIKES_PER_STEP, Catalog
 from verger.indexer.catalog.entry_table import heads
 from verger.indexer.disk.entries import Entry, Reading, ReadSettings, read_entries
-from verger.indexer.disk.walk import UNSURE, Listing, walk
+from verger.indexer.disk.walk import UNSURE, Listing, current_stamps, walk
+from verger.indexer.disk.workers import call_in_workers
 from verger.indexer.extraction.cache import ExtractCache
 from verger.indexer.extraction.extractor import Extractor
 from verger.indexer.search.documents import Document
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.meaning.vectors import VaultVectors
-from verger.indexer.search.preread import Preread
+from verger.indexer.search.prepared import Prepared, prepare_notes
 from verger.shared import limits
 from verger.shared.heap import freeze_heap
 from verger.shared.messages.events import Change
@@ -31,19 +34,19 @@ from verger.shared.schema import Rules, Schema, load_rules
 
 _BATCH = 200
 """How many files are indexed before other requests get a turn."""
+_FOR_WORKERS = 1000
+"""Fewer files are read sooner than worker processes start."""
 _LINKS = 1000
 _LONG_WAIT = 10_000
 """With more notes than this to index look-alikes for, the catalog is also saved beforehand."""
 _UNSAVED_SHARE = 0.01
 """The catalog is saved once this share of its files would have to be read again at a start."""
 
-_Ready = dict[str, tuple[Reading, Document]]
-
 log = structlog.get_logger()
 
 
 class IndexUpdater:
-    """Files are read in a thread, and the catalog is changed on the loop.
+    """Files are read in a thread or in worker processes, and the catalog is changed on the loop.
 
     While vault.json cannot be read, `reindex` and `rescan` raise UNAVAILABLE, and no file is
     taken for deleted.
@@ -61,9 +64,9 @@ class IndexUpdater:
         self.text = FullTextIndex(self.catalog, vectors)
         self.extractor = Extractor(self.root, self.catalog.entries)
         self.progress = Progress(0, 0)
-        self.preread: Preread | None = None
         self._report = report
         self._lock = asyncio.Lock()
+        self._large_change = asyncio.Lock()
         self._has_rules = False
         self._unreported: list[Change] = []
         self._is_building = True
@@ -90,8 +93,8 @@ class IndexUpdater:
         settings = ReadSettings.of(self.catalog.rules)
         listing, paths = await asyncio.to_thread(self._find_changes, settings)
         self.progress = Progress(max(0, len(listing.stamps) - len(paths)), len(listing.stamps))
-        await self._reindex(paths, self._ready(settings, listing))
-        self.catalog.read_settings, self.preread = settings, None
+        await self._reindex(paths)
+        self.catalog.read_settings = settings
         self.catalog.set_listing(listing)
         return listing
 
@@ -126,23 +129,54 @@ class IndexUpdater:
         links = [
             link for link, real in self.catalog.hidden_files.symlinks.items() if real in wanted
         ]
-        await self._reindex([*wanted, *(link for link in links if link not in wanted)], {})
+        wanted |= dict.fromkeys(links)
+        if len(wanted) <= _BATCH:
+            await self._reindex(list(wanted))
+            return
+        # Triage and the watcher both name the files of a large change, and one reading will do.
+        async with self._large_change:
+            await self._reindex(await asyncio.to_thread(self._outdated, list(wanted)))
 
-    async def _reindex(self, paths: list[str], ready: _Ready) -> None:
+    async def _reindex(self, paths: list[str]) -> None:
+        batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
         try:
-            for start in range(0, len(paths), _BATCH):
-                async with self._lock:
-                    batch = paths[start : start + _BATCH]
-                    rules, readings, documents = await asyncio.to_thread(self._read, batch, ready)
-                    self._unreported += self._apply(rules, readings)
-                    self.catalog.hidden_files.update(_BATCH)  # The search index asks it next.
-                    if documents:
-                        await self.text.put(documents)
-                self._freeze_while_building()
-                self.progress.done = min(self.progress.done + len(batch), self.progress.total)
+            if len(paths) >= _FOR_WORKERS:
+                batches = await self._index_with_workers(batches)
+            for batch in batches:
+                await self._index(batch, {})
         finally:
             async with self._lock:
                 await self._resolve_and_report()
+
+    async def _index_with_workers(self, batches: list[list[str]]) -> list[list[str]]:
+        """Index the batches that worker processes prepare, and return the others."""
+        settings, done = ReadSettings.of(self.catalog.rules), 0
+
+        def call(batch: list[str]) -> Callable[[], dict[str, Prepared]]:
+            parsed = self._reusable_entries()
+            known = (path for path in batch if path in parsed and path not in self._unsearchable)
+            return partial(prepare_notes, self.root, batch, settings, {p: parsed[p] for p in known})
+
+        async with aclosing(call_in_workers(map(call, batches))) as results:
+            async for prepared in results:
+                await self._index(batches[done], prepared, settings)
+                done += 1
+        return batches[done:]
+
+    async def _index(
+        self, paths: list[str], prepared: dict[str, Prepared], settings: ReadSettings | None = None
+    ) -> None:
+        """Index one batch. `settings` are those that the `prepared` notes were read with."""
+        async with self._lock:
+            if prepared and settings != ReadSettings.of(self.catalog.rules):
+                prepared = {}
+            rules, readings, documents = await asyncio.to_thread(self._read, paths, prepared)
+            self._unreported += self._apply(rules, readings)
+            self.catalog.hidden_files.update(_BATCH)  # The search index asks it next.
+            if documents:
+                await self.text.put(documents)
+        self._freeze_while_building()
+        self.progress.done = min(self.progress.done + len(paths), self.progress.total)
 
     async def _resolve_and_report(self) -> None:
         """Resolve links and commit the search index, and only then report the changes."""
@@ -188,32 +222,41 @@ class IndexUpdater:
         listing = walk(self.root)
         return listing, listing.changed_paths(known)
 
-    def _ready(self, settings: ReadSettings, listing: Listing) -> _Ready:
-        """Take the notes that were read before the mount, and have not changed since."""
-        if not (self.preread and self.preread.settings == settings):
-            return {}
-        ready = self.preread.ready
-        for path, (reading, _) in list(ready.items()):
-            if not reading.entry or reading.entry.stamp != listing.stamps.get(path):
-                del ready[path]
-        return ready
+    def _outdated(self, paths: list[str]) -> list[str]:
+        """Leave out the files whose stamps show that the index has them as they are."""
+        entries = self.catalog.entries
+        known = (path for path in paths if path not in self._unsearchable)
+        current = self._unchanged(filter(None, map(entries.get, known)))
+        return [path for path in paths if path not in current]
+
+    def _unchanged(self, entries: Iterable[Entry]) -> set[str]:
+        """The paths of the entries whose files need not be read again."""
+        settled = [each for each in entries if each.stamp != UNSURE]
+        stamps = current_stamps(f"{self.root}/{each.path}" for each in settled)
+        return {
+            each.path
+            for each, stamp in zip(settled, stamps, strict=True)
+            if stamp == each.stamp and each.path not in self.catalog.edit_marks
+        }
+
+    def _reusable_entries(self) -> Mapping[str, Entry]:
+        """The entries that stand for a note as long as its text is the same."""
+        return {} if self.needs_rereading else self.catalog.entries
 
     def _read(
-        self, paths: list[str], ready: _Ready
+        self, paths: list[str], prepared: dict[str, Prepared]
     ) -> tuple[Rules | None, list[Reading], list[Document]]:
         """Read files. Gives those that have changed, and those whose text has for the search."""
         catalog = self.catalog
         room, settings = limits.NOTES_PER_VAULT - len(catalog.notes), ReadSettings.of(catalog.rules)
-        parsed: Mapping[str, Entry] = catalog.entries if settings == catalog.read_settings else {}
-        if self.preread and self.preread.settings == settings:
-            parsed = self.preread.entries
-        # A note that the catalog has may have been indexed again since the walk.
-        new = (path for path in paths if path in ready and path not in catalog.entries)
-        taken = {path: ready.pop(path) for path in new}
-        unread, room = [path for path in paths if path not in taken], room - len(taken)
+        # A note may have changed, and been indexed, since it was prepared.
+        taken = self._unchanged(each.entry for each in prepared.values() if len(paths) <= room)
+        unread = [path for path in paths if path not in taken]
         found = chain(
-            (reading for reading, _ in taken.values()),
-            read_entries(self.root, unread, catalog.notes, room, settings, parsed),
+            (Reading(path, prepared[path].entry) for path in paths if path in taken),
+            read_entries(
+                self.root, unread, catalog.notes, room, settings, self._reusable_entries()
+            ),
         )
         changed, documents, are_all_notes = [], [], VAULT_JSON not in paths
         # Each document is made right after its reading, while the parser still remembers the text.
@@ -224,7 +267,7 @@ class IndexUpdater:
             if each.entry != old or is_lost:
                 changed.append(each)
                 if each.path in taken:
-                    documents.append(taken[each.path][1])
+                    documents.append(prepared[each.path].document)
                 elif is_lost or _searchable(each.entry) != _searchable(old):
                     documents.append(Document.of_reading(each))
         if are_all_notes:

@@ -20,12 +20,12 @@ _LIST_ITEM = re.compile(r"\[\[([^\[\]]++)\]\]|([^,\s][^,]*+)")
 _MOST_FIELDS = 200
 
 
-def read_inline_fields(body: str, masked: str) -> dict[str, Value]:
+def read_inline_fields(body: str) -> dict[str, Value]:
     """The fields outside code. A key that is repeated gets a list."""
-    if "::" not in masked:
+    if "::" not in body or not _FIELD.search(body):
         return {}
     lists: dict[str, list[str]] = {}
-    for found in _FIELD.finditer(masked):
+    for found in _FIELD.finditer(mask_code_and_maths(body)):
         key, value = found["key"].rstrip("_"), body[slice(*found.span("value"))].strip()
         if key.lower() in LIST_KEYS:
             items = [(link or words).strip() for link, words in _LIST_ITEM.findall(value)]

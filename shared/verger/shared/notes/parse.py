@@ -4,6 +4,7 @@ import re
 from hashlib import blake2b
 
 import msgspec
+from msgspec.structs import replace
 
 from verger.shared.notes import frontmatter
 from verger.shared.notes.inline_fields import FIELD_LINE, LIST_KEYS, read_inline_fields
@@ -90,29 +91,27 @@ def parse_note(path: str, text: str) -> Parsed:
     body = text[block.body :]
     masked = mask_code_and_maths(body)
     problems = _problems(text, block, masked)
-    inline_fields = read_inline_fields(body, masked)
-    is_private = _is_private(text, block, inline_fields)
-    _add_inline_fields(block, inline_fields)
-    name = name_of(path)
-    title = block.text("title") or _heading(body, masked) or name
-    if title.lower() == name.lower():
+    note = _with_properties(path, text, block, read_inline_fields(body))
+    title = block.text("title") or _heading(body, masked) or note.name
+    if title.lower() == note.name.lower():
         title = folder_note_name(path) or title
-    return Parsed(
-        name=name,
+    return replace(
+        note,
         title=excerpt(title, _TITLE_CHARS),
-        type=block.type,
-        status=block.label("status"),
         aliases=tuple(dict.fromkeys(block.items("aliases") + block.items("alias"))),
         tags=tuple(dict.fromkeys(declared_tags(block) + _inline_tags(masked))),
         updated=block.text("updated"),
         summary=_summary(block.text("summary") or block.text("description"), body, masked),
-        frontmatter=block.values,
         links=tuple({link.target: None for link in links_in(text, block.body, masked)}),
-        body=block.body,
         problems=problems,
-        private=is_private,
         fingerprint=_fingerprint(body),
     )
+
+
+def parse_properties(path: str, text: str) -> Parsed:
+    """Read only a note's `name`, `type`, `status`, `frontmatter` and `private`, which is quick."""
+    block = frontmatter.read(text)
+    return _with_properties(path, text, block, read_inline_fields(text[block.body :]))
 
 
 def declared_tags(block: frontmatter.Frontmatter) -> list[str]:
@@ -120,6 +119,30 @@ def declared_tags(block: frontmatter.Frontmatter) -> list[str]:
     value = block.get("tags") or block.get("tag") or []
     written = value.replace(",", " ").split() if isinstance(value, str) else value
     return [tag for word in written if (tag := word.lstrip("#"))]
+
+
+def _with_properties(
+    path: str, text: str, block: frontmatter.Frontmatter, inline_fields: dict[str, Value]
+) -> Parsed:
+    """Add the inline fields to the block, and start a `Parsed` from the two."""
+    is_private = _is_private(text, block, inline_fields)
+    _add_inline_fields(block, inline_fields)
+    name = name_of(path)
+    return Parsed(
+        name=name,
+        title=name,
+        type=block.type,
+        status=block.label("status"),
+        aliases=(),
+        tags=(),
+        updated=None,
+        summary="",
+        frontmatter=block.values,
+        links=(),
+        body=block.body,
+        problems=(),
+        private=is_private,
+    )
 
 
 def _add_inline_fields(block: frontmatter.Frontmatter, inline_fields: dict[str, Value]) -> None:

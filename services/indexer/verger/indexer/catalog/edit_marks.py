@@ -13,6 +13,10 @@ class EditMarks:
         """How many edits wait, stale ones included."""
         return sum(map(len, self._by_path.values()))
 
+    def __contains__(self, path: str) -> bool:
+        """Whether edits of a note wait, so that `check` needs its text."""
+        return path in self._by_path
+
     def replace(self, by_path: dict[str, list[WaitingEdit]]) -> list[str]:
         """Take these as the vault's edits. Returns the notes that need a new `check`."""
         old, self._by_path = self._by_path, by_path

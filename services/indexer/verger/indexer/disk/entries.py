@@ -8,6 +8,7 @@ import stat
 import sys
 from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag
 from verger.shared.notes.links import is_attachment
 from verger.shared.notes.markdown import decode_note
-from verger.shared.notes.parse import Parsed, parse_note
+from verger.shared.notes.parse import Parsed, parse_note, parse_properties
 from verger.shared.obsidian import NO_OBSIDIAN, ObsidianSettings
 from verger.shared.paths import is_markdown, real_path
 from verger.shared.schema import Rules
@@ -117,6 +118,16 @@ def read_entries(
         if is_new and reading.entry and reading.entry.note:
             room -= 1
         yield reading
+
+
+def read_properties(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, Parsed]]:
+    """Read only the properties of the notes among these paths. Symlinks are left out."""
+    for path in islice(filter(is_markdown, paths), limits.NOTES_PER_VAULT):
+        try:
+            text, _, _ = _read_text(f"{root}/{path}")
+        except (OSError, _UnreadableNoteError):
+            continue
+        yield path, parse_properties(path, text)
 
 
 def read_content(root: Path, path: str) -> Content:

@@ -1,16 +1,14 @@
 """Running the program in `pdf.py`, one PDF at a time for all vaults."""
 
 import asyncio
-import os
 import signal
-import sys
-from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 from functools import lru_cache
 from typing import IO
 
 import msgspec
 
+from verger.indexer.disk.workers import running
 from verger.indexer.extraction.extracted import Extracted
 from verger.shared import limits
 
@@ -20,24 +18,13 @@ _WALL_SECONDS = 10 * limits.EXTRACTION_SECONDS
 
 async def extract_pdf(file: IO[bytes]) -> Extracted:
     """Raises InterruptedError if the program was told to stop, which is no fault of the file."""
-    async with _one_at_a_time(asyncio.get_running_loop()):
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "verger.indexer.extraction.pdf"),
-            stdin=file,
-            stdout=PIPE,
-            stderr=DEVNULL,
-            start_new_session=True,  # Ctrl-C in Verger's terminal must not look like a crash.
-            # Verger's settings hold secrets.
-            env={name: value for name, value in os.environ.items() if name.startswith("PYTHON")},
-        )
-        try:
-            with suppress(TimeoutError, msgspec.DecodeError):
-                output, _ = await asyncio.wait_for(process.communicate(), _WALL_SECONDS)
-                return msgspec.json.decode(output, type=Extracted)
-        finally:
-            if process.returncode is None:
-                process.kill()
-                await process.wait()
+    async with (
+        _one_at_a_time(asyncio.get_running_loop()),
+        running("verger.indexer.extraction.pdf", file) as process,
+    ):
+        with suppress(TimeoutError, msgspec.DecodeError):
+            output, _ = await asyncio.wait_for(process.communicate(), _WALL_SECONDS)
+            return msgspec.json.decode(output, type=Extracted)
     if process.returncode == -signal.SIGTERM:
         raise InterruptedError
     return Extracted(

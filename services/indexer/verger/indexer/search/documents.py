@@ -10,7 +10,7 @@ from typing import Self
 import msgspec
 import tantivy
 
-from verger.indexer.disk.entries import Entry, Reading
+from verger.indexer.disk.entries import Reading
 from verger.indexer.search.parts import Part, extracted_parts, note_parts
 from verger.indexer.search.passages import TASK, URL
 from verger.indexer.search.words import PLAIN, STEMMED, for_index
@@ -51,19 +51,13 @@ class Document:
     ) -> None:
         self.path, self.version, self.names, self.title = path, version, names, title
         self.file_id = file_id(path)
-        self.entry: Entry | None = None
-        """For the catalog, if the document was made from a reading."""
         self.parts = {_hash(msgspec.msgpack.encode((path, names, title, p))): p for p in parts}
         """By an id that follows from the content, so that an unchanged part is left alone."""
+        self._fields: dict[int, dict[str, str]] = {}
 
     @classmethod
     def of_reading(cls, reading: Reading) -> Self:
-        document = cls._of_text(reading.path, reading.entry, reading.text)
-        document.entry = reading.entry
-        return document
-
-    @classmethod
-    def _of_text(cls, path: str, entry: Entry | None, text: str) -> Self:
+        path, entry, text = reading
         if not (entry and (note := entry.note or entry.extract)):
             return cls(path)
         if entry.extract:
@@ -74,8 +68,14 @@ class Document:
             return cls(path, entry.etag, parts=parts)
         return cls(path, entry.etag, " ".join((note.name, *note.aliases)), note.title, parts)
 
+    def prepare_fields(self) -> None:
+        """Do now what is slow about indexing the document."""
+        self._fields = {id: self.fields(id) for id in self.parts}
+
     def fields(self, id: int) -> dict[str, str]:
         """Give the text of each tantivy field, for one part."""
+        if id in self._fields:
+            return self._fields[id]
         part = self.parts[id]
         values = (line.partition(": ")[2] for line in part.properties.split("\n"))
         text = "\n".join((part.text, *values))

@@ -7,11 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.catalog.entry_table import NoteTable
 from verger.indexer.catalog.hidden_report import hidden_report
-from verger.indexer.disk.entries import ReadSettings
+from verger.indexer.disk.entries import read_properties
+from verger.indexer.disk.walk import walk
 from verger.indexer.indexer import Indexer
-from verger.indexer.search.preread import Preread
 from verger.indexer.vault import IndexedVault
 from verger.indexer.views.fitting import describe_changes, fit_schema
 from verger.shared.errors import VergerError
@@ -35,8 +34,7 @@ async def find_fit(indexer: Indexer, request: FindFit, call: Call) -> Fit:
     if vault := await mounted_at(indexer, request.root):
         vault.require_ready()
         return await fit_to_catalog(vault.catalog, request.base, request.proposals)
-    schema, preread = await asyncio.to_thread(_fit_to_folder, Path(request.root), request.base)
-    indexer.expect_mount(preread)
+    schema = await asyncio.to_thread(_fit_to_folder, Path(request.root), request.base)
     return Fit(schema, list(describe_changes(request.base, schema)))
 
 
@@ -63,7 +61,7 @@ def read_folder(root: Path, schema: Schema | None = None) -> Catalog:
     """Index a folder under its vault.json, else under `schema`, else under a fitted one. Blocks."""
     if os.path.lexists(root / VAULT_JSON):
         return Catalog.of_folder(root, load_rules(root, root.name, None))
-    schema, obsidian = schema or _fit_to_folder(root, Schema(root.name))[0], read_settings(root)
+    schema, obsidian = schema or _fit_to_folder(root, Schema(root.name)), read_settings(root)
     return Catalog.of_folder(root, Rules(schema, Guard.of(schema, obsidian), None, obsidian))
 
 
@@ -101,11 +99,11 @@ def _summary(catalog: Catalog) -> FolderSummary:
     return FolderSummary(catalog.note_count, len(catalog.inbox), hidden_report(catalog), skipped)
 
 
-def _fit_to_folder(root: Path, base: Schema) -> tuple[Schema, Preread]:
-    obsidian = read_settings(root)
-    preread = Preread.of_folder(root, ReadSettings.of(Rules(base, None, None, obsidian)))
-    notes = NoteTable(preread.entries).items()
-    return fit_schema(base, notes, preread.folders, obsidian, symlinks={}, proposals=()), preread
+def _fit_to_folder(root: Path, base: Schema) -> Schema:
+    listing = walk(root)
+    notes = read_properties(root, listing.stamps)
+    folders = [each.rstrip("/") for each in listing.folders if each]
+    return fit_schema(base, notes, folders, read_settings(root), symlinks={}, proposals=())
 
 
 HANDLERS = (find_fit, describe_folder)
