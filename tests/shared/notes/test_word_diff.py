@@ -17,6 +17,8 @@ from verger.shared.notes.word_diff import word_diff
         ("due 2031-02-03.", "due 2031-04-03.", "due [-2031-02-03-]{+2031-04-03+}."),
         ("a: 1\nb: 2", "a: 3\nb: 4", "a: [-1-]{+3+}\nb: [-2-]{+4+}"),
         ("", "New.", "{+New.+}"),
+        ("वह दिल्ली में है।", "वह दिल्लू में है।", "वह [-दिल्ली-]{+दिल्लू+} में है।"),
+        ("by 👩\u200d🔧.", "by 👩\u200d🍳.", "by [-👩\u200d🔧-]{+👩\u200d🍳+}."),
     ],
 )
 def test_a_change_is_shown_in_whole_words_links_and_phrases(old, new, diff):

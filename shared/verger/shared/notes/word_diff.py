@@ -3,10 +3,15 @@
 import re
 from difflib import SequenceMatcher
 
+# Whatever is no space, punctuation or currency sign. `\w` would part a letter from its marks.
+_LETTER = (
+    r"[^\s\x00-/:-@\[-^`{-\xbf\u060c\u061f\u0964\u2010-\u20cf\u3000-\u3004\u3008-\u3020"
+    r"\uff01-\uff0f\uff1a-\uff20]"
+)
 # A link is one word, and so is `O'Brien`, `1,200.50`, `2031-02-03` or an address.
 _WORD = re.compile(
     r"!?\[\[[^\[\]\n]*+\]\]|!?\[[^\[\]\n]*+\]\([^()\n]*+\)"
-    r"|\w++(?>(?:(?:://|[-.,:'’@/])\w++)*)|\s+|.",
+    rf"|{_LETTER}++(?>(?:(?:://|[-.,:'’@/]){_LETTER}++)*)|\s+|.",
     re.DOTALL,
 )
 _COMPARED_WORDS = 2000
@@ -16,7 +21,7 @@ _COMPARED_WORDS = 2000
 def word_diff(old: str, new: str) -> str:
     """Show both texts as one, as git does: `works at [-Acme-]{+Globex+}`."""
     parts = []
-    for removed, added in _pieces(old, new):
+    for removed, added in diff_pieces(old, new):
         if removed == added:
             parts.append(removed)
         else:
@@ -24,7 +29,7 @@ def word_diff(old: str, new: str) -> str:
     return "".join(parts)
 
 
-def _pieces(old: str, new: str) -> list[tuple[str, str]]:
+def diff_pieces(old: str, new: str) -> list[tuple[str, str]]:
     """Cut both texts into pairs. Changes with only spaces between them make one pair."""
     ours, theirs = _WORD.findall(old), _WORD.findall(new)
     if max(len(ours), len(theirs)) > _COMPARED_WORDS:

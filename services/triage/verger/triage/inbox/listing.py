@@ -7,7 +7,7 @@ from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.inbox import Authorship, Edit, GetInboxRecords, InboxRecords
 from verger.shared.notes.edits import apply_edit, edit_warnings, text_around
-from verger.shared.notes.word_diff import word_diff
+from verger.shared.notes.word_diff import diff_pieces, word_diff
 from verger.triage.inbox.retiring import newly_superseded
 from verger.triage.inbox.selecting import follow_outside_renames
 from verger.triage.ledger.authors import authors_of
@@ -49,6 +49,7 @@ def _describe(view: VaultView, row: EditRow) -> Edit:
         old=row.old,
         new=row.new,
         diff=word_diff(row.old, row.new),
+        pieces=tuple(diff_pieces(row.old, row.new)),
         before="",
         after="",
         stale=False,
