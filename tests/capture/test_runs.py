@@ -230,3 +230,31 @@ async def test_a_newer_record_is_refused_and_never_cleaned(vault, model):
     (state(vault) / "records" / f"{id}.json").write_text('{"version": 99}')
     assert "Upgrade" in (await get_run(vault, id)).refused(503, "unavailable")
     assert (await vault.server.post("/api/runs/clean"))["removed"] == []
+
+
+async def test_a_vaults_runs_follow_its_rename_and_not_its_old_id(start):
+    vault = await start(model="")
+    server, run = vault.server, (await vault.post("/capture", text="Mine."))["run"]
+    await server.post("/api/vaults/rename", **{"from": "notes", "to": "renamed"})
+    assert [each["id"] for each in (await server.get("/api/runs", vault="renamed")).json] == [run]
+    await server.post("/api/vaults/delete", id="renamed", confirm=True, force=True)
+    await server.create_vault("notes", git=False)
+    assert (await server.get("/api/runs", vault="notes")).json == []
+
+
+async def test_an_editors_capture_is_signed_for_them_whoever_retries_it(vault, model):
+    editor = await vault.as_role("editor", "alice")
+    model.script(fails(), calls(append("jane-smith", "rang")), says())
+    run = (await editor.post("/capture", text="Jane rang.")).json["run"]
+    await vault.server.post(f"/api/runs/{run}/retry")
+    assert "rang (capture for alice)" in vault.read("people/jane-smith.md")
+    assert (await vault.get("/activity"))["entries"][0]["actor"] == "capture for alice"
+    await editor.post("/undo", run=run)
+    assert "rang" not in vault.read("people/jane-smith.md")
+
+
+async def test_a_model_without_a_server_is_named_with_its_problem(start):
+    vault = await start(model_url="")
+    found = await vault.server.get("/api/model")
+    assert found["name"] == vault.server.settings.model
+    assert "No model server is set" in found["problem"]

@@ -80,6 +80,9 @@ async def test_an_editor_gets_a_token_that_expires_and_sees_no_settings(app, ser
     await app.button("Accept").click()
     await expect(app.heading("All clear")).to_be_visible()
     assert (await vault.get("/activity"))["entries"][0]["actor"] == "omar"
+    await app.open(tab="runs", run=(await vault.post("/capture", text="Hello.")).json["run"])
+    await expect(app.page.locator(".captured")).to_have_text("Hello.")
+    await expect(app.button("Discard…")).to_have_count(0)
 
 
 async def test_an_oauth_grant_is_listed_under_tokens_and_revoked(app, vault):

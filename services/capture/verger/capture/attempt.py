@@ -49,7 +49,7 @@ class RunAttempt:
         agent = await asyncio.to_thread(
             load_agent, self.model.settings.agents, record.request.agent
         )
-        self.actor = agent.name
+        self.actor = f"{agent.name} for {record.editor}" if record.editor else agent.name
         vault = await self._resolve(record.vault)
         record.vault, record.vault_uid = vault.id, vault.uid
         mentions = await self.bus.ask(FindMentions(vault.id, record.request.text), self._call())

@@ -43,7 +43,7 @@ class Captures:
         is_editor = call.principal.vaults is not None
         uid = (await self.bus.ask(ResolveVault(request.vault), call)).uid if is_editor else None
         async with self.lock:
-            record = await asyncio.to_thread(self._find_or_create, request, call.key, uid)
+            record = await asyncio.to_thread(self._find_or_create, request, call, uid)
             if record.status == "done":
                 return record
             attempt = await self._begin(record, call)
@@ -97,13 +97,13 @@ class Captures:
         await self._tasks.close()
         await self.model.close()
 
-    def _find_or_create(self, request: Capture, key: str | None, uid: str | None) -> Record:
-        if key and (earlier := self.store.find(key)):
+    def _find_or_create(self, request: Capture, call: Call, uid: str | None) -> Record:
+        if call.key and (earlier := self.store.find(call.key)):
             if earlier.request != request:
                 raise reused_key()
             return earlier
         try:
-            record = self.store.create(request, key, uid)
+            record = self.store.create(request, call, uid)
             self._run_log(record).text()
         except OSError as error:
             raise _storage_failed(error) from error

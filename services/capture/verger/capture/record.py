@@ -10,7 +10,7 @@ from verger.shared.messages.agents import ToolReply
 from verger.shared.messages.runs import Capture
 
 VERSION = 2
-"""Version 1 had no `untyped`, `raw` or `vault_uid`, and loads with their defaults."""
+"""Version 1 had no `untyped`, `raw`, `vault_uid` or `editor`, and loads with their defaults."""
 
 _TEXT_ARGUMENTS = {"append_log": "entry", "propose": "content", "propose_edit": "new"}
 
@@ -77,6 +77,8 @@ class Record(Struct, kw_only=True):
     vault_uid: str | None = None
     """None until the vault has been found. Only owners see such a run."""
     key: str | None
+    editor: str | None = None
+    """The name of the editor who sent the text. None if an owner did."""
     status: Literal["running", "done", "failed"] = "running"
     failure: Failure | None = None
     turns: list[Turn] = []

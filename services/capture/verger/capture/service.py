@@ -46,12 +46,19 @@ async def retry(captures: Captures, request: RetryRun, call: Call) -> Captured:
 
 
 async def list_runs(captures: Captures, request: ListRuns, call: Call) -> list[Run]:
+    uid = await _vault_uid(captures, request.vault, call)
+
+    def is_asked_for(record: Record) -> bool:
+        # An id can be renamed or reused, so it decides only where a uid is not known.
+        if uid and record.vault_uid:
+            return record.vault_uid == uid
+        return request.vault in (None, record.vault, record.request.vault)
+
     def newest() -> list[Run]:
         records = (
             record
             for record in captures.store.newest_first()
-            if request.vault in (None, record.vault, record.request.vault)
-            and call.principal.reaches(record.vault_uid)
+            if is_asked_for(record) and call.principal.reaches(record.vault_uid)
         )
         runs = [_as_run(captures, record) for record in islice(records, request.limit)]
         # Ids tell time only to the second.
@@ -88,15 +95,15 @@ async def purge(captures: Captures, request: PurgeRuns, call: Call) -> Cleaned:
 async def list_agents(captures: Captures, request: ListAgents, call: Call) -> list[AgentInfo]:
     agents = await asyncio.to_thread(load_agents, captures.settings.agents)
     if call.principal.vaults is not None:
-        agents = [each for each in agents if await _is_reachable(captures, each.vault, call)]
+        agents = [each for each in agents if await _vault_uid(captures, each.vault, call)]
     return [AgentInfo(one.name, one.description, one.vault, one.problem) for one in agents]
 
 
 async def get_model(captures: Captures, request: GetModel, call: Call) -> ModelInfo:
     try:
-        name, _ = captures.model.chosen()
+        name, _ = captures.model.name_and_url()
     except VergerError as error:
-        return ModelInfo(None, str(error))
+        return ModelInfo(captures.settings.model, error.message)
     return ModelInfo(name)
 
 
@@ -110,10 +117,11 @@ async def check(captures: Captures, request: CheckCapture, call: Call) -> Health
     return Health(missing=[], samples=samples)
 
 
-async def _is_reachable(captures: Captures, vault: str | None, call: Call) -> bool:
+async def _vault_uid(captures: Captures, vault: str | None, call: Call) -> str | None:
+    """Find the uid of a vault that the caller may reach. None also while the indexer is down."""
     with suppress(VergerError):
-        return vault is not None and bool(await captures.bus.ask(ResolveVault(vault), call))
-    return False
+        return (await captures.bus.ask(ResolveVault(vault), call)).uid if vault else None
+    return None
 
 
 def _captured(record: Record) -> Captured:

@@ -13,9 +13,10 @@ import structlog
 
 from verger.capture.record import VERSION, Record
 from verger.capture.runvault import RunVault
-from verger.shared.access import Principal
+from verger.shared.access import Principal, Role
 from verger.shared.clock import timestamp
 from verger.shared.errors import Code, VergerError
+from verger.shared.messages.base import Call
 from verger.shared.messages.runs import Capture
 from verger.shared.state_files import fsync_path, load_json, save_bytes, save_json
 
@@ -26,7 +27,7 @@ class RunStore:
     def __init__(self, state: Path) -> None:
         self._runs, self._records, self._keys = state / "runs", state / "records", state / "keys"
 
-    def create(self, request: Capture, key: str | None, vault_uid: str | None) -> Record:
+    def create(self, request: Capture, call: Call, vault_uid: str | None) -> Record:
         """Save a new run. Once this returns, its text survives a power cut."""
         for folder in (self._runs.parent, self._runs, self._records):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -39,11 +40,12 @@ class RunStore:
             request=request,
             vault=request.vault,
             vault_uid=vault_uid,
-            key=key,
+            key=call.key,
+            editor=call.actor if call.principal.role is Role.EDITOR else None,
         )
         self.save(record)
-        if key:
-            save_bytes(self._key_file(key), id.encode())
+        if call.key:
+            save_bytes(self._key_file(call.key), id.encode())
         return record
 
     def save(self, record: Record) -> None:

@@ -75,12 +75,13 @@ class Model:
         self._api = api
         return api, reply
 
-    def chosen(self) -> tuple[str, str]:
+    def name_and_url(self) -> tuple[str, str]:
         """The model's name and its server, or else an error that tells how to set them."""
         model, url = self.settings.model, self.settings.model_url
         if not model or not url:
             raise model_failed(
-                "No model is set. Set VERGER_MODEL to its name and VERGER_MODEL_URL to its server, "
+                f"No model{' server' if model else ''} is set. "
+                "Set VERGER_MODEL to the model's name and VERGER_MODEL_URL to its server, "
                 "such as http://127.0.0.1:11434/v1 for Ollama, and restart Verger. Under compose, "
                 "they go in .env, the host is host.docker.internal, and `docker compose up -d` "
                 "applies them."
@@ -90,7 +91,7 @@ class Model:
         return model, url
 
     def _load(self) -> Api:
-        model, url = self.chosen()
+        model, url = self.name_and_url()
         key = self.settings.model_key
         if self.settings.model_api == "openai":
             from verger.capture.model.chat_completions import ChatCompletions

@@ -89,7 +89,7 @@ function runPane(vault, run, refresh) {
   const unprocessed = run.status === "failed" || (run.status === "done" && !run.dryRun && !run.written.length);
   return [
     paneBar(vault.href("runs"), dayAndTime(run.time),
-      run.status !== "running" && button("Discard…", { kind: "quiet", icon: "trash", onclick: discard }),
+      isOwner() && run.status !== "running" && button("Discard…", { kind: "quiet", icon: "trash", onclick: discard }),
       unprocessed && button("Retry", { kind: "primary", onclick: disableWhile(retry) }),
       !run.dryRun && run.written.length && button("Undo…", { kind: "quiet", icon: "undo", onclick: takeBack })),
     h("div.pane-body", h("div.column.stack",
