@@ -10,6 +10,8 @@ from verger.shared.notes.names import key
 
 @dataclass(frozen=True)
 class Agent:
+    """One definition. `problem` says why its file cannot be used."""
+
     name: str
     description: str = ""
     vault: str | None = None
@@ -27,6 +29,7 @@ def load_agents(folder: Path) -> list[Agent]:
 
 
 def load_agent(folder: Path, name: str | None) -> Agent:
+    """Find the definition of that name, or with none the built-in agent."""
     if name is None:
         return BUILT_IN
     match [agent for agent in load_agents(folder) if key(agent.name) == key(name)]:

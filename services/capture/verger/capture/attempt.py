@@ -4,14 +4,14 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from verger.capture import prompts
 from verger.capture.agents import Agent, load_agent
 from verger.capture.model.api import Question, model_failed
 from verger.capture.model.client import Model
+from verger.capture.prompts.structured import StructuredPrompt
+from verger.capture.prompts.with_tool import system_prompt, user_prompt
 from verger.capture.record import Record, Step, Turn
 from verger.capture.run_log import RunLog
 from verger.capture.store import RunStore
-from verger.capture.structured import StructuredPrompt
 from verger.shared import limits, tool
 from verger.shared.access import Principal, Role
 from verger.shared.bus import Bus
@@ -34,15 +34,22 @@ from verger.shared.wording import excerpt
 
 @dataclass
 class RunAttempt:
-    """A call is saved before it is made, under a key of its own, so making it again is safe."""
+    """Takes a run from where its record stands to its end.
+
+    A call is saved before it is made, under a key of its own, so making it again is safe.
+    """
 
     bus: Bus
     model: Model
     store: RunStore
     record: Record
-    run_log: RunLog
     caller: Call
     actor: str = ""
+    """The name that signs the writes, once the agent is loaded."""
+
+    @property
+    def run_log(self) -> RunLog:
+        return self.store.log_of(self.record)
 
     async def run(self) -> None:
         record = self.record
@@ -52,9 +59,9 @@ class RunAttempt:
         self.actor = f"{agent.name} for {record.editor}" if record.editor else agent.name
         vault = await self._resolve(record.vault)
         record.vault, record.vault_uid = vault.id, vault.uid
-        mentions = await self.bus.ask(FindMentions(vault.id, record.request.text), self._call())
+        mentions = await self.bus.ask(FindMentions(vault.id, record.request.text), self._as_agent())
         await self._check_agent_vault(agent)
-        await asyncio.to_thread(self.run_log.mentions, agent, mentions)
+        await asyncio.to_thread(self.run_log.save_mentions, agent, mentions)
         turns = limits.CAPTURE_TURNS
         if record.conversation:
             await self._repeat_reads()
@@ -68,6 +75,7 @@ class RunAttempt:
             await self._ask_with_tool(agent, mentions, turns)
 
     async def _check_agent_vault(self, agent: Agent) -> None:
+        """Refuse an agent whose definition does not name this vault."""
         if self.record.request.agent is None or agent.vault == self.record.vault:
             return
         if agent.vault is None or (await self._resolve(agent.vault)).id != self.record.vault:
@@ -81,7 +89,7 @@ class RunAttempt:
         prompt = StructuredPrompt(self.record.request.text, mentions, self._find_note)
         for path in prompt.notes_to_check():
             with suppress(VergerError):  # It may have just gone.
-                note = await self.bus.ask(ToolRead(self.record.vault, path), self._call())
+                note = await self.bus.ask(ToolRead(self.record.vault, path), self._as_agent())
                 prompt.show_note(path, note.text)
         turn = await self._ask(prompt.question(agent))
         if not turn.steps and (steps := await prompt.steps(turn.text)) is not None:
@@ -94,9 +102,9 @@ class RunAttempt:
             )
 
     async def _ask_with_tool(self, agent: Agent, mentions: Mentions, turns: int) -> None:
-        index = await self.bus.ask(GetPrompt(vault=self.record.vault), self._call())
-        system = prompts.system_prompt(agent, index.prompt)
-        user = prompts.user_prompt(self.record.request.text, mentions)
+        index = await self.bus.ask(GetPrompt(vault=self.record.vault), self._as_agent())
+        system = system_prompt(agent, index.prompt)
+        user = user_prompt(self.record.request.text, mentions)
         for _ in range(turns):
             turn = await self._ask(Question(system, user, self.record.conversation))
             if not (turn.steps or turn.text.strip() or self.record.conversation):
@@ -120,9 +128,10 @@ class RunAttempt:
     async def _transcribe(self, question: Question, reply: Turn | VergerError) -> None:
         settings = self.model.settings
         if self.record.request.verbose or settings.log_level == "debug":
-            await asyncio.to_thread(self.run_log.transcript, question, settings.model, reply)
+            await asyncio.to_thread(self.run_log.save_transcript, question, settings.model, reply)
 
     async def _save_and_run(self, turn: Turn) -> None:
+        """Add a turn to the record, with a unique id for each call, and make its calls."""
         ids = {"", *(step.id for earlier in self.record.turns for step in earlier.steps)}
         self.record.turns.append(turn)
         if not (turn.steps or turn.last):
@@ -144,6 +153,7 @@ class RunAttempt:
                     turn.steps[position] = again
 
     async def _make_calls(self, *, new: bool = False) -> None:
+        """Make the last turn's calls that have no outcome yet."""
         number, turn = len(self.record.turns), self.record.turns[-1]
         pending = [(at, step) for at, step in enumerate(turn.steps) if step.is_pending]
         for position, step in pending:
@@ -151,9 +161,10 @@ class RunAttempt:
             if step.is_write:
                 await asyncio.to_thread(self.store.save, self.record)
         if new or pending:
-            await asyncio.to_thread(self.run_log.turn, number, turn)
+            await asyncio.to_thread(self.run_log.save_turn, number, turn)
 
     async def _make_call(self, step: Step, place: str) -> None:
+        """Give a step its reply or refusal. `place` is its turn and position, for its key."""
         record = self.record
         if step.tool != tool.NAME:
             step.refusal = f"There is no tool {step.tool[:100]!r}. The only tool is `{tool.NAME}`."
@@ -162,7 +173,7 @@ class RunAttempt:
             step.refusal = "The arguments were not a JSON object. Call again with valid JSON."
             return
         # With the time in it, the key stays unique should a cleaned run's id come round again.
-        call = self._call(f"capture/{record.id}/{record.time}/{place}")
+        call = self._as_agent(f"capture/{record.id}/{record.time}/{place}")
         try:
             request = _request(record, step)
             step.reply = await self.bus.ask(request, call)
@@ -176,16 +187,16 @@ class RunAttempt:
         """The path that a name means. An ambiguous name comes back, for the tool to refuse."""
         try:
             request = ToolLinks(vault=self.record.vault, note=name)
-            return (await self.bus.ask(request, self._call())).path if name.strip() else None
+            return (await self.bus.ask(request, self._as_agent())).path if name.strip() else None
         except VergerError as error:
             if error.status >= 500:
                 raise
             return name if error.code is Code.AMBIGUOUS else None
 
     async def _resolve(self, vault: str) -> VaultIdentity:
-        return await self.bus.ask(ResolveVault(vault), self._call())
+        return await self.bus.ask(ResolveVault(vault), self._as_agent())
 
-    def _call(self, key: str | None = None) -> Call:
+    def _as_agent(self, key: str | None = None) -> Call:
         agent = Principal(
             f"capture:{self.actor}", self.actor, Role.AGENT, self.caller.principal.vaults
         )

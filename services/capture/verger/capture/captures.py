@@ -9,7 +9,6 @@ import structlog
 from verger.capture.attempt import RunAttempt
 from verger.capture.model.client import Model
 from verger.capture.record import Failure, Record
-from verger.capture.run_log import RunLog
 from verger.capture.store import RunStore
 from verger.shared import limits
 from verger.shared.bus import Bus
@@ -27,6 +26,8 @@ log = structlog.get_logger()
 
 
 class Captures:
+    """The runs on disk, and the attempts that are running or queued."""
+
     def __init__(self, settings: Settings, bus: Bus) -> None:
         self.settings, self.bus = settings, bus
         self.store = RunStore(settings.state(Service.CAPTURE))
@@ -39,6 +40,7 @@ class Captures:
         self._tasks = Tasks()
 
     async def capture(self, request: Capture, call: Call) -> Record:
+        """Save a text as a run, and wait for its attempt to end."""
         # An owner's text is kept even if its vault is unknown. An editor's must be for their own.
         is_editor = call.principal.vaults is not None
         uid = (await self.bus.ask(ResolveVault(request.vault), call)).uid if is_editor else None
@@ -50,6 +52,7 @@ class Captures:
         return await asyncio.shield(attempt)
 
     async def retry(self, id: str, call: Call) -> Record:
+        """Go on with a run that failed, or start afresh on one that filed nothing."""
         async with self.lock:
             record = await asyncio.to_thread(self.store.load_for, id, call.principal)
             if record.is_processed:
@@ -81,12 +84,12 @@ class Captures:
         """Remove the runs of deleted vaults. Refuses while one is still running. Blocks."""
         deleted = datetime.fromisoformat(request.deleted)
 
-        def is_meant(record: Record) -> bool:
+        def is_of_deleted_vault(record: Record) -> bool:
             if record.vault_uid:
                 return record.vault_uid in request.uids
             return record.vault in request.ids and datetime.fromisoformat(record.time) <= deleted
 
-        records = list(filter(is_meant, self.store.newest_first()))
+        records = list(filter(is_of_deleted_vault, self.store.newest_first()))
         if running := next((each.id for each in records if each.id in self.active), None):
             raise VergerError(Code.CONFLICT, f"The capture {running} is running. Try again soon.")
         for record in records:
@@ -103,11 +106,9 @@ class Captures:
                 raise reused_key()
             return earlier
         try:
-            record = self.store.create(request, call, uid)
-            self._run_log(record).text()
+            return self.store.create(request, call, uid)
         except OSError as error:
-            raise _storage_failed(error) from error
-        return record
+            raise VergerError(Code.STORAGE_FAILED, _not_saved(error)) from error
 
     async def _begin(self, record: Record, call: Call) -> asyncio.Task[Record]:
         """Start the run's attempt, which goes on even if its caller stops waiting."""
@@ -124,12 +125,11 @@ class Captures:
             if full:
                 raise VergerError(Code.LIMIT_REACHED, "Too many captures are waiting their turn.")
             async with self._slots:
-                run_log = self._run_log(record)
-                await RunAttempt(self.bus, self.model, self.store, record, run_log, call).run()
+                await RunAttempt(self.bus, self.model, self.store, record, call).run()
         except VergerError as error:
             record.failure = Failure(error.code, redact(error.message))
         except OSError as error:
-            record.failure = Failure(Code.STORAGE_FAILED, _storage_failed(error).message)
+            record.failure = Failure(Code.STORAGE_FAILED, _not_saved(error))
         except Exception:
             log.exception("a capture failed", run=record.id)
             record.failure = Failure(Code.INTERNAL, "Verger had an internal error; see its log.")
@@ -137,14 +137,15 @@ class Captures:
         return record
 
     async def _end(self, record: Record, call: Call) -> None:
+        """Save how a run ended, and announce it."""
         record.status = "failed" if record.failure else "done"
         async with self.lock:
             try:
                 await asyncio.to_thread(self.store.save, record)
-                await asyncio.to_thread(self._run_log(record).finish)
+                await asyncio.to_thread(self.store.log_of(record).save_outcome)
             except OSError as error:
                 record.status = "failed"
-                record.failure = Failure(Code.STORAGE_FAILED, _storage_failed(error).message)
+                record.failure = Failure(Code.STORAGE_FAILED, _not_saved(error))
             finally:
                 del self.active[record.id]
         self.ended[record.status] += 1
@@ -160,11 +161,6 @@ class Captures:
         except VergerError as error:
             log.warning("a capture's end was not announced", run=record.id, error=error.message)
 
-    def _run_log(self, record: Record) -> RunLog:
-        return RunLog(self.store.vault_of(record.id), record)
 
-
-def _storage_failed(error: OSError) -> VergerError:
-    return VergerError(
-        Code.STORAGE_FAILED, f"The run could not be saved ({error.strerror}). Check VERGER_HOME."
-    )
+def _not_saved(error: OSError) -> str:
+    return f"The run could not be saved ({error.strerror}). Check VERGER_HOME."

@@ -68,6 +68,8 @@ class Failure(Struct):
 
 
 class Record(Struct, kw_only=True):
+    """One run, as it is stored."""
+
     version: int = VERSION
     id: str
     time: str

@@ -13,6 +13,7 @@ _VERBS = {
 
 
 def report(record: Record) -> str:
+    """Say what a run wrote, or in a dry run would write."""
     dry_run = record.request.dry_run
     lines = list(dict.fromkeys(_write_summary(step, dry_run=dry_run) for step in record.writes))
     if any(step.untyped and step.reply for step in record.writes):
@@ -31,13 +32,13 @@ def _write_summary(step: Step, *, dry_run: bool) -> str:
     line = outcome(step, dry_run=dry_run)
     if step.reply is None or not (dry_run or step.reply.wrote):
         return line
-    return f"{line}\n  {one_line(_words(step))}"
+    return f"{line}\n  {redacted_excerpt(_written_text(step))}"
 
 
-def _words(step: Step) -> str:
+def _written_text(step: Step) -> str:
     """The text of a write, without a proposal's frontmatter, or its title if more follows."""
     if step.fields["command"] == "propose_edit":
-        return f"{one_line(step.fields.get('old'), 140)} → {step.payload}"
+        return f"{redacted_excerpt(step.fields.get('old'), 140)} → {step.payload}"
     body = step.payload[frontmatter.read(step.payload).body :].strip()
     if step.fields["command"] != "propose" or not body.startswith("# "):
         return body
@@ -49,14 +50,15 @@ def outcome(step: Step, *, dry_run: bool) -> str:
     """One line on an append, a proposal or an edit."""
     do, did = _VERBS[step.fields["command"]]
     if step.reply is None:
-        target = one_line(step.fields.get("note") or step.fields.get("name") or "a note")
+        target = redacted_excerpt(step.fields.get("note") or step.fields.get("name") or "a note")
         if step.is_pending:
             return f"Not confirmed: {do} {target}. Retry the run to finish it."
-        return f"Could not {do} {target}: {one_line(step.refusal)}"
+        return f"Could not {do} {target}: {redacted_excerpt(step.refusal)}"
     if dry_run:
         return f"Would {do} {step.reply.path}."
     return f"{did} {step.reply.path}." if step.reply.wrote else f"Already in {step.reply.path}."
 
 
-def one_line(value: object, chars: int = 300) -> str:
+def redacted_excerpt(value: object, chars: int = 300) -> str:
+    """Shorten to one line. Secrets go first: half of one would no longer be recognised."""
     return excerpt(redact(str(value)), chars)

@@ -12,6 +12,7 @@ from pathlib import Path
 import structlog
 
 from verger.capture.record import VERSION, Record
+from verger.capture.run_log import RunLog
 from verger.capture.runvault import RunVault
 from verger.shared.access import Principal, Role
 from verger.shared.clock import timestamp
@@ -32,8 +33,7 @@ class RunStore:
         for folder in (self._runs.parent, self._runs, self._records):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         fsync_path(self._runs.parent)
-        vault = RunVault(self._runs)
-        id = Path(vault.create_run_dir(request.text)).name
+        id = Path(RunVault(self._runs).create_run_dir(request.text)).name
         record = Record(
             id=id,
             time=timestamp(),
@@ -46,6 +46,7 @@ class RunStore:
         self.save(record)
         if call.key:
             save_bytes(self._key_file(call.key), id.encode())
+        self.log_of(record).save_text()
         return record
 
     def save(self, record: Record) -> None:
@@ -65,6 +66,7 @@ class RunStore:
         raise _unknown(id)
 
     def find(self, key: str) -> Record | None:
+        """The run that was made under an idempotency key."""
         file = self._key_file(key)
         return self.load(file.read_text("utf-8")) if file.exists() else None
 
@@ -76,10 +78,10 @@ class RunStore:
             except VergerError as error:
                 log.warning("a run cannot be read", error=error.message)
 
-    def vault_of(self, id: str) -> RunVault:
+    def log_of(self, record: Record) -> RunLog:
         vault = RunVault(self._runs)
-        vault.run_dir = self._runs / id
-        return vault
+        vault.run_dir = self._runs / record.id
+        return RunLog(vault, record)
 
     def files(self, id: str) -> list[str]:
         folder = self._runs / id

@@ -23,7 +23,10 @@ class Question:
 
 
 class Api(Protocol):
-    def body(self, question: Question) -> dict[str, Any]: ...
+    """One dialect in which a model server is asked."""
+
+    def body(self, question: Question) -> dict[str, Any]:
+        """Build the request for a question."""
 
     async def post(self, body: dict[str, Any]) -> bytes:
         """Send a request. Raises ConnectionError with the server's words if it fails."""
@@ -31,7 +34,8 @@ class Api(Protocol):
     def adapted(self, error: str) -> "Api | None":
         """The API to ask again with, if the server's error says what it wants instead."""
 
-    def turn(self, reply: bytes, question: Question) -> Turn: ...
+    def turn(self, reply: bytes, question: Question) -> Turn:
+        """Read the model's turn from a reply."""
 
     async def close(self) -> None: ...
 
@@ -51,8 +55,8 @@ def context_exceeded() -> VergerError:
     )
 
 
-def step(id: str | None, tool: str | None, arguments: Any) -> Step:
-    """A tool call. Servers send its arguments as an object, as JSON in a string, or broken."""
+def parse_step(id: str | None, tool: str | None, arguments: Any) -> Step:
+    """Read a tool call. Servers send its arguments as an object, as JSON in a string, or broken."""
     text = arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
     try:
         return Step(id or "", tool or "", msgspec.json.decode(text, type=dict[str, Any]))

@@ -13,7 +13,7 @@ from verger.capture.model.api import (
     context_exceeded,
     cut_off,
     model_failed,
-    step,
+    parse_step,
 )
 from verger.capture.model.openai_client import (
     FUNCTION,
@@ -24,7 +24,7 @@ from verger.capture.model.openai_client import (
 from verger.capture.model.responses import Responses
 from verger.capture.record import Turn
 
-_NAME = "chat"
+_RAW_KEY = "chat"
 _LOCAL_OPTIONS = {"temperature": 0.3, "max_tokens": REPLY_TOKENS, "reasoning_effort": "none"}
 """Small models think until their context is full, and repeat themselves at temperature 0."""
 _SMALLEST_CONTEXT = 2000
@@ -102,8 +102,8 @@ class ChatCompletions:
         if choice.finish_reason in ("error", "content_filter"):
             raise model_failed(f"The model server ended its reply with {choice.finish_reason!r}.")
         text = content if isinstance(content, str) else "".join(part.text for part in content)
-        steps = [step(call.id, call.function.name, call.function.arguments) for call in calls]
-        return Turn(text.rpartition("</think>")[2], steps, raw={_NAME: choice.message})
+        steps = [parse_step(call.id, call.function.name, call.function.arguments) for call in calls]
+        return Turn(text.rpartition("</think>")[2], steps, raw={_RAW_KEY: choice.message})
 
     async def close(self) -> None:
         await self._client.close()
@@ -120,7 +120,7 @@ def _messages(question: Question) -> Iterator[dict[str, Any]]:
     yield {"role": "system", "content": question.system}
     yield {"role": "user", "content": question.user}
     for turn in question.turns:
-        message = turn.raw.get(_NAME) or {"content": turn.text}
+        message = turn.raw.get(_RAW_KEY) or {"content": turn.text}
         sent = message.get("tool_calls") or [{"function": {}} for _ in turn.steps]
         calls = [
             each

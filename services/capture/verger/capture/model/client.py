@@ -7,11 +7,9 @@ import msgspec
 
 from verger.capture.model.api import Api, Question, model_failed
 from verger.capture.record import Turn
+from verger.capture.report import redacted_excerpt
 from verger.shared import limits
-from verger.shared.secrets import redact
 from verger.shared.settings import Settings
-
-_EXCERPT_CHARS = 300
 
 
 class Model:
@@ -27,6 +25,7 @@ class Model:
 
     @property
     def starts_with_tool(self) -> bool:
+        """Whether the model gets the tool at once, rather than be asked for one JSON reply."""
         if self.settings.model_mode == "auto":
             return self.settings.model_api == "anthropic" or not self.is_local
         return self.settings.model_mode == "tools"
@@ -39,7 +38,7 @@ class Model:
         try:
             turn = api.turn(reply, question)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            said = _excerpt(reply.decode(errors="replace"))
+            said = _quoted(reply.decode(errors="replace"))
             raise model_failed(f"The model server sent no usable reply, but: {said}.") from error
         if len(turn.steps) > limits.CALLS_PER_TURN:
             raise model_failed(f"The model made over {limits.CALLS_PER_TURN} calls in one turn.")
@@ -60,7 +59,7 @@ class Model:
             ) from error
         except ConnectionError as error:
             raise model_failed(
-                f"The model server failed ({_excerpt(str(error))}). Check that it is running, and "
+                f"The model server failed ({_quoted(str(error))}). Check that it is running, and "
                 "check VERGER_MODEL, VERGER_MODEL_URL and VERGER_MODEL_KEY."
             ) from error
 
@@ -98,7 +97,7 @@ class Model:
 
             return ChatCompletions.at(model, url, key, local=self.is_local)
         try:
-            from verger.capture.model.messages import Messages
+            from verger.capture.model.anthropic_messages import Messages
         except ModuleNotFoundError as error:
             raise model_failed("Anthropic's API needs the extra `verger[anthropic]`.") from error
         return Messages(model, url, key, local=self.is_local)
@@ -112,6 +111,5 @@ def _is_url(text: str) -> bool:
         return False
 
 
-def _excerpt(text: str) -> str:
-    # Redacted first: half of a secret would no longer be recognised.
-    return " ".join(redact(text).split())[:_EXCERPT_CHARS].rstrip(".")
+def _quoted(text: str) -> str:
+    return redacted_excerpt(text).rstrip(".")

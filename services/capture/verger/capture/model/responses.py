@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from verger.capture.model.api import Api, Question, cut_off, model_failed, step
+from verger.capture.model.api import Api, Question, cut_off, model_failed, parse_step
 from verger.capture.model.openai_client import (
     FUNCTION,
     OpenAiClient,
@@ -15,7 +15,7 @@ from verger.capture.model.openai_client import (
 )
 from verger.capture.record import Turn
 
-_NAME, _CALL = "responses", "function_call"
+_RAW_KEY, _CALL = "responses", "function_call"
 
 
 class _Part(Struct):
@@ -77,9 +77,11 @@ class Responses:
         if any(part.type == "refusal" for part in parts):
             raise model_failed("The model declined to answer.")
         steps = [
-            step(each.call_id, each.name, each.arguments) for each in items if each.type == _CALL
+            parse_step(each.call_id, each.name, each.arguments)
+            for each in items
+            if each.type == _CALL
         ]
-        return Turn("".join(part.text for part in parts), steps, raw={_NAME: response.output})
+        return Turn("".join(part.text for part in parts), steps, raw={_RAW_KEY: response.output})
 
     async def close(self) -> None:
         await self._client.close()
@@ -89,7 +91,7 @@ def _items(question: Question) -> Iterator[dict[str, Any]]:
     yield {"role": "user", "content": question.user}
     for turn in question.turns:
         steps = iter(turn.steps)
-        for item in turn.raw.get(_NAME) or [{"type": _CALL} for _ in turn.steps]:
+        for item in turn.raw.get(_RAW_KEY) or [{"type": _CALL} for _ in turn.steps]:
             call = next(steps) if item["type"] == _CALL else None
             yield repaired_function(item, call) | {"call_id": call.id} if call else item
         for call in turn.steps:

@@ -14,12 +14,12 @@ from verger.capture.model.api import (
     context_exceeded,
     cut_off,
     model_failed,
-    step,
+    parse_step,
 )
 from verger.capture.record import Turn
 from verger.shared import tool
 
-_NAME = "messages"
+_RAW_KEY = "messages"
 _REPLY_TOKENS = 16_000
 """Thinking counts toward it."""
 _TOOL = {"name": tool.NAME, "description": tool.DESCRIPTION, "input_schema": tool.INPUT_SCHEMA}
@@ -82,8 +82,10 @@ class Messages:
         blocks = msgspec.convert(message.content, list[_Block])
         return Turn(
             text="".join(block.text for block in blocks),
-            steps=[step(use.id, use.name, use.input) for use in blocks if use.type == "tool_use"],
-            raw={_NAME: message.content},
+            steps=[
+                parse_step(use.id, use.name, use.input) for use in blocks if use.type == "tool_use"
+            ],
+            raw={_RAW_KEY: message.content},
         )
 
     async def close(self) -> None:
@@ -110,7 +112,7 @@ def _blocks(turn: Turn) -> Iterator[dict[str, Any]]:
     """A turn's blocks in the order that they came, less what the server would refuse."""
     rebuilt = [*turn.thinking, {"type": "text", "text": turn.text}]
     steps = iter(turn.steps)
-    for block in turn.raw.get(_NAME) or rebuilt + [{"type": "tool_use"} for _ in turn.steps]:
+    for block in turn.raw.get(_RAW_KEY) or rebuilt + [{"type": "tool_use"} for _ in turn.steps]:
         if block["type"] == "tool_use":
             call = next(steps)
             yield block | {"id": call.id, "name": tool.NAME, "input": call.fields}

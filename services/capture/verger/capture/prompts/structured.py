@@ -5,24 +5,22 @@ one does both, or proposes a note twice; so that choice is made here, by name.
 """
 
 import json
-import re
 import textwrap
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from difflib import get_close_matches
-from itertools import filterfalse
 from typing import Any
-from unicodedata import normalize
 
 import msgspec
 from msgspec import Struct
 
 from verger.capture.agents import Agent
-from verger.capture.corrections import SENTENCE_END, Correction, Statements
 from verger.capture.model.api import Question
+from verger.capture.prompts.corrections import SENTENCE_END, Correction, Statements
+from verger.capture.prompts.likely_notes import likely_notes, words_of
 from verger.capture.record import Step
 from verger.shared import limits, tool
-from verger.shared.messages.agents import Mention, Mentions
+from verger.shared.messages.agents import Mentions
 from verger.shared.notes.names import kebab, key
 
 _MOST_SUBJECTS = 20
@@ -30,7 +28,6 @@ _CHECKED_NOTES = 4
 _WORDS_A_NAME = 5
 _TYPO_SIMILARITY = 0.9
 """How like a shown name another must be, if it is not in the text, to count as a typo."""
-_ACCENT = re.compile("[\u0300-\u036f]")
 
 _TASK = """\
 You file a person's quick note. List each person, organisation, project, system, decision or \
@@ -87,13 +84,15 @@ class StructuredPrompt:
         titles = Counter(key(note.title) for note in notes)
         self._notes = {n.title if titles[key(n.title)] == 1 else n.path: n for n in notes}
         """Each under its title or, where two share one, its path."""
+        self._shown = likely_notes(text, self._notes)
         self._statements = Statements()
 
     def notes_to_check(self) -> list[str]:
         """The paths of the notes that the text is likeliest to contradict."""
-        return [self._notes[label].path for label in self._likely_notes()[:_CHECKED_NOTES]]
+        return [self._notes[label].path for label in self._shown[:_CHECKED_NOTES]]
 
     def show_note(self, path: str, note: str) -> None:
+        """Offer the model a note's first sentences, for it to correct."""
         self._statements.add(path, note)
 
     def question(self, agent: Agent) -> Question:
@@ -101,12 +100,9 @@ class StructuredPrompt:
             f"{_user_message(notes, said)}\n{json.dumps(msgspec.to_builtins(_Answer(subjects)))}"
             for notes, said, subjects in _EXAMPLES
         )
-        system = "\n\n".join(
-            filter(
-                None, (_TASK, agent.prompt, "Examples:", *examples, self._statements.instructions())
-            )
-        )
-        return Question(system, _user_message(self._likely_notes(), self._text), [], self._schema())
+        parts = (_TASK, agent.prompt, "Examples:", *examples, self._statements.instructions())
+        system = "\n\n".join(filter(None, parts))
+        return Question(system, _user_message(self._shown, self._text), [], self._schema())
 
     async def steps(self, reply: str) -> list[Step] | None:
         """The tool calls that the reply stands for, or None if it is not the JSON asked for."""
@@ -128,59 +124,30 @@ class StructuredPrompt:
         edits = self._statements.calls(answer.corrections, self._text)
         return [Step("", tool.NAME, call) for call in (*calls, *edits)]
 
-    def _likely_notes(self) -> list[str]:
-        """The notes to show the model. A small one files under any note that it is shown.
-
-        Those are named in full, or by a first word or a capitalised one that no full name explains.
-        The best match by subject is shown too, named or not.
-        They come in the text's order, since the model pairs names with sentences as both come.
-        """
-        said = f"-{key(self._text)}-"
-        names = {name for note in self._notes.values() for name in _names(note)}
-        whole = {name for name in names if f"-{name}-" in said}
-        spare = _words(self._text) - _words(" ".join(whole))
-        capitals = spare & _words(" ".join(filterfalse(str.islower, self._text.split())))
-
-        def is_named(name: str) -> bool:
-            # In a script without spaces, a name is a part of a word.
-            unspaced = not name.isascii() and name in said
-            first = _words(name.partition("-")[0])
-            return name in whole or unspaced or bool(first & spare or _words(name) & capitals)
-
-        def position(label: str) -> int:
-            found = (said.find(f"-{name.partition('-')[0]}") for name in _names(self._notes[label]))
-            return min((at for at in found if at >= 0), default=len(said))
-
-        likely = (
-            label
-            for label, note in self._notes.items()
-            if note.best_match or any(map(is_named, _names(note)))
-        )
-        return sorted(likely, key=position)
-
     def _corrected_name(self, subject: _Subject) -> str:
         """Correct a name that is only the subject's type, or a typo of one that was shown."""
         name = key(subject.name)
         if name == key(subject.type):
             words = [word for word in subject.text.split() if key(word) != name]
             return " ".join(words[:_WORDS_A_NAME]).rstrip(".,;:") or subject.name
-        if _words(name) <= _words(self._text):
+        if words_of(name) <= words_of(self._text):
             return subject.name
-        shown = {"-".join(sorted(_words(label))): label for label in self._likely_notes()}
-        close = get_close_matches("-".join(sorted(_words(name))), shown, 1, _TYPO_SIMILARITY)
+        shown = {"-".join(sorted(words_of(label))): label for label in self._shown}
+        close = get_close_matches("-".join(sorted(words_of(name))), shown, 1, _TYPO_SIMILARITY)
         return shown[close[0]] if close else subject.name
 
     def _sentences_on(self, name: str) -> str:
         """The sentences of the text that share a word with a name."""
-        words = _words(name)
-        return " ".join(each for each in SENTENCE_END.split(self._text) if words & _words(each))
+        words = words_of(name)
+        return " ".join(each for each in SENTENCE_END.split(self._text) if words & words_of(each))
 
     def _calls(self, subject: _Subject, note: str | None) -> Iterator[dict[str, Any]]:
+        """Append to the subject's note, or propose one if it has none."""
         if note:
             for entry in textwrap.wrap(subject.text, limits.ENTRY_CHARS):
                 yield {"command": "append_log", "note": note, "entry": entry}
         elif text := subject.text.strip():
-            if not _words(subject.name) & _words(text):
+            if not words_of(subject.name) & words_of(text):
                 opening = self._sentences_on(subject.name)
                 text = opening if text in opening else f"{opening} {text}".strip()
             name, content = kebab(subject.name), f"# {subject.name}\n\n{text}\n"
@@ -205,15 +172,6 @@ def _user_message(notes: list[str], text: str) -> str:
     # Told that the notes are "none", a small model takes that for a name.
     existing = f"Existing notes: {', '.join(notes)}\n" if notes else ""
     return f"{existing}Text: {text}"
-
-
-def _names(note: Mention) -> set[str]:
-    return set(map(key, (note.name, note.title, *note.aliases)))
-
-
-def _words(text: str) -> set[str]:
-    """The words of a text, without the accents that people leave out in haste."""
-    return set(filter(None, key(_ACCENT.sub("", normalize("NFD", text))).split("-")))
 
 
 def _object(**fields: Any) -> dict[str, Any]:
