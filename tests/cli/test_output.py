@@ -65,3 +65,11 @@ def test_every_command_and_option_that_is_mentioned_exists():
 
 def test_the_manual_explains_every_exit_code():
     assert all(f"| {code} |" in MANUAL.read_text() for code in EXIT_CODES.values())
+
+
+def test_no_summary_in_a_list_of_commands_is_cut_short():
+    context = click.Context(main)
+    groups = [main.get_command(context, name) for name in main.list_commands(context)]
+    for group in (main, *(each for each in groups if isinstance(each, click.Group))):
+        listing = group.get_help(click.Context(group, terminal_width=78))
+        assert re.findall(r"^  .*\.\.\.$", listing, re.MULTILINE) == []

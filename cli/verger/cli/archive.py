@@ -8,12 +8,12 @@ import tarfile
 import tempfile
 import zlib
 from contextlib import ExitStack, closing, suppress
-from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 import msgspec
 
+from verger.shared import clock
 from verger.shared.errors import Code, VergerError
 from verger.shared.registry import Registry
 from verger.shared.settings import Settings
@@ -24,7 +24,7 @@ VERSION = 1
 _MANIFEST = "verger-backup.json"
 _FOLDERS = ("registry", "triage", "gateway", "capture", "agents")
 """The indexer's is left out: it holds only a cache."""
-_THIS_MACHINES = ("nats-password", "address")
+_NOT_PORTABLE = ("nats-password", "address")
 _UPLOADS = "triage/uploads"
 _LEDGER_FILES = "triage/files"
 """These can be large and never change, so they go into the archive without a copy."""
@@ -61,7 +61,7 @@ def write_backup(settings: Settings, stream: IO[bytes]) -> None:
 
 def restore_backup(settings: Settings, stream: IO[bytes]) -> str:
     """Replace the state once the whole backup has been read. Tells where the old state went."""
-    aside = f"{_ASIDE}replaced-{datetime.now().astimezone():%Y%m%d-%H%M%S-%f}"
+    aside = f"{_ASIDE}replaced-{clock.now():%Y%m%d-%H%M%S-%f}"
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
         # Under compose each folder is a volume, and a rename cannot cross from one to another.
@@ -92,7 +92,7 @@ def _stage_in(folder: Path) -> tempfile.TemporaryDirectory[str]:
 
 
 def _is_state(entry: Path) -> bool:
-    return entry.name not in _THIS_MACHINES and not entry.name.startswith(_ASIDE)
+    return entry.name not in _NOT_PORTABLE and not entry.name.startswith(_ASIDE)
 
 
 def _copy_state(home: Path, copy: Path) -> None:

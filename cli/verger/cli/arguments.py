@@ -5,12 +5,13 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from verger.cli.binding.file import BindingFile, find_binding
+from verger.cli.binding.file import find_binding
 from verger.cli.client import Client, ask
 from verger.cli.output import warn
 from verger.shared import clock, limits
@@ -27,11 +28,32 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks
 VAULT_HELP = "The vault. By default the one that this folder is in or is bound to, or the only one."
 
 
-def _chosen(ctx: click.Context, _: click.Parameter, given: str | None) -> str | None:
+def _choose_vault_option(ctx: click.Context, _: click.Parameter, given: str | None) -> str | None:
     return None if ctx.resilient_parsing else choose_vault(given)
 
 
-vault_option = click.option("--vault", "-v", callback=_chosen, help=VAULT_HELP)
+vault_option = click.option("--vault", "-v", callback=_choose_vault_option, help=VAULT_HELP)
+
+
+def _id_argument(*flags: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Take a vault's id as an argument or as an option, and pass it on as `given`, or None."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @click.argument("argument", metavar="[ID]", required=False)
+        @click.option(*flags, "option", help=help)
+        @wraps(command)
+        def with_id(argument: str | None, option: str | None, **others: Any) -> None:
+            given = option if argument is None else one_of("the vault's id", argument, option)
+            command(given=given, **others)
+
+        return with_id
+
+    return decorate
+
+
+vault_argument = _id_argument("--vault", "-v", "--id", help=VAULT_HELP)
+id_argument = _id_argument("--id", help="The same as ID.")
+"""For the commands that must never fall back on a default vault."""
 
 
 def limit_option(default: int, most: int = limits.PAGE_ITEMS) -> Callable[[F], F]:
@@ -49,7 +71,7 @@ def named_vault(given: str | None) -> str | None:
     """The vault that the flag or a binding file names."""
     if given is not None:
         return vault_id(given)
-    binding = find_binding() or BindingFile()
+    binding = find_binding()
     for warning in binding.warnings:
         warn(warning)
     return binding.project_id
@@ -152,7 +174,7 @@ def one_of(what: str, *given: str | None) -> str:
     return values.pop()
 
 
-class Moment(click.ParamType[str]):
+class TimeArgument(click.ParamType[str]):
     """ISO 8601, which the server checks, or a span such as `2h`: ago, or with `ahead` to come."""
 
     name = "time"
@@ -162,7 +184,6 @@ class Moment(click.ParamType[str]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         if age := re.fullmatch(r"(\d{1,4})([smhdw])", value):
-            return (
-                clock.now() + self._sign * timedelta(**{_UNITS[age[2]]: int(age[1])})
-            ).isoformat()
+            span = timedelta(**{_UNITS[age[2]]: int(age[1])})
+            return (clock.now() + self._sign * span).isoformat()
         return str(value)

@@ -15,11 +15,10 @@ import msgspec
 from verger.cli.local_server import own_server, owner_token
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Request, Write, reply_type
-from verger.shared.settings import Settings
+from verger.shared.settings import LOOPBACK, Settings
 
 T = TypeVar("T")
 
-LOOPBACK = ("127.0.0.1", "::1", "localhost")
 CONNECT_SECONDS = 5
 # Longer than the server's own deadline, so that its explanation arrives first.
 GRACE_SECONDS = 15

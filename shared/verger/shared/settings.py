@@ -11,6 +11,7 @@ import platformdirs
 from verger.shared.errors import Code, VergerError
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"VERGER_{name.upper()}"):

@@ -10,6 +10,7 @@ import msgspec
 from verger.shared import limits
 from verger.shared.errors import VergerError
 from verger.shared.ids import vault_id
+from verger.shared.paths import VAULT_JSON
 from verger.shared.secrets import redact
 from verger.shared.settings import Settings
 
@@ -52,8 +53,8 @@ class BindingFile(msgspec.Struct):
             return None
 
 
-def find_binding() -> BindingFile | None:
-    """The closest binding file from here up to the repository's root."""
+def find_binding() -> BindingFile:
+    """The closest binding file from here up to the repository's root, or else an empty one."""
     settings = Settings.from_env()
     here = Path.cwd()
     for folder in (here, *here.parents):
@@ -62,7 +63,7 @@ def find_binding() -> BindingFile | None:
             return read_binding(files[0])
         if is_git_root(folder):
             break
-    return None
+    return BindingFile()
 
 
 def is_git_root(folder: Path) -> bool:
@@ -71,7 +72,7 @@ def is_git_root(folder: Path) -> bool:
 
 
 def is_vault_root(folder: Path, settings: Settings) -> bool:
-    return folder in (settings.vaults, settings.home) or (folder / "vault.json").is_file()
+    return folder in (settings.vaults, settings.home) or (folder / VAULT_JSON).is_file()
 
 
 def read_binding(path: Path) -> BindingFile:

@@ -11,7 +11,8 @@ import click
 
 from verger.cli.arguments import vault_option
 from verger.cli.client import Client
-from verger.cli.output import Command, Group, show
+from verger.cli.output import Group, show
+from verger.cli.write_results import undo_hint
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.attachments import PutAttachment, ReadAttachmentPart
 from verger.shared.messages.uploads import PART_BYTES
@@ -21,10 +22,10 @@ _ROUTE = "/api/vaults/{vault}/attachment"
 
 @click.group(cls=Group)
 def attachment() -> None:
-    """Upload and download PDFs, images and other files that are not notes."""
+    """Upload and download PDFs, images and other files."""
 
 
-@attachment.command(cls=Command)
+@attachment.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("path", default="")
 @click.option("--replace", is_flag=True, help="Replace the file that is at PATH.")
@@ -38,17 +39,17 @@ def put(file: Path, path: str, replace: bool, vault: str) -> None:
     with file.open("rb") as stream:
         size = file.stat().st_size
         done = Client.from_env().upload(f"PUT {_ROUTE}", request, stream, size, **headers)
-    hint = f"\nTo take it back: verger undo {done.id} -v {vault}" if done.id else ""
-    show(done, f"Stored {done.path} ({done.size:,} bytes).{hint}")
+    stored = f"Stored {done.path} ({done.size:,} bytes)."
+    show(done, "\n".join([stored, *undo_hint(done.id, vault)]))
 
 
-@attachment.command(cls=Command)
+@attachment.command()
 @click.argument("path")
 @click.argument("file", required=False, type=click.Path(allow_dash=True, path_type=Path))
 @click.option("--replace", is_flag=True, help="Replace FILE if it exists.")
 @vault_option
 def get(path: str, file: Path | None, replace: bool, vault: str) -> None:
-    """Download PATH to FILE: by default under its own name, or with - to standard output."""
+    """Download PATH to FILE. By default it keeps its name, and - is standard output."""
     file = file or Path()
     if file.is_dir():
         file /= PurePosixPath(path).name

@@ -17,9 +17,10 @@ from verger.shared.settings import Settings
 @click.command(cls=Command)
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 def backup(file: Path) -> None:
-    """Save Verger's state, but not the notes, to a new FILE or to - for standard output.
+    """Save Verger's state, but not the notes.
 
-    The state is the registry, the ledger, tokens, runs and agent definitions. The server may run.
+    FILE is a new file, or - for standard output. The state is the registry, the ledger, tokens,
+    runs and agent definitions. The server may be running.
     """
     settings = Settings.from_env()
     if file == Path("-"):
@@ -36,9 +37,9 @@ def backup(file: Path) -> None:
 @click.command(cls=Command)
 @click.argument("file", type=click.File("rb"))
 def restore(file: IO[bytes]) -> None:
-    """Replace Verger's state with a backup's, from FILE or from - for standard input.
+    """Replace Verger's state with a backup's.
 
-    Stop the server first. The state that is replaced is kept.
+    FILE may be - for standard input. Stop the server first. The state that is replaced is kept.
     """
     settings = Settings.from_env()
     if own_server(settings):

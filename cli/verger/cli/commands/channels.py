@@ -1,22 +1,18 @@
-"""A vault's settings and sync channels."""
+"""The commands that set a vault's name, timers and sync channels, and that sync it."""
 
 from typing import Any
 
 import click
 
-from verger.cli.arguments import VAULT_HELP, choose_vault, one_of, reachable_vaults
+from verger.cli.arguments import choose_vault, reachable_vaults, vault_argument
 from verger.cli.client import ask
 from verger.cli.output import Command, section, show
 from verger.shared.messages.manage import GitChannel, HybridChannel, UpdateVault
 from verger.shared.messages.sync import SyncVault
 
-_name = click.argument("name", metavar="[ID]", required=False)
-_id = click.option("--vault", "-v", "--id", "id", help=VAULT_HELP)
-
 
 @click.command(cls=Command)
-@_name
-@_id
+@vault_argument
 @click.option("--display-name", help="The name that people see.")
 @click.option(
     "--git-remote",
@@ -36,8 +32,7 @@ _id = click.option("--vault", "-v", "--id", "id", help=VAULT_HELP)
 @click.option("--commit-every", type=int, metavar="SECONDS", help="Commit on a timer; 0 stops.")
 @click.option("--sync-every", type=int, metavar="SECONDS", help="Sync on a timer; 0 stops.")
 def update(
-    name: str | None,
-    id: str | None,
+    given: str | None,
     git_remote: str | None,
     git_branch: str | None,
     hybrid_url: str | None,
@@ -56,13 +51,12 @@ def update(
         fields["hybrid"] = HybridChannel("")
     if all(value is None for value in fields.values()):
         raise click.UsageError("Say what to change, such as --display-name or --git-remote.")
-    done = ask("POST /api/vaults/update", UpdateVault(_literal_id(name, id), **fields))
+    done = ask("POST /api/vaults/update", UpdateVault(_literal_id(given), **fields))
     show(done, f"Updated the vault {done.id}.")
 
 
 @click.command(cls=Command)
-@_name
-@_id
+@vault_argument
 @click.option(
     "--direction", type=click.Choice(["pull", "push", "both"]), default="both", show_default=True
 )
@@ -74,9 +68,9 @@ def update(
     help="The side that wins a conflict. The other version goes to the inbox.",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would be exchanged.")
-def sync(name: str | None, id: str | None, **options: Any) -> None:
+def sync(given: str | None, **options: Any) -> None:
     """Pull from a vault's channels, push to them, or both."""
-    done = ask("POST /api/vaults/sync", SyncVault(_literal_id(name, id), **options))
+    done = ask("POST /api/vaults/sync", SyncVault(_literal_id(given), **options))
     lines = [
         *section("Would pull" if done.dry_run else "Pulled", done.pulled),
         *section("Would push" if done.dry_run else "Pushed", done.pushed),
@@ -86,9 +80,7 @@ def sync(name: str | None, id: str | None, **options: Any) -> None:
     show(done, "\n".join(lines) or f"{done.id} is up to date.")
 
 
-def _literal_id(name: str | None, id: str | None) -> str:
+def _literal_id(given: str | None) -> str:
     """Management follows no redirect, so a binding's is followed here."""
-    if name or id:
-        return choose_vault(one_of("the vault's id", name, id))
-    bound = choose_vault(None)
-    return reachable_vaults().get(bound, bound)
+    id = choose_vault(given)
+    return id if given else reachable_vaults().get(id, id)

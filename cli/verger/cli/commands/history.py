@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from verger.cli.arguments import Moment, find_note, limit_option, vault_option
+from verger.cli.arguments import TimeArgument, find_note, limit_option, vault_option
 from verger.cli.client import ask
 from verger.cli.output import Command, Group, clock_time, section, show, table, warn
 from verger.cli.write_results import show_write_result
@@ -35,7 +35,7 @@ _before = click.option("--before", type=int, metavar="ID", help="Only entries ol
 @_before
 @vault_option
 def history(note: str, limit: int, before: int | None, vault: str) -> None:
-    """List the versions of a note, or of the attachment at a path, newest first."""
+    """List a note's versions, newest first. NOTE may also be an attachment's path."""
     request = GetHistory(vault, _find_file(vault, note), before, limit)
     found = ask("GET /api/vaults/{vault}/history", request)
     show(found, _entries(found.versions, f"Verger has never written {request.path}."))
@@ -47,7 +47,7 @@ def history(note: str, limit: int, before: int | None, vault: str) -> None:
 @click.argument("note", required=False)
 @vault_option
 def diff(id: int, note: str | None, vault: str) -> None:
-    """Show what one entry of the history changed: in its first 100 notes, or in NOTE."""
+    """Show what one write changed. That is in its first 100 notes, or in NOTE."""
     found = ask(
         "GET /api/vaults/{vault}/diff", GetDiff(vault, id, note and _find_file(vault, note))
     )
@@ -59,8 +59,8 @@ def diff(id: int, note: str | None, vault: str) -> None:
 @click.argument("id", type=int, required=False)
 @click.option("--run", help="Undo all that this capture run did.")
 @click.option("--actor", help="Undo all that this name or token id did, with --since.")
-@click.option("--since", type=Moment(), help=_TIME)
-@click.option("--skip-blocked", is_flag=True, help="Keep what later work stands on; undo the rest.")
+@click.option("--since", type=TimeArgument(), help=_TIME)
+@click.option("--skip-blocked", is_flag=True, help="Keep what later changes need; undo the rest.")
 @vault_option
 def undo(vault: str, **which: Any) -> None:
     """Take back a write, a run, or an actor's recent work."""
@@ -71,7 +71,7 @@ def undo(vault: str, **which: Any) -> None:
     head = f"Took back {count(len(done.undone), 'write')}"
     show_write_result(done, vault, *section(head, done.paths) or [f"{head}."])
     if done.kept:
-        warn(f"Later work stands on these entries, so they stay: {', '.join(map(str, done.kept))}")
+        warn(f"Later changes need these entries, so they stay: {', '.join(map(str, done.kept))}")
 
 
 @click.command(cls=Command)
@@ -79,9 +79,9 @@ def undo(vault: str, **which: Any) -> None:
 @click.option("--run", help="Only this capture run's writes.")
 @click.option("--note", help="Only writes to this note.")
 @click.option("--operation", help="Only this kind of write, such as append, propose or accept.")
-@click.option("--since", type=Moment(), help=_TIME)
+@click.option("--since", type=TimeArgument(), help=_TIME)
 @click.option("--unseen", is_flag=True, help="Only agents' appends that no one has marked seen.")
-@click.option("--until", type=Moment(), help=_TIME)
+@click.option("--until", type=TimeArgument(), help=_TIME)
 @limit_option(50)
 @_before
 @vault_option
@@ -104,7 +104,7 @@ def activity(note: str | None, vault: str, **filters: Any) -> None:
 @click.argument("id", type=int)
 @vault_option
 def seen(id: int, vault: str) -> None:
-    """Mark agents' appends as reviewed, up to entry ID of `verger activity`."""
+    """Mark agents' appends as reviewed. ID is the last entry of `verger activity` to mark."""
     done = ask("POST /api/vaults/{vault}/activity/seen", MarkSeen(vault, id))
     show(done, f"Seen up to entry {done.up_to}. Left to review: {count(done.unseen, 'append')}.")
 
@@ -126,7 +126,7 @@ def ledger() -> None:
 
 
 @ledger.command()
-@click.option("--before", type=Moment(), required=True, help=_TIME)
+@click.option("--before", type=TimeArgument(), required=True, help=_TIME)
 @vault_option
 def prune(before: str, vault: str) -> None:
     """Forget the content of old writes. They can no longer be undone."""

@@ -13,8 +13,9 @@ import click
 from verger.cli.arguments import vault_option
 from verger.cli.client import Client, ask
 from verger.cli.commands.vault_settings import describe_files
-from verger.cli.output import Command, one_line, show, warn
+from verger.cli.output import Command
 from verger.cli.progress import Reading, showing_progress
+from verger.cli.write_results import show_write_result
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.imports import GetImportProgress, Import, Imported
@@ -32,7 +33,10 @@ _SOURCES = {"chatgpt": "ChatGPT", "claude": "Claude", "notion": "Notion", "markd
 @click.option("--dry-run", is_flag=True, help="Show what would be added, and add nothing.")
 @vault_option
 def import_(file: Path, dry_run: bool, vault: str) -> None:
-    """Import a ChatGPT, Claude or Notion export, or a folder of markdown."""
+    """Import a ChatGPT, Claude or Notion export, or markdown files.
+
+    FILE is a zip, an export's JSON file or a folder.
+    """
     request = Import(vault, dry_run, name=None if file.is_dir() else printable(file.name))
     left_out: list[Skipped] = []
     with _opened(file, left_out) as stream:
@@ -52,9 +56,7 @@ def import_(file: Path, dry_run: bool, vault: str) -> None:
         with showing_progress(read_progress):
             done = Client.from_env().upload(f"POST {_ROUTE}", request, stream, size)
     done.left_out += left_out
-    show(done, "\n".join(map(one_line, _describe(done, vault, dry_run))))
-    if done.id and not done.committed:
-        warn(f"Imported, but not committed: {done.reason}")
+    show_write_result(done, vault, *_describe(done, dry_run))
 
 
 @contextmanager
@@ -89,7 +91,7 @@ def _zip(folder: Path, stream: IO[bytes], left_out: list[Skipped]) -> None:
                 left_out.append(Skipped(name, "Dot-folders and node_modules are not imported."))
 
 
-def _describe(done: Imported, vault: str, dry_run: bool) -> list[str]:
+def _describe(done: Imported, dry_run: bool) -> list[str]:
     added = f"{count(done.notes, 'note')} and {count(done.attachments, 'attachment')}"
     had = f" The vault already had {done.unchanged:,}." if done.unchanged else ""
     verb = "Would import" if dry_run else "Imported"
@@ -100,5 +102,4 @@ def _describe(done: Imported, vault: str, dry_run: bool) -> list[str]:
         *describe_files("To review:", moved),
         *describe_files("Left out:", done.left_out),
         *([done.notice] if done.notice else ()),
-        *([f"To take it back: verger undo {done.id} -v {vault}"] if done.id else ()),
     ]

@@ -35,7 +35,7 @@ def inbox() -> None:
 @inbox.command("list")
 @vault_option
 def list_(vault: str) -> None:
-    """List the proposals with their look-alikes, and the edits with the words that they change."""
+    """List what waits. Proposals show their look-alikes, and edits the words that change."""
     waiting = _list_inbox(vault)
     rows = [
         (
@@ -56,7 +56,7 @@ def list_(vault: str) -> None:
 @click.argument("item")
 @vault_option
 def show_(item: str, vault: str) -> None:
-    """Print every character of a proposal or an edit, with who wrote it and any warnings."""
+    """Print every character of a proposal or an edit. Its author and any warnings come first."""
     waiting = _list_inbox(vault)
     for edit in waiting.edits:
         if item == str(edit.id):

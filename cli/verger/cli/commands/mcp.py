@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from verger.cli.arguments import vault_option
-from verger.cli.binding.file import BindingFile, find_binding
+from verger.cli.binding.file import find_binding
 from verger.cli.client import KeptClient
 from verger.cli.output import StrictCommand
 from verger.shared.mcp import STORED_TOKEN_HEADER, McpServer
@@ -29,7 +29,7 @@ def mcp(vault: str) -> None:
 
     Writes are signed with the name of the token in VERGER_TOKEN, or with none as `mcp-client`.
     """
-    size = (find_binding() or BindingFile()).max_bytes
+    size = find_binding().max_bytes
     prompt = GetPrompt(vault) if size is None else GetPrompt(vault, size)
     headers = {} if Settings.from_env().token else {STORED_TOKEN_HEADER: "true"}
     kept = KeptClient.from_env()

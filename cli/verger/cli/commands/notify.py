@@ -9,7 +9,7 @@ from verger.shared.messages.notifications import SendTestNotification
 
 @click.group(cls=Group)
 def notify() -> None:
-    """Check the notifications that the server's VERGER_NOTIFY sets up."""
+    """Test the server's notifications. VERGER_NOTIFY sets them up."""
 
 
 @notify.command()

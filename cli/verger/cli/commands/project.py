@@ -51,7 +51,7 @@ def init(project_id: str | None, force: bool) -> None:
 @click.command(cls=Command)
 def status() -> None:
     """Tell which vault and server commands use here."""
-    binding, identity = find_binding() or BindingFile(), _identity()
+    binding, identity = find_binding(), _identity()
     client = Client.from_env()
     id = binding.project_id or identity.id
     bound = binding.path if binding.project_id else None

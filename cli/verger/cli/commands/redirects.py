@@ -5,6 +5,7 @@ import click
 from verger.cli.arguments import one_of
 from verger.cli.client import ask
 from verger.cli.output import Command, show, table, warn
+from verger.cli.write_results import warn_if_uncommitted
 from verger.shared.messages.manage import (
     AddRedirect,
     Merged,
@@ -75,8 +76,7 @@ def merge(sources: tuple[str, ...], target: str, **flags: bool) -> None:
             f"Where two versions differed ({count(done.set_aside, 'note')}), one body was kept. "
             f"To see the others: verger activity -v {done.target} --operation set_aside"
         )
-    if done.id and not done.committed:
-        warn(f"Done, but not committed: {done.reason}")
+    warn_if_uncommitted(done)
 
 
 def _counts(done: Merged) -> str:

@@ -4,19 +4,19 @@ from urllib.parse import urlsplit
 
 import click
 
-from verger.cli.arguments import Moment, choose_vault
-from verger.cli.client import LOOPBACK, Client
+from verger.cli.arguments import TimeArgument, choose_vault
+from verger.cli.client import Client
 from verger.cli.local_server import owner_token
 from verger.cli.output import Command, Group, as_json, clock_time, show, table, warn
 from verger.shared.access import Role
 from verger.shared.client_setup import Connection
 from verger.shared.errors import Code, VergerError
-from verger.shared.settings import Settings
+from verger.shared.settings import LOOPBACK, Settings
 
 
 @click.group(cls=Group)
 def token() -> None:
-    """Create and revoke the tokens of agents, readers, editors and owners."""
+    """Create, list and revoke tokens."""
 
 
 @token.command()
@@ -33,7 +33,7 @@ def token() -> None:
 )
 @click.option(
     "--expires",
-    type=Moment(ahead=True),
+    type=TimeArgument(ahead=True),
     help="When it stops working: an ISO time, or a span such as 30d.",
 )
 def create(name: str, role: str, vaults: tuple[str, ...], expires: str | None) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import click
 
-from verger.cli.arguments import VAULT_HELP, choose_vault, one_of
+from verger.cli.arguments import choose_vault, vault_argument
 from verger.cli.client import ask
 from verger.cli.output import Command, one_line, show, warn
+from verger.cli.write_results import show_write_result
 from verger.shared.messages.hidden import HiddenGroup
 from verger.shared.messages.reads import Skipped
 from verger.shared.messages.vault_settings import ChangePrivacy, FitSchema, GetPrivacy
@@ -14,18 +15,14 @@ from verger.shared.wording import count, first_few
 
 _NAMED = 8
 
-_id = click.argument("name", metavar="[ID]", required=False)
-_vault = click.option("--vault", "-v", "--id", help=VAULT_HELP)
-
 
 @click.command(cls=Command)
-@_id
-@_vault
+@vault_argument
 @click.option("--hide", metavar="PATH", multiple=True, help="A folder or note to hide. Repeatable.")
 @click.option("--allow", metavar="PATH", multiple=True, help="One to let agents see. Repeatable.")
-def privacy(name: str | None, vault: str | None, hide: list[str], allow: list[str]) -> None:
+def privacy(given: str | None, hide: list[str], allow: list[str]) -> None:
     """Show or change what is hidden from agents."""
-    id = chosen_id(name, vault)
+    id = choose_vault(given)
     if not (hide or allow):
         found = ask("GET /api/vaults/{vault}/privacy", GetPrivacy(id))
         show(found, _privacy(id, found.hidden_groups, found.allowed))
@@ -37,22 +34,17 @@ def privacy(name: str | None, vault: str | None, hide: list[str], allow: list[st
 
 
 @click.command(cls=Command)
-@_id
-@_vault
+@vault_argument
 @click.option("--dry-run", is_flag=True, help="List the changes, and make none.")
-def fit(name: str | None, vault: str | None, dry_run: bool) -> None:
+def fit(given: str | None, dry_run: bool) -> None:
     """Fit a vault's schema to the notes that it has."""
-    id = chosen_id(name, vault)
+    id = choose_vault(given)
     done = ask("POST /api/vaults/{vault}/schema/fit", FitSchema(id, dry_run))
-    last = f"Changed vault.json. To take it back: verger undo {done.id} -v {id}"
-    if not done.id:
+    if done.id:
+        last = "Changed vault.json."
+    else:
         last = "Nothing was changed." if done.changes else "The schema already fits the notes."
-    show(done, "\n".join(map(one_line, [*done.changes, last])))
-
-
-def chosen_id(name: str | None, vault: str | None) -> str:
-    """The vault that is named as an argument or as an option, or else the default one."""
-    return choose_vault(one_of("the vault's id", name, vault) if name else vault)
+    show_write_result(done, id, *done.changes, last)
 
 
 def describe_hidden(id: str, groups: Sequence[HiddenGroup], named: int = _NAMED) -> list[str]:
@@ -64,7 +56,7 @@ def describe_hidden(id: str, groups: Sequence[HiddenGroup], named: int = _NAMED)
     for alike in by_reason.values():
         why = alike[0].why.replace("`verger vault privacy ", f"`verger vault privacy {id} ")
         lines += [f"  {first_few(list(map(_with_size, alike)), named)}", f"    {why}"]
-    return [*lines, f"To hide a folder or a note, name it after: verger vault privacy {id} --hide"]
+    return [*lines, f"To hide a folder or a note: verger vault privacy {id} --hide PATH"]
 
 
 def _with_size(group: HiddenGroup) -> str:

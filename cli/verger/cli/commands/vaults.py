@@ -7,11 +7,10 @@ from typing import Any
 
 import click
 
-from verger.cli.arguments import VAULT_HELP, one_of, server_path
+from verger.cli.arguments import choose_vault, id_argument, one_of, server_path, vault_argument
 from verger.cli.client import ask
 from verger.cli.commands import channels, redirects
 from verger.cli.commands.vault_settings import (
-    chosen_id,
     describe_files,
     describe_hidden,
     fit,
@@ -86,13 +85,12 @@ def list_() -> None:
 
 
 @vault.command()
-@click.argument("name", metavar="[ID]", required=False)
-@click.option("--id", help="The same as ID.")
+@id_argument
 @click.option("--confirm", is_flag=True, help="Do not ask.")
 @click.option("--force", is_flag=True, help="Delete it even if redirects lead to or from it.")
-def delete(name: str | None, id: str | None, confirm: bool, force: bool) -> None:
+def delete(given: str | None, confirm: bool, force: bool) -> None:
     """Unmount a vault. A managed folder goes to the trash; yours stays put."""
-    id = vault_id(one_of("the vault's id", name, id))
+    id = vault_id(one_of("the vault's id", given))
     if not (confirm or _confirmed_by_typing(id, "delete it")):
         raise VergerError(Code.INVALID, f"Nothing was deleted. Pass --confirm to delete {id}.")
     done = ask("POST /api/vaults/delete", DeleteVault(id, True, force))
@@ -100,28 +98,26 @@ def delete(name: str | None, id: str | None, confirm: bool, force: bool) -> None
 
 
 @vault.command()
-@click.argument("name", metavar="[ID]", required=False)
-@click.option("--id", help="The same as ID.")
-def restore(name: str | None, id: str | None) -> None:
+@id_argument
+def restore(given: str | None) -> None:
     """Bring back a deleted vault. With no ID, list them."""
-    if name is None and id is None:
+    if given is None:
         trash = ask("GET /api/trash", ListTrash())
         rows = [(each.id, clock_time(each.deleted), each.path) for each in trash]
         show(trash, table(("id", "deleted", "path"), rows, "No vault has been deleted."))
         return
-    id = vault_id(one_of("the vault's id", name, id))
+    id = vault_id(given)
     with indexing_progress(id):
         done = ask("POST /api/vaults/restore", RestoreVault(id))
     show(done, f"Restored the vault {done.id}.")
 
 
 @vault.command()
-@click.argument("name", metavar="[ID]", required=False)
-@click.option("--id", help="The same as ID.")
+@id_argument
 @click.option("--confirm", is_flag=True, help="Do not ask.")
-def purge(name: str | None, id: str | None, confirm: bool) -> None:
+def purge(given: str | None, confirm: bool) -> None:
     """Erase a deleted vault and its history, for good."""
-    id = vault_id(one_of("the vault's id", name, id))
+    id = vault_id(one_of("the vault's id", given))
     if not (confirm or _confirmed_by_typing(id, "erase it for good")):
         raise VergerError(Code.INVALID, f"Nothing was purged. Pass --confirm to erase {id}.")
     done = ask("POST /api/trash/purge", PurgeVault(id, True))
@@ -131,12 +127,10 @@ def purge(name: str | None, id: str | None, confirm: bool) -> None:
 
 
 @vault.command()
-@click.argument("name", metavar="[ID]", required=False)
-@click.option("--vault", "-v", "--id", help=VAULT_HELP)
-def commit(name: str | None, vault: str | None) -> None:
+@vault_argument
+def commit(given: str | None) -> None:
     """Commit every pending change in a vault."""
-    id = chosen_id(name, vault)
-    done = ask("POST /api/vaults/{vault}/commit", Commit(id))
+    done = ask("POST /api/vaults/{vault}/commit", Commit(choose_vault(given)))
     show(done, f"Committed {done.commit}" if done.committed else f"No commit: {done.reason}")
 
 

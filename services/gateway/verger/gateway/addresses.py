@@ -5,9 +5,7 @@ import re
 from aiohttp import web
 from yarl import URL
 
-from verger.shared.settings import Settings
-
-LOOPBACK = ("127.0.0.1", "::1", "localhost")
+from verger.shared.settings import LOOPBACK, Settings
 
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?", re.ASCII)
 

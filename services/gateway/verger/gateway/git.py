@@ -10,7 +10,7 @@ from verger.gateway import uploads
 from verger.gateway.inputs import read_bytes
 from verger.gateway.state import RequestContext
 from verger.shared import limits
-from verger.shared.access import Permission, authorize
+from verger.shared.access import Permission
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Request, VaultRequest
 from verger.shared.messages.sync import (
@@ -47,7 +47,7 @@ class Push(VaultRequest[bytes]):
 async def discover_refs(context: RequestContext, request: DiscoverRefs) -> web.Response:
     pushing = request.wanted == RECEIVE_PACK
     if pushing:
-        authorize(context.call.principal, Permission.WRITE)
+        context.require(Permission.WRITE)
     refs = await context.ask(ListRefs(request.vault, pushing))
     media = f"application/x-{request.wanted}-advertisement"
     return web.Response(body=refs.data, content_type=media)

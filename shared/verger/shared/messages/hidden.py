@@ -38,7 +38,8 @@ _DEFAULTS = {
 }
 _FIXED = {
     Reason.NO_SETTINGS: f"{VAULT_JSON} is malformed. Agents see nothing until it is mended.",
-    Reason.FORBIDDEN: f"It is under `agentForbidden` in {VAULT_JSON}. To show it, take it out.",
+    Reason.FORBIDDEN: f"It is listed under `agentForbidden` in {VAULT_JSON}. "
+    "To show it, run `verger vault privacy --allow PATH`.",
     Reason.MARKED_PRIVATE: "The note is marked `private`. To show it, remove that property.",
     Reason.CONFLICT_COPY: "It is a sync tool's conflict copy. Merge it into the original.",
     Reason.ATTACHMENT: "Only hidden notes link to it. To show it, link to it from another note.",

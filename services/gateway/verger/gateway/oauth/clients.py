@@ -11,8 +11,8 @@ import msgspec
 from msgspec import Meta
 
 from verger.gateway.access.database import AccessDatabase, delete, upsert
-from verger.gateway.addresses import LOOPBACK
 from verger.gateway.oauth.errors import OAuthError
+from verger.shared.settings import LOOPBACK
 
 MOST_REGISTRATIONS = 500
 UNUSED_SECONDS = 24 * 3600
