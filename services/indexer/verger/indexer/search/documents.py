@@ -13,7 +13,7 @@ import tantivy
 from verger.indexer.disk.entries import Reading
 from verger.indexer.search.parts import Part, extracted_parts, note_parts
 from verger.indexer.search.passages import TASK, URL
-from verger.indexer.search.words import PLAIN, STEMMED, for_index
+from verger.indexer.search.words import PLAIN, PREPARED, for_index
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 
 SCHEMA = (
@@ -22,13 +22,13 @@ SCHEMA = (
     .add_integer_field("file", indexed=True, fast=True)
     .add_text_field("names", tokenizer_name="plain", index_option="basic")
     .add_text_field("title", tokenizer_name="plain", index_option="basic")
-    .add_text_field("text", tokenizer_name="stemmed", index_option="freq")
+    .add_text_field("text", tokenizer_name="prepared", index_option="freq")
     .add_text_field("urls", tokenizer_name="plain", index_option="basic")
     # `EVERY_PART`, the states of its tasks, and a hash of each line, to recognise boilerplate.
     .add_text_field("marks", tokenizer_name="whitespace", index_option="basic")
     .build()
 )
-ANALYZERS = {"plain": PLAIN, "stemmed": STEMMED}
+ANALYZERS = {"plain": PLAIN, "prepared": PREPARED}
 EVERY_PART = "part"
 
 _BOXES = (" [ ]", " [x]", " [X]", " [/]")
@@ -108,7 +108,7 @@ class Document:
     def terms(self) -> dict[int, dict[str, Counter[str]]]:
         """Count the terms that tantivy will make of each field of each part."""
         analyze: dict[str, Callable[[str], list[str]]] = {
-            "text": STEMMED.analyze,
+            "text": PREPARED.analyze,
             "marks": str.split,
         }
         return {

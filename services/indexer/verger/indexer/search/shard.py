@@ -10,7 +10,8 @@ import tantivy
 from verger.indexer.search.documents import ANALYZERS, SCHEMA
 
 _SEGMENT_FILES = ("store", "term", "idx", "pos", "fast", "fieldnorm")
-_WRITER_BYTES = 20_000_000
+_WRITER_BYTES = 100_000_000
+"""It is taken only as needed. With less, a mount leaves more segments to merge and to search."""
 
 
 class Shard:

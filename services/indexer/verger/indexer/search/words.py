@@ -3,16 +3,22 @@
 import re
 import string
 import unicodedata
+from collections.abc import Callable
 from functools import cache, partial
 from operator import add
+from typing import TypeVar
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+K = TypeVar("K")
+
+_WORD_BYTES = 130
 
 
 def analyzer(*filters: Filter) -> TextAnalyzer:
     """Build an analyzer that splits a text into lower-case words, then applies the filters."""
     builder = TextAnalyzerBuilder(Tokenizer.simple())
-    for each in (Filter.remove_long(130), Filter.lowercase(), *filters):
+    for each in (Filter.remove_long(_WORD_BYTES), Filter.lowercase(), *filters):
         builder = builder.filter(each)
     return builder.build()
 
@@ -24,6 +30,14 @@ def stemmer(language: str) -> TextAnalyzer:
 
 PLAIN = analyzer(Filter.ascii_fold())
 STEMMED = analyzer(Filter.ascii_fold(), Filter.stemmer("english"))
+PREPARED = (
+    TextAnalyzerBuilder(Tokenizer.whitespace())
+    .filter(Filter.remove_long(_WORD_BYTES))
+    .filter(Filter.lowercase())
+    .filter(Filter.stemmer("english"))
+    .build()
+)
+"""Gives the terms that `STEMMED` would for a text from `for_index`, and sooner."""
 
 STOP_WORDS = frozenset(
     "a about an and any are as at be been but by can could did do does for from had has have how i "  # noqa: SIM905
@@ -33,7 +47,9 @@ STOP_WORDS = frozenset(
 
 # With a plain first character, the engine skips ahead to it.
 _NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*+(?>(?:[ ,.]++[^\x00-\x7f]++)*))")
-_REMEMBERED_RUNS, _REMEMBERED_CHARS = 4096, 8
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
+_BLANKS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_REMEMBERED = 20_000
 # Identifiers are looked for in a text's shape, which is several times quicker than in the text.
 _SHAPE = bytes.maketrans(
     f"{string.ascii_letters}{string.digits}.".encode(), b"a" * 26 + b"A" * 26 + b"0" * 10 + b"-"
@@ -49,7 +65,8 @@ _UNSPACED = re.compile(
 )
 # These scripts name their language. For Latin, see `variants`.
 _INFLECTED = re.compile(
-    "(?P<russian>[\u0400-\u04ff][\u0400-\u04ff ]*)|(?P<arabic>[\u0621-\u064a][\u0621-\u064a ]*)"
+    "(?P<russian>[\u0400-\u0481\u048a-\u04ff][\u0400-\u0481\u048a-\u04ff ]*)"
+    "|(?P<arabic>[\u0621-\u064a][\u0621-\u064a ]*)"
     "|(?P<greek>[\u03b1-\u03c9][\u03b1-\u03c9 ]*)"
 )
 _TAMIL = re.compile("[\u0b80-\u0bff]+")
@@ -60,21 +77,29 @@ _INDIC_SIGN = re.compile("[\u0900-\u0bff]")
 _UNSPACED_SIGN = re.compile("[^\x00-\u0e00]")
 _KANA_VOICING = "\u3099\u309a"
 _HINDI_VOWELS = "\u0941\u0942\u0943\u0947\u0948"
+_RESPELLED = {
+    # Russian's short i is a letter of its own, on which many endings depend.
+    "\u0439": "\u0439",
+    # Persian and Urdu keyboards type these for the Arabic kaf and yeh, and texts mix them freely.
+    "\u06a9": "\u0643",
+    "\u06cc": "\u064a",
+}
 # The endings of number, gender and case, once their nasal marks have gone.
 _HINDI_ENDING = re.compile(
     "(?<=[\u0904-\u094c]{2})(?:[\u093f\u0940]\u092f[\u093e\u094b]|\u093e?[\u090f\u0913]"
     "|[\u093e-\u0940\u0947\u094b])(?![\u0904-\u094c])"
 )
-_DIGIT = re.compile(r"[^\D0-9]")
 
 
 def for_index(text: str) -> str:
     """Prepare a text for the analyzers.
 
-    Accents go, unspaced scripts are cut into every short run of characters, and identifiers gain
-    further words: `tideTable` its two halves, and `2.10.3` one word that keeps their order.
+    Accents and punctuation go, unspaced scripts are cut into every short run of characters, and
+    identifiers gain further words: `tideTable` its two halves, and `2.10.3` one word that keeps
+    their order.
     """
-    words, shape = [fold(text, for_query=False)], _shape(text)
+    words = [fold(text, for_query=False).encode().translate(_BLANKS).decode()]
+    shape = _shape(text)
     if b"aA" in shape:
         words += _HUMPS.findall(" ".join(_words_around(_HUMP, b"aA", text, shape)))
     if b"0-0" in shape:
@@ -93,7 +118,7 @@ def fold(text: str, *, for_query: bool = True) -> str:
     if text.isascii():
         return text
     pieces = _NOT_ASCII.split(text)
-    pieces[1::2] = map(_FOLDED[for_query].__getitem__, pieces[1::2])
+    pieces[1::2] = _fold_runs("\0".join(pieces[1::2]), for_query).split("\0")
     return "".join(pieces)
 
 
@@ -125,56 +150,67 @@ def _joined_numbers(text: str, shape: bytes) -> list[str]:
     return [each.replace("-", "x").replace(".", "x") for each in numbers]
 
 
-@cache
-def _marks() -> re.Pattern[str]:
-    chars = map(chr, range(0x300, 0x10000))
-    kept = _KANA_VOICING + _HINDI_VOWELS
-    marks = (c for c in chars if unicodedata.category(c) == "Mn" and c not in kept)
-    # Russian's short i is a letter of its own, on which many endings depend.
-    return re.compile(f"[{''.join(marks)}](?<!\u0438\u0306)")
+class _Remembered(dict[K, str]):
+    """A function's recent results. Looking one up takes half the time of an `lru_cache`."""
+
+    def __init__(self, function: Callable[[K], str]) -> None:
+        self._function = function
+
+    def __missing__(self, key: K) -> str:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        self[key] = result = self._function(key)
+        return result
 
 
-class _Folded(dict[str, str]):
-    """Folds runs of characters outside ASCII, and remembers the short ones, which recur."""
-
-    def __init__(self, *, for_query: bool) -> None:
-        self._for_query = for_query
-
-    def __missing__(self, run: str) -> str:
-        folded = _fold_run(run, self._for_query)
-        if len(run) <= _REMEMBERED_CHARS:
-            if len(self) >= _REMEMBERED_RUNS:
-                self.clear()
-            self[run] = folded
-        return folded
-
-
-_FOLDED = {each: _Folded(for_query=each) for each in (False, True)}
-
-
-def _fold_run(run: str, for_query: bool) -> str:
-    # Persian and Urdu keyboards type these for the Arabic kaf and yeh, and texts mix them freely.
-    lowered = run.casefold().replace("\u06a9", "\u0643").replace("\u06cc", "\u064a")
+def _fold_runs(runs: str, for_query: bool) -> str:
+    """Fold the characters outside ASCII of a whole text at once."""
+    text = unicodedata.normalize("NFC", runs)
     # Tamil's stemmer needs its marks, and those of the other scripts work without theirs.
-    if is_indic := _INDIC_SIGN.search(lowered):
-        lowered = _TAMIL.sub(lambda words: " ".join(_TAMIL_STEMMER.analyze(words[0])), lowered)
-    bare = _marks().sub("", unicodedata.normalize("NFKD", lowered))
+    if is_indic := _INDIC_SIGN.search(text):
+        text = _TAMIL.sub(lambda words: " ".join(_TAMIL_STEMMER.analyze(words[0])), text)
+    text = unicodedata.normalize("NFC", text.translate(_CHARACTERS[for_query]))
     if is_indic:
-        bare = _HINDI_ENDING.sub("", bare)
-    bare = unicodedata.normalize("NFC", _DIGIT.sub(lambda digit: str(int(digit[0])), bare))
-    if _INFLECTED_SIGN.search(bare):
-        bare = _INFLECTED.sub(_stem, bare)
-    return _UNSPACED.sub(partial(_grams, for_query), bare) if _UNSPACED_SIGN.search(bare) else bare
+        text = _HINDI_ENDING.sub("", text)
+    if _INFLECTED_SIGN.search(text):
+        text = _INFLECTED.sub(_stem_words, text)
+    return _UNSPACED.sub(partial(_grams, for_query), text) if _UNSPACED_SIGN.search(text) else text
 
 
-def _stem(words: re.Match[str]) -> str:
-    space = " " if words[0].endswith(" ") else ""
-    return " ".join(stemmer(words.lastgroup).analyze(words[0])) + space
+def _fold_character(keeps_punctuation: bool, code: int) -> str:
+    if code < 128:
+        return chr(code)
+    lowered = chr(code).casefold()
+    folded = []
+    for each in _RESPELLED.get(lowered) or unicodedata.normalize("NFKD", lowered):
+        if each in _KANA_VOICING + _HINDI_VOWELS:
+            folded.append(each)
+        elif each.isdecimal():
+            folded.append(str(int(each)))
+        elif unicodedata.category(each) != "Mn":
+            folded += PLAIN.analyze(each) or (each if keeps_punctuation else " ")
+    return "".join(folded)
+
+
+def _stem(language: str, word: str) -> str:
+    return " ".join(stemmer(language).analyze(word))
+
+
+def _stem_words(words: re.Match[str]) -> str:
+    return " ".join(map(_STEMS[words.lastgroup].__getitem__, words[0].split(" ")))
+
+
+_CHARACTERS = {each: _Remembered(partial(_fold_character, each)) for each in (False, True)}
+_STEMS: dict[str | None, _Remembered[str]] = {
+    language: _Remembered(partial(_stem, language)) for language in _INFLECTED.groupindex
+}
 
 
 def _grams(longest_only: bool, found: re.Match[str]) -> str:
     run = found[0]
-    by_length = [list(run)]
+    grams = characters = list(run)
+    words = characters.copy()
     for length in range(1, min(3 if found[1] else 2, len(run))):
-        by_length.append(list(map(add, by_length[-1], run[length:])))
-    return f" {' '.join(map(' '.join, by_length[-1:] if longest_only else by_length))} "
+        grams = list(map(add, grams, characters[length:]))
+        words += grams
+    return f" {' '.join(grams if longest_only else words)} "
