@@ -1,4 +1,4 @@
-"""The manual, held against the error codes and the events."""
+"""The manual and the web app, held against the error codes and the events."""
 
 import re
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import get_args
 
 import msgspec
 
+from verger.gateway.web_files import load_web_files
 from verger.shared.errors import STATUS
 from verger.shared.messages.events import AnyEvent, Event
 
@@ -31,3 +32,9 @@ def test_every_event_is_documented_with_its_fields():
     for event in get_args(AnyEvent):
         listed = documented[event.__struct_config__.tag]
         assert set(re.findall(r"`(\w+)\??`", listed)) == fields(event) - fields(Event)
+
+
+def test_the_web_app_listens_for_every_event():
+    listed = load_web_files()["api/events.js"].decode().partition("];")[0]
+    tags = {event.__struct_config__.tag for event in get_args(AnyEvent)}
+    assert set(re.findall(r'"([\w.]+)"', listed)) == tags

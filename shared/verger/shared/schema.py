@@ -232,7 +232,7 @@ def load_rules(root: Path, name: str, last_good: Guard | None) -> Rules:
         ) from None
     obsidian = read_settings(root, last_good.obsidian if last_good else NO_OBSIDIAN)
     try:
-        return _sound_rules(data, name, obsidian)
+        return _parse_rules(data, name, obsidian)
     except VergerError as error:
         agents = "agents keep the last good settings" if last_good else "agents are refused"
         warning = f"{error.message} Until {VAULT_JSON} is fixed the defaults stand, and {agents}."
@@ -242,8 +242,8 @@ def load_rules(root: Path, name: str, last_good: Guard | None) -> Rules:
 
 
 @lru_cache(maxsize=1024)
-def _sound_rules(data: bytes, name: str, obsidian: ObsidianSettings) -> Rules:
-    """Kept by content, not by time of change, so that no edit can be missed."""
+def _parse_rules(data: bytes, name: str, obsidian: ObsidianSettings) -> Rules:
+    """Cached by content, not by time of change, so that no edit can be missed."""
     schema = parse_schema(data, name)
     return Rules(schema, Guard.of(schema, obsidian), None, obsidian)
 

@@ -59,6 +59,10 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"VERGER_{name.u
         return self.home / service
 
     @property
+    def notify_urls(self) -> list[str]:
+        return (self.notify or "").split()
+
+    @property
     def registry_file(self) -> Path:
         return self.home / "registry" / "registry.json"
 

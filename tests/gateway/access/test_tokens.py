@@ -153,3 +153,11 @@ async def test_the_list_names_a_token_s_vault_by_its_present_id(server, vault):
     await server.post("/api/vaults/rename", **{"from": "notes", "to": "renamed"})
     scout, alice = (await server.get("/api/tokens")).json
     assert (scout["vault"], alice["vaults"]) == ("renamed", ["renamed", "other"])
+
+
+async def test_an_agents_token_comes_with_a_setup_under_a_name_that_clients_accept(server):
+    vault = await server.create_vault("github.com-o-r", git=False)
+    made = await server.post("/api/tokens", name="scout", role="agent", vault=vault.id)
+    assert made["mcpUrl"] == f"{vault.url}/mcp"
+    assert f" verger-github-com-o-r {vault.url}/mcp " in made["claudeCode"]
+    assert made["token"] in made["claudeCode"]

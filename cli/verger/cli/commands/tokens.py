@@ -52,7 +52,8 @@ def create(name: str, role: str, vaults: tuple[str, ...], expires: str | None) -
         show(made, text)
         return
     connection = Connection(shown_address(client), made["vault"], made["token"])
-    made["claudeCode"] = connection.claude_code_command
+    # Inside a container, the address that the server saw is not the one that clients use.
+    made |= {"mcpUrl": connection.url, "claudeCode": connection.claude_code_command}
     made["mcpServers"] = {"verger": {"type": "http", **connection.http}}
     parts = (
         text,

@@ -47,13 +47,13 @@ class Edit(Waiting, tag="edit"):
     new: str
     diff: str
     """Word by word: `works at [-Acme-]{+Globex+}`."""
+    pieces: tuple[tuple[str, str], ...]
+    """The same as pairs of old and new text, which are equal where nothing changes."""
     before: str
     after: str
     """The rest of the lines on which `old` starts and ends."""
     stale: bool
     """Whether the note has changed so that the edit no longer applies."""
-    pieces: tuple[tuple[str, str], ...] = ()
-    """The same diff as pairs of old and new text. The two are equal where nothing changes."""
 
 
 class Inbox(Message):

@@ -14,6 +14,7 @@ from verger.gateway.route import Route
 from verger.gateway.state import RequestContext
 from verger.shared import clock
 from verger.shared.access import SERVER, Principal, Role
+from verger.shared.client_setup import Connection
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.base import Call, Message, Ok, Request, Text
@@ -41,6 +42,9 @@ class NewToken(TokenInfo, kw_only=True):
     token: str
     privacy: str | None = None
     """For an agent: what it cannot see, and how to change that."""
+    mcp_url: str | None = None
+    claude_code: str | None = None
+    """For an agent: its vault's MCP address, and the command that connects Claude Code to it."""
 
 
 class CreateToken(Request[NewToken]):
@@ -71,15 +75,16 @@ async def create_token(context: RequestContext, request: CreateToken) -> NewToke
     name, expires = checked_name(request.name, request.role), _expiry(request.expires)
     vaults, secret = await _vaults(context, request), new_secret()
     token = Token(name, request.role, digest(secret), vaults, expires)
-    privacy = (
-        await privacy_notice(context, vaults[0].id) if vaults and token.role is Role.AGENT else None
-    )
+    tokens = context.gateway.tokens
+    made = NewToken(**asdict(_info(tokens, token)), token=secret)
+    if token.role is Role.AGENT and token.vault:
+        connection = Connection(context.server_url, token.vault, secret)
+        made.mcp_url, made.claude_code = connection.url, connection.claude_code_command
+        made.privacy = await privacy_notice(context, token.vault)
 
     async def add() -> NewToken:
-        tokens = context.gateway.tokens
-        return NewToken(
-            **asdict(_info(tokens, await tokens.add(token))), token=secret, privacy=privacy
-        )
+        await tokens.add(token)
+        return made
 
     return await context.gateway.idempotency.once(context.call.key, request, add)
 
@@ -87,7 +92,7 @@ async def create_token(context: RequestContext, request: CreateToken) -> NewToke
 async def list_tokens(context: RequestContext, request: ListTokens) -> list[TokenInfo]:
     tokens = context.gateway.tokens
     issued = sorted(tokens.issued(), key=lambda token: token.created)
-    ids = await _present_ids(context, {it.uid for token in issued for it in token.vaults or ()})
+    ids = await _current_ids(context, {it.uid for token in issued for it in token.vaults or ()})
 
     def renamed(token: Token) -> Token:
         vaults = (VaultIdentity(ids.get(it.uid, it.id), it.uid) for it in token.vaults or ())
@@ -120,7 +125,7 @@ async def privacy_notice(context: RequestContext, vault: str) -> str:
         return f"`verger vault privacy` cannot list what is hidden from agents now. {error.message}"
 
 
-async def _present_ids(context: RequestContext, uids: set[str]) -> dict[str, str]:
+async def _current_ids(context: RequestContext, uids: set[str]) -> dict[str, str]:
     """Map vaults' uids to their ids, which a rename changes. A vault that is gone is left out."""
     ids = {}
     # Tokens can be listed while the indexer is down.

@@ -19,7 +19,7 @@ EVENT_STREAM = "text/event-stream"
 KEEP_ALIVE_SECONDS = 15
 STALLED_SECONDS = 60
 
-_MAY_MOVE_IDS = (VaultMounted, VaultUnmounted, VaultUpdated, Resync)
+_MAY_CHANGE_IDS = (VaultMounted, VaultUnmounted, VaultUpdated, Resync)
 
 
 class FollowEvents(Request[bytes]):
@@ -72,8 +72,8 @@ class _Cursor:
         if not last:
             return
         position = self._feed.position_after(last)
-        # Events go by id, and an id that has moved may have been another vault's.
-        if position is None or self._may_have_moved(self._feed.since(position) or []):
+        # Events go by id, and an id that has changed may have been another vault's.
+        if position is None or self._ids_may_have_changed(self._feed.since(position) or []):
             self._opening = self._resync()
         else:
             self._position, self._opening = position, b"\n"
@@ -95,7 +95,7 @@ class _Cursor:
             await self._feed.wait_past(self._position)
             items = self._feed.since(self._position)
             own = [item for item in items or [] if self._passes(item)]
-            if items is None or self._may_have_moved(items) or (self._restricted and own):
+            if items is None or self._ids_may_have_changed(items) or (self._restricted and own):
                 before = self._vaults
                 if not await self._resolve_again():
                     return b"".join(i.frame for i in own if i.kind is VaultUnmounted), False
@@ -108,8 +108,8 @@ class _Cursor:
     def _passes(self, item: Item) -> bool:
         return self._vaults is None or item.vault in self._vaults or item.vault == EVERY_VAULT
 
-    def _may_have_moved(self, items: list[Item]) -> bool:
-        return self._vaults is not None and any(item.kind in _MAY_MOVE_IDS for item in items)
+    def _ids_may_have_changed(self, items: list[Item]) -> bool:
+        return self._vaults is not None and any(item.kind in _MAY_CHANGE_IDS for item in items)
 
     def _resync(self) -> bytes:
         self._position = self._feed.end

@@ -49,7 +49,7 @@ class Notifier:
     """Sends a batch a short while after its first event. No request waits for it."""
 
     def __init__(self, settings: Settings, bus: Bus) -> None:
-        self._bus, self._urls = bus, (settings.notify or "").split()
+        self._bus, self._urls = bus, settings.notify_urls
         self._web_app = settings.shown_url(f"http://127.0.0.1:{settings.port}")
         self._batch: Batch = Counter()
         self._tasks = Tasks()

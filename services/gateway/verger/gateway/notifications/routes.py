@@ -10,7 +10,7 @@ from verger.shared.messages.notifications import Deliveries, SendTestNotificatio
 
 
 async def send_test(context: RequestContext, request: SendTestNotification) -> Deliveries:
-    urls = (context.gateway.settings.notify or "").split()
+    urls = context.gateway.settings.notify_urls
     if not urls:
         raise VergerError(
             Code.INVALID,

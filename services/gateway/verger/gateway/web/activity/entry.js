@@ -1,5 +1,5 @@
 import { h } from "../ui/dom.js";
-import { count, nameOf, withoutBrackets, withoutEscapes } from "../ui/format.js";
+import { count, isNote, nameOf, withoutBrackets, withoutEscapes } from "../ui/format.js";
 
 const VERBS = {
   setup: "set up", append: "added to", propose: "proposed", create: "created", save: "edited", delete: "deleted",
@@ -27,7 +27,7 @@ export const entryDetail = ({ detail, actor }) => detail && !STAGED_EDIT.test(de
 
 /** A link to the entry's first note, or to its history if the write removed it. */
 function subject(vault, operation, note) {
-  if (!/\.md$/i.test(note)) return note;
+  if (!isNote(note)) return note;
   const mode = ["delete", "reject"].includes(operation) ? "history" : null;
   return h("a", { href: vault.href("notes", { note, mode }) }, nameOf(note));
 }

@@ -2,7 +2,7 @@ const TYPES = [
   "fs.changed", "file.written", "resync", "inbox.accepted", "inbox.rejected", "note.refiled",
   "inbox.proposed", "note.merged",
   "vault.committed", "vault.mounted", "vault.unmounted", "vault.updated", "vault.synced",
-  "capture.finished",
+  "sync.failed", "capture.finished",
 ];
 export const EVERY_VAULT = "all";
 const BATCH_MS = 80;

@@ -1,6 +1,6 @@
 import { dot, input, rowMarks } from "../ui/controls.js";
 import { debounce, h } from "../ui/dom.js";
-import { folderOf, plainText } from "../ui/format.js";
+import { folderOf, isPdf, plainText } from "../ui/format.js";
 import { highlighted } from "../ui/highlight.js";
 import { icon } from "../ui/icons.js";
 import { arrowsThrough, onKeys } from "../ui/keys.js";
@@ -13,7 +13,7 @@ const TOKENS = 900;
 
 /** Where a passage is: a line of a note, or a page of a PDF, which its heading names. */
 export const passageHref = (vault, { path, line, heading }) =>
-  vault.href("notes", /\.pdf$/i.test(path) ? { note: path, page: /\d+/.exec(heading)?.[0] } : { note: path, line });
+  vault.href("notes", isPdf(path) ? { note: path, page: /\d+/.exec(heading)?.[0] } : { note: path, line });
 
 /** One box that finds notes by name, and answers a question with the passages that fit it. */
 export function askBox(vault, signal) {

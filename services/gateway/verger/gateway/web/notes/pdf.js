@@ -1,6 +1,6 @@
 import { button, empty } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { nameOf } from "../ui/format.js";
+import { isPdf, nameOf } from "../ui/format.js";
 import { route } from "../ui/route.js";
 import { paneBar, toNote } from "./pane.js";
 
@@ -12,7 +12,7 @@ export const pdfFrame = (url, title, page = 1) =>
 export function pane(vault, path) {
   const url = vault.attachmentUrl(path);
   const open = (kind) => button("Open the file", { kind, icon: "open", href: url, target: "_blank" });
-  const frame = /\.pdf$/i.test(path) && pdfFrame(url, nameOf(path), Number(route().page) || 1);
+  const frame = isPdf(path) && pdfFrame(url, nameOf(path), Number(route().page) || 1);
   return [
     paneBar(vault.href("notes", toNote()), path, frame && open("quiet")),
     frame || empty("notes", nameOf(path), "This file cannot be shown here.", open("primary")),

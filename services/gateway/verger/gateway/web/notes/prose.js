@@ -1,7 +1,7 @@
 import { canWrite } from "../api/session.js";
 import { iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { capitalised, nameOf } from "../ui/format.js";
+import { capitalised, isPdf, nameOf } from "../ui/format.js";
 import { createNote } from "./create.js";
 import { pdfFrame } from "./pdf.js";
 
@@ -39,7 +39,7 @@ function spaceFunctionName(name) {
 function embedPdf(element, vault) {
   const link = element.querySelector("a[href]");
   // A note's own HTML can also say `data-pdf`, so only this vault's files are framed.
-  if (!link?.getAttribute("href").startsWith(`${vault.url}/attachment?`) || !/\.pdf$/i.test(link.href)) return;
+  if (!link?.getAttribute("href").startsWith(`${vault.url}/attachment?`) || !isPdf(link.href)) return;
   element.prepend(pdfFrame(link.href, link.textContent, Number(element.dataset.pdf)) ?? "");
 }
 

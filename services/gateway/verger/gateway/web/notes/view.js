@@ -2,6 +2,7 @@ import { loadModule } from "../api/http.js";
 import { canWrite } from "../api/session.js";
 import { button, empty } from "../ui/controls.js";
 import { fill, h, childController } from "../ui/dom.js";
+import { isNote } from "../ui/format.js";
 import { COMMAND } from "../ui/keys.js";
 import { failure } from "../ui/region.js";
 import { createNote } from "./create.js";
@@ -9,7 +10,7 @@ import { noteList } from "./list.js";
 
 function paneModule(path, mode) {
   if (mode === "history") return import("./history.js");
-  if (!/\.md$/i.test(path)) return import("./pdf.js");
+  if (!isNote(path)) return import("./pdf.js");
   return mode === "edit" && canWrite() ? import("../editor/editor.js") : import("./note.js");
 }
 

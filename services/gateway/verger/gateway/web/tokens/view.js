@@ -1,7 +1,6 @@
 import { onEvents } from "../api/events.js";
 import { api } from "../api/http.js";
 import { findVault, ownVaults } from "../api/session.js";
-import { vaultUrl } from "../api/vault.js";
 import { button, choice, empty, field, group, input, page, select, table } from "../ui/controls.js";
 import { copyable } from "../ui/copyable.js";
 import { formDialog, infoDialog } from "../ui/dialog.js";
@@ -94,17 +93,11 @@ function askForToken() {
   });
 }
 
-function showToken({ name, role, vault, token }) {
-  const url = `${location.origin}${vaultUrl(vault)}/mcp`;
-  const header = `Bearer ${token}`;
+const showToken = ({ name, token, mcpUrl, claudeCode }) =>
   infoDialog(`Token for ${name}`,
     h("p.lead", "Copy it now: Verger keeps only its hash, and cannot show it again."),
     copyable("Token", token),
-    role === "agent" && [
-      copyable("Setup line for Claude Code", `claude mcp add --scope user --transport http verger-${vault} ${url} --header "Authorization: ${header}"`),
-      copyable("MCP address", url),
-    ]);
-}
+    mcpUrl && [copyable("Setup line for Claude Code", claudeCode), copyable("MCP address", mcpUrl)]);
 
 const revoke = (id, name) =>
   formDialog({

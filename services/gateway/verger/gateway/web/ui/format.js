@@ -1,5 +1,9 @@
 export const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1).replace(/\.md$/i, "");
 
+export const isNote = (path) => /\.md$/i.test(path);
+
+export const isPdf = (path) => /\.pdf$/i.test(path);
+
 export const folderOf = (path) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

@@ -2,7 +2,7 @@ import { commitButton, reportDecision } from "../activity/undo.js";
 import { isOwner } from "../api/session.js";
 import { button, empty, disableWhile, page, withCodeSpans } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { count } from "../ui/format.js";
+import { count, isNote } from "../ui/format.js";
 import { region } from "../ui/region.js";
 
 const SEVERITY = { error: ["span.tag.error", "Fix"], warning: ["span.tag.warning", "Check"], info: ["span.tag", "Note"] };
@@ -21,7 +21,7 @@ export function mount(root, { vault, signal }) {
 }
 
 function card(vault, { kind, severity, title, remedy, count: total, cases }, unfolded) {
-  const opens = (path) => /\.md$/i.test(path) && !["skipped", "uncommitted"].includes(kind);
+  const opens = (path) => isNote(path) && !["skipped", "uncommitted"].includes(kind);
   const place = (path) => (opens(path) ? h("a", { href: vault.href("notes", { note: path }) }, path) : h("span", path));
   const unlisted = cases.reduce((rest, each) => rest - (each.count ?? 1), total);
   return h("details.card.fold.finding", { open: unfolded.has(kind), ontoggle: ({ target }) => unfolded[target.open ? "add" : "delete"](kind) },
