@@ -1,15 +1,18 @@
 """The manual hangs together, and what it shows can be run."""
 
+import json
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import pytest
 from msgspec.structs import fields
 
 from tests.cli.shell import serving
+from tests.support.client import write_files
 from tests.support.server import OWNER_TOKEN, make_env
 from verger.shared.schema import NoteType, Schema
 
@@ -77,3 +80,33 @@ def test_the_first_steps_and_the_requests_run(tmp_path):
         clone = re.search(r"git clone .*", example("docs/sync.md", "git clone"))[0]
         run(clone.replace("SERVER:7777", f"me:{OWNER_TOKEN}@127.0.0.1:{env['VERGER_PORT']}"))
     assert "winter timetable" in (tmp_path / "notes/orgs/tidal-works.md").read_text()
+
+
+def test_the_walkthrough_prints_what_it_shows(tmp_path):
+    folder = tmp_path / "Obsidian"
+    others = [f"Daily Notes/2031-02-0{day}.md" for day in (1, 2)] + ["Journal/Winter.md"]
+    others += [f"Finances/Budget {year}.md" for year in range(2024, 2031)]
+    ada = {"People/Ada Marsh.md": "Ada Marsh works at [[Tidal Works]].\n"}
+    write_files(folder, dict.fromkeys(others, "Text.\n") | ada)
+    edit = {"command": "propose_edit", "note": "Ada Marsh", "old": "[[Tidal Works]]"}
+    edit |= {"new": "Northern Ferries", "reason": "She changed jobs in December."}
+    page = (CHECKOUT / "docs/walkthrough.md").read_text().replace("/vaults/Obsidian", str(folder))
+    steps = re.findall(
+        r"^(?:\$ )?verger (.*)\n((?:[^$`].*\n)*)", page.partition("## 2.")[2], re.MULTILINE
+    )
+    assert len(steps) == 8
+    with serving(make_env(tmp_path)) as env:
+        for arguments, shown in steps:
+            command = [sys.executable, "-m", "verger.cli", *arguments.split()]
+            printed = subprocess.check_output(command, env=os.environ | env, text=True)
+            printed = re.sub(r"\d{4}-\d\d-\d\d [\d:]{8}", "2031-02-03 10:15:00", printed)
+            assert re.match(".*".join(map(re.escape, shown.split("…\n"))), printed, re.DOTALL), (
+                printed
+            )
+            if arguments.startswith("connect"):
+                headers = {"Authorization": re.search(r"Bearer [\w-]+", printed)[0]}
+            if arguments.startswith("recall"):
+                url = f"{env['VERGER_URL']}/api/vaults/obsidian/tool"
+                headers["Content-Type"] = "application/json"
+                urlopen(Request(url, json.dumps(edit).encode(), headers)).close()
+    assert (folder / "People/Ada Marsh.md").read_text() == ada["People/Ada Marsh.md"]
