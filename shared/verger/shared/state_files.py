@@ -58,7 +58,7 @@ def save_bytes(file: Path, data: bytes) -> None:
     fsync_path(file.parent)
 
 
-def fsync_path(path: Path) -> None:
+def fsync_path(path: str | Path) -> None:
     """Make a file's content, or the renames and deletions in a folder, survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)
     try:

@@ -39,7 +39,8 @@ def crashes(settings, tmp_path, monkeypatch):
         with monkeypatch.context() as patch:
             hold_events(patch)
             async with lone_triage(settings) as (bus, _):
-                steps = ("link", "unlink", "replace", "chown")
+                steps = ("link", "unlink", "replace")
+                states.copy_before(patch, disk, "fsync_all", "swap")
                 states.copy_before(patch, os, *steps, when=on_a_vaults_thread)
                 await bus.ask(request, Call(key="k"))
         assert len(states) > 1

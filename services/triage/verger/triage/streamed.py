@@ -35,7 +35,7 @@ class Streamed:
             return cls(*_hash_and_copy(stream, None), open, git_blob)
 
     @classmethod
-    def of_file(cls, file: Path) -> Self:
+    def of_file(cls, file: str | Path) -> Self:
         return cls.of_stream(opener_of(file))
 
     def __eq__(self, other: object) -> bool:
@@ -63,7 +63,7 @@ class Streamed:
 Content = bytes | Streamed
 
 
-def opener_of(file: Path) -> Opener:
+def opener_of(file: str | Path) -> Opener:
     # Without O_NONBLOCK, a named pipe would hold the vault's queue for ever.
     return lambda: FileIO(file, opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK))
 

@@ -1,7 +1,9 @@
 """Committing some paths of a vault, while all else in its repository stays as it is."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from verger.shared import limits
 from verger.shared.paths import folders_above
@@ -32,13 +34,20 @@ def commit_paths(
     # A longer path is listed as skipped. Its folders may be nested too deep to edit their trees.
     paths = [path for path in paths if len(os.fsencode(path)) <= limits.PATH_BYTES]
     paths = _outside_replaced_folders(repository, paths)
-    with repository.locked():
-        staged = _stage(repository, paths)
+
+    def add_commit(staged: GitFiles) -> ObjectID | None:
         old = repository.objects.tree_of(repository.head)
         tree = repository.objects.add_tree(old, {path: staged.get(path) for path in paths})
         if tree == old and not even_empty:
             return None
-        commit = repository.add_commit(tree, [repository.head], message, author)
+        return repository.add_commit(tree, [repository.head], message, author)
+
+    with repository.locked(), ThreadPoolExecutor(1) as pool:
+        # In a large vault, the objects and the index each take long to hash and write.
+        with _staging(repository, paths) as staged:
+            adding = pool.submit(add_commit, staged)
+        if (commit := adding.result()) is None:
+            return None
         repository.move_branch(commit, message)
     return commit.decode()
 
@@ -113,10 +122,12 @@ def _outside_replaced_folders(repository: Repository, paths: Sequence[str]) -> l
     return [path for path in paths if not path.startswith(replaced)]
 
 
-def _stage(repository: Repository, paths: Sequence[str]) -> GitFiles:
-    """Update the index for the paths that git does not ignore, and return their entries."""
+@contextmanager
+def _staging(repository: Repository, paths: Sequence[str]) -> Iterator[GitFiles]:
+    """Stage the paths that git does not ignore, and give their entries. Leaving saves the index."""
     if not paths:
-        return {}
+        yield {}
+        return
     many, wanted = len(paths) > _MANY_PATHS, set(paths)
     with repository.editing_index(() if many else paths) as git:
         tracked = index_entries(git)
@@ -131,4 +142,4 @@ def _stage(repository: Repository, paths: Sequence[str]) -> GitFiles:
         if released := held.intersection(unignored):
             git.update_index("--no-skip-worktree", paths=released)
         git.update_index(*_AS_ON_DISK, paths=unignored)
-        return {path: entry.file for path, entry in index_entries(git).items() if path in wanted}
+        yield {path: entry.file for path, entry in index_entries(git).items() if path in wanted}

@@ -6,12 +6,14 @@ entries that bear on a few paths, and what it makes of those is put back into th
 
 import hashlib
 import os
+import posixpath
 import struct
 from binascii import hexlify
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from mmap import ACCESS_READ, mmap
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from verger.shared.paths import folders_above
@@ -25,6 +27,7 @@ _CHECKSUM_BYTES = 20
 _FLAGS_AT, _EXTENDED, _STAGE = 60, 0x40, 0x30
 _FIELDS = struct.Struct(">24xI12x20sBxB")
 _SKIP_WORKTREE = 0x40
+_LARGE_BYTES = 1_000_000
 _RULE_FILES = (".gitignore", ".gitattributes")
 
 _marks = RecentMarks()
@@ -64,13 +67,9 @@ class IndexFile:
         """The entries at, above and below these paths, with the files that hold git's rules."""
         prefixes = set()
         for path in paths:
-            rules = (
-                folder / name for folder in PurePosixPath(path).parents for name in _RULE_FILES
-            )
-            prefixes |= {
-                f"{path}/",
-                *(f"{each}\0" for each in (path, *folders_above(path), *rules)),
-            }
+            folders = list(folders_above(path))
+            rules = (posixpath.join(up, name) for up in ("", *folders) for name in _RULE_FILES)
+            prefixes |= {f"{path}/", *(f"{each}\0" for each in (path, *folders, *rules))}
         found = (self.entries.starting_with(os.fsencode(prefix)) for prefix in prefixes)
         empty = SortedRecords.scan(bytes(_HEADER.size), _read_entry, _HEADER.size)
         entries = empty.edited({key: entry for each in found for key, entry in each})
@@ -88,10 +87,18 @@ class IndexFile:
         header = _HEADER.pack(b"DIRC", self.version, self.entries.count)
         body = memoryview(self.entries.data)[_HEADER.size : self.entries.marks[-1]]
         checksum = hashlib.sha1(header, usedforsecurity=False)
-        checksum.update(body)
         file.unlink(missing_ok=True)  # It may be mapped, and so must not be truncated.
-        with file.open("wb") as stream:
-            stream.writelines((header, body, checksum.digest()))
+        with file.open("wb") as stream, ThreadPoolExecutor(1) as pool:
+            if len(body) < _LARGE_BYTES:
+                checksum.update(body)
+                stream.writelines((header, body))
+            else:
+                # Hashing takes as long as writing and flushing, so they are done side by side.
+                hashing = pool.submit(checksum.update, body)
+                stream.writelines((header, body))
+                os.fsync(stream.fileno())
+                hashing.result()
+            stream.write(checksum.digest())
         os.utime(file, ns=(self.modified_ns, self.modified_ns))
         _marks.remember(checksum.digest(), self.entries)
 

@@ -51,6 +51,10 @@ class _UnparsedTree(Blob):
 
     type_name, type_num = Tree.type_name, Tree.type_num
 
+    def get_id(self, object_format: object = None) -> ObjectID:
+        """The id, which dulwich would hash anew. Verger commits only to SHA-1 repositories."""
+        return self.id
+
 
 class Objects:
     """A repository's object store."""

@@ -1,24 +1,29 @@
-"""Changing a set of files, all or none. The paths are known to lie in the vault."""
+"""Changing a set of files, all or none. The paths are known to lie in the vault.
+
+Paths are mostly plain strings here: in a write of many files, `Path` costs as much as the disk.
+"""
 
 import errno
 import fcntl
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import TypeVar
 
 from verger.shared.errors import Code, VergerError
 from verger.shared.state_files import fsync_path
 from verger.triage.plans import Change
 from verger.triage.storage.linux import copy_attributes, exchange, is_open_for_writing
-from verger.triage.streamed import Content, SourceChangedError, Streamed, hash_of, opener_of
+from verger.triage.streamed import Content, SourceChangedError, Streamed, hash_of
 
 T = TypeVar("T")
 
-_FSYNCS_AT_ONCE = 16
+_FILES_AT_ONCE = 16
+_PAGE_BYTES = 4096
 _FORWARD, _BACK = "do", "undo"
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
@@ -31,31 +36,49 @@ class HalfDoneError(Exception):
     """A write failed midway, and so did taking it back."""
 
 
-def read(file: Path) -> bytes | None:
-    """The file's bytes, or None if there is no such file."""
-    return _reading(file, lambda stream: stream.read())
+def read(file: str | Path, at_most: int = sys.maxsize) -> bytes | None:
+    """The file's bytes, or its first `at_most`. None if there is no such file."""
+    with _opened(file) as found:
+        if found is None:
+            return None
+        descriptor, size = found
+        content = b""
+        # Only an empty read tells of the end, since the file may be growing.
+        while piece := os.read(descriptor, min(max(size, _PAGE_BYTES), at_most - len(content))):
+            content += piece
+        return content
 
 
-def streamed(file: Path) -> Streamed | None:
+def streamed(file: str | Path) -> Streamed | None:
     """As `read`, for a file that may be large."""
-    return _reading(file, lambda _: Streamed.of_file(file))
+    with _opened(file) as found, suppress(FileNotFoundError):
+        return found and Streamed.of_file(file)
+    return None
 
 
-def holds(file: Path, content: Content | None) -> bool:
+def holds(file: str | Path, content: Content | None) -> bool:
     """Whether the file has this content or, for None, does not exist."""
-    return (read(file) if isinstance(content, bytes) else streamed(file)) == content
+    found = read(file, len(content) + 1) if isinstance(content, bytes) else streamed(file)
+    return found == content
 
 
-def _reading(file: Path, use: Callable[[IO[bytes]], T]) -> T | None:
+@contextmanager
+def _opened(file: str | Path) -> Iterator[tuple[int, int] | None]:
+    """A regular file's descriptor and size, or None if there is no such file."""
     try:
-        with opener_of(file)() as stream:
-            if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
-                return use(stream)
+        # Without O_NONBLOCK, a named pipe would hold the vault's queue for ever.
+        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
     except (FileNotFoundError, NotADirectoryError):
-        return None
-    except IsADirectoryError:
-        pass
-    raise VergerError(Code.CONFLICT, f"'{file.name}' is a folder or a device, not a file.")
+        yield None
+        return
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            name = os.path.basename(file)
+            raise VergerError(Code.CONFLICT, f"'{name}' is a folder or a device, not a file.")
+        yield descriptor, status.st_size
+    finally:
+        os.close(descriptor)
 
 
 def lock(folder: Path, name: str) -> int:
@@ -94,13 +117,13 @@ def apply(
 def clean_up(root: Path, entry: int, changes: Sequence[Change]) -> None:
     """Remove an interrupted write's temporary files, and put back any editor's save among them."""
     for change in changes:
-        file, temporary = root / change.path, _temporary(root, entry, change, _FORWARD)
+        file, temporary = f"{root}/{change.path}", _temporary(root, entry, change, _FORWARD)
         with suppress(VergerError):  # Something other than a file is at the path now.
-            if temporary.exists() and _is_displaced_save(temporary, file, change):
-                temporary.replace(file)
+            if os.path.exists(temporary) and _is_displaced_save(temporary, file, change):
+                os.replace(temporary, file)
     for folder in {(root / change.path).parent for change in changes}:
-        for file in folder.glob(f".verger-{entry}-*.tmp"):
-            file.unlink()
+        for leftover in folder.glob(f".verger-{entry}-*.tmp"):
+            leftover.unlink()
 
 
 def make_folder(folder: Path, made: list[Path]) -> None:
@@ -109,7 +132,7 @@ def make_folder(folder: Path, made: list[Path]) -> None:
         make_folder(folder.parent, made)
         folder.mkdir()
         made.append(folder)
-        _inherit_owner(folder, folder.parent.stat())
+        _inherit_owner(folder, folder.stat(), folder.parent.stat())
 
 
 def remove_folders(made: list[Path]) -> None:
@@ -118,7 +141,7 @@ def remove_folders(made: list[Path]) -> None:
             folder.rmdir()
 
 
-def create(source: Path, target: Path) -> None:
+def create(source: str | Path, target: str | Path) -> None:
     """Rename, raising FileExistsError rather than replacing."""
     try:
         os.link(source, target)
@@ -127,18 +150,19 @@ def create(source: Path, target: Path) -> None:
             raise
         if os.path.lexists(target):
             raise FileExistsError(target) from None
-        source.rename(target)
+        os.rename(source, target)
     else:
-        source.unlink()
+        os.unlink(source)
 
 
-def _temporary(root: Path, entry: int, change: Change, direction: str) -> Path:
+def _temporary(root: Path, entry: int, change: Change, direction: str) -> str:
     """The name is the same after a crash, so that `clean_up` knows whose file it is."""
     tag = hash_of(os.fsencode(change.path)).hex()[:16]
-    return (root / change.path).with_name(f".verger-{entry}-{direction}-{tag}.tmp")
+    folder = os.path.dirname(f"{root}/{change.path}")
+    return f"{folder}/.verger-{entry}-{direction}-{tag}.tmp"
 
 
-def _is_displaced_save(temporary: Path, file: Path, change: Change) -> bool:
+def _is_displaced_save(temporary: str, file: str, change: Change) -> bool:
     """Whether the swap was made, and took out something that Verger had not read."""
     is_known = holds(temporary, change.before) or holds(temporary, change.after)
     return not is_known and holds(file, change.after)
@@ -154,55 +178,65 @@ def _apply(
 ) -> None:
     """Write temporary files and swap them in, deletions last, so no moved file is absent."""
     temporaries = {change.path: _temporary(root, entry, change, direction) for change in changes}
+    written = {change.path: change for change in changes if change.after is not None}
     try:
-        for change in changes:
-            if change.after is not None:
-                make_folder(temporaries[change.path].parent, made)
-                _stage(root, change, change.after, temporaries[change.path])
-        fsync_all([temporaries[change.path] for change in changes if change.after is not None])
+        for folder in dict.fromkeys(map(os.path.dirname, written)):
+            make_folder(root / folder, made)
+        for path, change in written.items():
+            _stage(root, change, temporaries[path])
+        fsync_all([temporaries[path] for path in written])
         for change in sorted(changes, key=lambda change: change.after is None):
-            swap(root / change.path, change, temporaries[change.path])
+            swap(f"{root}/{change.path}", change, temporaries[change.path])
             swapped.append(change)
     except HalfDoneError:
         temporaries.clear()  # One may be an editor's save, for `clean_up` to put back.
         raise
     finally:
-        for temporary in temporaries.values():
-            with suppress(OSError):
-                temporary.unlink()
-    fsync_all(list({file.parent for file in (*made, *temporaries.values())}))
+        _for_each(_discard, list(temporaries.values()))
+    fsync_all(list({os.path.dirname(file) for file in (*made, *temporaries.values())}))
 
 
-def _stage(root: Path, change: Change, content: Content, temporary: Path) -> None:
+def _stage(root: Path, change: Change, temporary: str) -> None:
+    """Write a change's new content, with the owner and attributes of the file that it replaces."""
     mode = 0o666 if change.mode is None else change.mode
     with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
-        if isinstance(content, bytes):
-            stream.write(content)
-        else:
+        if isinstance(change.after, Streamed):
             try:
-                content.copy_to(stream)
+                change.after.copy_to(stream)
             except SourceChangedError:
                 raise ConcurrentEditError(change.path) from None
-    original = root / (change.moved_from or change.path)
+        else:
+            stream.write(change.after or b"")
+    original = f"{root}/{change.moved_from or change.path}"
     try:
-        model = original.stat()
+        model = os.stat(original)
         copy_attributes(original, temporary)
     except FileNotFoundError:
-        model = temporary.parent.stat()
-    _inherit_owner(temporary, model)
-    if change.mode is not None:
+        model = os.stat(os.path.dirname(temporary))
+    status = os.stat(temporary)
+    is_given_away = _inherit_owner(temporary, status, model)
+    # The umask takes bits off the mode, and so may a change of owner.
+    if change.mode is not None and (is_given_away or stat.S_IMODE(status.st_mode) != mode):
         # Some network and FAT mounts have one mode for all files, and refuse to set any.
         with suppress(PermissionError):
-            temporary.chmod(change.mode)
+            os.chmod(temporary, mode)
 
 
-def _inherit_owner(path: Path, model: os.stat_result) -> None:
-    """Copy the group, and the owner too if this is root, since only root may give a file away."""
-    with suppress(PermissionError):
-        os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
+def _inherit_owner(path: str | Path, status: os.stat_result, model: os.stat_result) -> bool:
+    """Copy the group, and the owner too if this is root. Tells whether either differed."""
+    owner = (model.st_uid if os.geteuid() == 0 else status.st_uid, model.st_gid)
+    if differs := owner != (status.st_uid, status.st_gid):
+        with suppress(PermissionError):
+            os.chown(path, *owner)
+    return differs
 
 
-def swap(file: Path, change: Change, temporary: Path) -> None:
+def _discard(temporary: str) -> None:
+    with suppress(OSError):
+        os.unlink(temporary)
+
+
+def swap(file: str, change: Change, temporary: str) -> None:
     """Put one change in place. Afterwards `temporary` names whatever it displaced."""
     try:
         if change.before is None:
@@ -217,19 +251,19 @@ def swap(file: Path, change: Change, temporary: Path) -> None:
         raise ConcurrentEditError(change.path) from None
 
 
-def _remove(file: Path, change: Change, aside: Path) -> None:
+def _remove(file: str, change: Change, aside: str) -> None:
     """Move the file aside and check it there, since an editor may save at any moment."""
-    file.rename(aside)
+    os.rename(file, aside)
     with _after_first_change():
         if not _is_closed_and_holds(aside, change.before):
             create(aside, file)
             raise ConcurrentEditError(change.path)
 
 
-def _replace(file: Path, change: Change, temporary: Path) -> None:
+def _replace(file: str, change: Change, temporary: str) -> None:
     """Exchange the file with the new one, and put it back if an editor has just saved it."""
     if not exchange(temporary, file):
-        temporary.replace(file)
+        os.replace(temporary, file)
         return
     with _after_first_change():
         if _is_closed_and_holds(temporary, change.before):
@@ -239,7 +273,7 @@ def _replace(file: Path, change: Change, temporary: Path) -> None:
         superseded = not _is_closed_and_holds(temporary, change.after)
         while superseded:
             exchange(temporary, file)
-            superseded = temporary.stat().st_mtime_ns > file.stat().st_mtime_ns
+            superseded = os.stat(temporary).st_mtime_ns > os.stat(file).st_mtime_ns
     raise ConcurrentEditError(change.path)
 
 
@@ -254,7 +288,7 @@ def _after_first_change() -> Iterator[None]:
         raise HalfDoneError(error.strerror) from error
 
 
-def _is_closed_and_holds(file: Path, content: Content | None) -> bool:
+def _is_closed_and_holds(file: str, content: Content | None) -> bool:
     """Whether the file has this content, and no editor is in the middle of saving it."""
     return not is_open_for_writing(file) and holds(file, content)
 
@@ -269,11 +303,20 @@ def _roll_back(root: Path, entry: int, swapped: list[Change]) -> None:
             raise HalfDoneError(error.strerror) from error
 
 
-def fsync_all(paths: list[Path]) -> None:
+def fsync_all(paths: Sequence[str | Path]) -> None:
     """Fsync many paths at once, which a file system serves with one flush."""
-    if len(paths) < _FSYNCS_AT_ONCE:
-        for path in paths:
-            fsync_path(path)
+    _for_each(fsync_path, paths)
+
+
+def _for_each(call: Callable[[T], None], paths: Sequence[T]) -> None:
+    """Make a call that waits for the disk on each path, in several threads if there are many."""
+
+    def call_on(part: Sequence[T]) -> None:
+        for path in part:
+            call(path)
+
+    if len(paths) < _FILES_AT_ONCE:
+        call_on(paths)
     else:
-        with ThreadPoolExecutor(_FSYNCS_AT_ONCE) as pool:
-            list(pool.map(fsync_path, paths))
+        with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
+            list(pool.map(call_on, (paths[n::_FILES_AT_ONCE] for n in range(_FILES_AT_ONCE))))

@@ -7,7 +7,6 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
@@ -15,18 +14,19 @@ _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 _renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
 
 
-def exchange(one: Path, other: Path) -> bool:
+def exchange(one: str, other: str) -> bool:
     """Have two files trade names in one step. Returns False where that cannot be done."""
     if _renameat2 is None:
         return False
-    if _renameat2(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE) == 0:
+    first, second = os.fsencode(one), os.fsencode(other)
+    if _renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _RENAME_EXCHANGE) == 0:
         return True
     if (number := ctypes.get_errno()) in _UNSUPPORTED:
         return False
     raise OSError(number, os.strerror(number))
 
 
-def copy_attributes(source: Path, target: Path) -> None:
+def copy_attributes(source: str, target: str) -> None:
     """Copy the extended attributes that may be copied. Tags and access lists are among them."""
     if sys.platform == "linux":
         with suppress(OSError):
@@ -35,7 +35,7 @@ def copy_attributes(source: Path, target: Path) -> None:
                     os.setxattr(target, name, os.getxattr(source, name))
 
 
-def is_open_for_writing(file: Path) -> bool:
+def is_open_for_writing(file: str) -> bool:
     """Find out by asking for a read lease, which only the file's owner may do."""
     if sys.platform != "linux":
         return False

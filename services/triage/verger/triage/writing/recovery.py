@@ -5,7 +5,7 @@ from pathlib import Path
 import structlog
 
 from verger.shared.errors import VergerError
-from verger.shared.paths import path_on_disk, real_path
+from verger.shared.paths import real_path
 from verger.triage.storage import disk
 from verger.triage.streamed import Content
 from verger.triage.writing.commits import flush_pending_commits
@@ -56,6 +56,6 @@ def _resolve(vault: WritableVault, entry: int) -> None:
 
 def _holds(root: Path, path: str, content: Content | None) -> bool:
     try:
-        return real_path(root, path) == path and disk.holds(path_on_disk(root, path), content)
+        return real_path(root, path) == path and disk.holds(root / path, content)
     except VergerError:
         return False

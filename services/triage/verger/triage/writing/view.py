@@ -1,6 +1,7 @@
 """What a planner may do: read the vault, read the ledger and ask the indexer. All of it blocks."""
 
 import asyncio
+import sys
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import ListSymlinks, PeerRead
 from verger.shared.notes.markdown import decode_note
-from verger.shared.paths import path_on_disk, real_path
+from verger.shared.paths import real_path
 from verger.shared.schema import Guard, Rules, Schema
 from verger.shared.visibility import Visibility
 from verger.triage.ledger.view import LedgerView
@@ -62,33 +63,37 @@ class VaultView:
         asking = self.vault.ask(request, self.call)
         return asyncio.run_coroutine_threadsafe(asking, self._loop).result()
 
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, at_most: int = sys.maxsize) -> bytes | None:
         """A file's bytes, or None if it does not exist. Refuses a path outside the vault."""
-        return disk.read(path_on_disk(self.vault.root, path))
+        return disk.read(self._on_disk(path), at_most)
 
     def file(self, path: str) -> Streamed | None:
         """As `read`, for a file that may be large."""
-        return disk.streamed(path_on_disk(self.vault.root, path))
+        return disk.streamed(self._on_disk(path))
 
-    def existing(self, path: str) -> bytes:
-        content = self.read(path)
+    def existing(self, path: str, at_most: int = sys.maxsize) -> bytes:
+        """As `read`, but raises NOT_FOUND."""
+        content = self.read(path, at_most)
         if content is None:
             raise VergerError(Code.NOT_FOUND, f"There is no note at '{path}'. Search for its path.")
         return content
 
     def text(self, path: str) -> str:
         """A note that is to be edited. Encoding it again gives the same bytes, BOM included."""
-        file = path_on_disk(self.vault.root, path)
-        if file.is_file() and file.stat().st_size > limits.NOTE_BYTES:
+        content = self.existing(path, limits.NOTE_BYTES + 1)
+        if len(content) > limits.NOTE_BYTES:
             raise VergerError(
                 Code.TOO_LARGE,
                 f"'{path}' is over {limits.NOTE_BYTES // limits.KB} KB, too large to edit. "
                 "Write to a new note, or have a person split this one.",
                 path=path,
             )
-        text = decode_note(self.existing(path))
+        text = decode_note(content)
         if text is None:
             raise VergerError(
                 Code.UNEDITABLE, f"'{path}' is not UTF-8. Save it as UTF-8 first.", path=path
             )
         return text
+
+    def _on_disk(self, path: str) -> str:
+        return f"{self.vault.root}/{real_path(self.vault.root, path)}"

@@ -1,6 +1,7 @@
 """The steps of every write: lock, plan, record, change the files, commit."""
 
 import asyncio
+import os
 import stat
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -205,7 +206,7 @@ def _located(root: Path, change: Change) -> Change:
         )
     source = change.moved_from and real_path(root, change.moved_from)
     try:
-        mode: int | None = stat.S_IMODE((root / (source or path)).stat().st_mode)
+        mode: int | None = stat.S_IMODE(os.stat(f"{root}/{source or path}").st_mode)
     except (FileNotFoundError, NotADirectoryError):
         mode = change.mode
     return Change(path, change.before, change.after, source, mode)
