@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from verger.shared.messages.base import Call
 from verger.triage.ledger import deltas
-from verger.triage.ledger.contents import LONGEST_CHAIN, digest
+from verger.triage.ledger.contents import LONGEST_CHAIN
 from verger.triage.ledger.ledger import Ledger
 from verger.triage.ledger.pruning import Prune
 from verger.triage.plans import Change, Operation, Plan
+from verger.triage.streamed import hash_of
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ def test_short_appends_to_a_long_note_take_under_2_kb_each_and_read_back(ledger,
         save(ledger, "v", *versions[-2:], bullet=bullet)
     ledger.purge("nothing")
     assert (len(stored_bytes(tmp_path)) - size) / len(versions) < 1000
-    assert all(ledger.of("v").content(digest(each)) == each for each in versions)
+    assert all(ledger.of("v").content(hash_of(each)) == each for each in versions)
 
 
 def test_a_version_outlives_the_pruning_of_the_one_that_it_was_a_delta_on(ledger):

@@ -12,7 +12,6 @@ from verger.shared.notes.parse import parse_note
 from verger.shared.notes.validate import require_no_worse
 from verger.triage.inbox import checks
 from verger.triage.ledger.authors import authors_of
-from verger.triage.ledger.contents import digest
 from verger.triage.ledger.edits import (
     ProposedEdit,
     last_edit_rejection,
@@ -21,6 +20,7 @@ from verger.triage.ledger.edits import (
 )
 from verger.triage.notes.agent_rules import AgentWrite, prepare_write, refuse_keys
 from verger.triage.plans import Change, Operation, Plan
+from verger.triage.streamed import hash_of
 from verger.triage.writing.state import Triage
 from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import write
@@ -96,7 +96,7 @@ def _is_own_proposal(view: VaultView, path: str, text: str) -> bool:
         creation is not None
         and (creation.operation, creation.actor_id) == (Operation.PROPOSE, view.call.principal.id)
         and all(entry.operation == Operation.APPEND for entry in by_others)
-        and last_hash == digest(text.encode())
+        and last_hash == hash_of(text.encode())
     )
 
 

@@ -21,7 +21,7 @@ class Authors(NamedTuple):
     by_others: list[EntryRow]
     """The later writes of anyone else, oldest first. Those that were undone are left out."""
     last_hash: bytes | None
-    """The digest of what Verger last wrote, which an edit outside Verger no longer matches."""
+    """The hash of what Verger last wrote, which an edit outside Verger no longer matches."""
 
 
 def authors_of(ledger: LedgerView, path: str) -> Authors:

@@ -8,14 +8,15 @@ Streamed content is not here: it is in `files.py`, or in the vault's repository.
 import sqlite3
 import zlib
 from collections.abc import Iterable
-from hashlib import sha256
 from typing import NamedTuple
 
 from verger.triage.ledger import deltas
+from verger.triage.ledger.database import ROWS_A_STATEMENT
 from verger.triage.plans import Change
 from verger.triage.streamed import Content, Streamed, hash_of
 
 LONGEST_CHAIN = 48
+_SMALLEST_DELTA_BYTES = 256
 
 _CHAIN = """
     WITH RECURSIVE chain (hash, depth) AS (
@@ -34,10 +35,6 @@ NEEDED = """
 class Version(NamedTuple):
     hash: bytes
     content: bytes
-
-
-def digest(content: bytes) -> bytes:
-    return sha256(content).digest()
 
 
 def rebuild(chain: list[sqlite3.Row]) -> bytes:
@@ -61,14 +58,18 @@ class NewContents:
 
     def store(self, db: sqlite3.Connection, vault: str, part: slice = slice(None)) -> None:
         """Store the content of the changes, or of a part of them, unless it is there already."""
-        for change in self._changes[part]:
+        changes = self._changes[part]
+        stored = _stored(db, [hash for each in changes for hash in self.hashes(each.path) if hash])
+        for change in changes:
             previous = None
             for hash, side in zip(
                 self.hashes(change.path), (change.before, change.after), strict=True
             ):
                 if hash and isinstance(side, bytes):
-                    _store(db, version := Version(hash, side), previous)
-                    previous = version
+                    if hash not in stored:
+                        _store(db, Version(hash, side), previous)
+                        stored.add(hash)
+                    previous = Version(hash, side)
                 elif isinstance(side, Streamed) and side.git_blob:
                     blob = (vault, hash, side.git_blob, side.size)
                     db.execute("INSERT OR IGNORE INTO git_blobs VALUES (?, ?, ?, ?)", blob)
@@ -97,9 +98,19 @@ def _read(db: sqlite3.Connection, hash: bytes) -> bytes:
     return rebuild(db.execute(CHAIN_DATA, (hash,)).fetchall())
 
 
+def _stored(db: sqlite3.Connection, hashes: list[bytes]) -> set[bytes]:
+    """Those of these versions that the ledger has. One row for many spares a wait for the GIL."""
+    found: set[bytes] = set()
+    for start in range(0, len(hashes), ROWS_A_STATEMENT):
+        batch = hashes[start : start + ROWS_A_STATEMENT]
+        marks = ", ".join("?" * len(batch))
+        sql = f"SELECT group_concat(hex(hash)) FROM contents WHERE hash IN ({marks})"
+        if listed := db.execute(sql, batch).fetchone()[0]:
+            found.update(map(bytes.fromhex, listed.split(",")))
+    return found
+
+
 def _store(db: sqlite3.Connection, new: Version, previous: Version | None) -> None:
-    if db.execute("SELECT 1 FROM contents WHERE hash = ?", (new.hash,)).fetchone():
-        return
     base, data = (previous and _as_delta(db, new, previous)) or (None, deltas.compress(new.content))
     db.execute(
         "INSERT INTO contents (hash, format, base, data) VALUES (?, 'zstd', ?, ?)",
@@ -109,6 +120,8 @@ def _store(db: sqlite3.Connection, new: Version, previous: Version | None) -> No
 
 def _as_delta(db: sqlite3.Connection, new: Version, base: Version) -> tuple[bytes, bytes] | None:
     """A base's hash and the delta on it, unless a whole version would cost little more."""
+    if len(new.content) < _SMALLEST_DELTA_BYTES:
+        return None
     whole, *chain = db.execute(_CHAIN_SIZES, (base.hash,)).fetchall()
     if len(chain) >= LONGEST_CHAIN:
         base = Version(whole["hash"], _read(db, whole["hash"]))

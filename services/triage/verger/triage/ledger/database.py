@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,16 @@ from verger.shared.database import connect, database_errors, migrate, migrations
 from verger.shared.errors import Code, VergerError
 
 Values = Sequence[Any] | Mapping[str, Any]
+
+ROWS_A_STATEMENT = 200
+
+
+def insert_rows(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Insert many rows to a statement. `executemany` would wait for the GIL after each row."""
+    for start in range(0, len(rows), ROWS_A_STATEMENT):
+        batch = rows[start : start + ROWS_A_STATEMENT]
+        marks = ", ".join([f"({', '.join('?' * len(batch[0]))})"] * len(batch))
+        db.execute(f"INSERT INTO {table} VALUES {marks}", list(chain.from_iterable(batch)))
 
 
 class Database:

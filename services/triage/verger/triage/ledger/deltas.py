@@ -1,7 +1,6 @@
 """Compressing a file's bytes, whole or as the difference from an earlier version."""
 
 import struct
-from bisect import bisect_left
 from collections.abc import Callable
 
 import zstandard
@@ -25,8 +24,13 @@ def make_delta(base: bytes, content: bytes) -> bytes:
     as cheap as one to a short note.
     """
     view, shorter = memoryview(content), min(len(base), len(content))
-    head = _longest(shorter, lambda length: base.startswith(view[:length]))
-    tail = _longest(shorter - head, lambda length: base.endswith(view[len(view) - length :]))
+    head = _longest(shorter, lambda start, end: base.startswith(view[start:end], start))
+    tail = _longest(
+        shorter - head,
+        lambda start, end: base.startswith(
+            view[len(view) - end : len(view) - start], len(base) - end
+        ),
+    )
     compressor = zstandard.ZstdCompressor(_LEVEL, _dictionary(base, head, tail))
     return _UNCHANGED_ENDS.pack(head, tail) + compressor.compress(view[head : len(view) - tail])
 
@@ -43,6 +47,10 @@ def _dictionary(base: bytes, head: int, tail: int) -> zstandard.ZstdCompressionD
     return zstandard.ZstdCompressionDict(middle, zstandard.DICT_TYPE_RAWCONTENT)
 
 
-def _longest(limit: int, matches: Callable[[int], bool]) -> int:
-    """The greatest length up to `limit` that matches."""
-    return bisect_left(range(1, limit + 1), True, key=lambda length: not matches(length))
+def _longest(limit: int, matches: Callable[[int, int], bool]) -> int:
+    """The greatest length up to `limit` that matches. No stretch that matched is compared again."""
+    known = 0
+    while known < limit:
+        middle = (known + limit + 1) // 2
+        known, limit = (middle, limit) if matches(known, middle) else (known, middle - 1)
+    return known

@@ -8,6 +8,7 @@ from verger.shared.access import Role
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
 from verger.triage.ledger.contents import NewContents
+from verger.triage.ledger.database import insert_rows
 from verger.triage.plans import Operation, Plan
 
 OLD_ACTOR = "old-"
@@ -86,8 +87,6 @@ def insert_entry(
     entry = db.execute(_INSERT, (vault, time.time(), *who, *what)).lastrowid
     assert entry is not None
     contents.store(db, vault)
-    db.executemany(
-        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
-        [(entry, c.path, *contents.hashes(c.path), c.moved_from, c.mode) for c in plan.changes],
-    )
+    rows = [(entry, c.path, *contents.hashes(c.path), c.moved_from, c.mode) for c in plan.changes]
+    insert_rows(db, "changes", rows)
     return entry

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import msgspec
 
 from verger.shared.messages.events import AnyEvent, Event
-from verger.triage.ledger.database import Database
+from verger.triage.ledger.database import Database, insert_rows
 
 _READY = """
     SELECT outbox.id, event FROM outbox LEFT JOIN entries ON entries.id = entry
-    WHERE state IS NOT 'pending' ORDER BY outbox.id LIMIT 500
+    WHERE state IS NOT 'pending' ORDER BY outbox.id LIMIT 200
 """
 
 _decode = msgspec.json.Decoder(AnyEvent).decode
@@ -26,10 +26,11 @@ class StoredEvents:
 
     def remove(self, numbers: Iterable[int]) -> None:
         with self._database.transaction(durable=False) as db:
-            db.executemany("DELETE FROM outbox WHERE id = ?", [(number,) for number in numbers])
+            sql = "DELETE FROM outbox WHERE id IN (SELECT value FROM json_each(?))"
+            db.execute(sql, (str(list(numbers)),))
 
 
 def insert_events(db: sqlite3.Connection, events: Iterable[Event], entry: int | None) -> None:
     """Add events to the outbox. Those of an entry wait there until it is done."""
     rows = [(entry, msgspec.json.encode(event)) for event in events]
-    db.executemany("INSERT INTO outbox (entry, event) VALUES (?, ?)", rows)
+    insert_rows(db, "outbox (entry, event)", rows)

@@ -8,8 +8,8 @@ import msgspec
 
 from verger.shared.errors import Code, VergerError, reused_key
 from verger.shared.messages.base import Request, reply_type
-from verger.triage.ledger.contents import digest
 from verger.triage.ledger.database import Database
+from verger.triage.streamed import hash_of
 
 _FIND = """
     SELECT request, reply, entry, state FROM replies LEFT JOIN entries ON id = entry WHERE key = ?
@@ -71,4 +71,4 @@ def insert_reply(
 
 
 def _fingerprint(request: Request[Any]) -> bytes:
-    return digest(msgspec.json.encode((type(request).__name__, request), order="sorted"))
+    return hash_of(msgspec.json.encode((type(request).__name__, request), order="sorted"))

@@ -10,8 +10,10 @@ from verger.shared.messages.events import Event
 from verger.triage.ledger.ledger import Ledger
 
 _RETRY_SECONDS = 1
-# Lets the write that woke the outbox send its reply first, and gathers a burst into one batch.
-_GATHER_SECONDS = 0.005
+_REPLY_SECONDS = 0.005
+"""The time that the write which woke the outbox gets to send its reply first."""
+_REST_SECONDS = 0.025
+"""The pause after a batch, which gathers a burst of writes into few batches."""
 
 log = structlog.get_logger()
 
@@ -38,8 +40,9 @@ class Outbox:
                 log.warning("events are waiting", reason=error.message)
                 await asyncio.sleep(_RETRY_SECONDS)
             else:
+                await asyncio.sleep(_REST_SECONDS)
                 await self._posted.wait()
-                await asyncio.sleep(_GATHER_SECONDS)
+                await asyncio.sleep(_REPLY_SECONDS)
 
     async def flush(self) -> None:
         while ready := await asyncio.to_thread(self._ledger.events.ready):

@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import os
+import threading
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -62,8 +63,9 @@ class WritableVault:
         self._folder_recovered = False
         self._closed = False
         self._unindexed: dict[str, int] = {}
+        """The paths that the indexer has yet to take in, each with the number of its last write."""
+        self._unindexed_lock = threading.Lock()
         self._writes = count()
-        self._loop = asyncio.get_running_loop()
 
     @property
     def id(self) -> str:
@@ -136,15 +138,16 @@ class WritableVault:
 
     def mark_written(self, paths: Iterable[str]) -> None:
         """Note paths that the indexer must take in before it next answers. Any thread may."""
-        written = dict.fromkeys(paths, next(self._writes))
-        self._loop.call_soon_threadsafe(self._unindexed.update, written)
+        with self._unindexed_lock:
+            self._unindexed |= dict.fromkeys(paths, next(self._writes))
 
     async def ask(self, request: PeerRead[R], call: Call) -> R:
         """Ask the indexer, which first takes in all that was written."""
-        sent = self._unindexed.copy()
+        with self._unindexed_lock:
+            sent = self._unindexed.copy()
         reply = await self._bus.ask(replace(request, refresh=list(sent)), call)
-        for path, write in sent.items():
-            if self._unindexed.get(path) == write:
+        with self._unindexed_lock:
+            for path, _ in self._unindexed.items() & sent.items():
                 del self._unindexed[path]
         return reply
 
