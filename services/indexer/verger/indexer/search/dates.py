@@ -56,9 +56,14 @@ def note_date(note: Parsed) -> str | None:
         note.updated,
         properties.get("created"),
     ):
-        if isinstance(value, str) and (day := _day_of(value)):
+        if value and isinstance(value, str) and (day := _day_of(value)):
             return day
     return None
+
+
+def local_day(seconds: float) -> date:
+    """Give the owner's date at a time in seconds since 1970."""
+    return date.fromtimestamp(seconds)  # noqa: DTZ012
 
 
 @lru_cache(maxsize=2048)

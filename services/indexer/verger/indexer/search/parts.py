@@ -92,14 +92,14 @@ def _split(whole: Part) -> Iterator[Part]:
 def heading_at(part: Part, offset: int) -> str:
     """Find the heading above an offset, or that of its line if the line is one."""
     text = part.text
-    # One character is found many times quicker than three.
-    if part.in_code or ("`" in text and "```" in text) or ("~" in text and "~~~" in text):
-        end = text.find("\n", offset)
-        return _after(text[: end if end >= 0 else None], part.heading, part.in_code)[0]
     while (offset := text.rfind("#", 0, offset + 1)) >= 0:
         offset = text.rfind("\n", 0, offset) + 1
         if found := _HEADING.match(text, offset):
-            return found[1]
+            above = text[: found.end()]
+            # One character is found many times quicker than three.
+            has_code = ("`" in above and "```" in above) or ("~" in above and "~~~" in above)
+            is_sure = not (part.in_code or has_code)
+            return found[1] if is_sure else _after(above, part.heading, part.in_code)[0]
         offset -= 1
     return part.heading
 

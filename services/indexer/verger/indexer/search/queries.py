@@ -1,14 +1,16 @@
-"""What a search asks of the full-text index."""
+"""What a search asks of the full-text index, and what it gets."""
 
+import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from tantivy import Query
-
-from verger.indexer.search.documents import SCHEMA
 from verger.shared.notes.name_index import Allowed
 
+K1, B = 1.2, 0.75
+"""The constants of BM25, as tantivy has them."""
+TIE = 1e-4
+"""Scores are rounded to this, so that what a boost leaves in the last bits breaks no tie."""
 INSIDE_CHARS = range(3, 40)
 """The lengths of word that are looked for inside others."""
 
@@ -23,19 +25,24 @@ class Term(NamedTuple):
     idf: float
 
 
+def idf(holders: int, parts: int) -> float:
+    """Weigh a term that so many of the parts hold."""
+    return math.log(1 + (max(parts - holders, 0) + 0.5) / (holders + 0.5))
+
+
+class Found(NamedTuple):
+    path: str
+    id: int
+    """Of the part."""
+    score: float
+
+
 class Condition(NamedTuple):
     """Requires a word in a field: whole, as the start of a word, or as a regular expression."""
 
     field: Field
     word: str
     kind: Literal["whole", "start", "pattern"] = "whole"
-
-    def query(self) -> Query:
-        if self.kind == "pattern":
-            return Query.regex_query(SCHEMA, self.field, self.word)
-        if self.kind == "start":
-            return Query.fuzzy_term_query(SCHEMA, self.field, self.word, 0, prefix=True)
-        return Query.term_query(SCHEMA, self.field, self.word, "basic")
 
     def is_met_by(self, fields: Mapping[str, Collection[str]]) -> bool:
         held = fields[self.field]

@@ -3,12 +3,11 @@
 import re
 import time
 from collections.abc import Collection, Iterator
-from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.search.dates import Period, named_period, note_date
+from verger.indexer.search.dates import Period, local_day, named_period, note_date
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.parts import Part
@@ -58,7 +57,7 @@ class Question:
 
     @cached_property
     def period(self) -> Period | None:
-        return named_period(self.text, datetime.now().astimezone().date())
+        return named_period(self.text, local_day(time.time()))
 
     @cached_property
     def words(self) -> list[str]:
@@ -110,8 +109,7 @@ class Question:
         """
         note = self.catalog.readable[path]
         own = None if self.filters.by_change else note.updated or note_date(note)
-        changed = self.catalog.entries.modified[path]
-        return own or time.strftime("%Y-%m-%d", time.localtime(changed))
+        return own or local_day(self.catalog.entries.modified[path]).isoformat()
 
     def _is_a_file_name(self) -> bool:
         return any(is_spelled(self.text, path) for path in self.exactly_named())

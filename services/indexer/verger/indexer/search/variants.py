@@ -60,6 +60,7 @@ _TURKISH_ROOT_CHARS = 5
 _WITHOUT_STOP_WORDS = ("romanian", "turkish")
 _LANGUAGE_SHARE = 0.01
 _WORD = re.compile(r"[^\W\d_]+")
+_ACCENTED_LATIN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 _PUNCTUATION = f"{string.punctuation}¿¡«»“”„؟،।"
 _WRITTEN = analyzer()
 _DIGRAPH = re.compile("(?<=[aou])e|(?<=a)a")
@@ -153,8 +154,9 @@ def _term(reader: IndexReader, stem: str, others: set[str]) -> Term:
 
 
 def _as_written(text: str) -> dict[str, str]:
-    """Map each word as it is indexed to the same with its accents, which stemmers need."""
-    return {folded: word for word in _WRITTEN.analyze(text) for folded in query_words(word)[:1]}
+    """Map each Latin word as it is indexed to the same with its accents, which stemmers need."""
+    words = _WRITTEN.analyze(text)
+    return {_unaccented(word): word for word in words if _ACCENTED_LATIN.search(word)}
 
 
 def _languages_of(reader: IndexReader) -> list[str]:
@@ -177,11 +179,11 @@ def _inflections(
     """Find the terms with the word's stem. `loosely` also takes those that only start with it."""
     by_stem: dict[str, list[str]] = {}
     for language in languages:
-        for stem in query_words(" ".join(stemmer(language).analyze(word))):
-            by_stem.setdefault(stem, []).append(language)
+        for stem in stemmer(language).analyze(word):
+            by_stem.setdefault(_unaccented(stem), []).append(language)
     # Turkish strings more endings together than its stemmer takes off.
     if loosely and "turkish" in languages:
-        by_stem.setdefault("".join(query_words(word))[:_TURKISH_ROOT_CHARS], [])
+        by_stem.setdefault(_unaccented(word)[:_TURKISH_ROOT_CHARS], [])
     found: set[str] = set()
     for stem, its_languages in by_stem.items():
         if len(stem) >= 3:
@@ -200,8 +202,15 @@ def _inflections(
 def _has_stem(term: str, stem: str, languages: list[str]) -> bool:
     # The index has lost the accents on which Turkish endings depend.
     spellings = (term, term.replace("i", "\u0131")) if "turkish" in languages else (term,)
-    stemmed = (stemmer(each).analyze(word) for each in languages for word in spellings)
-    return any(PLAIN.analyze(" ".join(each)) == [stem] for each in stemmed)
+    return any(
+        _unaccented(other) == stem
+        for language in languages
+        for other in stemmer(language).analyze(" ".join(spellings))
+    )
+
+
+def _unaccented(word: str) -> str:
+    return word if word.isascii() else "".join(PLAIN.analyze(word))
 
 
 def _corrections(reader: IndexReader, word: str, stem: str) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import exp
 from unicodedata import normalize
 
-from verger.indexer.search.queries import Condition, Scope
+from verger.indexer.search.queries import Condition, Found, Scope
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.links import (
     Signal,
@@ -15,7 +15,6 @@ from verger.indexer.search.ranking.links import (
 )
 from verger.indexer.search.ranking.relevance import is_answered, least_nearness
 from verger.indexer.search.ranking.weights import NOTE, weights
-from verger.indexer.search.reader import Found
 from verger.indexer.search.variants import accented_words
 from verger.indexer.search.words import fold, query_words, start_of, stems
 
@@ -104,7 +103,7 @@ class NoteRanking:
 
     def _gather_by_words(self, limit: int) -> None:
         scope, period = self._scope, self._question.period
-        found = self._reader.top_parts(self._terms, scope, limit)
+        found = self._reader.top_parts(self._terms, scope, limit, by_note=True)
         self._top_bm25 = found[0].score if found else 0
         third = found[2].score if len(found) > 2 else 0
         if self._top_bm25:
@@ -112,10 +111,6 @@ class NoteRanking:
             matched = min(self._top_bm25 / self._all_idf, 1)
             self._lead = (1 - third / self._top_bm25) * matched**2
         self._add_words(found)
-        # A long note has many parts, which must not crowd out the other notes.
-        while len(found) == limit > len(self._candidates):
-            others = scope.without(self._candidates)
-            self._add_words(found := self._reader.top_parts(self._terms, others, limit))
         if len(self._terms) == 1:
             for each in self._candidates.values():
                 each.signals["all_words"] = 1

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from verger.indexer.search.dates import leading_date
 from verger.indexer.search.parts import Part
 from verger.indexer.search.passages import URL, Passage, passages
+from verger.indexer.search.queries import K1
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.notes import Candidate
 from verger.indexer.search.ranking.weights import PASSAGE, weights
-from verger.indexer.search.reader import K1
 from verger.indexer.search.words import STEMMED, for_index
 
 Floats = NDArray[np.float64]

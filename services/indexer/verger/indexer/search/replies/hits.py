@@ -138,11 +138,10 @@ def _by_text(question: Question, scope: Scope, limit: int) -> list[_Result]:
         if each.snippet.is_boilerplate
     ]
     readable = question.catalog.readable
-    dates = {each.path: note_date(readable[each.path]) for each in (own + shared)[:_COMPARED]}
     return newer_first(
         (own + shared)[:limit],
         _COMPARED,
-        lambda each: dates[each.path],
+        lambda each: note_date(readable[each.path]),
         lambda a, b: abs(a.relevance - b.relevance) < _ALIKE,
     )
 
@@ -197,7 +196,7 @@ def _hit(question: Question, result: _Result, score: float, due: str | None = No
         note.title,
         note.type,
         result.match,
-        round(score, 4),
+        round(score * 10_000) / 10_000,
         snippet.text or note.summary or note.title,
         shown_heading(snippet.heading, note.title),
         note.status,

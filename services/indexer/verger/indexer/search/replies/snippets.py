@@ -38,7 +38,7 @@ class _Needle(NamedTuple):
     ascii: bytes
     """In lower case. Empty if it has other characters."""
     spellings: tuple[str, ...]
-    """Otherwise in each usual case, as lowering a text outside ASCII is slow."""
+    """Otherwise in lower case and with a capital, as lowering a text outside ASCII is slow."""
     is_common: bool
 
 
@@ -94,7 +94,7 @@ class SnippetCutter:
                 if not (ascii and lowered[at - 1 : at].isalnum() and text[at].islower()):
                     yield at, (end := text.find("\n", at)), is_common
                     at = end
-        # Slower, for a word that the note spells with other accents than the query.
+        # Slower, for a word that the note spells with other accents than the query, or in capitals.
         for phrase in () if end or text.isascii() else _PHRASE.finditer(text):
             words = () if phrase[0].isascii() else STEMMED.analyze(for_index(phrase[0]))
             if not set(words).isdisjoint(self._forms):
@@ -105,7 +105,7 @@ def _needle(start: str, *, is_common: bool) -> _Needle:
     if start.isascii():
         return _Needle(start.lower().encode(), (), is_common)
     # The likeliest is first, as the others are looked for only before its match.
-    spellings = dict.fromkeys((start.lower(), start.capitalize(), start.upper(), start))
+    spellings = dict.fromkeys((start.lower(), start.capitalize(), start))
     return _Needle(b"", tuple(spellings), is_common)
 
 
@@ -114,8 +114,8 @@ def _as_typed(query: str) -> dict[str, str]:
     typed = {}
     for word in () if query.isascii() else _TYPED_WORD.findall(query.lower()):
         terms = [] if word.isascii() else stems(query_words(word))
-        marks = sum(unicodedata.category(char) == "Mn" for char in word)
         for term in (term for term in terms if start_of(term) not in word):
+            marks = sum(unicodedata.category(char) == "Mn" for char in word)
             typed[term] = word if terms[1:] else word[: len(start_of(term)) + marks]
     return typed
 
