@@ -59,7 +59,6 @@ def main(root: Path, seed: int) -> None:
         index.add(path, own)
         words = [kebab(name).split("-") for name in own]
         names += [(path, each) for each in words if len(each) in (2, 3)][:1]
-    index.settle(len(kept))
 
     def found(name: str) -> list[str]:
         return [other.path for other in index.find([name], lambda _: True)]

@@ -320,3 +320,24 @@ async def test_the_first_releases_cache_is_deleted(tmp_path):
     write_files(tmp_path / "cache", {"format": "5 3 0.27", "bodies.sqlite": "gulls"})
     async with Folder(tmp_path / "vault", tmp_path / "cache"):
         assert not (tmp_path / "cache/bodies.sqlite").exists()
+
+
+async def test_a_link_follows_a_namesake_that_stops_being_a_proposal(tmp_path):
+    write_files(tmp_path, {"a.md": "[[pier]]", "inbox/pier.md": "", "far/away/pier.md": ""})
+    async with Folder(tmp_path) as folder:
+        write_files(tmp_path, {"inbox/pier.md": b"\xff"})
+        await folder.updater.reindex(["inbox/pier.md"])
+        async with Folder(tmp_path) as fresh:
+            assert folder.everything() == fresh.everything()
+
+
+async def test_a_large_vault_indexes_lookalikes_once_they_are_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr("verger.indexer.catalog.catalog._ALWAYS_LOOKALIKES", 1)
+    write_files(tmp_path, {"north-pier.md": "", "dock.md": ""})
+    async with Folder(tmp_path) as folder:
+        await folder.updater.finish_deferred_work(bool)
+        assert folder.catalog.lookalikes_due() == {"north-pier.md", "dock.md"}
+        await folder.updater.finish_deferred_work(bool)
+        assert not folder.catalog.lookalikes_due()
+        found = folder.catalog.similar("nroth-pier.md", (), anything)
+        assert [each.path for each in found] == ["north-pier.md"]

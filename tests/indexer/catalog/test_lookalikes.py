@@ -106,7 +106,6 @@ def test_changes_leave_what_a_fresh_index_would_hold(changes, query):
         else:
             index.add(path, given_names)
             notes[path] = given_names
-        index.settle(1)
 
     def scores(index):
         return [(found.path, found.score) for found in index.find(query, anyone)]

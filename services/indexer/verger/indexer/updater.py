@@ -12,7 +12,7 @@ import structlog
 from msgspec.structs import replace
 
 from verger.indexer.catalog.cache import load_catalog, save_catalog
-from verger.indexer.catalog.catalog import LOOKALIKES_PER_STEP, Catalog
+from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.entry_table import heads
 from verger.indexer.disk.entries import Entry, Reading, ReadSettings, read_entries
 from verger.indexer.disk.walk import UNSURE, Listing, current_stamps, walk
@@ -32,13 +32,11 @@ from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Mount
 from verger.shared.schema import Rules, Schema, load_rules
 
-_BATCH = 200
+_BATCH = 100
 """How many files are indexed before other requests get a turn."""
 _FOR_WORKERS = 1000
 """Fewer files are read sooner than worker processes start."""
-_LINKS = 1000
-_LONG_WAIT = 10_000
-"""With more notes than this to index look-alikes for, the catalog is also saved beforehand."""
+_LINKS = 300
 _UNSAVED_SHARE = 0.01
 """The catalog is saved once this share of its files would have to be read again at a start."""
 
@@ -104,18 +102,14 @@ class IndexUpdater:
         return self.catalog.read_settings != ReadSettings.of(self.catalog.rules)
 
     async def finish_deferred_work(self, is_interrupted: Callable[[], bool]) -> None:
-        """Build the tables that a scan leaves for later, in small steps, and save the catalog."""
-        due = len(self.catalog.lookalikes_due)
-        if due > _LONG_WAIT:
-            await self._save_if_behind()
-        while self.catalog.update_lookalikes(LOOKALIKES_PER_STEP):
+        """Save the catalog, and build the tables that a scan leaves for later, in small steps."""
+        await self._save_if_behind()
+        while self.catalog.wants_lookalikes and self.catalog.update_lookalikes():
             if is_interrupted():
                 return
             self._freeze_while_building()
             await asyncio.sleep(0.001)
         self._is_building = False
-        self._unsaved = max(self._unsaved, due)
-        await self._save_if_behind()
 
     async def close(self) -> None:
         try:
@@ -267,7 +261,8 @@ class IndexUpdater:
             if each.entry != old or is_lost:
                 changed.append(each)
                 if each.path in taken:
-                    documents.append(prepared[each.path].document)
+                    documents.append(document := prepared[each.path].document)
+                    document.path = each.path  # One string for the catalog and the search.
                 elif is_lost or _searchable(each.entry) != _searchable(old):
                     documents.append(Document.of_reading(each))
         if are_all_notes:

@@ -1,5 +1,6 @@
 """A map from each key to its paths."""
 
+from bisect import bisect_left, insort
 from collections.abc import Collection, Hashable, Sequence
 from typing import TypeVar
 
@@ -22,20 +23,23 @@ class Multimap(dict[str, Sequence[str]]):
 
 
 def add_to(table: dict[K, Sequence[str]], key: K, value: str) -> None:
-    """A few values are held as a tuple, in half the memory of a list and a fifth of a set's."""
+    """A few values are held as a tuple, in half the memory of a list and a fifth of a set's.
+
+    More are held as a sorted list, so that one can be found without reading them all.
+    """
     held = table.get(key, ())
     if isinstance(held, list):
-        held.append(value)
+        insort(held, value)
     else:
-        table[key] = (*held, value) if len(held) < _FEW else [*held, value]
+        table[key] = (*held, value) if len(held) < _FEW else sorted((*held, value))
 
 
 def remove_from(table: dict[K, Sequence[str]], key: K, value: str) -> None:
     held = table[key]
-    at = held.index(value)
     if len(held) == 1:
         del table[key]
     elif isinstance(held, list):
-        del held[at]
+        del held[held.index(value, bisect_left(held, value))]
     else:
+        at = held.index(value)
         table[key] = (*held[:at], *held[at + 1 :])

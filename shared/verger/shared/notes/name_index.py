@@ -43,6 +43,11 @@ class NamedFile(Protocol):
     def skipped(self) -> str | None: ...
 
 
+def is_same_kind(old: NamedFile | None, new: NamedFile | None) -> bool:
+    """Whether a file exists both before and after a change, and is a note in both or neither."""
+    return bool(old and new and bool(old.note) == bool(new.note))
+
+
 class _Keys(NamedTuple):
     names: Sequence[str] = ()
     aliases: Sequence[str] = ()
@@ -70,8 +75,9 @@ class NameIndex:
             if old_keys != new_keys:
                 table.replace_keys(path, old_keys, new_keys)
                 touched += (*old_keys, *new_keys)
-        if "/" in path and before.names != after.names:
-            touched.append(names.key(path))
+        # A note that is skipped keeps its name, but is no proposal, and so gives way to no other.
+        if not is_same_kind(old, new):
+            touched += (*before.names, names.key(path))
         return touched
 
     def resolve(self, target: str, source: str = "", allowed: Allowed = anything) -> str | None:

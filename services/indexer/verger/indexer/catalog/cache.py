@@ -24,7 +24,7 @@ from verger.shared.visibility import Reason
 
 _FIELDS = Entry.__struct_fields__ + Parsed.__struct_fields__ + Schema.__struct_fields__
 # Raise the first number when a table changes its shape or its meaning.
-_FORMAT = f"5 {PARSER_VERSION} {version('verger')} {_FIELDS}\n".encode()
+_FORMAT = f"6 {PARSER_VERSION} {version('verger')} {_FIELDS}\n".encode()
 _CLASSES = (Entry, Parsed, Reason, ReadSettings, Rules, Schema, NoteType, Guard, ObsidianSettings)
 _ITEMS = 1000
 """A table is pickled in slices of this size, between which other threads can run."""
@@ -78,8 +78,6 @@ def load_catalog(file: Path, catalog: Catalog) -> None:
         for number, part in iter(unpickler.load, None):
             tables[number].update(part)
             freeze_heap()
-    if not catalog.lookalikes.tables()[0]:
-        catalog.lookalikes_due.update(catalog.notes)
 
 
 def _slices(table: Table) -> Iterator[Any]:

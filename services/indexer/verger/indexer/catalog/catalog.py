@@ -35,7 +35,8 @@ from verger.shared.wording import first_few
 
 Table = dict[Any, Any] | set[str]
 
-LOOKALIKES_PER_STEP = 50
+_LOOKALIKES_PER_STEP = 50
+_ALWAYS_LOOKALIKES = 20_000
 _NEARLY_FULL_BYTES = limits.NOTE_BYTES * 4 // 5
 _NEARLY_FULL = (
     f"The note is nearing {limits.NOTE_BYTES // limits.KB} KB, past which it is neither indexed "
@@ -85,11 +86,10 @@ class Catalog:
         self.successors = Successors(self.name_index)
         self.facets = Facets(self.readable)
         self.hidden_files = HiddenFiles(self.entries, self.links, self.inbox, rules.guard)
-        self.lookalikes = LookAlikes()
-        self.lookalikes_due = DirtySet()
-        """The notes that have changed since `lookalikes` was given their names."""
         self.version = uuid4().hex
         """Changes whenever the catalog does, for ETags."""
+        self._lookalikes = LookAlikes()
+        self._lookalikes_due: DirtySet | None = None
         self._unlisted: list[Skipped] = []
         self._warnings: dict[str, list[str]] = {}
 
@@ -119,8 +119,6 @@ class Catalog:
             *(successors.targets, successors.by_key, self.facets.uses),
             *self.links.tables(),
             *self.hidden_files.tables(),
-            # While some are due, a request may change these tables at any time.
-            *([] if self.lookalikes_due else self.lookalikes.tables()),
         ]
 
     def put(self, path: str, entry: Entry | None) -> None:
@@ -139,7 +137,8 @@ class Catalog:
         self.successors.replace(path, after)
         self.facets.replace(path, _readable(old), _readable(entry))
         self.hidden_files.replace(path, entry)
-        self.lookalikes_due.add(path)
+        if self._lookalikes_due is not None:
+            self._lookalikes_due.add(path)
 
     def bump_version(self) -> None:
         """Mark a change that clients can see."""
@@ -296,22 +295,32 @@ class Catalog:
         )
         return min(others, default=None)
 
-    def update_lookalikes(self, limit: int) -> bool:
-        """Give `lookalikes` up to `limit` changed notes. Returns whether any are left."""
-        for path in self.lookalikes_due.take(limit):
+    @property
+    def wants_lookalikes(self) -> bool:
+        """Whether to index look-alikes ahead of need. They are a quarter of a catalog's memory."""
+        is_in_use = self._lookalikes_due is not None or bool(self.inbox)
+        return is_in_use or len(self.notes) <= _ALWAYS_LOOKALIKES
+
+    def lookalikes_due(self) -> DirtySet:
+        """The notes that `similar` has yet to index. Asking makes the catalog want them."""
+        if self._lookalikes_due is None:
+            self._lookalikes_due = DirtySet(self.notes)
+        return self._lookalikes_due
+
+    def update_lookalikes(self, limit: int = _LOOKALIKES_PER_STEP) -> bool:
+        """Index up to `limit` notes for `similar`. Returns whether any are left."""
+        for path in self.lookalikes_due().take(limit):
             note = self.notes.get(path)
             if note and not is_conflict_copy(path) and path not in self.templates:
-                self.lookalikes.add(
-                    path, _names(path, (*note.aliases, note.title)), note.fingerprint
-                )
+                names = _names(path, (*note.aliases, note.title))
+                self._lookalikes.add(path, names, note.fingerprint)
             else:
-                self.lookalikes.remove(path)
-        self.lookalikes.settle(limit)
-        return bool(self.lookalikes_due)
+                self._lookalikes.remove(path)
+        return bool(self._lookalikes_due)
 
     async def prepare_lookalikes(self) -> None:
-        """Bring `lookalikes` up to date in steps, so that `similar` need not block."""
-        while self.update_lookalikes(LOOKALIKES_PER_STEP):  # noqa: ASYNC110 - it works in between
+        """Index every changed note in steps, so that `similar` need not block."""
+        while self.update_lookalikes():  # noqa: ASYNC110 - it works in between
             await asyncio.sleep(0)
 
     def clashes(
@@ -330,8 +339,8 @@ class Catalog:
         self, path: str, names: Iterable[str], allowed: Allowed, fingerprint: int = 0
     ) -> list[LookAlike]:
         """The notes that a note at `path`, with these names and this text, may duplicate."""
-        self.update_lookalikes(len(self.lookalikes_due))
-        return self.lookalikes.find(
+        self.update_lookalikes(sys.maxsize)
+        return self._lookalikes.find(
             _names(path, names),
             lambda other: allowed(other) and not _have_different_dates(path, other),
             fingerprint=fingerprint,

@@ -67,6 +67,11 @@ class EntryTable(Mapping[str, Entry]):
         """Those of a copy, so that any thread may go through them."""
         return ValuesView(self.copy())
 
+    def get(self, path: str) -> Entry | None:  # type: ignore[override]
+        """Spares a missing path the exception that `Mapping.get` would catch."""
+        stored = self.stored.get(path)
+        return None if stored is None else unpack(stored)
+
     def __getitem__(self, path: str) -> Entry:
         return unpack(self.stored[path])
 

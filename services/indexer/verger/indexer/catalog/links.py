@@ -1,12 +1,12 @@
 """Each note's links and backlinks. A change costs only the note and its neighbours."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from verger.indexer.catalog.dirty_set import DirtySet
 from verger.indexer.disk.entries import Entry
 from verger.shared.notes.links import is_attachment
 from verger.shared.notes.multimap import Multimap
-from verger.shared.notes.name_index import NameIndex, keys_of_target
+from verger.shared.notes.name_index import NameIndex, is_same_kind, keys_of_target
 from verger.shared.paths import is_markdown
 
 
@@ -27,17 +27,15 @@ class Links:
         self._name_index = name_index
         self._entries = entries
         self._linkers_by_key = Multimap()
+        """Leaves out most links: those to the only file of a name, which `inbound` has."""
+        self._keys_by_linker: dict[str, Sequence[str]] = {}
         self._dirty = DirtySet()
 
     def tables(self) -> list[dict[str, Sequence[str]] | set[str]]:
         return [
             *(self.outbound, self.inbound, self.unresolved, self.attachments),
-            *(
-                self.attachment_linkers,
-                self.relinked_attachments,
-                self._linkers_by_key,
-                self._dirty,
-            ),
+            *(self.attachment_linkers, self.relinked_attachments),
+            *(self._linkers_by_key, self._keys_by_linker, self._dirty),
         ]
 
     def linkers_of(self, path: str) -> Sequence[str]:
@@ -52,15 +50,18 @@ class Links:
         return [target for target in links if self._name_index.resolve(target, source) == path]
 
     def replace(self, path: str, old: Entry | None, new: Entry | None) -> None:
-        before, after = _targets(old), _targets(new)
-        if before != after or (old and new and bool(old.note) != bool(new.note)):
-            self._linkers_by_key.replace_keys(path, _keys(before), _keys(after))
+        if not is_same_kind(old, new):
+            self._dirty.update((path,), self.inbound.get(path, ()))
+        elif _targets(old) != _targets(new):
             self._dirty.add(path)
 
     def mark_linkers(self, keys: Iterable[str]) -> None:
         """Queue the notes that link to these name keys, which may now mean another file."""
         for key in keys:
             self._dirty.update(self._linkers_by_key.get(key, ()))
+            # Until a second file of the name came, the first was the only one.
+            for only in self._name_index.names.get(key, ())[:1]:
+                self._dirty.update(self.inbound.get(only, ()))
 
     def update(self, limit: int) -> bool:
         """Resolve about `limit` links of the affected notes. Returns whether any are left."""
@@ -73,27 +74,26 @@ class Links:
         """Returns how many links the note has."""
         notes: dict[str, None] = {}
         files: dict[str, None] = {}
+        keys: dict[str, None] = {}
         missing = []
-        entry = self._entries.get(path)
-        targets = _targets(entry)
+        entry, names = self._entries.get(path), self._name_index.names
+        targets, is_note = _targets(entry), bool(entry and entry.note)
         for target in targets:
             meant = self._name_index.resolve(target, path)
             if meant is None:
                 if not is_attachment(target):
                     missing.append(target)
-            elif meant != path:
-                (notes if is_markdown(meant) else files)[meant] = None
-        if entry and not entry.note:
-            notes.clear()
-        old_files = self.attachments.pop(path, ())
-        self.inbound.replace_keys(path, self.outbound.pop(path, ()), notes)
-        self.unresolved.pop(path, None)
-        if notes:
-            self.outbound[path] = tuple(notes)
-        if missing:
-            self.unresolved[path] = tuple(missing)
-        if files:
-            self.attachments[path] = tuple(files)
+            elif meant != path and not is_markdown(meant):
+                files[meant] = None
+            elif meant != path and is_note:
+                notes[meant] = None
+            for key in keys_of_target(target):
+                if meant not in notes or names.get(key) != (meant,):
+                    keys[key] = None
+        self.inbound.replace_keys(path, _swap(self.outbound, path, notes), notes)
+        self._linkers_by_key.replace_keys(path, _swap(self._keys_by_linker, path, keys), keys)
+        _swap(self.unresolved, path, missing)
+        old_files = _swap(self.attachments, path, files)
         if files or old_files:
             self.attachment_linkers.replace_keys(path, old_files, files)
             self.relinked_attachments.update(old_files, files)
@@ -105,5 +105,9 @@ def _targets(entry: Entry | None) -> tuple[str, ...]:
     return parsed.links if parsed else ()
 
 
-def _keys(targets: Iterable[str]) -> set[str]:
-    return {key for target in targets for key in keys_of_target(target)}
+def _swap(table: dict[str, Sequence[str]], path: str, values: Collection[str]) -> Sequence[str]:
+    """Set a note's values in a table, and return those that it had."""
+    old = table.pop(path, ())
+    if values:
+        table[path] = tuple(values)
+    return old

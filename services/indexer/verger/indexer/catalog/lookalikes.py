@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -56,7 +56,6 @@ class LookAlikes:
     """Its tables hold each name as one string, which takes far less memory than a `Name`."""
 
     def __init__(self) -> None:
-        self._waiting: dict[str, tuple[Sequence[str], int]] = {}
         self._names: dict[str, tuple[str, ...]] = {}
         self._fingerprints: dict[str, int] = {}
         self._by_fingerprint: dict[int, Sequence[str]] = {}
@@ -66,20 +65,22 @@ class LookAlikes:
         self._letters: dict[str, list[str]] = {}
         """The letters of each name in `_by_length`, in the same order."""
 
-    def tables(self) -> list[dict[Any, Any]]:
-        """All that a cache must hold, once nothing is left to `settle`."""
-        return [
-            *(self._names, self._by_word, self._by_length, self._letters),
-            *(self._fingerprints, self._by_fingerprint),
-        ]
-
     def add(self, path: str, names: Sequence[str], fingerprint: int = 0) -> None:
-        """Give a note's names. They are indexed only by `settle` or `find`, to keep mounts fast."""
+        """Give a note's names, in place of those that it had."""
         self.remove(path)
-        self._waiting[path] = names, fingerprint
+        if fingerprint:
+            self._fingerprints[path] = fingerprint
+            add_to(self._by_fingerprint, fingerprint, path)
+        read = _read_names(path, names)
+        self._names[path] = tuple(map(_pack, read))
+        for name, packed in zip(read, self._names[path], strict=True):
+            length = _entry(name, len(name.letters))
+            self._by_length.setdefault(length, []).append(packed)
+            self._letters.setdefault(length, []).append(name.letters)
+            for entry in _end_entries(name):
+                add_to(self._by_word, entry, packed)
 
     def remove(self, path: str) -> None:
-        self._waiting.pop(path, None)
         if fingerprint := self._fingerprints.pop(path, 0):
             remove_from(self._by_fingerprint, fingerprint, path)
         for packed in self._names.pop(path, ()):
@@ -92,23 +93,6 @@ class LookAlikes:
             for entry in _end_entries(name):
                 remove_from(self._by_word, entry, packed)
 
-    def settle(self, notes: int) -> bool:
-        """Index up to so many added notes, and tell whether any are left."""
-        for _ in range(min(notes, len(self._waiting))):
-            path, (written, fingerprint) = self._waiting.popitem()
-            if fingerprint:
-                self._fingerprints[path] = fingerprint
-                add_to(self._by_fingerprint, fingerprint, path)
-            names = _read_names(path, written)
-            self._names[path] = tuple(map(_pack, names))
-            for name, packed in zip(names, self._names[path], strict=True):
-                length = _entry(name, len(name.letters))
-                self._by_length.setdefault(length, []).append(packed)
-                self._letters.setdefault(length, []).append(name.letters)
-                for entry in _end_entries(name):
-                    add_to(self._by_word, entry, packed)
-        return bool(self._waiting)
-
     def find(
         self,
         names: Sequence[str],
@@ -117,7 +101,6 @@ class LookAlikes:
         fingerprint: int = 0,
     ) -> list[LookAlike]:
         """The allowed notes with a name like one of these, or this text, the likeliest first."""
-        self.settle(len(self._waiting))
         same_text = list(
             islice(filter(allowed, self._by_fingerprint.get(fingerprint, ())), _FEW + 1)
         )

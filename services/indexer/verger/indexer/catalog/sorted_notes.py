@@ -1,7 +1,6 @@
 """Keeps a vault's notes sorted and counted, updating only those that have changed."""
 
 import asyncio
-import heapq
 import sys
 from bisect import bisect_left, insort
 from collections import Counter
@@ -10,6 +9,7 @@ from itertools import filterfalse, islice, takewhile
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from verger.indexer.catalog.batches import sorted_in_steps
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.entry_table import Stored, unpack
 from verger.indexer.disk.entries import Entry
@@ -17,7 +17,6 @@ from verger.shared.paths import CONVENTIONS, is_conflict_copy
 
 _DESCENDING = str.maketrans("0123456789", "9876543210")
 _Order = Callable[[str], Any]
-_RUN = 10_000
 _FEW = 300
 """With this many changes, a new sort in a thread blocks the loop less than inserting each."""
 
@@ -36,11 +35,11 @@ class SortedNotes:
         keys = {
             path: (_age(each), _change(each), _group(each)) for path, each in files if each.note
         }
-        self.by_path = _sorted_in_steps(list(keys), path_order)
+        self.by_path = sorted_in_steps(list(keys), path_order)
         """Each folder's own notes stand together."""
-        self.newest_first = _sorted_in_steps(list(keys), lambda path: keys[path][0])
+        self.newest_first = sorted_in_steps(list(keys), lambda path: keys[path][0])
         """By `updated`, then by path, so that the order depends only on what the files say."""
-        self.last_changed_first = _sorted_in_steps(list(keys), lambda path: keys[path][1])
+        self.last_changed_first = sorted_in_steps(list(keys), lambda path: keys[path][1])
         self.newest_by_kind: dict[tuple[str, str], list[str]] = {}
         """By type or, for notes with none, by top folder."""
         self._counts = Counter(group for _, _, group in keys.values())
@@ -149,12 +148,6 @@ def _age(entry: Entry) -> str:
 
 def _change(entry: Entry) -> tuple[float, str]:
     return -entry.modified, entry.path
-
-
-def _sorted_in_steps(paths: list[str], order: _Order) -> list[str]:
-    """One sort of a large vault would hold the interpreter's lock for a tenth of a second."""
-    runs = [sorted(paths[at : at + _RUN], key=order) for at in range(0, len(paths), _RUN)]
-    return list(heapq.merge(*runs, key=order))
 
 
 def path_order(path: str) -> str:

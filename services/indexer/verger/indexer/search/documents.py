@@ -3,7 +3,6 @@
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from hashlib import blake2b
 from typing import Self
 
@@ -54,6 +53,7 @@ class Document:
         self.parts = {_hash(msgspec.msgpack.encode((path, names, title, p))): p for p in parts}
         """By an id that follows from the content, so that an unchanged part is left alone."""
         self._fields: dict[int, dict[str, str]] = {}
+        self._terms: dict[int, dict[str, Counter[str]]] = {}
 
     @classmethod
     def of_reading(cls, reading: Reading) -> Self:
@@ -104,19 +104,25 @@ class Document:
                 document.add_text(name, text)
         return document
 
-    @cached_property
+    @property
     def terms(self) -> dict[int, dict[str, Counter[str]]]:
         """Count the terms that tantivy will make of each field of each part."""
+        if len(self._terms) < len(self.parts):
+            self._terms = {id: self._terms.get(id) or self._count_terms(id) for id in self.parts}
+        return self._terms
+
+    def reuse_terms(self, older: "Document") -> None:
+        """Take what an older version has counted, as an append changes few of a note's parts."""
+        self._terms = {id: older._terms[id] for id in self.parts if id in older._terms}
+
+    def _count_terms(self, id: int) -> dict[str, Counter[str]]:
         analyze: dict[str, Callable[[str], list[str]]] = {
             "text": PREPARED.analyze,
             "marks": str.split,
         }
         return {
-            id: {
-                name: Counter(analyze.get(name, PLAIN.analyze)(text))
-                for name, text in self.fields(id).items()
-            }
-            for id in self.parts
+            name: Counter(analyze.get(name, PLAIN.analyze)(text))
+            for name, text in self.fields(id).items()
         }
 
 

@@ -66,7 +66,10 @@ class FullTextIndex:
         self._has_work.set()
         self._readers.clear()
         if len(changes) <= _SMALL_BATCH:
-            self._recent.update((each.document.path, each) for each in changes)
+            for each in changes:
+                if older := self._recent.get(each.document.path):
+                    each.document.reuse_terms(older.document)
+                self._recent[each.document.path] = each
             return
         async with self._writing:
             for document, _ in changes:
@@ -116,7 +119,9 @@ class FullTextIndex:
     def _open(self, folder: Path | None) -> dict[str, str]:
         self._store = open_store(folder)
         files = self._store.files()
-        self._paths = {id: path for id, path, _, _ in files}
+        # The catalog's own string for each path, as a second copy would take 90 bytes a note.
+        shared = {path: path for path in self._catalog.entries}
+        self._paths = {id: shared.get(path, path) for id, path, _, _ in files}
         self._hidden = {path for _, path, _, hidden in files if hidden}
         if self.vectors:
             self.vectors.start_over(self._paths.values())
