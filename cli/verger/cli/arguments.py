@@ -17,7 +17,7 @@ from verger.cli.output import warn
 from verger.shared import clock, limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
-from verger.shared.messages.reads import ResolveName
+from verger.shared.messages.reads import NoteText, ResolveName
 from verger.shared.messages.vaults import ListVaults, VaultInfo
 from verger.shared.paths import VAULT_JSON, is_markdown
 
@@ -147,6 +147,11 @@ def find_note(vault: str, text: str) -> str:
         if is_path and error.code in (Code.NOT_FOUND, Code.UNAVAILABLE):
             return text if is_markdown(text) else f"{text}.md"
         raise
+
+
+def read_note(vault: str, path: str) -> NoteText:
+    fields = {"vault": vault, "path": path}
+    return Client.from_env().call("GET /api/vaults/{vault}/note", NoteText, fields)
 
 
 def server_path(path: str) -> str:

@@ -7,16 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from verger.shared.messages.base import Message
+from verger.shared.messages.tokens import Step
 
 _NAME_CHARS = 40
 """Clients put the server's name in front of each tool's, and allow 64 characters in all."""
-
-
-class Step(Message):
-    text: str
-    code: str | None = None
-    """What to paste."""
 
 
 @dataclass(frozen=True)

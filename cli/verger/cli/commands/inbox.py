@@ -8,14 +8,13 @@ from typing import Any
 import click
 from msgspec import to_builtins
 
-from verger.cli.arguments import vault_option
-from verger.cli.client import Client, ask
+from verger.cli.arguments import read_note, vault_option
+from verger.cli.client import ask
 from verger.cli.output import Group, clock_time, one_line, show, table, warn
 from verger.cli.write_results import show_write_result
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.inbox import Conflict, Edit, Inbox, ListInbox, Proposal
-from verger.shared.messages.reads import NoteText
 from verger.shared.messages.writes import Accept, Decision, MergeProposal, Reject
 from verger.shared.notes.file_names import without_date
 from verger.shared.notes.names import key, name_of
@@ -62,8 +61,7 @@ def show_(item: str, vault: str) -> None:
         if item == str(edit.id):
             return show(edit, _edit_text(edit))
     proposal = _find_proposal(waiting, item)
-    fields = {"vault": vault, "path": proposal.path}
-    text = Client.from_env().call("GET /api/vaults/{vault}/note", NoteText, fields).content
+    text = read_note(vault, proposal.path).content
     etag = proposal.etag.strip('"')
     lines = [
         f"{proposal.path}, by {proposal.actor or 'someone outside Verger'}",

@@ -4,13 +4,12 @@ from typing import Any
 
 import click
 
-from verger.cli.arguments import find_note, limit_option, text_from, vault_option
-from verger.cli.client import Client, ask
+from verger.cli.arguments import find_note, limit_option, read_note, text_from, vault_option
+from verger.cli.client import ask
 from verger.cli.output import Group, section, show, show_file, table, warn
 from verger.cli.write_results import show_write_result
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.agents import AppendLog
-from verger.shared.messages.reads import NoteText
 from verger.shared.messages.views import ListNotes
 from verger.shared.messages.writes import (
     NOTHING_CHANGED,
@@ -40,7 +39,7 @@ def note() -> None:
 @vault_option
 def show_(name: str, vault: str) -> None:
     """Print a note."""
-    text = _read(vault, name)
+    text = read_note(vault, find_note(vault, name))
     show_file(text, text.content)
 
 
@@ -63,7 +62,7 @@ def list_(filters: tuple[str, ...], limit: int, offset: int, vault: str) -> None
 @vault_option
 def links(name: str, vault: str) -> None:
     """List a note's links, backlinks and unresolved links."""
-    found = _read(vault, name).note
+    found = read_note(vault, find_note(vault, name)).note
     lines = [
         *section("Links to", found.links),
         *section("Linked from", found.backlinks),
@@ -155,8 +154,3 @@ def delete(name: str, vault: str) -> None:
     request = DeleteNote(vault, find_note(vault, name))
     done = ask("DELETE /api/vaults/{vault}/note?path={path}", request)
     show_write_result(done, vault, f"Deleted {done.path}")
-
-
-def _read(vault: str, name: str) -> NoteText:
-    fields = {"vault": vault, "path": find_note(vault, name)}
-    return Client.from_env().call("GET /api/vaults/{vault}/note", NoteText, fields)

@@ -3,14 +3,16 @@
 from urllib.parse import urlsplit
 
 import click
+from msgspec import to_builtins
 
 from verger.cli.arguments import TimeArgument, choose_vault
-from verger.cli.client import Client
+from verger.cli.client import Client, ask
 from verger.cli.local_server import owner_token
 from verger.cli.output import Command, Group, as_json, clock_time, show, table, warn
 from verger.shared.access import Role
 from verger.shared.client_setup import Connection
 from verger.shared.errors import Code, VergerError
+from verger.shared.messages.tokens import CreateSignInCode, CreateToken, ListTokens, RevokeToken
 from verger.shared.settings import LOOPBACK, Settings
 
 
@@ -38,46 +40,43 @@ def token() -> None:
 )
 def create(name: str, role: str, vaults: tuple[str, ...], expires: str | None) -> None:
     """Create a token. NAME signs what it writes."""
-    fields: dict[str, object] = {"name": name, "role": role}
-    if vaults or role in (Role.AGENT, Role.EDITOR):
-        fields["vaults"] = vaults or [choose_vault(None)]
-    if expires is not None:
-        fields["expires"] = expires
-    client = Client.from_env()
-    made = client.call("POST /api/tokens", dict, fields)
-    until = f", until {clock_time(made['expires'])}" if "expires" in made else ""
-    text = f"Created the {role} token {name} (id {made['id']}){until}. It is shown only now:\n\n"
-    text += f"  {made['token']}"
-    if role != Role.AGENT:
+    if not vaults and role in (Role.AGENT, Role.EDITOR):
+        vaults = (choose_vault(None),)
+    request = CreateToken(name, Role(role), vaults=vaults or None, expires=expires)
+    made = ask("POST /api/tokens", request)
+    until = f", until {clock_time(made.expires)}" if made.expires else ""
+    text = f"Created the {role} token {name} (id {made.id}){until}. It is shown only now:\n\n"
+    text += f"  {made.token}"
+    if made.role is not Role.AGENT or made.vault is None:
         show(made, text)
         return
-    connection = Connection(shown_address(client), made["vault"], made["token"])
     # Inside a container, the address that the server saw is not the one that clients use.
-    made |= {"mcpUrl": connection.url, "claudeCode": connection.claude_code_command}
-    made["mcpServers"] = {"verger": {"type": "http", **connection.http}}
+    connection = Connection(shown_address(), made.vault, made.token)
+    made.mcp_url, made.claude_code = connection.url, connection.claude_code_command
+    config = {"mcpServers": {"verger": {"type": "http", **connection.http}}}
     parts = (
         text,
-        made.get("privacy"),
-        f"To connect Claude Code:\n\n  {made['claudeCode']}",
+        made.privacy,
+        f"To connect Claude Code:\n\n  {made.claude_code}",
         "For other MCP clients (`verger connect` knows several by name):",
-        as_json({"mcpServers": made["mcpServers"]}),
+        as_json(config),
     )
-    show(made, "\n\n".join(filter(None, parts)))
+    show(to_builtins(made) | config, "\n\n".join(filter(None, parts)))
     warn_if_local(connection.url)
 
 
 @token.command("list")
 def list_() -> None:
     """List the tokens and OAuth grants, without their secrets."""
-    tokens = Client.from_env().call("GET /api/tokens", list)
+    tokens = ask("GET /api/tokens", ListTokens())
     rows = [
         (
-            each["id"],
-            f"{each['role']} (OAuth: {each['scope']})" if "scope" in each else each["role"],
-            ", ".join(each.get("vaults", ())) or each["vault"],
-            clock_time(each["created"]),
-            clock_time(each["expires"]) if "expires" in each else None,
-            each["name"],
+            each.id,
+            f"{each.role} (OAuth: {each.scope})" if each.scope else each.role,
+            ", ".join(each.vaults or ()) or each.vault,
+            clock_time(each.created),
+            each.expires and clock_time(each.expires),
+            each.name,
         )
         for each in tokens
     ]
@@ -88,15 +87,14 @@ def list_() -> None:
 @click.argument("id")
 def revoke(id: str) -> None:
     """Revoke a token, by its id or its name."""
-    client = Client.from_env()
-    tokens = client.call("GET /api/tokens", list)
-    by_name = [each["id"] for each in tokens if each["name"] == id]
-    ids = [each["id"] for each in tokens if each["id"] == id] or by_name or [id]
+    tokens = ask("GET /api/tokens", ListTokens())
+    by_name = [each.id for each in tokens if each.name == id]
+    ids = [each.id for each in tokens if each.id == id] or by_name or [id]
     if len(ids) > 1:
         raise VergerError(
             Code.AMBIGUOUS, f"Several tokens are called {id!r}. Give one id: {', '.join(ids)}."
         )
-    client.call("DELETE /api/tokens/{id}", object, {"id": ids[0]})
+    ask("DELETE /api/tokens/{id}", RevokeToken(ids[0]))
     show({"ok": True, "id": ids[0]}, f"Revoked {id}.")
 
 
@@ -117,13 +115,14 @@ def show_() -> None:
 @click.command(cls=Command)
 def open() -> None:
     """Print a link that signs a browser in, once."""
-    client = Client.from_env()
-    link = f"{shown_address(client)}/#code={client.call('POST /api/session/link', dict)['code']}"
+    link = f"{shown_address()}/#code={ask('POST /api/session/link', CreateSignInCode()).code}"
     show({"url": link}, link)
     warn_if_local(link)
 
 
-def shown_address(client: Client) -> str:
+def shown_address() -> str:
+    """The server's address, as a browser or an MCP client should use it."""
+    client = Client.from_env()
     return Settings.from_env().shown_url(client.url) if client.is_local else client.url
 
 

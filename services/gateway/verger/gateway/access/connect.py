@@ -1,58 +1,21 @@
 """The routes that set up an MCP client."""
 
-from typing import Annotated
-
-from msgspec import Meta
-
 from verger.gateway.access.token_routes import privacy_notice
 from verger.gateway.access.tokens import Token, digest, new_secret
 from verger.gateway.addresses import configured_url
 from verger.gateway.route import Route
 from verger.gateway.state import RequestContext
 from verger.shared.access import Role
-from verger.shared.client_setup import CLIENTS, Connection, Step, client_id
+from verger.shared.client_setup import CLIENTS, Connection, client_id
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
-from verger.shared.messages.base import Message, Request, Text
+from verger.shared.messages.tokens import ClientInfo, ConnectClient, ListClients, Setup, Step
 from verger.shared.messages.vaults import ResolveVault
 
 _NOT_REACHABLE = (
     "{name} connects from the internet, so it cannot use {server}. First give Verger a public "
     "HTTPS address with a proxy or a tunnel, as docs/remote.md shows, and set `VERGER_PUBLIC_URL`."
 )
-
-
-class ClientInfo(Message):
-    id: str
-    name: str
-    oauth: bool
-
-
-class ListClients(Request[list[ClientInfo]]):
-    """List the MCP clients that Verger can give a setup for."""
-
-
-class Setup(Message):
-    client: str
-    url: str
-    steps: list[Step]
-    privacy: str | None
-    name: str | None = None
-    id: str | None = None
-    token: str | None = None
-
-
-class ConnectClient(Request[Setup]):
-    """Get a client's setup, with a new agent's token unless the client uses OAuth.
-
-    `server` is the address to show if `VERGER_PUBLIC_URL` gives none. `command` is the path of
-    `verger`, for a client that starts it.
-    """
-
-    client: Text
-    vault: Text
-    server: Annotated[str, Meta(pattern=r"^https?://[!-~]+$", max_length=300)] | None = None
-    command: Text = "verger"
 
 
 async def list_clients(context: RequestContext, request: ListClients) -> list[ClientInfo]:

@@ -12,6 +12,7 @@ from verger.gateway.state import RequestContext
 from verger.shared.access import Permission, Role, authorize
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Message, Ok, Request, Text
+from verger.shared.messages.tokens import CreateSignInCode, SignInCode
 
 
 class Identity(Message):
@@ -23,10 +24,6 @@ class Identity(Message):
 class Session(Identity):
     vaults: list[str] | None = None
     permissions: tuple[Permission, ...] = ()
-
-
-class SignInCode(Message):
-    code: str
 
 
 class SignIn(Request[Identity]):
@@ -48,12 +45,6 @@ class SignOut(Request[Ok]):
     """End the cookie's session."""
 
     permission = Permission.PUBLIC
-
-
-class CreateSignInCode(Request[SignInCode]):
-    """Make a code that signs a browser in as the caller, once, at `/#code=CODE`."""
-
-    permission = Permission.WRITE
 
 
 async def sign_in(context: RequestContext, request: SignIn) -> web.Response:

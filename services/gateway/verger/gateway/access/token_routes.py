@@ -3,9 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import asdict
 
 from verger.gateway.access.token_names import checked_name
@@ -17,58 +15,10 @@ from verger.shared.access import SERVER, Principal, Role
 from verger.shared.client_setup import Connection
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
-from verger.shared.messages.base import Call, Message, Ok, Request, Text
+from verger.shared.messages.base import Call, Ok
+from verger.shared.messages.tokens import CreateToken, ListTokens, NewToken, RevokeToken, TokenInfo
 from verger.shared.messages.vault_settings import GetPrivacy
 from verger.shared.messages.vaults import ListVaults, ResolveVault, VaultIdentity
-
-
-class TokenInfo(Message):
-    id: str
-    name: str
-    role: Role
-    vault: str | None
-    """Its vault, if it has exactly one."""
-    created: str
-    vaults: list[str] | None = None
-    """Its vaults, if it is an editor's or has several."""
-    expires: str | None = None
-    client: str | None = None
-    """The OAuth client that holds it."""
-    scope: str | None = None
-    granted_by: str | None = None
-
-
-class NewToken(TokenInfo, kw_only=True):
-    token: str
-    privacy: str | None = None
-    """For an agent: what it cannot see, and how to change that."""
-    mcp_url: str | None = None
-    claude_code: str | None = None
-    """For an agent: its vault's MCP address, and the command that connects Claude Code to it."""
-
-
-class CreateToken(Request[NewToken]):
-    """Make a token, which is shown only once.
-
-    An agent's needs one vault, an editor's one or more, and a reader's may have any.
-    `expires` is an ISO time, in the server's time zone unless it names another.
-    """
-
-    name: Annotated[str, Meta(min_length=1, max_length=64)]
-    role: Role
-    vault: Text | None = None
-    vaults: Annotated[tuple[Text, ...], Meta(min_length=1, max_length=100)] | None = None
-    expires: Text | None = None
-
-
-class ListTokens(Request[list[TokenInfo]]):
-    """List the tokens and OAuth grants, without their secrets."""
-
-
-class RevokeToken(Request[Ok]):
-    """Revoke a token, and end its sessions, event streams and OAuth grants."""
-
-    id: Text
 
 
 async def create_token(context: RequestContext, request: CreateToken) -> NewToken:
