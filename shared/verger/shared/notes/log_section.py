@@ -13,11 +13,10 @@ from verger.shared.notes.names import key
 _DATED = re.compile(r"\s*+\S++\s++(?:\[.\]\s++)?[\[*_(]*+[0-9]{4}-[0-9]{2}-[0-9]{2}")
 # A plugin or a script rewrites whatever stands between such a comment and its end.
 _GENERATED = re.compile(r"^(?:%%|<!--)[^\n%>]*?\b(?:begin|start)\b", re.IGNORECASE | re.MULTILINE)
-# Whole lines that cannot open or close a block of another kind. Group 1 is all but the last.
+# A run of whole lines that cannot open or close a block of another kind: bullets, or paragraphs.
 _PLAIN = r"[^\n<>%|]*+"
 _PLAIN_RUN = re.compile(
-    rf"\n((?>(?:- \w{_PLAIN}\n(?=- \w{_PLAIN}\n)){{8,}})"
-    rf"|(?<=\n\n)(?>(?:[^\W\d]{_PLAIN}\n(?:\r?\n)?(?=[^\W\d]{_PLAIN}\n\r?\n)){{8,}}))"
+    rf"\n(?:(?>(?:- \w{_PLAIN}\n){{9,}})|(?<=\n\n)(?>(?:[^\W\d]{_PLAIN}\n\r?\n){{9,}}))"
 )
 
 
@@ -58,7 +57,8 @@ def find_section(text: str, section: str, *, abridged: bool = False) -> Section 
         elif lists:
             lists[-1].append(block)
     own_end = min(subheadings, default=end)
-    has_comment = "%%" in text or "<!--" in text
+    # A search for one character is thirty times as fast as one for two.
+    has_comment = ("%" in text and "%%" in text) or ("<" in text and "<!--" in text)
     if generated := has_comment and _GENERATED.search(text, heading.end, own_end):
         own_end = generated.start()
         # Such a comment may read as more of the item above it, and so join two lists.
@@ -74,7 +74,7 @@ def blocks_of(text: str, *, abridged: bool = False) -> Iterator[Block]:
     """The headings, lists and list items outside `%%` comments, each as whole lines of the note."""
     offset = frontmatter.read(text).body
     body = prose = _PLAIN_RUN.sub(_as_one_line, text[offset:]) if abridged else text[offset:]
-    if "%%" in body:
+    if "%" in body and "%%" in body:
         prose = COMMENT.sub(lambda found: "%" * len(found[0]), mask_code(body))
     for kind, first, last in outline(body):
         is_wanted = kind in ("List", "Item") or (kind[0] == "H" and kind[1].isdigit())
@@ -114,6 +114,7 @@ def _cut_at(text: str, item: Block, offset: int) -> Block:
 
 
 def _as_one_line(run: re.Match[str]) -> str:
-    """One line of the same length and kind, which the parser passes over at once."""
-    lines = run[1]
-    return f"\n{lines[:2] if lines[0] == '-' else ''}".ljust(len(lines), "x") + "\n"
+    """Join all but a run's last line into one of the same length and kind, which parses at once."""
+    lines = run[0]
+    last = lines.rfind("\n", 0, -3)
+    return f"\n{'- ' if lines[1] == '-' else ''}".ljust(last, "x") + lines[last:]

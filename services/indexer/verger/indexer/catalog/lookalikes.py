@@ -62,6 +62,7 @@ class LookAlikes:
         self._by_word: dict[str, Sequence[str]] = {}
         """By the consonants of a name's first word and of its last, and by its acronym."""
         self._by_length: dict[str, list[str]] = {}
+        """By a name's length with its first letter, and again with its last."""
         self._letters: dict[str, list[str]] = {}
         """The letters of each name in `_by_length`, in the same order."""
 
@@ -74,9 +75,9 @@ class LookAlikes:
         read = _read_names(path, names)
         self._names[path] = tuple(map(_pack, read))
         for name, packed in zip(read, self._names[path], strict=True):
-            length = _entry(name, len(name.letters))
-            self._by_length.setdefault(length, []).append(packed)
-            self._letters.setdefault(length, []).append(name.letters)
+            for length in _length_entries(name, name.letters, len(name.letters)):
+                self._by_length.setdefault(length, []).append(packed)
+                self._letters.setdefault(length, []).append(name.letters)
             for entry in _end_entries(name):
                 add_to(self._by_word, entry, packed)
 
@@ -85,11 +86,11 @@ class LookAlikes:
             remove_from(self._by_fingerprint, fingerprint, path)
         for packed in self._names.pop(path, ()):
             name = _unpack(packed)
-            length = _entry(name, len(name.letters))
-            at = self._by_length[length].index(packed)
-            del self._by_length[length][at], self._letters[length][at]
-            if not self._letters[length]:
-                del self._by_length[length], self._letters[length]
+            for length in _length_entries(name, name.letters, len(name.letters)):
+                at = self._by_length[length].index(packed)
+                del self._by_length[length][at], self._letters[length][at]
+                if not self._letters[length]:
+                    del self._by_length[length], self._letters[length]
             for entry in _end_entries(name):
                 remove_from(self._by_word, entry, packed)
 
@@ -141,7 +142,8 @@ class LookAlikes:
         typos = 0 if length < 4 else 1 if length < 10 else 2
         rotations = range(len(name.words) if len(name.words) <= 3 else 1)
         for letters in dict.fromkeys("".join(name.words[n:] + name.words[:n]) for n in rotations):
-            for near in (_entry(name, n) for n in range(length - typos, length + typos + 1)):
+            lengths = range(length - typos, length + typos + 1)
+            for near in _length_entries(name, letters, *lengths):
                 choices = self._letters.get(near, [])
                 for _, distance, at in process.extract(
                     letters, choices, scorer=OSA.distance, score_cutoff=typos, limit=None
@@ -179,12 +181,15 @@ def _word_entries(name: Name, words: Sequence[str]) -> set[str]:
     return {" ".join((consonants(word), *numbers)) for word in telling}
 
 
-def _entry(name: Name, key: str | int) -> str:
-    """A table's key. Phase 1 and phase 2 are two things, so other numbers never share one."""
-    return " ".join((str(key), *_numbers(name)))
+def _length_entries(name: Name, letters: str, *lengths: int) -> list[str]:
+    """One typo leaves the first letter or the last as it is, and two nearly always do."""
+    numbers = " ".join(_numbers(name))
+    ends = (f"{letters[:1]}-", f"-{letters[-1:]}")
+    return [f"{length} {end} {numbers}" for length in lengths for end in ends]
 
 
 def _numbers(name: Name) -> list[str]:
+    """Part of every key. Phase 1 and phase 2 are two things, so other numbers never share one."""
     return _NUMBER.findall(" ".join(name.words))
 
 
