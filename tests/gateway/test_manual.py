@@ -6,7 +6,7 @@ from typing import get_args
 
 import msgspec
 
-from verger.gateway.web_files import load_web_files
+from verger.gateway.handlers.web_files import load_web_files
 from verger.shared.errors import STATUS
 from verger.shared.messages.events import AnyEvent, Event
 

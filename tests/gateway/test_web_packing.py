@@ -1,7 +1,7 @@
 import re
 
-from verger.gateway.web_files import load_web_files
-from verger.gateway.web_packing import packed_modules
+from verger.gateway.handlers.web_files import load_web_files
+from verger.gateway.handlers.web_packing import packed_modules
 
 
 def test_modules_that_home_needs_are_joined_in_order_and_shared_with_the_others():

@@ -4,10 +4,11 @@ import asyncio
 from functools import cache
 from typing import Any
 
-from verger.gateway import agents, files, git, health, openapi, vault_routes, web_files
+from verger.gateway import openapi
 from verger.gateway.access.routes import ACCESS_ROUTES
 from verger.gateway.events.sse import EVENT_STREAM, FollowEvents, follow_events
-from verger.gateway.inbox import list_inbox
+from verger.gateway.handlers import agents, attachments, git, health, vault_settings, web_files
+from verger.gateway.handlers.inbox import list_inbox
 from verger.gateway.notifications.routes import NOTIFY_ROUTES
 from verger.gateway.route import BINARY, Handler, Route, V
 from verger.gateway.state import RequestContext
@@ -78,9 +79,9 @@ ROUTES = (
     Route("GET", f"{V}/tags", browse.ListTags),
     Route("GET", f"{V}/home", browse.GetHome),
     Route("GET", f"{V}/attachment-folder", browse.GetAttachmentFolder),
-    *files.ROUTES,
+    *attachments.ROUTES,
     Route("GET", f"{V}/doctor", doctor.Examine),
-    *vault_routes.ROUTES,
+    *vault_settings.ROUTES,
     # Decisions
     Route("POST", f"{V}/notes", writes.CreateNote, status=201),
     Route("POST", f"{V}/note/append", writes.AppendToNote),
@@ -125,7 +126,7 @@ ROUTES = (
     Route("POST", "/api/vaults/restore", manage.RestoreVault),
     Route("POST", "/api/vaults/sync", sync.SyncVault),
     Route("GET", "/api/trash", manage.ListTrash),
-    Route("POST", "/api/trash/purge", manage.PurgeVault, vault_routes.purge_vault),
+    Route("POST", "/api/trash/purge", manage.PurgeVault, vault_settings.purge_vault),
     Route("GET", "/api/places", vaults.GetPlaces),
     Route("POST", "/api/doctor", doctor.ExamineFolder),
     *ACCESS_ROUTES,

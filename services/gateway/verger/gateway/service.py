@@ -18,12 +18,12 @@ from verger.gateway.access.tokens import Tokens
 from verger.gateway.dispatch import make_app
 from verger.gateway.events.feed import Feed
 from verger.gateway.events.streams import Streams
+from verger.gateway.handlers.web_files import load_web_files
 from verger.gateway.metrics import RequestMetrics
 from verger.gateway.notifications.notifier import notifying
 from verger.gateway.oauth.clients import Registrations
 from verger.gateway.oauth.grants import Grants
 from verger.gateway.state import Gateway
-from verger.gateway.web_files import load_web_files
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
 from verger.shared.settings import Settings

@@ -30,7 +30,7 @@ export async function importNotes(vault) {
       const reply = await sendWithProgress(vault, file, dryRun, status);
       if (!dryRun) return reply;
       show(reply, banner("good", `${summary(reply)} Nothing has been imported yet.`), details(reply),
-        reply.hidden.length && h("p.lead", "Conversations start hidden from agents. You can let them in afterwards."));
+        reply.hidden.length && h("p.lead", "Conversations and diaries start hidden from agents. You can show them afterwards."));
       return false;
     } catch (error) {
       show();

@@ -6,7 +6,7 @@ from typing import Literal
 from aiohttp import web
 from msgspec import field
 
-from verger.gateway import uploads
+from verger.gateway.handlers import uploads
 from verger.gateway.inputs import read_bytes
 from verger.gateway.state import RequestContext
 from verger.shared import limits

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from verger.gateway import uploads
+from verger.gateway.handlers import uploads
 from verger.gateway.replies import versioned_response
 from verger.gateway.route import BINARY, Route, V
 from verger.gateway.state import RequestContext

@@ -1,6 +1,6 @@
 """The routes that change a vault's settings, import into it, and purge it."""
 
-from verger.gateway import uploads
+from verger.gateway.handlers import uploads
 from verger.gateway.route import BINARY, Route, V
 from verger.gateway.state import RequestContext
 from verger.shared.errors import Code, VergerError

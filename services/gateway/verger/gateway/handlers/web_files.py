@@ -4,16 +4,16 @@ from pathlib import Path, PurePosixPath
 
 from aiohttp import web
 
-from verger.gateway.files import SHOWN_TYPES, UNKNOWN_TYPE
+from verger.gateway.handlers.attachments import SHOWN_TYPES, UNKNOWN_TYPE
+from verger.gateway.handlers.web_packing import packed_modules, packed_styles
 from verger.gateway.replies import versioned_response
 from verger.gateway.state import RequestContext
-from verger.gateway.web_packing import packed_modules, packed_styles
 from verger.shared.access import Permission
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag, etag_matches
 from verger.shared.messages.base import Request
 
-_WEB = Path(__file__).with_name("web")
+_WEB = Path(__file__).parents[1] / "web"
 _WEB_TYPES = SHOWN_TYPES | {
     ".html": "text/html; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",

@@ -1,0 +1,1 @@
+"""The routes that need more of the gateway than passing a request on to its service."""
