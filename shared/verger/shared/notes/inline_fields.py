@@ -6,7 +6,7 @@ Dataview and Logseq write them so.
 import re
 
 from verger.shared.notes import frontmatter
-from verger.shared.notes.markdown import mask_code_and_maths, splice
+from verger.shared.notes.markdown import contains, mask_code_and_maths, splice
 from verger.shared.notes.values import Value
 
 # Flashcards and C++ have `::` with no space after it, so that form counts only for Verger's keys.
@@ -22,7 +22,7 @@ _MOST_FIELDS = 200
 
 def read_inline_fields(body: str) -> dict[str, Value]:
     """The fields outside code. A key that is repeated gets a list."""
-    if "::" not in body or not _FIELD.search(body):
+    if not contains(body, "::") or not _FIELD.search(body):
         return {}
     lists: dict[str, list[str]] = {}
     for found in _FIELD.finditer(mask_code_and_maths(body)):

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from verger.shared.notes import frontmatter, values
-from verger.shared.notes.markdown import mask_code_and_maths, referenced, spans, splice
+from verger.shared.notes.markdown import contains, mask_code_and_maths, referenced, spans, splice
 from verger.shared.paths import is_markdown
 
 _ATTACHMENT = re.compile(
@@ -128,13 +128,13 @@ def _spell(link: Link, target: str) -> str | None:
 
 
 def _body_links(text: str, masked: str, offset: int) -> list[Link]:
-    links = list(_wikilinks(text, masked, offset))
-    if _MAY_HAVE_MARKDOWN_LINK.search(masked):
+    links = list(_wikilinks(text, masked, offset)) if "[" in masked else []
+    if "]" in masked and _MAY_HAVE_MARKDOWN_LINK.search(masked):
         # With wikilinks out of the way, `[[note]](an aside)` is not also a markdown link.
         rest = _WIKILINK.sub(lambda found: " " * len(found[0]), masked)
         links += _markdown_links(text, _with_inner_images(rest), offset)
         links.sort(key=lambda link: link.start)
-    if "]:" in masked and (defined := _definitions(text, masked, offset, links)):
+    if contains(masked, "]:") and (defined := _definitions(text, masked, offset, links)):
         links = sorted(links + defined, key=lambda link: link.start)
     return links
 

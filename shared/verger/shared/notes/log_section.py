@@ -7,7 +7,7 @@ from itertools import groupby
 import msgspec
 
 from verger.shared.notes import frontmatter
-from verger.shared.notes.markdown import COMMENT, Block, mask_code, outline
+from verger.shared.notes.markdown import COMMENT, Block, contains, mask_code, outline
 from verger.shared.notes.names import key
 
 _DATED = re.compile(r"\s*+\S++\s++(?:\[.\]\s++)?[\[*_(]*+[0-9]{4}-[0-9]{2}-[0-9]{2}")
@@ -57,8 +57,7 @@ def find_section(text: str, section: str, *, abridged: bool = False) -> Section 
         elif lists:
             lists[-1].append(block)
     own_end = min(subheadings, default=end)
-    # A search for one character is thirty times as fast as one for two.
-    has_comment = ("%" in text and "%%" in text) or ("<" in text and "<!--" in text)
+    has_comment = contains(text, "%%", "<!--")
     if generated := has_comment and _GENERATED.search(text, heading.end, own_end):
         own_end = generated.start()
         # Such a comment may read as more of the item above it, and so join two lists.
@@ -74,7 +73,7 @@ def blocks_of(text: str, *, abridged: bool = False) -> Iterator[Block]:
     """The headings, lists and list items outside `%%` comments, each as whole lines of the note."""
     offset = frontmatter.read(text).body
     body = prose = _PLAIN_RUN.sub(_as_one_line, text[offset:]) if abridged else text[offset:]
-    if "%" in body and "%%" in body:
+    if contains(body, "%%"):
         prose = COMMENT.sub(lambda found: "%" * len(found[0]), mask_code(body))
     for kind, first, last in outline(body):
         is_wanted = kind in ("List", "Item") or (kind[0] == "H" and kind[1].isdigit())

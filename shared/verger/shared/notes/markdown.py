@@ -4,7 +4,7 @@ Offsets here count characters; the parser's own count UTF-8 bytes.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -29,6 +29,7 @@ _MATHS = re.compile(
     r"|\$(?!\s)(?>(?:[^$\\\n]++|\\.)+)(?<!\s)\$(?![0-9]))"
 )
 _FENCE = re.compile(r"`{3,}|~{3,}")
+_LAST_CODE = re.compile(r"`\s*+\Z")
 _PIECE_CHARS = 6000
 # A line that ends every block before it, except a fence or HTML.
 _BLOCK_START = re.compile(r"\n(?:\r?\n(?=[^\W\d]|#{1,6} )|(?=- \w))(?=(.{1,8}))")
@@ -67,6 +68,14 @@ def decode_note(data: bytes) -> str | None:
         return None
 
 
+def contains(text: str, *signs: str) -> bool:
+    """Whether a text has any of the signs. One character is ruled out 30 times as fast as two."""
+    for sign in signs:  # noqa: SIM110 - a generator would cost a short text more than it saves
+        if sign[0] in text and sign in text:
+            return True
+    return False
+
+
 def newline_of(text: str) -> str:
     """The line ending that new lines get: the one that the first line has."""
     return "\r\n" if text.endswith("\r\n", 0, text.find("\n") + 1) else "\n"
@@ -96,6 +105,8 @@ def mask_code(body: str, *, thorough: bool = False) -> str:
     Code is overwritten with backticks. Unless `thorough`, code with no such syntax may be left.
     """
     # A long body is parsed in pieces, so that one with no code, or unchanged, costs nothing.
+    # A piece is parsed with the first characters of the next. If a block runs on into those, the
+    # cut was wrong, and one twice as far is tried. A backtick among them would close a code span.
     pieces, start, reach = [], 0, _PIECE_CHARS
     while cut := _BLOCK_START.search(body, start + reach):
         piece = _mask_piece(body[start : cut.end()], cut[1].replace("`", "x"), thorough)
@@ -122,8 +133,7 @@ def mask_code_and_maths(body: str) -> str:
 
 def unclosed_fence(body: str, masked: str) -> int | None:
     """The offset of a code fence that is never closed, and so runs to the end of the note."""
-    code = masked.rstrip()
-    if not code.endswith("`") or not _FENCE.search(body):
+    if not _LAST_CODE.match(masked, masked.rfind("`")) or not contains(body, "```", "~~~"):
         return None
     kind, start, _ = outline(body)[-1]
     fence = kind == "CodeBlock" and _FENCE.match(body, start)
@@ -136,10 +146,7 @@ def unclosed_fence(body: str, masked: str) -> int | None:
 
 def spans(body: str, *kinds: str) -> Iterator[tuple[int, int]]:
     """Where the elements of these kinds lie, in order. None may be nested in another."""
-    offsets = _Offsets(body)
-    for event, span in _events(body):
-        if _name(event.get("Start", event) if type(event) is dict else event) in kinds:
-            yield offsets.at(span["start"]), offsets.at(span["end"])
+    return ((start, end) for _, start, end in _elements(body, kinds))
 
 
 def referenced(body: str) -> set[str]:
@@ -177,21 +184,17 @@ def _mask_cached(piece: str, following: str, thorough: bool) -> str | None:
     if not (thorough or _may_hide_syntax(piece) or (following and _OPENS_HTML.search(piece))):
         return piece
     edits = []
-    offsets = _Offsets(piece + following)
-    for event, span in _events(piece + following):
-        kind = _name(event.get("Start", event) if type(event) is dict else event)
-        if kind in ("Code", "CodeBlock", "HtmlBlock"):
-            start, end = offsets.at(span["start"]), offsets.at(span["end"])
-            if end > len(piece):
-                return None
-            if kind != "HtmlBlock":
-                edits.append(_masked(piece, start, end))
+    for kind, start, end in _elements(piece + following, ("Code", "CodeBlock", "HtmlBlock")):
+        if end > len(piece):
+            return None
+        if kind != "HtmlBlock":
+            edits.append(_masked(piece, start, end))
     return splice(piece, edits)
 
 
 def _may_hide_syntax(body: str) -> bool:
     """Whether any code may hold syntax. This quick test spares most notes the slow parser."""
-    if "```" in body or "~~~" in body:
+    if contains(body, "```", "~~~"):
         return True
     if ("    " in body or "\t" in body) and _may_have_indented_code(body):
         return True
@@ -213,6 +216,17 @@ def _may_have_indented_code(body: str) -> bool:
         not _TEXT_LINE.fullmatch(text, text.rfind("\n", 0, line.start()) + 1, line.start())
         for line in _INDENTED_LINE.finditer(text)
     )
+
+
+def _elements(body: str, kinds: Container[str]) -> Iterator[tuple[str, int, int]]:
+    offsets = _Offsets(body)
+    for event, span in _events(body):
+        # Most events are these two, and this loop is most of what parsing code costs.
+        if "Text" in event or "End" in event:
+            continue
+        kind = _name(event.get("Start", event) if type(event) is dict else event)
+        if kind in kinds:
+            yield kind, offsets.at(span["start"]), offsets.at(span["end"])
 
 
 def _masked(body: str, start: int, end: int) -> tuple[int, int, str]:

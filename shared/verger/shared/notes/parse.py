@@ -90,7 +90,7 @@ def parse_note(path: str, text: str) -> Parsed:
     block = frontmatter.read(text)
     body = text[block.body :]
     masked = mask_code_and_maths(body)
-    problems = _problems(text, block, masked)
+    problems = _problems(text, block, body, masked)
     note = _with_properties(path, text, block, read_inline_fields(body))
     title = block.text("title") or _heading(body, masked) or note.name
     if title.lower() == note.name.lower():
@@ -172,9 +172,9 @@ def _fingerprint(body: str) -> int:
     return int.from_bytes(blake2b(words, digest_size=7).digest())
 
 
-def _problems(text: str, block: frontmatter.Frontmatter, masked: str) -> tuple[str, ...]:
+def _problems(text: str, block: frontmatter.Frontmatter, body: str, masked: str) -> tuple[str, ...]:
     problems = [*block.problems, frontmatter.invalid_yaml(text, block)]
-    if (fence := unclosed_fence(text[block.body :], masked)) is not None:
+    if (fence := unclosed_fence(body, masked)) is not None:
         problems.append(
             f"The code fence on line {line_at(text, block.body + fence)} is never closed, "
             "so the rest of the note is code. Close it."
