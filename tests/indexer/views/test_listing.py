@@ -1,4 +1,5 @@
 import asyncio
+from itertools import count
 
 import pytest
 from hypothesis import given
@@ -92,17 +93,20 @@ PATHS = st.sampled_from(["a.md", "A.md", "b/a.md", "b/c/a.md", "b/d.md"])
 
 @given(st.lists(st.lists(st.tuples(PATHS, st.sampled_from([None, "org", "person"])))))
 def test_the_roster_matches_the_catalog_after_any_changes(monkeypatch, rounds):
-    monkeypatch.setattr("verger.indexer.catalog.sorted_notes._FEW", 3)
+    monkeypatch.setattr("verger.indexer.catalog.sorted_notes._CHANGES_PER_STEP", 3)
 
     async def check():
         catalog = Catalog(Rules(Schema("notes"), None))
+        clock = count()
         for changes in rounds:
             for path, kind in changes:
                 note = kind and parse_note(path, f"---\ntype: {kind}\n---\n")
-                catalog.put(path, note and Entry(path, 0, note=note))
+                catalog.put(path, note and Entry(path, 0, note=note, modified=next(clock)))
             roster = await sorted_notes_of(catalog)
             assert sorted(roster.by_path) == sorted(catalog.notes)
             assert roster.newest_first == sorted(catalog.notes)
+            by_time = sorted(catalog.notes, key=catalog.entries.modified.get, reverse=True)
+            assert roster.last_changed_first == by_time
             table, tally = catalog.facets.table("type"), roster.tally(())
             assert tally.types == {kind: len(table[kind]) for kind in table}
             assert tally.top_folders["b"] == len(catalog.facets.table("folder").get("b", ()))

@@ -86,6 +86,8 @@ class Catalog:
         self.successors = Successors(self.name_index)
         self.facets = Facets(self.readable)
         self.hidden_files = HiddenFiles(self.entries, self.links, self.inbox, rules.guard)
+        self.unsorted: DirtySet | None = None
+        """The files that have changed since the notes were sorted, once they have been."""
         self.version = uuid4().hex
         """Changes whenever the catalog does, for ETags."""
         self._lookalikes = LookAlikes()
@@ -137,8 +139,9 @@ class Catalog:
         self.successors.replace(path, after)
         self.facets.replace(path, _readable(old), _readable(entry))
         self.hidden_files.replace(path, entry)
-        if self._lookalikes_due is not None:
-            self._lookalikes_due.add(path)
+        for due in (self._lookalikes_due, self.unsorted):
+            if due is not None:
+                due.add(path)
 
     def bump_version(self) -> None:
         """Mark a change that clients can see."""

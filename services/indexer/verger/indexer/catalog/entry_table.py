@@ -20,12 +20,12 @@ _decode = msgspec.msgpack.Decoder(Entry).decode
 _decode_recent = lru_cache(maxsize=1024)(_decode)
 
 
-def unpack(stored: Stored) -> Entry:
+def _unpack(stored: Stored) -> Entry:
     return _decode_recent(stored) if isinstance(stored, bytes) else stored
 
 
 class EntryTable(Mapping[str, Entry]):
-    """Every file by its path, in the order in which they last changed."""
+    """Every file by its path."""
 
     def __init__(self) -> None:
         self.stored: dict[str, Stored] = {}
@@ -47,12 +47,10 @@ class EntryTable(Mapping[str, Entry]):
         return copy
 
     def put(self, path: str, entry: Entry | None) -> None:
-        is_new = self.stored.pop(path, None) is None
-        if is_new and entry and len(self.stored) == _UNPACKED:
+        if entry and len(self.stored) == _UNPACKED and path not in self.stored:
             self.stored.update(
                 {key: _pack(each) for key, each in self.stored.items() if isinstance(each, Entry)}
             )
-        self.modified.pop(path, None)
         self.others.discard(path)
         self.extracts.discard(path)
         if entry:
@@ -62,6 +60,9 @@ class EntryTable(Mapping[str, Entry]):
                 self.others.add(path)
             if entry.extract:
                 self.extracts.add(path)
+        else:
+            self.stored.pop(path, None)
+            self.modified.pop(path, None)
 
     def values(self) -> ValuesView[Entry]:
         """Those of a copy, so that any thread may go through them."""
@@ -70,10 +71,10 @@ class EntryTable(Mapping[str, Entry]):
     def get(self, path: str) -> Entry | None:  # type: ignore[override]
         """Spares a missing path the exception that `Mapping.get` would catch."""
         stored = self.stored.get(path)
-        return None if stored is None else unpack(stored)
+        return None if stored is None else _unpack(stored)
 
     def __getitem__(self, path: str) -> Entry:
-        return unpack(self.stored[path])
+        return _unpack(self.stored[path])
 
     def __contains__(self, path: object) -> bool:
         return path in self.stored
@@ -96,7 +97,7 @@ class NoteTable(Mapping[str, Parsed]):
         return NoteTable(self._entries.copy(), set(self._also))
 
     def __getitem__(self, path: str) -> Parsed:
-        entry = unpack(self._stored[path])
+        entry = _unpack(self._stored[path])
         if parsed := entry.note or (path in self._also and entry.extract):
             return parsed
         raise KeyError(path)
