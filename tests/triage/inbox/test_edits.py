@@ -49,6 +49,7 @@ async def test_an_edit_waits_until_a_person_accepts_it_and_can_be_undone(server,
         "old": "at Acme",
         "new": "at Globex",
         "diff": "at [-Acme-]{+Globex+}",
+        "pieces": [["at ", "at "], ["Acme", "Globex"]],
         "stale": False,
         "before": "Jane works ",
         "after": " in Oslo.",
@@ -295,3 +296,33 @@ async def test_a_deleted_vault_leaves_no_snapshot_of_its_edits(server):
     [snapshot] = server.settings.registry_file.parent.glob("edits-*")
     assert (await server.post("/api/vaults/delete", id="gone", confirm=True)).status == 200
     assert not snapshot.exists()
+
+
+async def test_an_edit_follows_the_links_that_renames_rewrite_and_their_undo(vault, agent):
+    await vault.file("acme", "org")
+    await vault.save(JANE, NOTE.replace("at Acme", "at [[acme]]"))
+    id = (await edit(agent, "works at [[acme]] in Oslo", "left [[acme|the firm]]"))["edit"]
+
+    async def texts():
+        [listed] = await waiting(vault)
+        assert not listed["stale"]
+        return listed["old"], listed["new"]
+
+    await vault.post("/refile", path="orgs/acme.md", name="apex", rewriteLinks=True)
+    again = await vault.post("/refile", path="orgs/apex.md", name="zenith", rewriteLinks=True)
+    assert await texts() == ("works at [[zenith]] in Oslo", "left [[zenith|the firm]]")
+    await vault.post("/undo", id=again["id"])
+    assert await texts() == ("works at [[apex]] in Oslo", "left [[apex|the firm]]")
+    assert (await vault.post("/inbox/accept", edit=id)).status == 200
+    assert "Jane left [[apex|the firm]].\n" in vault.read(JANE)
+
+
+async def test_the_proposal_of_an_edit_cannot_be_undone_while_the_edit_is_accepted(vault, agent):
+    id = (await edit(agent))["edit"]
+    proposal = (await vault.get("/activity"))["entries"][0]["id"]
+    accepted = (await vault.post("/inbox/accept", edit=id))["id"]
+    assert f"entry {accepted} " in (await vault.post("/undo", id=proposal)).refused(409, "conflict")
+    await vault.post("/undo", id=accepted)
+    assert len(await waiting(vault)) == 1
+    assert (await vault.post("/undo", id=proposal))["undone"] == [proposal]
+    assert await waiting(vault) == []

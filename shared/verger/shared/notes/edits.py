@@ -23,7 +23,7 @@ def apply_edit(text: str, section: str, old: str, new: str) -> str:
     Raises INVALID unless `old` occurs once, and FORBIDDEN if the Log would change.
     """
     if old:
-        start, end = find_once(text, old)
+        start, end = _find_once(text, old)
         edited = text[:start] + _with_newlines_of(text, new) + text[end:]
     elif not new.strip():
         return text
@@ -67,40 +67,50 @@ def edit_warnings(before: str, after: str, new: str) -> list[str]:
     return [f"The new text holds {description}." for description in kinds]
 
 
-def find_once(text: str, old: str, *, with_hint: bool = True) -> tuple[int, int]:
-    """Find the one place where `old` stands. Raises INVALID, with a hint, if there is not one."""
-    wanted = old if old in text else _with_newlines_of(text, old)
-    start = text.find(wanted)
-    if start < 0:
-        nearest = with_hint and _nearest_text(text, old)
-        hint = f"The nearest text is:\n{nearest}" if nearest else "Read the note again."
-        raise VergerError(
-            Code.INVALID, f"The note does not contain `old`, which must match exactly. {hint}"
-        )
-    if (again := text.find(wanted, start + 1)) >= 0:
-        raise VergerError(
-            Code.INVALID,
-            f"`old` occurs more than once in the note, first on lines {line_at(text, start)} and "
-            f"{line_at(text, again)}. Include more of the text around it, so that it occurs once.",
-        )
-    return start, start + len(wanted)
+def is_found_once(text: str, old: str) -> bool:
+    return len(_places(text, old)) == 1
 
 
 def is_editable(text: str, section: str, old: str) -> bool:
     """Whether `old` stands once in the note, outside its Log. A quick test for a stale edit."""
-    try:
-        start, end = find_once(text, old, with_hint=False)
-    except VergerError:
+    if len(places := _places(text, old)) != 1:
         return False
-    log = find_section(text, section, abridged=True)
+    [(start, end)], log = places, find_section(text, section, abridged=True)
     return not (log and log.heading.start < end and start < log.end)
 
 
 def text_around(text: str, old: str) -> tuple[str, str]:
     """The parts of its lines that come before and after `old`, which must occur once."""
-    start, end = find_once(text, old)
+    start, end = _find_once(text, old)
     before = text[max(start - _CONTEXT_CHARS, 0) : start].rpartition("\n")[2]
     return before, text[end : end + _CONTEXT_CHARS].partition("\n")[0].rstrip("\r")
+
+
+def _places(text: str, old: str) -> list[tuple[int, int]]:
+    """The start and end of the first two places where `old` stands."""
+    wanted = old if old in text else _with_newlines_of(text, old)
+    first = text.find(wanted)
+    starts = (first, text.find(wanted, first + 1))
+    return [(start, start + len(wanted)) for start in starts if start >= 0]
+
+
+def _find_once(text: str, old: str) -> tuple[int, int]:
+    """Find the one place where `old` stands. Raises INVALID, with a hint, if there is not one."""
+    places = _places(text, old)
+    if not places:
+        nearest = _nearest_text(text, old)
+        hint = f"The nearest text is:\n{nearest}" if nearest else "Read the note again."
+        raise VergerError(
+            Code.INVALID, f"The note does not contain `old`, which must match exactly. {hint}"
+        )
+    if len(places) > 1:
+        first, second = (line_at(text, start) for start, _ in places)
+        raise VergerError(
+            Code.INVALID,
+            f"`old` occurs more than once in the note, first on lines {first} and {second}. "
+            "Include more of the text around it, so that it occurs once.",
+        )
+    return places[0]
 
 
 def _nearest_text(text: str, old: str) -> str:

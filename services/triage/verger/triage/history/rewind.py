@@ -7,6 +7,7 @@ from verger.shared.errors import VergerError
 from verger.shared.notes.log import remove_entries
 from verger.shared.notes.markdown import decode_note
 from verger.shared.paths import is_markdown
+from verger.triage.ledger.edits import acceptance_of
 from verger.triage.ledger.entries import ChangeRow, EntryRow
 from verger.triage.plans import Change, Operation
 from verger.triage.streamed import Content, Streamed, hash_of
@@ -113,6 +114,10 @@ class Rewind:
                 self._restore(row.id, changes)
             else:
                 self._remove_bullet(row, change.path)
+            return
+        accepted = row.operation == Operation.PROPOSE_EDIT and acceptance_of(self._ledger, row.id)
+        if accepted and accepted[0] not in self.undone:
+            self._block(row.id, [accepted[1]])
             return
         changed = [each.path for each in changes if not self._file(each.path).has(each.after)]
         if not changed:

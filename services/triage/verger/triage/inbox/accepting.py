@@ -75,7 +75,7 @@ def _plan_accept(view: VaultView, request: Accept) -> Plan[Decision]:
         Operation.ACCEPT if files.moves else Operation.EDIT,
         files.changes(),
         message=commit_message("accept", "edit", accepted),
-        records=[EditDecision(edit.id) for edit in edits],
+        records=[*files.records, *(EditDecision(edit.id) for edit in edits)],
         events=[_event(files, item) for item in accepted],
     )
 

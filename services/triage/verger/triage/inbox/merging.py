@@ -34,6 +34,7 @@ def _plan_merge(view: VaultView, request: MergeProposal) -> Plan[Decision]:
         files.changes(),
         message=merge_message(source, done.path),
         merged_into=done.path,
+        records=files.records,
         events=[
             InboxAccepted(done.path, source, vault=vault),
             NoteMerged(done.path, source, vault=vault),

@@ -11,10 +11,21 @@ from verger.triage.plans import Operation, Record
 _IS_DECIDED = f"""EXISTS (
     SELECT 1 FROM entries AS entry WHERE id = edits.decided_by AND NOT {IS_UNDONE}
 )"""
+_LAST_RELINKING = f"""
+    SELECT max(entry.id) FROM relinked_edits AS each CROSS JOIN entries AS entry ON id = each.entry
+    WHERE each.vault = edits.vault AND edit = edits.id AND NOT {IS_UNDONE}
+"""
 _WAITING = f"""
-    SELECT edits.id, entry.id, path, etag, actor, actor_id, time, edits.reason, old, new
+    SELECT edits.id, entry.id, path, etag, actor, actor_id, time, edits.reason,
+        coalesce(relinked.old, edits.old) AS old, coalesce(relinked.new, edits.new) AS new
     FROM edits CROSS JOIN entries AS entry ON entry.id = edits.entry
+    LEFT JOIN relinked_edits AS relinked
+        ON (relinked.vault, edit, relinked.entry) = (edits.vault, edits.id, ({_LAST_RELINKING}))
     WHERE edits.vault = ? AND NOT {_IS_DECIDED} AND NOT {IS_UNDONE} ORDER BY edits.id
+"""
+_ACCEPTANCE = f"""
+    SELECT entry.id, path FROM edits CROSS JOIN entries AS entry ON entry.id = decided_by
+    WHERE edits.entry = ? AND operation != ? AND NOT {IS_UNDONE}
 """
 _REJECTIONS = f"""
     SELECT edits.entry, path, entry.reason
@@ -32,6 +43,10 @@ _FORGET = f"""
         SELECT 1 FROM entries AS entry
         WHERE id = edits.decided_by AND pruned AND entry.reason IS NULL AND NOT {IS_UNDONE}
     )
+"""
+_FORGET_RELINKED = """
+    DELETE FROM relinked_edits
+    WHERE (vault, edit) IN (SELECT vault, id FROM edits WHERE vault = ? AND old = '')
 """
 
 
@@ -62,6 +77,18 @@ class ProposedEdit(Record, frozen=True, tag="proposed_edit"):
         db.execute("INSERT INTO edits VALUES (?, ?, ?, NULL, ?, ?, ?, ?, ?)", row)
 
 
+class RelinkedEdit(Record, frozen=True, tag="relinked_edit"):
+    """A waiting edit's texts, with their links rewritten as they are in its note."""
+
+    id: int
+    old: str
+    new: str
+
+    def store(self, db: sqlite3.Connection, vault: str, entry: int | None) -> None:
+        row = (vault, self.id, entry, self.old, self.new)
+        db.execute("INSERT INTO relinked_edits VALUES (?, ?, ?, ?, ?)", row)
+
+
 class EditDecision(Record, frozen=True, tag="edit_decision"):
     id: int
 
@@ -86,6 +113,13 @@ def last_edit_rejection(ledger: LedgerView, path: str, old: str, new: str) -> st
     for entry, path_then, reason in ledger.query(_REJECTIONS, values):
         if ledger.moved_to(path_then, after=entry) == path:
             return str(reason)
+    return None
+
+
+def acceptance_of(ledger: LedgerView, entry: int) -> tuple[int, str] | None:
+    """The entry that accepted the edit which this one proposed, and its note's path."""
+    for accepted_by, path in ledger.query(_ACCEPTANCE, (entry, Operation.REJECT)):
+        return accepted_by, ledger.moved_to(path, after=entry)
     return None
 
 
@@ -117,6 +151,7 @@ def last_known_etag(ledger: LedgerView, edit: EditRow) -> str | None:
 def forget_pruned_edits(db: sqlite3.Connection, vault: str) -> None:
     """Erase the text of edits whose decision is pruned, unless it has a reason to tell agents."""
     db.execute(_FORGET, (vault,))
+    db.execute(_FORGET_RELINKED, (vault,))
 
 
 def _at_present_paths(ledger: LedgerView, rows: list[sqlite3.Row]) -> list[EditRow]:

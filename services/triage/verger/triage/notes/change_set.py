@@ -3,7 +3,7 @@
 from verger.shared.errors import Code, VergerError
 from verger.shared.etags import etag, etag_matches
 from verger.shared.notes.markdown import decode_note
-from verger.triage.plans import Change, move
+from verger.triage.plans import Change, Record, move
 from verger.triage.writing.view import VaultView
 
 
@@ -13,6 +13,8 @@ class ChangeSet:
     def __init__(self, view: VaultView) -> None:
         self.view = view
         self.moves: dict[str, str] = {}
+        self.records: list[Record] = []
+        """What the plan must store in the ledger along with these changes."""
         self._before: dict[str, bytes] = {}
         self._after: dict[str, bytes | None] = {}
 

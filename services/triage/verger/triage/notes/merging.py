@@ -36,6 +36,7 @@ def _plan_merge(view: VaultView, request: MergeNotes) -> Plan[WriteResult]:
         files.changes(),
         message=merge_message(source, done.path),
         merged_into=done.path,
+        records=files.records,
         events=events,
     )
 

@@ -63,6 +63,7 @@ def _plan_refile(view: VaultView, request: Refile) -> Plan[Refiled]:
         Operation.REFILE,
         files.changes(),
         message=f"vault: refile {' as '.join(names)}",
+        records=files.records,
         events=[NoteRefiled(note.path, old, vault=view.vault.id)],
     )
 

@@ -3,13 +3,16 @@
 import os
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from verger.shared.errors import VergerError
 from verger.shared.messages.moves import FindLinkers
+from verger.shared.notes.edits import is_found_once
 from verger.shared.notes.links import Link, find_links
 from verger.shared.notes.parse import parse_note
 from verger.shared.notes.relink import Relinker
 from verger.shared.wording import count, first_few
+from verger.triage.ledger.edits import EditRow, RelinkedEdit, waiting_edits
 from verger.triage.notes.change_set import ChangeSet
 from verger.triage.writing.view import VaultView
 
@@ -43,7 +46,7 @@ class LinkUpdater:
         """Update the links in the moved notes."""
         for path in self._moves:
             if (text := self._text_of(path)) is not None:
-                self._files.write(path, self._relinker.rewrite(text, path))
+                self._write(path, self._relinker.rewrite(text, path))
 
     def update_others(self, *, spare_immutable: bool = False) -> None:
         """Update the links in the other notes, and in canvases."""
@@ -52,7 +55,7 @@ class LinkUpdater:
             if spare_immutable and guard.is_immutable(parse_note(path, text).type):
                 self._immutable_linkers.append(path)
             else:
-                self._files.write(path, text)
+                self._write(path, text)
                 self.changed.append(path)
 
     def broken_own_links(self) -> Iterable[tuple[str, Link, str]]:
@@ -83,6 +86,23 @@ class LinkUpdater:
                 ),
             }
         )
+
+    def _write(self, path: str, text: str) -> None:
+        """Change a note's links, and those in its waiting edits, which would else go stale."""
+        for edit in self._waiting_edits.get(path, ()):
+            before = self._files.text(path)
+            if is_found_once(before, edit.old) and not is_found_once(text, edit.old):
+                old, new = (self._relinker.rewrite(each, path) for each in (edit.old, edit.new))
+                if is_found_once(text, old):
+                    self._files.records.append(RelinkedEdit(edit.id, old, new))
+        self._files.write(path, text)
+
+    @cached_property
+    def _waiting_edits(self) -> dict[str, list[EditRow]]:
+        by_path: dict[str, list[EditRow]] = {}
+        for edit in waiting_edits(self._files.view.ledger):
+            by_path.setdefault(edit.path, []).append(edit)
+        return by_path
 
     def _files_beside(self) -> Iterable[str]:
         """The files that the moved notes' relative links reach, which may not be indexed yet."""

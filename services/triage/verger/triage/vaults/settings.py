@@ -75,13 +75,14 @@ async def fit_schema(triage: Triage, request: FitSchema, call: Call) -> SchemaFi
         if request.dry_run:
             return Plan(reply)
         edit = _plan_edit(view, fit.schema, reply, "fit schema")
-        changes = [*edit.changes, *_follow_schema(view, rules.schema, fit.schema)]
-        return dataclasses.replace(edit, changes=changes)
+        files = _follow_schema(view, rules.schema, fit.schema)
+        changes = [*edit.changes, *files.changes()]
+        return dataclasses.replace(edit, changes=changes, records=files.records)
 
     return await write(triage, request, call, plan)
 
 
-def _follow_schema(view: VaultView, old: Schema, new: Schema) -> list[Change]:
+def _follow_schema(view: VaultView, old: Schema, new: Schema) -> ChangeSet:
     """Move the proposals if the inbox moves, and renew the conventions unless they were edited."""
     files = ChangeSet(view)
     if new != old and view.read(CONVENTIONS) == conventions(old).encode():
@@ -94,7 +95,7 @@ def _follow_schema(view: VaultView, old: Schema, new: Schema) -> list[Change]:
         links.update_others()
         for path, to in moves.items():
             files.move(path, to)
-    return files.changes()
+    return files
 
 
 async def _privacy(vault: WritableVault, hidden: Hidden) -> Privacy:
