@@ -1,7 +1,7 @@
 """The answers of search and recall as text, for models and the command line."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 
 from verger.shared.messages.reads import Hit, Hits
 from verger.shared.messages.recall import Recalled, RecalledPassage
@@ -10,13 +10,18 @@ from verger.shared.wording import excerpt
 CHARS_A_TOKEN = 4
 
 _WORD = re.compile(r"\w+")
-_NO_HEADING = "## (top)"
+_NO_HEADING = "## (under no heading)"
+"""Written only after another heading, to which the passage would seem to belong."""
 _REPLY_CHARS = 12_000
 _LINE_CHARS = 400
 _LABEL_CHARS = 80
+_TITLE_CHARS = 180
 _TITLED_TOKENS = 1000
 """A smaller budget is not spent on titles."""
 _NOTHING = "No notes match. Try fewer or other words; if the thing is new, propose it."
+
+_Place = tuple[str | None, str | None]
+"""A passage's heading, and the columns of its table."""
 
 
 def hits_text(found: Hits) -> str:
@@ -40,12 +45,14 @@ def hit_facts(hit: Hit) -> str:
 
 
 def _hit_line(hit: Hit) -> str:
-    about = hit.snippet if hit.snippet == hit.title else f"{hit.title} — {hit.snippet}"
+    about = excerpt(hit.title, _TITLE_CHARS)
+    if hit.snippet != hit.title:
+        about += f" — {hit.snippet}"
     place = f"{hit.path}#{excerpt(hit.heading, _LABEL_CHARS)}" if hit.heading else hit.path
     line = f"- {place}{hit_facts(hit)}: "
     is_new = hit.last_log and not hit.due and hit.last_log[-40:] not in hit.snippet
     log = f" Newest log: {hit.last_log}" if is_new and hit.match != "body" else ""
-    return f"{line}{excerpt(about, _LINE_CHARS)}{log}"
+    return f"{line}{about}{log}"
 
 
 def _state(result: Hit | RecalledPassage) -> list[str]:
@@ -75,29 +82,35 @@ class RecallText:
     def __init__(self, tokens: int) -> None:
         self._room = tokens * CHARS_A_TOKEN + 1
         self._has_titles = tokens >= _TITLED_TOKENS
-        self._notes: dict[str, tuple[str, dict[str, list[str]]]] = {}
-        """Each note's header, and its passages by the lines that lead them."""
+        self._notes: dict[str, dict[_Place, list[str]]] = {}
+        """Each note's lines, by their place."""
 
     def has_room_for(self, text: str) -> bool:
         return len(text) < self._room
 
     def add(self, passage: RecalledPassage) -> bool:
         """Add a passage if it fits, and tell whether it did."""
-        header, sections = self._notes.get(passage.path) or (self._header(passage), {})
-        heading = f"## {excerpt(passage.heading, _LABEL_CHARS)}" if passage.heading else _NO_HEADING
-        lead = f"{heading}\n{passage.columns}" if passage.columns else heading
-        cost = len(passage.text) + 1
-        if lead not in sections:
-            cost += _framing(header, [*sections, lead]) - _framing(header, list(sections))
+        sections, place = self._notes.get(passage.path, {}), (passage.heading, passage.columns)
+        lines, cost = [] if sections else [self._header(passage)], 0
+        if place not in sections:
+            if passage.heading:
+                lines.append(f"## {excerpt(passage.heading, _LABEL_CHARS)}")
+            lines += [passage.columns] if passage.columns else []
+            cost = _marker_chars([*sections, place]) - _marker_chars(sections)
+        lines.append(passage.text)
+        cost += sum(map(len, lines)) + len(lines)
         if cost > self._room:
             return False
         self._room -= cost
-        sections.setdefault(lead, []).append(passage.text)
-        self._notes[passage.path] = header, sections
+        if place not in sections and not passage.heading and any(each for each, _ in sections):
+            lines.insert(0, _NO_HEADING)
+        sections.setdefault(place, []).extend(lines)
+        self._notes[passage.path] = sections
         return True
 
     def __str__(self) -> str:
-        return "\n".join(line for note in self._notes.values() for line in _lines(*note))
+        sections = (lines for note in self._notes.values() for lines in note.values())
+        return "\n".join(map("\n".join, sections))
 
     def _header(self, passage: RecalledPassage) -> str:
         words = _WORD.findall(passage.title.lower()) if self._has_titles else []
@@ -107,13 +120,7 @@ class RecallText:
         return f"# {passage.path}{title}{_bracket(*_state(passage), day)}"
 
 
-def _framing(header: str, leads: list[str]) -> int:
-    """Count the characters that a note takes besides its passages."""
-    return sum(len(line) + 1 for line in _lines(header, dict.fromkeys(leads, ()))) if leads else 0
-
-
-def _lines(header: str, sections: Mapping[str, Sequence[str]]) -> list[str]:
-    """Lay out one note. If all its passages stand under no heading, none is written."""
-    if list(sections) == [_NO_HEADING]:
-        return [header, *sections[_NO_HEADING]]
-    return [header, *(line for lead, texts in sections.items() for line in (lead, *texts))]
+def _marker_chars(places: Collection[_Place]) -> int:
+    """Count the most that `_NO_HEADING` can take, so that passages fit alike in any order."""
+    unheaded = sum(not heading for heading, _ in places)
+    return unheaded * (len(_NO_HEADING) + 1) if unheaded < len(places) else 0

@@ -32,6 +32,29 @@ async def test_a_fact_at_the_end_of_a_long_note_comes_with_its_heading_and_line(
     ]
 
 
+async def test_a_passage_under_no_heading_is_marked_only_where_it_follows_one(vault_of):
+    vault = await vault_of({"quay.md": "Gulls and terns nest here.\n\n## Count\n\nGulls and auks."})
+    assert (await recalled(vault, "gulls terns")).splitlines()[1:] == [
+        "Gulls and terns nest here.",
+        "## Count",
+        "Gulls and auks.",
+    ]
+    assert (await recalled(vault, "count gulls auks")).splitlines()[1:] == [
+        "## Count",
+        "Gulls and auks.",
+        "## (under no heading)",
+        "Gulls and terns nest here.",
+    ]
+
+
+async def test_a_large_budget_is_filled_from_many_long_notes(vault_of):
+    filler = "".join(f"港口第{n}天没有船只到达也没有任何消息传来。\n\n" for n in range(200))
+    files = {f"{n}.md": f"{filler}灯塔{n}号已经修好。" for n in range(9)}
+    vault = await vault_of({path: text.replace("港口", path) for path, text in files.items()})
+    text = await recalled(vault, "灯塔 消息", tokens=8000)
+    assert all(f"灯塔{n}号已经修好。" in text for n in range(9))
+
+
 async def test_the_whole_reply_fits_the_budget_and_no_passage_is_cut(server):
     def note(n):
         return f"Gulls nest on pier {n}.\n\n## Count {n}\n\n- {n} gulls{' flew by' * n}\n"

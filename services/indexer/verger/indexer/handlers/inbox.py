@@ -33,7 +33,8 @@ _CONFLICT_MARK = re.compile(
 async def list_inbox(indexer: Indexer, request: ListInbox, call: Call) -> Inbox:
     """List a page of the proposals. The gateway adds what only the ledger knows."""
     vault = indexer.vault(request.vault, call)
-    await vault.catalog.prepare_lookalikes()
+    if vault.catalog.inbox:
+        await vault.catalog.prepare_lookalikes()
     catalog, waiting = vault.catalog, sorted(vault.catalog.inbox)
     files = await asyncio.to_thread(
         _read_all, vault.root, waiting[request.offset :][: request.limit]

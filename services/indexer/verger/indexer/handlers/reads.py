@@ -1,9 +1,11 @@
 """Answers people's requests for notes, names and the index."""
 
+import asyncio
+
 import msgspec
 from msgspec import Raw
 
-from verger.indexer.catalog.batches import yielding_batches
+from verger.indexer.catalog.batches import sorted_in_steps, yielding_batches
 from verger.indexer.catalog.hidden_report import hidden_report
 from verger.indexer.catalog.resolving import resolve_name
 from verger.indexer.indexer import Indexer
@@ -23,7 +25,7 @@ from verger.shared.messages.reads import (
 from verger.shared.paths import note_path
 from verger.shared.schema import Schema
 
-_NOTES_PER_BATCH = 500
+_NOTES_PER_BATCH = 250
 
 _encode = msgspec.json.Encoder().encode
 
@@ -35,9 +37,10 @@ async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[I
     tag = etag(_encode((catalog.version, vault.mount.id, vault.warnings)))
     if etag_matches(request.if_none_match or "", tag):
         return Tagged(tag)
+    ordered = await asyncio.to_thread(sorted_in_steps, list(catalog.notes))
     slices = [
         Raw(memoryview(_encode(notes))[1:-1])
-        async for paths in yielding_batches(sorted(catalog.notes), _NOTES_PER_BATCH)
+        async for paths in yielding_batches(ordered, _NOTES_PER_BATCH)
         if (notes := [catalog.describe(path) for path in paths if path in catalog.notes])
     ]
     index = Index(vault.mount.id, catalog.rules.schema, [], catalog.skipped(), vault.warnings)

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import sys
+from functools import partial
 
 from verger.indexer.agents.mentions import find_mentions
 from verger.indexer.agents.note_lines import marked_titles
@@ -83,7 +84,7 @@ async def _recall(
         await asyncio.to_thread(importlib.import_module, _RECALL)
     from verger.indexer.search.replies.recall import recall
 
-    return recall(await _question(indexer, request, call, query), request.tokens)
+    return await recall(partial(_question, indexer, request, call, query), request.tokens)
 
 
 async def _question(indexer: Indexer, request: _Asking, call: Call, query: str) -> Question:

@@ -93,13 +93,15 @@ class Question:
 
     def neighbours(self, path: str) -> tuple[Collection[str], Collection[str]]:
         """Give the notes that a note links to, and those that link to it."""
-        catalog = self.catalog
+        catalog, links = self.catalog, self.catalog.links
+        outbound: Collection[str] = links.outbound.get(path, ())
         if self.allowed is anything or not catalog.hidden_files.hidden():
-            return catalog.links.outbound.get(path, ()), catalog.links.inbound.get(path, ())
-        # A link that leads people to a hidden note may lead agents to its namesake.
-        targets = catalog.readable[path].links
-        meant = {catalog.name_index.resolve(target, path, self.allowed) for target in targets}
-        outbound = [each for each in meant if each and each != path and is_markdown(each)]
+            return outbound, links.inbound.get(path, ())
+        if not all(map(self.allowed, (*outbound, *links.attachments.get(path, ())))):
+            # A link that leads people to a hidden file may lead agents to its namesake.
+            targets = catalog.readable[path].links
+            meant = {catalog.name_index.resolve(target, path, self.allowed) for target in targets}
+            outbound = [each for each in meant if each and each != path and is_markdown(each)]
         return outbound, catalog.backlinks_for_agent(path)
 
     def date_of(self, path: str) -> str:

@@ -1,48 +1,22 @@
 """Ranking the passages of the best notes."""
 
-import re
-from array import array
-from collections import OrderedDict
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from verger.indexer.search.dates import leading_date
-from verger.indexer.search.parts import Part
-from verger.indexer.search.passages import URL, Passage, passages
+from verger.indexer.search.passages import Passage
 from verger.indexer.search.queries import K1
 from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.analysis import HEADING, LABEL, TEXT, Floats, analysed_parts
 from verger.indexer.search.ranking.notes import Candidate
 from verger.indexer.search.ranking.weights import PASSAGE, weights
-from verger.indexer.search.words import STEMMED, for_index
-
-Floats = NDArray[np.float64]
 
 _B = 0.4
 """BM25's weight for length. A longer passage is seldom a wordier one."""
 _PARTS_A_NOTE = 4
-_CACHED_PARTS = 300
-_LABEL = re.compile(r"[-*\s\[]*+(\w[\w .'-]{0,30}+)\**+::?[\s*]")
-_TEXT, _HEADING, _LABELLED = range(3)
-
-
-class _Analysed(NamedTuple):
-    """A part's passages, and their words as arrays."""
-
-    passages: list[Passage]
-    dates: list[str | None]
-    """Each passage's own date, or its heading's."""
-    words: NDArray[np.int64]
-    """Three rows: the hash of each word, the place of its passage, and where in that it stands."""
-    traits: Floats
-    """Three rows: each passage's length in words, whether it asks, and whether it is a title."""
-
-
-_cache: OrderedDict[int, _Analysed] = OrderedDict()
+_LAST_BITS = 0xFFF
 
 
 class Ranked(NamedTuple):
@@ -60,8 +34,8 @@ class Ranked(NamedTuple):
 class PassageRanking:
     def __init__(self, question: Question, notes: Sequence[Candidate], parts: int) -> None:
         """Score the passages in so many parts of these notes."""
-        owners = dict(_best_parts(question, notes, parts))
-        analysed = _analyse_all(question, list(owners))
+        owners = best_parts(question, notes, parts)
+        analysed = analysed_parts(question.reader, list(owners))
         self._parts = [(owners[id], part) for id, part in analysed.items()]
         sizes = [len(part.passages) for _, part in self._parts]
         starts = [0, *accumulate(sizes)]
@@ -74,8 +48,8 @@ class PassageRanking:
         counts = self._count_terms(question, starts)
         bits = 1 << np.arange(len(question.terms), dtype=np.uint64)
         self._matched = (counts.any(axis=0).T * bits).sum(axis=1)
-        idfs = self._idfs(question, counts[_TEXT])
-        frequency = counts[_TEXT] + counts[_HEADING] / 2
+        idfs = self._idfs(question, counts[TEXT])
+        frequency = counts[TEXT] + counts[HEADING] / 2
         damping = K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1))
         bm25 = np.einsum("t,tp->p", idfs, frequency * (K1 + 1) / (frequency + damping))
         words = bm25 / (bm25.max() or 1)
@@ -93,7 +67,7 @@ class PassageRanking:
             "meaning": meaning,
             "words_before": self._before(words * (1 + asks)),
             "meaning_before": self._before(meaning * (1 + asks)),
-            "label": counts[_LABELLED].any(axis=0) * 1.0,
+            "label": counts[LABEL].any(axis=0) * 1.0,
             "period": self._in_period(question),
             "length": np.log1p(np.minimum(lengths, 60)),
             "opening": 1 / (1 + self._place),
@@ -134,10 +108,20 @@ class PassageRanking:
         hashes, places, where = np.concatenate([part.words for _, part in self._parts], axis=1)
         places += np.repeat(starts, [part.words.shape[1] for _, part in self._parts])
         counts = np.zeros((3, len(question.terms), self.size))
-        for number, term in enumerate(question.terms.values()):
-            for form, share in term.forms.items():
-                found = np.flatnonzero(hashes == hash(form))
-                np.add.at(counts, (where[found], number, places[found]), share)
+        forms = [
+            (hash(form), number, share)
+            for number, term in enumerate(question.terms.values())
+            for form, share in term.forms.items()
+        ]
+        if forms:
+            wanted, numbers, shares = map(np.array, zip(*forms, strict=True))
+            # Their last bits rule out most words in one pass, however many forms there are.
+            is_wanted = np.zeros(_LAST_BITS + 1, np.bool_)
+            is_wanted[wanted & _LAST_BITS] = True
+            near = np.flatnonzero(is_wanted[hashes & _LAST_BITS])
+            form, found = np.nonzero(wanted[:, None] == hashes[near])
+            word = near[found]
+            np.add.at(counts, (where[word], numbers[form], places[word]), shares[form])
         return counts
 
     def _idfs(self, question: Question, counts: Floats) -> Floats:
@@ -175,50 +159,12 @@ class PassageRanking:
         )
 
 
-def _best_parts(
-    question: Question, notes: Sequence[Candidate], limit: int
-) -> list[tuple[int, Candidate]]:
-    chosen: list[tuple[int, Candidate]] = []
+def best_parts(question: Question, notes: Sequence[Candidate], limit: int) -> dict[int, Candidate]:
+    """Choose about so many parts of the first notes, and map their ids to their notes."""
+    chosen: dict[int, Candidate] = {}
     for note in notes:
         ids = sorted(note.parts, key=lambda id: -note.parts[id])[:_PARTS_A_NOTE]
-        chosen += [(id, note) for id in ids or question.reader.part_ids(note.path)[:1]]
+        chosen |= dict.fromkeys(ids or question.reader.part_ids(note.path)[:1], note)
         if len(chosen) >= limit:
             break
     return chosen
-
-
-def _analyse_all(question: Question, ids: list[int]) -> dict[int, _Analysed]:
-    if missing := [id for id in ids if id not in _cache]:
-        _cache.update((id, _analyse(part)) for id, part in question.reader.parts(missing).items())
-    found = {id: _cache[id] for id in ids if id in _cache}
-    for id in found:
-        _cache.move_to_end(id)
-    while len(_cache) > _CACHED_PARTS:
-        _cache.popitem(last=False)
-    return found
-
-
-def _analyse(part: Part) -> _Analysed:
-    found = passages(part)
-    title = next((each.heading for each in found if each.is_title), "")
-    groups: list[bytes] = []
-    for text, _, heading, columns, _ in found:
-        label = _LABEL.match(text)
-        groups += (
-            _hashed_words(f"{columns} {text}"),
-            _hashed_words(heading if heading == title else f"{title} {heading}"),
-            _hashed_words(label[1]) if label else b"",
-        )
-    sizes = [len(each) // 8 for each in groups]
-    hashes = np.frombuffer(b"".join(groups), np.int64)
-    words = np.array([hashes, *np.divmod(np.repeat(np.arange(len(sizes)), sizes), 3)], np.int64)
-    traits = [sizes[::3], ["?" in p.text for p in found], [p.is_title for p in found]]
-    dates = [leading_date(p.text) or leading_date(p.heading) for p in found]
-    return _Analysed(found, dates, words, np.array(traits, np.float64))
-
-
-@lru_cache(maxsize=1024)
-def _hashed_words(text: str) -> bytes:
-    """Remembered, as headings, labels and the lines of templates recur from note to note."""
-    words = STEMMED.analyze(for_index(URL.sub("", text)))
-    return array("q", list(map(hash, words))).tobytes()

@@ -23,11 +23,13 @@ from verger.indexer.search.replies.tasks import find_tasks
 from verger.indexer.search.words import query_words
 from verger.shared.messages.reads import Hit, Hits
 from verger.shared.paths import CONVENTIONS
+from verger.shared.wording import excerpt
 
 Match = Literal["name", "partial", "title", "body"]
 
 _TIER: dict[Match, int] = {"name": 3, "partial": 2, "title": 1, "body": 0}
 _NO_SNIPPET = Snippet("", "")
+_TASK_CHARS = 400
 _DEEPER = 200
 _COMPARED = 5
 _ALIKE = 0.5
@@ -44,10 +46,10 @@ class _Result(Struct, frozen=True, gc=False):
 def find_hits(question: Question, limit: int) -> Hits:
     notice = question.filters.notice
     if question.filters.task:
-        hits = [
-            _hit(question, _Result(path, "body", 0, Snippet(task.text, task.heading)), 0, due)
-            for path, task, due in find_tasks(question)[:limit]
-        ]
+        hits = []
+        for path, task, due in find_tasks(question)[:limit]:
+            snippet = Snippet(excerpt(task.text, _TASK_CHARS), task.heading)
+            hits.append(_hit(question, _Result(path, "body", 0, snippet), 0, due))
         return Hits(hits, notice)
     if not question.text:
         results = [_Result(path, "body") for path in filtered_notes(question, limit)]

@@ -1,6 +1,7 @@
 """Recall: the best passages, packed into a budget."""
 
 import re
+from collections.abc import Awaitable, Callable
 from functools import partial
 from math import log
 
@@ -8,9 +9,10 @@ from verger.indexer.search.dates import leading_date, note_date
 from verger.indexer.search.passages import Passage, passages, restates_name, shown_heading
 from verger.indexer.search.queries import all_words
 from verger.indexer.search.question import Question
+from verger.indexer.search.ranking.analysis import analyse_ahead
 from verger.indexer.search.ranking.links import LINK_SIGNALS
 from verger.indexer.search.ranking.notes import Candidate, rank_notes
-from verger.indexer.search.ranking.passages import PassageRanking, Ranked
+from verger.indexer.search.ranking.passages import PassageRanking, Ranked, best_parts
 from verger.indexer.search.ranking.standing import newer_first, standing, successors
 from verger.indexer.search.replies.hits import filtered_notes, url_conditions
 from verger.indexer.search.replies.tasks import find_tasks
@@ -19,6 +21,7 @@ from verger.shared.messages.recall import Recalled, RecalledPassage
 from verger.shared.search_text import CHARS_A_TOKEN, RecallText
 
 _TAGS = re.compile(r"^(?:tags?|title|alias(?:es)?): .*", re.MULTILINE | re.IGNORECASE)
+_EMBED = re.compile(r"!\[\[[^]]*\]\]")
 _POOL = 20
 _FEWEST_PARTS = 12
 _CHARS_A_PART = 400
@@ -33,16 +36,27 @@ _MANY = 1000
 _ALIKE_SCORE, _ALIKE_MEANING = 2.5, 0.15
 
 
-def recall(question: Question, tokens: int) -> Recalled:
-    """Choose passages so that their text, with its headers, fits the budget."""
-    room = tokens * CHARS_A_TOKEN
-    is_ranked = bool(question.text and not question.filters.task)
-    if is_ranked:
-        offered = _best_passages(question, room)
-    elif question.filters.task:
+async def recall(ask: Callable[[], Awaitable[Question]], tokens: int) -> Recalled:
+    """Choose passages so that their text, with its headers, fits the budget.
+
+    A question does not outlast a wait, so `ask` may be called twice.
+    """
+    question, room = await ask(), tokens * CHARS_A_TOKEN
+    if question.filters.task:
         offered = [Ranked(*task) for task in find_tasks(question)]
-    else:
+    elif not question.text:
         offered = _latest_words(question, filtered_notes(question, room // _CHARS_A_PASSAGE + 1))
+    else:
+        parts = max(_FEWEST_PARTS, room // _CHARS_A_PART)
+        notes = candidates(question, parts)
+        if await analyse_ahead(question.reader, list(best_parts(question, notes, parts))):
+            question = await ask()
+            notes = candidates(question, parts)
+        return _pack(question, _best_passages(question, notes, parts, room), tokens, is_ranked=True)
+    return _pack(question, offered, tokens, is_ranked=False)
+
+
+def _pack(question: Question, offered: list[Ranked], tokens: int, *, is_ranked: bool) -> Recalled:
     text, chosen = RecallText(tokens), {}
     for each in offered[:_ALWAYS] + sorted(offered[_ALWAYS:], key=_worth) if is_ranked else offered:
         if text.has_room_for(each.passage.text) and text.add(passage := _describe(question, each)):
@@ -110,12 +124,12 @@ def _contenders(question: Question, notes: list[Candidate]) -> list[Candidate]:
     ]
 
 
-def _best_passages(question: Question, room: int) -> list[Ranked]:
-    parts = max(_FEWEST_PARTS, room // _CHARS_A_PART)
-    if not (notes := candidates(question, parts)):
+def _best_passages(
+    question: Question, notes: list[Candidate], parts: int, room: int
+) -> list[Ranked]:
+    if not notes:
         return []
-    ranking = PassageRanking(question, notes, parts)
-    ranked = ranking.best(room // _CHARS_A_PASSAGE + 10, _FAR_BELOW)
+    ranked = PassageRanking(question, notes, parts).best(room // _CHARS_A_PASSAGE + 10, _FAR_BELOW)
     ranked = _without_boilerplate(question, ranked, notes[0].path)
     # The newest of a note's dated lines, and a retired note's successor, must not miss the budget.
     ranked = newer_first(
@@ -145,8 +159,10 @@ def _without_boilerplate(question: Question, ranked: list[Ranked], best: str) ->
 
 
 def _says_something(each: Ranked) -> bool:
-    """Tell a passage from a note's own name, and from tags that the query did not ask for."""
+    """Tell a passage from a note's own name, and from tags or embeds that were not asked for."""
     text = each.passage.text
+    if not each.matched and _EMBED.fullmatch(text):
+        return False
     is_only_tags = not (each.is_asked_field or _TAGS.sub("", text).strip())
     return not (is_only_tags or restates_name(text, each.path))
 
