@@ -85,8 +85,8 @@ class IndexUpdater:
         searchable = await self.text.open(cache and cache / "search")
         self._unsearchable = await asyncio.to_thread(self._differing_from, searchable)
 
-    async def rescan(self) -> Listing:
-        """Walk the folder, and reindex every file that has changed."""
+    async def rescan(self) -> set[str]:
+        """Walk the folder, reindex every file that has changed, and return the folders."""
         await self.reindex([VAULT_JSON])
         settings = ReadSettings.of(self.catalog.rules)
         listing, paths = await asyncio.to_thread(self._find_changes, settings)
@@ -94,7 +94,7 @@ class IndexUpdater:
         await self._reindex(paths)
         self.catalog.read_settings = settings
         self.catalog.set_listing(listing)
-        return listing
+        return listing.folders
 
     @property
     def needs_rereading(self) -> bool:

@@ -246,7 +246,7 @@ class IndexedVault:
             self._rescan_wanted.clear()
             invalidations = self._invalidations
             try:
-                listing = await self.updater.rescan()
+                folders = await self.updater.rescan()
             except VergerError as error:
                 self._outage = error.message
                 self._watcher.close()
@@ -256,7 +256,7 @@ class IndexedVault:
                     # Events that were waiting when the indexer last stopped are gone.
                     self._events.resync(self.mount.id)
                     self._has_resynced = True
-                await self._watcher.watch(listing.folders)
+                await self._watcher.watch(folders)
             if invalidations == self._invalidations:
                 self._scanned.set()
             await self.updater.finish_deferred_work(self._rescan_wanted.is_set)
