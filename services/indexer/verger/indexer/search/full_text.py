@@ -76,7 +76,7 @@ class FullTextIndex:
                 self._recent.pop(document.path, None)
             self._readers.clear()
             self._has_large_batch = True
-            await asyncio.to_thread(self._store.write, changes)
+            await asyncio.to_thread(self._store.write, changes, large=True)
 
     async def catch_up(self) -> None:
         """Move the files whose visibility has changed, and commit what should not wait."""

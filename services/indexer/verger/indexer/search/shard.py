@@ -10,8 +10,9 @@ import tantivy
 from verger.indexer.search.documents import ANALYZERS, SCHEMA
 
 _SEGMENT_FILES = ("store", "term", "idx", "pos", "fast", "fieldnorm")
-_WRITER_BYTES = 100_000_000
-"""It is taken only as needed. With less, a mount leaves more segments to merge and to search."""
+_WRITER_BYTES = 15_000_000
+_LARGE_WRITER_BYTES = 100_000_000
+"""With this, a mount leaves few segments to merge and to search. But each commit costs more."""
 
 
 class Shard:
@@ -32,11 +33,13 @@ class Shard:
             self._searcher = self._searcher or opened
         return self._searcher
 
-    def writer(self) -> tantivy.IndexWriter:
+    def writer(self, *, large: bool = False) -> tantivy.IndexWriter:
+        """Give the open writer, or else a new one: a `large` one for many files."""
         if self._writer is None:
             if self._folder:
                 self._folder.mkdir(exist_ok=True)
-            self._writer = self._open().writer(_WRITER_BYTES, num_threads=1)
+            size = _LARGE_WRITER_BYTES if large else _WRITER_BYTES
+            self._writer = self._open().writer(size, num_threads=1)
         return self._writer
 
     def commit(self) -> None:

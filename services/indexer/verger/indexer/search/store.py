@@ -110,9 +110,11 @@ class Store:
             (file_version, names, title) = rows[0]
             return Document(path, file_version, names, title, [parts[id] for id in ids])
 
-    def write(self, changes: Sequence[Placed]) -> None:
+    def write(self, changes: Sequence[Placed], *, large: bool = False) -> None:
         """Replace or remove files. A part that stays as it was is left alone."""
         with self._writing:
+            for hidden in {each.hidden for each in changes if large and each.document.version}:
+                self.shards[hidden].writer(large=True)
             kept = self._remove({each.document.file_id: each for each in changes})
             files, parts = [], []
             for document, hidden in (each for each in changes if each.document.version):
@@ -142,7 +144,7 @@ class Store:
         """Index the open files afresh, since tantivy counts a deleted part in its statistics."""
         with self._writing:
             self.release_writers()
-            writer = self.shards[False].writer()
+            writer = self.shards[False].writer(large=True)
             writer.delete_all_documents()
             for (path,) in self._db.execute("SELECT path FROM files WHERE NOT hidden").fetchall():
                 document = self.document(path)
