@@ -2,7 +2,7 @@
 
 import os
 import time
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -193,3 +193,32 @@ async def test_operators_apply_though_a_note_has_the_same_words_as_its_name(serv
     vault = await server.create_vault("notes", files, git=False)
     expected = {"ferry -cargo": ["b"], '"ferry cargo"': ["ferry-cargo"], "x -y": ["x -y"]}
     assert await found_by(vault, expected) == expected
+
+
+async def test_changed_takes_a_month_a_day_or_a_time_with_each_comparison(server, tmp_path):
+    root = tmp_path / "aged"
+    root.mkdir()
+    times = {"nov.md": "2025-11-30T23:59", "dec.md": "2025-12-31T23:30", "jan.md": "2026-01-01"}
+    for path, written in times.items():
+        (root / path).write_text("Gulls.")
+        os.utime(root / path, (datetime.fromisoformat(written).timestamp(),) * 2)
+    vault = await server.create_vault("notes", path=str(root), git=False)
+    expected = {
+        "2025-12": ["dec.md"],
+        ">2025-12": ["jan.md"],
+        ">=2025-12-31": ["jan.md", "dec.md"],
+        "<2025-12-31": ["nov.md"],
+        "<=2025-12-31": ["dec.md", "nov.md"],
+        "2025-12-31T23": ["dec.md"],
+        ">2025-12-31T23:30": ["jan.md"],
+        "0000-00": [],
+    }
+    assert {each: await vault.search(f"changed:{each}") for each in expected} == expected
+
+
+async def test_a_letter_that_starts_very_many_names_finds_them(server):
+    files = {f"a{number}.md": "Gulls." for number in range(600)}
+    vault = await server.create_vault("notes", files | {"b.md": "Terns."}, git=False)
+    for query, count in (("a", 20), ("a59", 11)):
+        hits = (await vault.get("/search", q=query))["hits"]
+        assert [hit["path"].startswith(query) for hit in hits] == [True] * count

@@ -1,6 +1,6 @@
 """Searching what tantivy has committed to one shard."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import cast
 
 from tantivy import Occur, Query, Searcher
@@ -10,14 +10,14 @@ from verger.indexer.search.queries import TIE, Condition, Field, Found, Scope, T
 
 _REMEMBERED = 5000
 _FEW = 500
-"""Up to so many paths are named in a query; more are sifted from its hits."""
+"""Up to so many paths or words are named in a query. More paths are sifted from its hits."""
 
 
 class CommittedParts:
     """`paths` gives each file's path by its id. Hits in `outdated` files are left out."""
 
     def __init__(
-        self, searcher: Searcher, paths: Mapping[int, str], outdated: Container[str]
+        self, searcher: Searcher, paths: Mapping[int, str], outdated: Collection[str]
     ) -> None:
         self.searcher, self._paths, self._outdated = searcher, paths, outdated
         self._holders: dict[tuple[Field, str], int] = {}
@@ -86,16 +86,23 @@ class CommittedParts:
             asked *= 8
         return []
 
+    def paths_matching(self, query: Query) -> set[str]:
+        hits = self.searcher.search(query, self.size or 1, count=False).hits
+        files = self.searcher.fast_field_values("file", [address for _, address in hits])
+        paths = set(filter(None, map(self._paths.get, cast("list[int]", files))))
+        return paths.difference(self._outdated)
+
     def _meeting(self, condition: Condition) -> Query | None:
         """Most questions have a word that is in no name, and looking it up spares a search."""
         field, word, kind = condition
         if kind == "pattern":
             return Query.regex_query(SCHEMA, field, word)
-        if kind == "start":
-            # Tantivy's own prefix query visits every character outside ASCII that starts a term.
-            words = self.terms_starting(word, field)
-        else:
-            words = [word] if self.count(word, field) else []
+        if kind == "whole":
+            return _any_of(field, [word]) if self.count(word, field) else None
+        # Tantivy's own prefix query visits every character outside ASCII that starts a term.
+        words = [term for term, _ in self.searcher.terms_with_prefix(field, word, limit=_FEW)]
+        if len(words) == _FEW:
+            return Query.fuzzy_term_query(SCHEMA, field, word, 0, prefix=True)
         return _any_of(field, words) if words else None
 
     def _scoring(self, term: Term) -> Query | None:

@@ -30,6 +30,8 @@ _RELATIVE = re.compile(
 _MAY_NAME_ONE = re.compile(rf"[0-9]|{_UNIT}|[ -](?:{'|'.join(_MONTH_NUMBERS)})")
 _DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
 _MOST_DAYS = 100
+_DIGIT = "[0123456789]"
+"""Has no dash for `Period.indexed` to replace. A dot would have tantivy try every term."""
 
 
 class Period(NamedTuple):
@@ -102,7 +104,7 @@ def named_period(query: str, today: date) -> Period | None:
 
 def _pattern(year: str | int | None, month: str | int | None, day: str | int | None) -> str:
     return "-".join(
-        str(value).zfill(width) if value else "." * width
+        str(value).zfill(width) if value else _DIGIT * width
         for value, width in ((year, 4), (month, 2), (day, 2))
     )
 

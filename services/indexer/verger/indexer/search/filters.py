@@ -4,12 +4,14 @@ import operator
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from math import inf
 from typing import Any
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.facets import BUILT_IN, fold_value
+from verger.indexer.search.dates import local_day
 from verger.shared.notes.name_index import Allowed, anything
 
 _FILTER = re.compile(
@@ -17,6 +19,11 @@ _FILTER = re.compile(
     r'(?:["“](?P<quoted_value>[^"“”]*)(?:["”]|$)|(?P<value>\S+))'
 )
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}")
+_MOMENT = re.compile(
+    r"([0-9]{4})-([0-9]{2})(?:-([0-9]{2})(?:t([0-9]{2})(?::([0-9]{2})(?::([0-9]{2}))?)?)?)?"
+)
+_START_OF_YEAR = (0, 1, 1, 0, 0, 0, 0, 0, -1)
+"""As `time.mktime` takes it. The last field leaves summer time to be worked out."""
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _AGE = re.compile(r"([0-9]{1,6})([hdwmy])")
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 31, "y": 24 * 366}
@@ -91,18 +98,36 @@ def _with_property(
 
 
 def _changed(catalog: Catalog, sign: str | None, wanted: str, result: Filtered) -> set[str]:
-    times = ((path, catalog.entries.modified[path]) for path in catalog.readable)
     if age := _AGE.fullmatch(wanted):
         since = time.time() - int(age[1]) * _HOURS[age[2]] * 3600
-        wants_older = sign in (">", ">=")
-        return {path for path, modified in times if (modified < since) == wants_older}
-    if wanted == "today":
-        wanted = datetime.now().astimezone().date().isoformat()
-    if not _DATE.match(wanted):
+        start, end = (-inf, since) if sign in (">", ">=") else (since, inf)
+    elif span := _span_of(local_day(time.time()).isoformat() if wanted == "today" else wanted):
+        first, after = span
+        start = {">": after, "<": -inf, "<=": -inf}.get(sign or "", first)
+        end = {"<": first, ">": inf, ">=": inf}.get(sign or "", after)
+    else:
         result.notice = "changed: takes an age such as 7d or 12h, or a date such as >=2026-01-31."
         return set()
-    days = ((path, time.strftime("%Y-%m-%dt%H:%M", time.localtime(at))) for path, at in times)
-    return {path for path, day in days if _COMPARE[sign](day[: len(wanted)], wanted)}
+    entries = catalog.entries
+    paths = {path for path, modified in entries.modified.items() if start <= modified < end}
+    paths -= entries.others - entries.extracts
+    return paths
+
+
+def _span_of(written: str) -> tuple[float, float] | None:
+    """Give the times at which a local month, day or time of day starts and ends."""
+    if not (found := _MOMENT.fullmatch(written)):
+        return None
+    first = [int(each) for each in found.groups() if each]
+    after = [*first[:-1], first[-1] + 1]
+    # `mktime` carries a thirteenth month, or a twenty-fourth hour, over into the next.
+    with suppress(OverflowError, ValueError):
+        return _seconds_at(first), _seconds_at(after)
+    return None
+
+
+def _seconds_at(fields: list[int]) -> float:
+    return time.mktime(time.struct_time((*fields, *_START_OF_YEAR[len(fields) :])))
 
 
 def _matching(table: Mapping[str, Iterable[str]], sign: str | None, wanted: str) -> Iterable[str]:

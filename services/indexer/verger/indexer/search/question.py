@@ -27,7 +27,6 @@ _SENTENCE_END = r"[.!?]\s|\n\n"
 _PHRASE_PARTS = 1000
 """A phrase is looked for in so many of the parts that best match its words."""
 _MOST_KEYWORDS = 5
-_ALL = 1_000_000
 
 
 class Question:
@@ -138,7 +137,7 @@ class Question:
         words = stems(PLAIN.analyze(fold(phrase)))
         required: list[Condition] = all_words("text", words)
         if len(PLAIN.analyze(fold(phrase))) == 1:
-            yield from (each.path for each in self.reader.top_parts([], self.scope, _ALL, required))
+            yield from self.reader.paths_meeting(required)
             return
         terms = [Term({word: 1}, self.reader.idf(self.reader.count(word))) for word in words]
         found = self.reader.top_parts(terms, self.scope, _PHRASE_PARTS, required)

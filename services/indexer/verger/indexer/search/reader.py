@@ -9,6 +9,7 @@ from verger.indexer.search.queries import TIE, Condition, Field, Found, Scope, T
 from verger.indexer.search.recent import RecentParts
 from verger.indexer.search.store import Placed, Store
 from verger.shared.errors import Code, VergerError
+from verger.shared.notes.name_index import anything
 
 _BOILERPLATE_PARTS = 10
 _KEPT_PARTS = 100
@@ -93,6 +94,15 @@ class IndexReader:
                 found += each.search(query, scope, limit, spare + limit * by_note, by_note=by_note)
         found.sort(key=lambda hit: (-round(hit.score / TIE), len(hit.path), hit.path))
         return _of_first_notes(found, limit) if by_note else found[:limit]
+
+    def paths_meeting(self, required: Sequence[Condition]) -> set[str]:
+        """Find every file with a part that meets the conditions, allowed or not."""
+        everywhere = Scope(anything)
+        found = {each.path for each in self._recent.search([], everywhere, required)}
+        for each in self._committed:
+            if query := each.query([], everywhere, required):
+                found |= each.paths_matching(query)
+        return found
 
     def parts(self, ids: Collection[int]) -> dict[int, Part]:
         """Read parts. The last few are kept, as ranking and then snippets need the same ones."""

@@ -108,7 +108,7 @@ def accented_words(text: str) -> set[str]:
         return set()
     words = (word.strip(_PUNCTUATION) for word in unicodedata.normalize("NFC", text).split())
     return {
-        word.casefold()
+        word.lower()
         for word in words
         if any(unicodedata.category(c) == "Mn" for c in unicodedata.normalize("NFD", word))
     }

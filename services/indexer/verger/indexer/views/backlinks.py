@@ -2,18 +2,25 @@
 
 import asyncio
 import re
-from collections.abc import Container
+from collections.abc import Collection
 from pathlib import Path
 
+from verger.indexer.catalog.batches import yielding_batches
+from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.disk.entries import no_such_note, read_content
 from verger.indexer.indexer import Indexer
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.views import Backlink, Backlinks, ListBacklinks
-from verger.shared.notes.links import Link, find_links
-from verger.shared.notes.markdown import line_at
+from verger.shared.notes import frontmatter
+from verger.shared.notes.links import Link, links_in
+from verger.shared.notes.markdown import line_at, mask_code_and_maths
+from verger.shared.notes.names import name_of
 from verger.shared.paths import clean_path
 
+_PER_BATCH = 200
+_LIST_OF_LINKS = 50
+"""A note with more links than this is a list of them."""
 _REACH = 200
 """How many characters on each side of a link are shown at most."""
 _BLOCK_START = r"[ \t]*+(?:[-*+>|]|#+\s|\d+[.)]\s|[\w-]+::?\s)"
@@ -31,12 +38,19 @@ async def list_backlinks(indexer: Indexer, request: ListBacklinks, call: Call) -
     if path not in catalog.entries:
         raise no_such_note(path)
     sources = sorted(catalog.links.linkers_of(path))
-    wanted = {
-        source: (catalog.notes[source].title, catalog.links.targets_meaning(path, source))
-        for source in sources[request.offset : request.offset + request.limit]
-        if source in catalog.notes
-    }
+    wanted = {}
+    async for batch in yielding_batches(sources[request.offset :][: request.limit], _PER_BATCH):
+        for source in filter(catalog.notes.__contains__, batch):
+            wanted[source] = catalog.notes[source].title, _targets(catalog, path, source)
     return Backlinks(await asyncio.to_thread(_read, vault.root, wanted), len(sources))
+
+
+def _targets(catalog: Catalog, path: str, source: str) -> list[str]:
+    """List a source's targets that mean the file. In a list of links, those by its name will do."""
+    links, name = catalog.notes[source].links, name_of(path)
+    named = (each for each in links if name in each) if len(links) > _LIST_OF_LINKS else ()
+    meant = [each for each in named if catalog.name_index.resolve(each, source) == path]
+    return meant or catalog.links.targets_meaning(path, source)
 
 
 def _read(root: Path, wanted: dict[str, tuple[str, list[str]]]) -> list[Backlink]:
@@ -51,10 +65,18 @@ def _read(root: Path, wanted: dict[str, tuple[str, list[str]]]) -> list[Backlink
     return found
 
 
-def _first_link(text: str, targets: Container[str]) -> Link | None:
-    """A link in the body says more than one in a property."""
-    links = (link for link in find_links(text) if link.target in targets)
-    return min(links, key=lambda link: link.quote is not None, default=None)
+def _first_link(text: str, targets: Collection[str]) -> Link | None:
+    """Find the first link to a target. One in the body says more than one in a property."""
+    body = frontmatter.read(text).body
+    masked = mask_code_and_maths(text[body:])
+    # Most are wikilinks, and the line of the first spares reading the note's other links.
+    at = min(filter((-1).__ne__, (masked.find(f"[[{each}") for each in targets)), default=0)
+    start, end = masked.rfind("\n", 0, at) + 1, masked.find("\n", at) + 1
+    for scope in (masked[start:end].rjust(end), masked):
+        links = [link for link in links_in(text, body, scope) if link.target in targets]
+        if first := next((link for link in links if link.quote is None), None):
+            return first
+    return links[0] if links else None
 
 
 def _sentence(text: str, link: Link) -> str:

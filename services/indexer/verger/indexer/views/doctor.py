@@ -2,7 +2,8 @@
 
 import asyncio
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
@@ -142,9 +143,7 @@ async def _shared_names(catalog: Catalog) -> tuple[list[Finding], list[Finding]]
 
 async def _shared_name_cases(catalog: Catalog, claimed: dict[str, list[str]]) -> list[Case]:
     """Make a case of each shared name, those with the most ambiguous links first."""
-    ambiguous: dict[str, int] = {}
-    async for keys in yielding_batches(claimed, 50):
-        ambiguous |= {key: _count_ambiguous_linkers(catalog, key, claimed[key]) for key in keys}
+    ambiguous = await _count_ambiguous_linkers(catalog, claimed)
     cases = []
     for key in await highest(claimed, ambiguous.__getitem__, CASES):
         links = f"Links in {count(ambiguous[key], 'note')} are" if ambiguous[key] else "No link is"
@@ -153,15 +152,25 @@ async def _shared_name_cases(catalog: Catalog, claimed: dict[str, list[str]]) ->
     return cases
 
 
-def _count_ambiguous_linkers(catalog: Catalog, key: str, rivals: list[str]) -> int:
-    sources = {source for path in rivals for source in catalog.links.inbound.get(path, ())}
-    return sum(
-        any(
-            missing_key(target) == key and len(catalog.name_index.candidates(target, source)) > 1
-            for target in catalog.notes[source].links
-        )
-        for source in filter(catalog.notes.__contains__, sources)
-    )
+async def _count_ambiguous_linkers(catalog: Catalog, claimed: dict[str, list[str]]) -> Counter[str]:
+    """Count for each shared name the notes whose link to it could mean several."""
+    keys_by_source: defaultdict[str, set[str]] = defaultdict(set)
+    async for keys in yielding_batches(claimed, 50):
+        for key in keys:
+            for source in chain(*(catalog.links.inbound.get(path, ()) for path in claimed[key])):
+                keys_by_source[source].add(key)
+    counts: Counter[str] = Counter()
+    async for sources in yielding_batches(keys_by_source, 50):
+        for source in filter(catalog.notes.__contains__, sources):
+            counts.update(
+                {
+                    key
+                    for target in catalog.notes[source].links
+                    if (key := missing_key(target)) in keys_by_source[source]
+                    and len(catalog.name_index.candidates(target, source)) > 1
+                }
+            )
+    return counts
 
 
 async def _unresolved(catalog: Catalog) -> list[Finding]:

@@ -155,8 +155,8 @@ class NoteRanking:
             return
         owners = {each.best_part(): each for each in self._candidates.values()}
         for id, part in self._reader.parts(owners).items():
-            text = normalize("NFC", part.text).casefold()
-            matched = sum(share for word, share in shares.items() if word in text)
+            text = normalize("NFC", part.text)
+            matched = sum(share for word, share in shares.items() if _has_word(text, word))
             owners[id].note("as_typed", matched / self._all_idf)
 
     def _gather_by_meaning(self, limit: int) -> None:
@@ -284,3 +284,8 @@ class NoteRanking:
                 score += table[signal] * value
             each.score = round(score, 3)
         return sorted(candidates, key=lambda each: (-each.score, len(each.path), each.path))
+
+
+def _has_word(text: str, word: str) -> bool:
+    """Look for a word in lower case or with a capital, as lowering a text outside ASCII is slow."""
+    return word in text or ((capitalised := word.capitalize()) != word and capitalised in text)

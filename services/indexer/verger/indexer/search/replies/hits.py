@@ -1,6 +1,9 @@
 """Search: an exact name, then part of a name, then a title, then the ranked text."""
 
 import heapq
+from collections import defaultdict
+from itertools import filterfalse, repeat
+from operator import neg
 from typing import Literal
 
 from msgspec import Struct
@@ -73,13 +76,17 @@ def filtered_notes(question: Question, limit: int) -> list[str]:
     if not filters.has_filters:
         return []
     listed = catalog.notes if filters.paths is None else filters.paths
-    paths = (path for path in listed if path != CONVENTIONS and question.scope.holds(path))
-
-    def place(path: str) -> tuple[int, float, str]:
-        age = -catalog.entries.modified[path] if filters.by_change else 0
-        return 3 if catalog.is_template(path) else standing(question, path), age, path
-
-    return heapq.nsmallest(limit, paths, key=place)
+    paths = list(filterfalse(question.scope.left_out.__contains__, listed))
+    times = map(catalog.entries.modified.__getitem__, paths) if filters.by_change else repeat(0)
+    # Notes are taken from a heap until enough are filed ones, so that most are never looked at.
+    heap = list(zip(map(neg, times), paths, strict=False))
+    heapq.heapify(heap)
+    by_standing: defaultdict[int, list[str]] = defaultdict(list)
+    while heap and len(by_standing[0]) < limit:
+        _, path = heapq.heappop(heap)
+        if path != CONVENTIONS and question.scope.holds(path):
+            by_standing[3 if catalog.is_template(path) else standing(question, path)].append(path)
+    return [path for _, group in sorted(by_standing.items()) for path in group][:limit]
 
 
 def url_conditions(question: Question) -> list[Condition]:
