@@ -29,6 +29,7 @@ from verger.shared.tasks import wait_at_most
 
 _OUTAGE_RETRY_SECONDS = 0.5
 _FAULT_RETRY_SECONDS = 30
+_PAUSE_SECONDS = 0.5
 _LINKERS = 20
 _FILES_PER_INTERVAL = 50_000
 """A larger vault is rescanned less often, so that an idle server stays idle."""
@@ -259,8 +260,12 @@ class IndexedVault:
                 await self._watcher.watch(folders)
             if invalidations == self._invalidations:
                 self._scanned.set()
-            await self.updater.finish_deferred_work(self._rescan_wanted.is_set)
-            await wait_at_most(self._rescan_interval(), self._rescan_wanted)
+            # The requests that waited for the scan go before the work that it put off.
+            pause = min(self._rescan_interval(), _PAUSE_SECONDS)
+            await wait_at_most(pause, self._rescan_wanted)
+            if not self._rescan_wanted.is_set():
+                await self.updater.finish_deferred_work(self._rescan_wanted.is_set)
+                await wait_at_most(self._rescan_interval() - pause, self._rescan_wanted)
 
     def _rescan_interval(self) -> float:
         if self._outage:

@@ -3,6 +3,7 @@
 It ends when its input closes, so it does not outlast a parent that was killed.
 """
 
+import os
 import pickle
 import sys
 from contextlib import suppress
@@ -14,6 +15,8 @@ LENGTH_BYTES = 8
 
 def main() -> None:
     collect_less_often()
+    # Requests come first, and so does tantivy's one thread, which would be left working alone.
+    os.nice(5)
     calls, results = sys.stdin.buffer, sys.stdout.buffer
     with suppress(EOFError):
         while call := pickle.load(calls):

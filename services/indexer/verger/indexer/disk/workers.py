@@ -27,7 +27,9 @@ log = structlog.get_logger()
 
 
 @asynccontextmanager
-async def running(module: str, stdin: int | IO[bytes]) -> AsyncIterator[Process]:
+async def running(
+    module: str, stdin: int | IO[bytes], *, new_session: bool = False
+) -> AsyncIterator[Process]:
     """Run one of Verger's modules as a program, and end it on leaving."""
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", module),
@@ -35,7 +37,7 @@ async def running(module: str, stdin: int | IO[bytes]) -> AsyncIterator[Process]
         stdout=PIPE,
         stderr=DEVNULL,
         limit=_BUFFERED_BYTES,
-        start_new_session=True,  # Ctrl-C in Verger's terminal must not look like a crash.
+        start_new_session=new_session,
         # Verger's settings hold secrets.
         env={name: value for name, value in os.environ.items() if name.startswith("PYTHON")},
     )

@@ -20,7 +20,8 @@ async def extract_pdf(file: IO[bytes]) -> Extracted:
     """Raises InterruptedError if the program was told to stop, which is no fault of the file."""
     async with (
         _one_at_a_time(asyncio.get_running_loop()),
-        running("verger.indexer.extraction.pdf", file) as process,
+        # Ctrl-C in Verger's terminal must not look like a crash.
+        running("verger.indexer.extraction.pdf", file, new_session=True) as process,
     ):
         with suppress(TimeoutError, msgspec.DecodeError):
             output, _ = await asyncio.wait_for(process.communicate(), _WALL_SECONDS)

@@ -25,7 +25,7 @@ from verger.indexer.search.shard import Shard
 from verger.shared.notes.parse import PARSER_VERSION
 
 # Raise the first number when a document changes its shape or its words.
-_FORMAT = f"10 {PARSER_VERSION} {version('tantivy')}".encode()
+_FORMAT = f"11 {PARSER_VERSION} {version('tantivy')}".encode()
 _SETUP = """
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA synchronous = OFF;
@@ -42,7 +42,6 @@ _CLOSE_JOURNAL = """
 """
 _ROWS_A_STATEMENT = 200
 _PAGES_VERIFIED = 8000
-_decode_part = msgspec.msgpack.Decoder(Part).decode
 
 log = structlog.get_logger()
 
@@ -93,7 +92,7 @@ class Store:
         for id, checksum, data in list(self._db.execute(query, tuple(ids))):
             if checksum != zlib.crc32(data):
                 raise sqlite3.DatabaseError("the text of a part is damaged")
-            parts[id] = _decode_part(data)
+            parts[id] = _unpack(data)
         return parts
 
     def part_ids(self, path: str) -> list[int]:
@@ -127,7 +126,7 @@ class Store:
                 )
                 for id, part in document.parts.items():
                     if id not in kept:
-                        parts.append((id, zlib.crc32(data := msgspec.msgpack.encode(part)), data))
+                        parts.append((id, zlib.crc32(data := _pack(part)), data))
                         self.shards[hidden].writer().add_document(document.for_tantivy(id))
             self._insert("files", files)
             self._insert("parts", parts)
@@ -200,6 +199,20 @@ class Store:
             some = rows[start : start + _ROWS_A_STATEMENT]
             query = f"REPLACE INTO {table} VALUES {','.join(map(_places, some))}"
             self._db.execute(query, tuple(chain.from_iterable(some)))
+
+
+def _pack(part: Part) -> bytes:
+    """A text with much outside ASCII is kept as UTF-16, which decodes several times quicker."""
+    text = part.text
+    is_wide = not text.isascii() and len(text.encode()) > 1.2 * len(text)
+    return msgspec.msgpack.encode((text.encode("utf-16") if is_wide else text, *part[1:]))
+
+
+def _unpack(data: bytes) -> Part:
+    fields = msgspec.msgpack.decode(data)
+    if isinstance(fields[0], bytes):
+        fields[0] = fields[0].decode("utf-16")
+    return Part._make(fields)
 
 
 def _places(values: Collection[object]) -> str:
