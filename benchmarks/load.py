@@ -17,8 +17,16 @@ APPENDS_A_SECOND = 20
 _SUCCESS = re.compile(rb"HTTP/1.1 200 .*\nContent-Length: (\d+)", re.DOTALL)
 
 
+async def exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, data: bytes) -> None:
+    """Send a request and read its reply. An HTTP library would take half the server's CPU time."""
+    writer.write(data)
+    success = _SUCCESS.match(reply := await reader.readuntil(b"\r\n\r\n"))
+    assert success, reply
+    await reader.readexactly(int(success[1]))
+
+
 async def search_under_load(server: Deployment, work: Workload) -> list[float]:
-    """The time of each search. An HTTP library would take half as much CPU as the server does."""
+    """The time of each search."""
     times: list[float] = []
     head = f"HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {server.token}\r\n\r\n"
     requests = cycle(f"GET {VAULT}/search?q={quote(q)} {head}".encode() for q in work.queries)
@@ -27,10 +35,7 @@ async def search_under_load(server: Deployment, work: Workload) -> list[float]:
     async def search() -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
         while (start := time.perf_counter()) < end:
-            writer.write(next(requests))
-            success = _SUCCESS.match(reply := await reader.readuntil(b"\r\n\r\n"))
-            assert success, reply
-            await reader.readexactly(int(success[1]))
+            await exchange(reader, writer, next(requests))
             times.append(time.perf_counter() - start)
         writer.close()
 

@@ -7,11 +7,9 @@ The first two rows are the gateway's and the bus's share of the others.
 
 import asyncio
 import json
-import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
@@ -19,12 +17,11 @@ from urllib.parse import quote
 
 from benchmarks.clients import answers
 from benchmarks.deployment import VAULT, Deployment, deployed
-from benchmarks.processes import Process, settle
+from benchmarks.load import exchange
+from benchmarks.processes import cpu_seconds, settle
 from benchmarks.timing import until
 
 REQUESTS = 4000
-
-_SUCCESS = re.compile(rb"HTTP/1.1 200 .*\nContent-Length: (\d+)", re.DOTALL)
 
 
 def cases(token: str, paths: list[str]) -> dict[str, list[bytes]]:
@@ -54,18 +51,10 @@ async def send_all(port: int, requests: list[bytes], connections: int) -> None:
     async def send() -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         for request in waiting:
-            writer.write(request)
-            success = _SUCCESS.match(reply := await reader.readuntil(b"\r\n\r\n"))
-            assert success, reply
-            await reader.readexactly(int(success[1]))
+            await exchange(reader, writer, request)
         writer.close()
 
     await asyncio.gather(*(send() for _ in range(connections)))
-
-
-def cpu_seconds(processes: Sequence[Process]) -> float:
-    threads = (stat for p in processes for stat in Path(f"/proc/{p.pid}/task").glob("*/schedstat"))
-    return sum(int(stat.read_text().split()[0]) for stat in threads) / 1e9
 
 
 def measure(server: Deployment, folder: Path) -> None:

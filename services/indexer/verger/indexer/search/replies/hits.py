@@ -1,8 +1,7 @@
 """Search: an exact name, then part of a name, then a title, then the ranked text."""
 
 import heapq
-from collections import defaultdict
-from itertools import filterfalse, repeat
+from itertools import filterfalse
 from operator import neg
 from typing import Literal
 
@@ -77,16 +76,27 @@ def filtered_notes(question: Question, limit: int) -> list[str]:
         return []
     listed = catalog.notes if filters.paths is None else filters.paths
     paths = list(filterfalse(question.scope.left_out.__contains__, listed))
-    times = map(catalog.entries.modified.__getitem__, paths) if filters.by_change else repeat(0)
-    # Notes are taken from a heap until enough are filed ones, so that most are never looked at.
-    heap = list(zip(map(neg, times), paths, strict=False))
-    heapq.heapify(heap)
-    by_standing: defaultdict[int, list[str]] = defaultdict(list)
-    while heap and len(by_standing[0]) < limit:
-        _, path = heapq.heappop(heap)
-        if path != CONVENTIONS and question.scope.holds(path):
-            by_standing[3 if catalog.is_template(path) else standing(question, path)].append(path)
-    return [path for _, group in sorted(by_standing.items()) for path in group][:limit]
+
+    def place(path: str) -> int:
+        return 3 if catalog.is_template(path) else standing(question, path)
+
+    # Only the first are looked at, and more of them until enough are filed notes.
+    count = limit * 2
+    while True:
+        first = _first_listed(question, paths, count)
+        shown = sorted(
+            (p for p in first if p != CONVENTIONS and question.scope.holds(p)), key=place
+        )
+        if count >= len(paths) or (len(shown) >= limit and not place(shown[limit - 1])):
+            return shown[:limit]
+        count *= 8
+
+
+def _first_listed(question: Question, paths: list[str], count: int) -> list[str]:
+    if not question.filters.by_change:
+        return heapq.nsmallest(count, paths)
+    ages = map(neg, map(question.catalog.entries.modified.__getitem__, paths))
+    return [path for _, path in heapq.nsmallest(count, zip(ages, paths, strict=True))]
 
 
 def url_conditions(question: Question) -> list[Condition]:
