@@ -49,7 +49,7 @@ def find_hits(question: Question, limit: int) -> Hits:
     notice = question.filters.notice
     if question.filters.task:
         hits = []
-        for path, task, due in find_tasks(question)[:limit]:
+        for path, task, due in find_tasks(question, limit):
             snippet = Snippet(excerpt(task.text, _TASK_CHARS), task.heading)
             hits.append(_hit(question, _Result(path, "body", 0, snippet), 0, due))
         return Hits(hits, notice)

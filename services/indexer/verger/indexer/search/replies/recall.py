@@ -26,6 +26,7 @@ _POOL = 20
 _FEWEST_PARTS = 12
 _CHARS_A_PART = 400
 _CHARS_A_PASSAGE = 60
+_CHARS_A_TASK = 10
 _ALWAYS = 2
 """So many of the best passages are packed first, however long they are."""
 _FAR_BELOW = 8
@@ -43,7 +44,7 @@ async def recall(ask: Callable[[], Awaitable[Question]], tokens: int) -> Recalle
     """
     question, room = await ask(), tokens * CHARS_A_TOKEN
     if question.filters.task:
-        offered = [Ranked(*task) for task in find_tasks(question)]
+        offered = [Ranked(*task) for task in find_tasks(question, room // _CHARS_A_TASK + 1)]
     elif not question.text:
         offered = _latest_words(question, filtered_notes(question, room // _CHARS_A_PASSAGE + 1))
     else:

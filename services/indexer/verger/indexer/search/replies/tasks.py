@@ -1,17 +1,24 @@
 """The task lines that `task:open` and `task:done` list."""
 
+import heapq
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
-from verger.indexer.search.parts import heading_at
+from verger.indexer.search.parts import Part, heading_at
 from verger.indexer.search.passages import TASK, Passage
 from verger.indexer.search.queries import Condition, Term, all_words
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.standing import standing
-from verger.indexer.search.words import STEMMED, for_index
+from verger.indexer.search.words import PREPARED, STEMMED, for_index
 
 _PARTS = 1000
 """Tasks are read from so many parts: those that best match the words."""
+_BOXES = {"open": re.compile(r"\[[ /]\] (.*)"), "done": re.compile(r"\[[xX]\] (.*)")}
+_NEVER = "9"
+"""Sorts after every date."""
 _DUE = re.compile(
     r"(?:📅|\bdue\b|\bby\b|\bdeadline\b)[\s:(\[\ufe0f]*+([0-9]{4}-[0-9]{2}-[0-9]{2})", re.IGNORECASE
 )
@@ -23,7 +30,19 @@ class Task(NamedTuple):
     due: str | None
 
 
-def find_tasks(question: Question) -> list[Task]:
+class _Line(NamedTuple):
+    """A task's line. Lines sort as their tasks are listed."""
+
+    standing: int
+    due: str
+    path: str
+    part_line: int
+    offset: int
+    text: str
+    part_id: int
+
+
+def find_tasks(question: Question, limit: int) -> list[Task]:
     """List the tasks that concern the most of the words, the soonest due first.
 
     A task concerns the words of its line, of its heading, and of the names of its note and of the
@@ -35,30 +54,45 @@ def find_tasks(question: Question) -> list[Task]:
     concerned = [_concerned(question, term) for term in terms]
     found = reader.top_parts(terms, question.scope, _PARTS, has_tasks)
     if any(concerned):
-        found += reader.top_parts(
-            [], question.scope.only(set().union(*concerned)), _PARTS, has_tasks
-        )
-    paths = {each.id: each.path for each in found if not question.catalog.is_template(each.path)}
-    weighed: list[tuple[int, int, Task]] = []
-    for id, part in reader.parts(paths).items():
-        for box in TASK.finditer(part.text):
-            line = part.text[box.start() :].partition("\n")[0].strip()
-            if (box[1] in "xX") != (state == "done") or line.endswith(f"[{box[1]}]"):
-                continue
-            heading = heading_at(part, box.start())
-            own = set(STEMMED.analyze(for_index(f"{line} {heading}"))) if terms else set()
-            in_line = [not own.isdisjoint(term.forms) for term in terms]
-            matches = sum(
-                has or paths[id] in notes for has, notes in zip(in_line, concerned, strict=True)
-            )
-            passage = Passage(line, part.line + part.text.count("\n", 0, box.start()), heading)
-            due = _DUE.search(line)
-            weighed.append((matches, sum(in_line), Task(paths[id], passage, due and due[1])))
-    most = max((matches for matches, _, _ in weighed), default=0)
-    tasks = [task for matches, _, task in weighed if matches == most and (most or not terms)]
-    return sorted(
-        tasks, key=lambda t: (standing(question, t.path), t.due or "9", t.path, t.passage.line)
-    )
+        among = question.scope.only(set().union(*concerned))
+        found += reader.top_parts(terms, among, _PARTS, has_tasks)
+    hits = {each.id: each for each in found if not question.catalog.is_template(each.path)}
+    parts = reader.parts(hits)
+
+    @cache
+    def terms_in(text: str) -> frozenset[int]:
+        words = set(PREPARED.analyze(for_index(text))) if terms else set()
+        return frozenset(n for n, term in enumerate(terms) if not words.isdisjoint(term.forms))
+
+    by_matches: defaultdict[int, list[_Line]] = defaultdict(list)
+    for id, part in parts.items():
+        path, _, score = hits[id]
+        of_note = {number for number, notes in enumerate(concerned) if path in notes}
+        has_terms = score or terms_in(part.heading)
+        for offset, text in (
+            _task_lines(part.text, state) if has_terms or of_note or not terms else ()
+        ):
+            own = terms_in(text) | terms_in(heading_at(part, offset)) if has_terms else ()
+            due = day[1] if (day := _DUE.search(text)) else _NEVER
+            line = _Line(standing(question, path), due, path, part.line, offset, text, id)
+            by_matches[len(of_note.union(own))].append(line)
+    most = max(by_matches, default=0)
+    first = heapq.nsmallest(limit, by_matches[most]) if most or not terms else []
+    return [_task(line, parts[line.part_id]) for line in first]
+
+
+def _task_lines(text: str, state: str) -> Iterator[tuple[int, str]]:
+    """Yield each task's offset and line. Its box is found far quicker than its line's start."""
+    for box in _BOXES[state].finditer(text):
+        start = text.rfind("\n", 0, box.start()) + 1
+        if (task := TASK.match(text, start)) and task.end() == box.start(1) and box[1].strip():
+            yield start, text[start : box.end()].strip()
+
+
+def _task(line: _Line, part: Part) -> Task:
+    number = part.line + part.text.count("\n", 0, line.offset)
+    passage = Passage(line.text, number, heading_at(part, line.offset))
+    return Task(line.path, passage, None if line.due == _NEVER else line.due)
 
 
 def _concerned(question: Question, term: Term) -> set[str]:
