@@ -3,9 +3,8 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -32,16 +31,6 @@ class Snippet(Struct, frozen=True, gc=False):
 _BOILERPLATE = Snippet("", "", is_boilerplate=True)
 
 
-class _Needle(NamedTuple):
-    """The start of a word, as a text would have it."""
-
-    ascii: bytes
-    """In lower case. Empty if it has other characters."""
-    spellings: tuple[str, ...]
-    """Otherwise in lower case and with a capital, as lowering a text outside ASCII is slow."""
-    is_common: bool
-
-
 class SnippetCutter:
     """Searches the text for the start of each word, as analysing it would take most of a search."""
 
@@ -50,13 +39,17 @@ class SnippetCutter:
         terms = sorted(question.terms.values(), key=lambda term: -term.idf)
         self._forms = [form for term in terms for form in term.forms if reader.count(form)]
         typed = _as_typed(question.text)
-        needles = [_needle(phrase, is_common=True) for phrase in question.phrases] + [
-            _needle(start, is_common=reader.may_be_boilerplate(form))
+        starts = dict.fromkeys(question.phrases, True) | {
+            start: reader.may_be_boilerplate(form)
             for form in self._forms
             for start in (typed.get(form), start_of(form))
             if start
+        }
+        self._needles = [
+            (needle, is_common)
+            for start, is_common in starts.items()
+            for needle in _spellings(start)
         ]
-        self._needles = list(dict.fromkeys(needles))
         self._shared_lines: set[str] = set()
 
     def cut(self, part: Part, path: str) -> Snippet | None:
@@ -82,18 +75,21 @@ class SnippetCutter:
     def _places(self, text: str) -> Iterator[tuple[int, int, bool]]:
         """Yield each word's first match in each line, and that line's end. The rarest is first."""
         lowered, end = b"", 0
-        for ascii, spellings, is_common in self._needles:
-            if ascii:
-                lowered = lowered or text.encode("ascii", "replace").lower()
-            at = -1
-            while True:
-                at = lowered.find(ascii, at + 1) if ascii else _find_any(text, spellings, at + 1)
-                if at < 0:
-                    break
+        for needle, is_common in self._needles:
+            if isinstance(needle, str):
+                at = text.find(needle)
+                while at >= 0:
+                    yield at, (end := text.find("\n", at)), is_common
+                    at = text.find(needle, end)
+                continue
+            lowered = lowered or text.encode("ascii", "replace").lower()
+            at = lowered.find(needle)
+            while at >= 0:
                 # A capital starts a word even within another, as in `tideTable`.
-                if not (ascii and lowered[at - 1 : at].isalnum() and text[at].islower()):
+                if not (lowered[at - 1 : at].isalnum() and text[at].islower()):
                     yield at, (end := text.find("\n", at)), is_common
                     at = end
+                at = lowered.find(needle, at + 1)
         # Slower, for a word that the note spells with other accents than the query, or in capitals.
         for phrase in () if end or text.isascii() else _PHRASE.finditer(text):
             words = () if phrase[0].isascii() else STEMMED.analyze(for_index(phrase[0]))
@@ -101,12 +97,14 @@ class SnippetCutter:
                 yield phrase.start(), text.find("\n", phrase.start()), True
 
 
-def _needle(start: str, *, is_common: bool) -> _Needle:
+def _spellings(start: str) -> Iterable[bytes | str]:
+    """Give what to look for: bytes in a text's lowered ASCII, or strings in the text as it is.
+
+    Lowering a text outside ASCII is slower than looking for a word in each usual case.
+    """
     if start.isascii():
-        return _Needle(start.lower().encode(), (), is_common)
-    # The likeliest is first, as the others are looked for only before its match.
-    spellings = dict.fromkeys((start.lower(), start.capitalize(), start))
-    return _Needle(b"", tuple(spellings), is_common)
+        return [start.lower().encode()]
+    return dict.fromkeys((start, start.lower(), start.capitalize()))
 
 
 def _as_typed(query: str) -> dict[str, str]:
@@ -118,14 +116,6 @@ def _as_typed(query: str) -> dict[str, str]:
             marks = sum(unicodedata.category(char) == "Mn" for char in word)
             typed[term] = word if terms[1:] else word[: len(start_of(term)) + marks]
     return typed
-
-
-def _find_any(text: str, spellings: tuple[str, ...], start: int) -> int:
-    first = -1
-    for each in spellings:
-        if (at := text.find(each, start, first + len(each) if first >= 0 else None)) >= 0:
-            first = at
-    return first
 
 
 def around(part: Part, line_start: int, at: int) -> Snippet:
