@@ -235,9 +235,11 @@ def parsed_here(monkeypatch):
 
 
 def worker_ids():
-    tasks = Path("/proc/self/task").glob("*/children")
-    children = [int(id) for file in tasks for id in file.read_text().split()]
-    return [id for id in children if b"disk.worker" in Path(f"/proc/{id}/cmdline").read_bytes()]
+    """The workers that this process has started. Its loop runs in the main thread."""
+    children = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
+    return [
+        int(id) for id in children if b"disk.worker" in Path(f"/proc/{id}/cmdline").read_bytes()
+    ]
 
 
 def before_each_batch(monkeypatch, action):
@@ -263,12 +265,16 @@ async def test_workers_build_the_same_index_and_then_end(
 
 
 async def test_indexing_goes_on_when_workers_die(tmp_path, monkeypatch, many_notes, parsed_here):
+    killed = []
+
     def kill_workers(_):
-        for id in worker_ids():
+        for id in [] if killed else worker_ids():
             os.kill(id, signal.SIGKILL)
+            killed.append(id)
 
     before_each_batch(monkeypatch, kill_workers)
     async with Folder(tmp_path) as folder:
+        assert len(killed) == 2
         assert set(many_notes) & set(parsed_here)
         assert set(many_notes) < folder.search("gull").keys()
 

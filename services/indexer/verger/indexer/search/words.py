@@ -3,14 +3,10 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable
 from functools import cache, partial
 from operator import add
-from typing import TypeVar
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
-
-K = TypeVar("K")
 
 _WORD_BYTES = 130
 
@@ -46,10 +42,12 @@ STOP_WORDS = frozenset(
 )
 
 # With a plain first character, the engine skips ahead to it.
-_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*+(?>(?:[ ,.]++[^\x00-\x7f]++)*))")
+_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*+)")
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _BLANKS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
-_REMEMBERED = 20_000
+_REMEMBERED = 50_000
+_REMEMBERED_CHARS = 16
+"""A longer run is a sentence with no spaces, and will not recur."""
 # Identifiers are looked for in a text's shape, which is several times quicker than in the text.
 _SHAPE = bytes.maketrans(
     f"{string.ascii_letters}{string.digits}.".encode(), b"a" * 26 + b"A" * 26 + b"0" * 10 + b"-"
@@ -65,9 +63,8 @@ _UNSPACED = re.compile(
 )
 # These scripts name their language. For Latin, see `variants`.
 _INFLECTED = re.compile(
-    "(?P<russian>[\u0400-\u0481\u048a-\u04ff][\u0400-\u0481\u048a-\u04ff ]*)"
-    "|(?P<arabic>[\u0621-\u064a][\u0621-\u064a ]*)"
-    "|(?P<greek>[\u03b1-\u03c9][\u03b1-\u03c9 ]*)"
+    "(?P<russian>[\u0400-\u0481\u048a-\u04ff]+)|(?P<arabic>[\u0621-\u064a]+)"
+    "|(?P<greek>[\u03b1-\u03c9]+)"
 )
 _TAMIL = re.compile("[\u0b80-\u0bff]+")
 _TAMIL_STEMMER = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("tamil")).build()
@@ -118,7 +115,7 @@ def fold(text: str, *, for_query: bool = True) -> str:
     if text.isascii():
         return text
     pieces = _NOT_ASCII.split(text)
-    pieces[1::2] = _fold_runs("\0".join(pieces[1::2]), for_query).split("\0")
+    pieces[1::2] = _FOLDERS[for_query].fold(pieces[1::2])
     return "".join(pieces)
 
 
@@ -150,21 +147,47 @@ def _joined_numbers(text: str, shape: bytes) -> list[str]:
     return [each.replace("-", "x").replace(".", "x") for each in numbers]
 
 
-class _Remembered(dict[K, str]):
-    """A function's recent results. Looking one up takes half the time of an `lru_cache`."""
+class _Characters(dict[int, str]):
+    """A table for `str.translate` that folds each character when it first comes."""
 
-    def __init__(self, function: Callable[[K], str]) -> None:
-        self._function = function
+    def __init__(self, *, keeps_punctuation: bool) -> None:
+        self._keeps_punctuation = keeps_punctuation
 
-    def __missing__(self, key: K) -> str:
+    def __missing__(self, code: int) -> str:
         if len(self) >= _REMEMBERED:
             self.clear()
-        self[key] = result = self._function(key)
-        return result
+        self[code] = folded = _fold_character(self._keeps_punctuation, code)
+        return folded
+
+
+class _RunFolder:
+    """Folds runs of characters outside ASCII, and remembers the short ones, which are words."""
+
+    def __init__(self, *, for_query: bool) -> None:
+        self._for_query = for_query
+        self._known: dict[str, str] = {}
+
+    def fold(self, runs: list[str]) -> list[str]:
+        # Another thread may start afresh meanwhile, so the table is replaced and never cleared.
+        known = self._known
+        new = set(runs).difference(known)
+        if not new:
+            return [known[run] for run in runs]
+        folded = dict(
+            zip(new, _fold_runs("\0".join(new), self._for_query).split("\0"), strict=True)
+        )
+        known.update((run, folded[run]) for run in new if len(run) <= _REMEMBERED_CHARS)
+        if len(known) > _REMEMBERED:
+            self._known = {}
+        return [folded[run] if run in new else known[run] for run in runs]
+
+
+_CHARACTERS = {each: _Characters(keeps_punctuation=each) for each in (False, True)}
+_FOLDERS = {each: _RunFolder(for_query=each) for each in (False, True)}
 
 
 def _fold_runs(runs: str, for_query: bool) -> str:
-    """Fold the characters outside ASCII of a whole text at once."""
+    """Fold many runs at once, as each step costs more to start than to do a word."""
     text = unicodedata.normalize("NFC", runs)
     # Tamil's stemmer needs its marks, and those of the other scripts work without theirs.
     if is_indic := _INDIC_SIGN.search(text):
@@ -173,7 +196,7 @@ def _fold_runs(runs: str, for_query: bool) -> str:
     if is_indic:
         text = _HINDI_ENDING.sub("", text)
     if _INFLECTED_SIGN.search(text):
-        text = _INFLECTED.sub(_stem_words, text)
+        text = _INFLECTED.sub(_stem, text)
     return _UNSPACED.sub(partial(_grams, for_query), text) if _UNSPACED_SIGN.search(text) else text
 
 
@@ -192,18 +215,8 @@ def _fold_character(keeps_punctuation: bool, code: int) -> str:
     return "".join(folded)
 
 
-def _stem(language: str, word: str) -> str:
-    return " ".join(stemmer(language).analyze(word))
-
-
-def _stem_words(words: re.Match[str]) -> str:
-    return " ".join(map(_STEMS[words.lastgroup].__getitem__, words[0].split(" ")))
-
-
-_CHARACTERS = {each: _Remembered(partial(_fold_character, each)) for each in (False, True)}
-_STEMS: dict[str | None, _Remembered[str]] = {
-    language: _Remembered(partial(_stem, language)) for language in _INFLECTED.groupindex
-}
+def _stem(word: re.Match[str]) -> str:
+    return " ".join(stemmer(word.lastgroup).analyze(word[0]))
 
 
 def _grams(longest_only: bool, found: re.Match[str]) -> str:
