@@ -141,15 +141,15 @@ async def test_line_endings_that_git_converts_are_no_conflict(vault, laptop):
 
 
 async def test_an_edit_saved_during_the_merge_is_not_lost(vault, laptop, monkeypatch):
-    commit_all, edits = incoming.commit_all, [NOTE.replace("black", "green")]
+    commit_or_refuse, edits = incoming.commit_or_refuse, [NOTE.replace("black", "green")]
 
     def then_an_editor_saves(vault_in_use):
-        head = commit_all(vault_in_use)
+        head = commit_or_refuse(vault_in_use)
         if edits:
             vault.write(ADA, edits.pop())
         return head
 
-    monkeypatch.setattr(incoming, "commit_all", then_an_editor_saves)
+    monkeypatch.setattr(incoming, "commit_or_refuse", then_an_editor_saves)
     await laptop.push({ADA: NOTE.replace("ferries", "barges")})
     assert vault.read(ADA) == NOTE.replace("black", "green").replace("ferries", "barges")
 

@@ -97,7 +97,7 @@ async def _examine_vault(triage: Triage, vault: WritableVault, call: Call) -> Re
     await vault.refresh(call)
     # Under the write lock, so that a commit of Verger's own is not reported as stuck.
     async with vault.writing(call):
-        findings = await vault.run(lambda: _mounted_findings(triage, vault))
+        findings = await vault.run(lambda: _mounted_findings(vault))
     if not any(each.kind == _GIT_BLOCKED.kind for each in findings):
         findings += await asyncio.to_thread(_uncommitted, vault.root)
     return await _add_note_findings(triage, vault.root, findings, call)
@@ -125,13 +125,13 @@ def _unmounted_findings(triage: Triage, root: Path) -> list[Finding]:
     )
 
 
-def _mounted_findings(triage: Triage, vault: WritableVault) -> list[Finding]:
+def _mounted_findings(vault: WritableVault) -> list[Finding]:
     refusal = _UNWRITABLE.found(
         [Case([], vault.unavailable_reason)] if vault.unavailable_reason else []
     )
     blocked = _GIT_BLOCKED.found([Case([], vault.uncommitted)] if vault.uncommitted else [])
     failure = vault.mount.sync_failure
-    ledger = triage.ledger.of(vault.uid)
+    ledger = vault.history
     waiting = [Case([], commit.message) for commit in ledger.pending_commits()]
     unsure = [
         Case([write.path], f"The write was '{write.operation}', by {write.actor}.")

@@ -43,6 +43,10 @@ class Operation(StrEnum):
     UNDO = "undo"
 
 
+FROM_REMOTES = (Operation.PULL, Operation.PUSH)
+"""The writes that bring in another repository's files."""
+
+
 @dataclass(frozen=True)
 class Change:
     """One file's content on either side of a write. None means that there is no file."""

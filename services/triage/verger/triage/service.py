@@ -12,7 +12,7 @@ from verger.triage import attachments, doctor, health
 from verger.triage.history import handlers as history
 from verger.triage.importing.handler import Imports
 from verger.triage.inbox import handlers as inbox
-from verger.triage.inbox.snapshot import EditSnapshots
+from verger.triage.inbox.edit_snapshots import EditSnapshots
 from verger.triage.ledger.ledger import Ledger
 from verger.triage.notes import handlers as notes
 from verger.triage.sync import receiving, serving, syncing
@@ -52,9 +52,8 @@ async def serve(settings: Settings, bus: Bus) -> AsyncIterator[Triage]:
         await pending.recover_folders(triage)
         maintenance = Maintenance(triage)
         await bus.subscribe(maintenance.on_event)
-        fetches = serving.Fetches()
-        handlers = [*HANDLERS, *Imports().handlers]
-        await bus.serve(triage, map(idempotent, [*handlers, fetches.start, fetches.go_on]))
+        handlers = [*HANDLERS, *Imports().handlers, *serving.Fetches().handlers]
+        await bus.serve(triage, map(idempotent, handlers))
         triage.tasks.spawn(triage.outbox.deliver())
         triage.tasks.spawn(maintenance.run())
         triage.tasks.spawn(maintenance.keep_packed())

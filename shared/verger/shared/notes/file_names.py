@@ -51,6 +51,11 @@ def with_date(schema: Schema, name: str, day: date) -> str:
     return f"{day}{' ' if schema.naming == 'free' else '-'}{without_date(name)}"
 
 
+def cut_to_bytes(name: str, size: int) -> str:
+    """The start of a name that fits this many bytes, with no character cut in two."""
+    return name.encode()[:size].decode(errors="ignore")
+
+
 def require_portable(name: str) -> None:
     """Refuse a new file or folder name that Windows cannot hold, since a vault is synced there."""
     from pathvalidate import is_valid_filename

@@ -4,7 +4,8 @@ from verger.shared.notes.frontmatter import Frontmatter
 from verger.shared.notes.links import find_links
 from verger.shared.notes.parse import Parsed
 
-RETIRED_STATUSES = frozenset({"superseded", "deprecated", "dropped", "archived"})
+RETIRED_STATUSES = ("superseded", "deprecated", "archived", "dropped")
+"""In the order in which Verger chooses one for a note that is superseded."""
 
 
 def is_pinned(note: Parsed) -> bool:

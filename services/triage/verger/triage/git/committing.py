@@ -52,7 +52,7 @@ def commit_paths(
     return commit.decode()
 
 
-def snapshot_pending(repository: Repository) -> ObjectID:
+def add_pending_commit(repository: Repository) -> ObjectID:
     """Add a commit of all that is pending, for a dry run. No branch moves to it."""
     paths = _outside_replaced_folders(repository, repository.pending())
     if repository.head and not paths:

@@ -52,9 +52,8 @@ def kept_out(root: Path, files: Collection[str]) -> set[str]:
         ignored = ignored_and_held(git) | ignored_by_held_rules(git, held, files)
         # On macOS, git and the disk spell accents in different forms.
         taken = {_nfc(path) for path in {line[2:] for line in listed} - ignored}
-        return {path for path in files if _nfc(path) not in taken} | git.filtered(
-            files, held
-        ).keys()
+        filtered = git.filtered(files, held)
+        return {path for path in files if _nfc(path) not in taken or path in filtered}
 
 
 def would_keep_out(root: Path, paths: Collection[str]) -> set[str]:

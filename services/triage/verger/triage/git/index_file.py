@@ -19,7 +19,7 @@ from typing import NamedTuple
 from verger.shared.paths import folders_above
 from verger.triage.git.objects import GitFile, ObjectID
 from verger.triage.git.program import Git, split
-from verger.triage.git.records import Data, RecentMarks, SortedRecords
+from verger.triage.git.sorted_records import Data, RecentOffsets, SortedRecords
 
 _HEADER = struct.Struct(">4sII")
 _EXTENSION = struct.Struct(">4sI")
@@ -30,7 +30,7 @@ _SKIP_WORKTREE = 0x40
 _LARGE_BYTES = 1_000_000
 _RULE_FILES = (".gitignore", ".gitattributes")
 
-_marks = RecentMarks()
+_offsets = RecentOffsets()
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ class IndexFile:
             checksum = data[-_CHECKSUM_BYTES:]
             if signature != b"DIRC" or version not in (2, 3) or not any(checksum):
                 return None
-            entries = _marks.scan(checksum, data, _read_entry, _HEADER.size, count)
-            at = entries.marks[-1]
+            entries = _offsets.scan(checksum, data, _read_entry, _HEADER.size, count)
+            at = entries.offsets[-1]
             while at < len(data) - _CHECKSUM_BYTES:
                 name, size = _EXTENSION.unpack_from(data, at)
                 # Git's format lets a writer drop the extensions that have a capital letter.
@@ -85,7 +85,7 @@ class IndexFile:
 
     def write(self, file: Path) -> None:
         header = _HEADER.pack(b"DIRC", self.version, self.entries.count)
-        body = memoryview(self.entries.data)[_HEADER.size : self.entries.marks[-1]]
+        body = memoryview(self.entries.data)[_HEADER.size : self.entries.offsets[-1]]
         checksum = hashlib.sha1(header, usedforsecurity=False)
         file.unlink(missing_ok=True)  # It may be mapped, and so must not be truncated.
         with file.open("wb") as stream, ThreadPoolExecutor(1) as pool:
@@ -100,7 +100,7 @@ class IndexFile:
                 hashing.result()
             stream.write(checksum.digest())
         os.utime(file, ns=(self.modified_ns, self.modified_ns))
-        _marks.remember(checksum.digest(), self.entries)
+        _offsets.remember(checksum.digest(), self.entries)
 
 
 class IndexEntry(NamedTuple):

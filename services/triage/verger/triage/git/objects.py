@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 
-from verger.triage.git.records import Data, RecentMarks
+from verger.triage.git.sorted_records import Data, RecentOffsets
 
 __all__ = ["NO_OBJECT", "GitFile", "GitFiles", "ObjectID", "Objects", "blob_id"]
 
@@ -23,7 +23,7 @@ _ID_BYTES = 20
 _LARGEST_COMPRESSED_TREE = 64 * 1024
 """A tree is mostly hashes, so compressing a large one takes long and saves little."""
 
-_marks = RecentMarks()
+_offsets = RecentOffsets()
 
 
 class GitFile(NamedTuple):
@@ -107,7 +107,7 @@ class Objects:
         return commit.id
 
     def _edit_tree(self, old: ObjectID, changes: Mapping[bytes, GitFile | None]) -> ObjectID:
-        entries = _marks.scan(old, self._read_tree(old), _read_tree_entry)
+        entries = _offsets.scan(old, self._read_tree(old), _read_tree_entry)
         edits: dict[bytes, bytes | None] = {}
         below: dict[bytes, dict[bytes, GitFile | None]] = {}
         for path, file in changes.items():
@@ -129,7 +129,7 @@ class Objects:
         entries = entries.edited(edits)
         tree = _UnparsedTree.from_string(bytes(entries.data))
         self._add(tree, compress=len(entries.data) <= _LARGEST_COMPRESSED_TREE)
-        _marks.remember(tree.id, entries)
+        _offsets.remember(tree.id, entries)
         return tree.id
 
     def _read_tree(self, id: ObjectID) -> bytes:

@@ -42,6 +42,10 @@ class Trees:
         found = self.git("merge-base", one.decode(), other.decode(), succeeds=(0, 1))
         return ObjectID(found.strip()) or None
 
+    def descends_from(self, commit: ObjectID, ancestor: ObjectID) -> bool:
+        """Whether a commit is that one, or has it in its history."""
+        return self.common_ancestor(commit, ancestor) == ancestor
+
     def sizes(self, files: Collection[GitFile]) -> dict[GitFile, int]:
         stored = [file for file in files if file.blob not in self._drafts]
         asked = b"".join(file.blob + b"\n" for file in stored)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-from datetime import datetime
 from difflib import unified_diff
 
 from verger.shared import limits
@@ -22,7 +21,7 @@ from verger.shared.messages.history import (
 )
 from verger.shared.paths import clean_path, is_markdown
 from verger.triage.history.times import last_unix_time, unix_time
-from verger.triage.ledger.entries import EntryRow
+from verger.triage.ledger.entries import EntryRow, iso_time
 from verger.triage.ledger.seen import count_unseen, seen_up_to
 from verger.triage.ledger.view import LedgerView
 from verger.triage.plans import Operation
@@ -82,7 +81,7 @@ def _describe(ledger: LedgerView, row: EntryRow, seen_up_to: int) -> Entry:
     needs_review = row.by_agent and row.operation == Operation.APPEND
     return Entry(
         id=row.id,
-        time=datetime.fromtimestamp(row.time).astimezone().isoformat(timespec="milliseconds"),
+        time=iso_time(row.time),
         actor=row.actor,
         actor_id=row.actor_id,
         by_agent=row.by_agent,
@@ -99,7 +98,7 @@ def _diff(ledger: LedgerView, id: int, only: str | None) -> Diff:
     row = ledger.get(id)
     row.require_content()
     files = []
-    for path, before, after, source, _ in ledger.edits(id, only, LISTED_PATHS):
+    for path, before, after, source, _ in ledger.diff_rows(id, only, LISTED_PATHS):
         if is_markdown(path):
             names = (source or path if before else _NO_FILE, path if after else _NO_FILE)
             old, new = _lines(ledger.content(before)), _lines(ledger.content(after))

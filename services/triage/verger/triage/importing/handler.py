@@ -35,6 +35,7 @@ from verger.triage.importing.archive import Export
 from verger.triage.importing.conversations import ConversationConverter, holds_conversations
 from verger.triage.ledger.receipts import Receipt, latest_receipts
 from verger.triage.plans import Change, Operation, Plan
+from verger.triage.storage.errors import home_disk_errors
 from verger.triage.streamed import Streamed
 from verger.triage.vault_merge.planning import COPYING, VaultMerge
 from verger.triage.vault_merge.snapshot import SnapshotFile, VaultSnapshot
@@ -120,7 +121,7 @@ def _convert(
     vault: WritableVault, upload: Path, name: str | None, scratch: Path, progress: ImportProgress
 ) -> _Converted:
     rules = load_rules(vault.root, vault.id, None)
-    try:
+    with home_disk_errors("Nothing was imported, as the export cannot be unpacked"):
         export = archive.unpack(upload, name, scratch / "unpacked", progress)
         _begin(progress, "converting")
         notes = Export(scratch / "notes")
@@ -135,12 +136,6 @@ def _convert(
             return _Converted("notion", _snapshot("notion", notes, rules), export.left_out)
         if any(map(is_markdown, export.paths)):
             return _Converted("markdown", _snapshot("markdown", export, rules), export.left_out)
-    except OSError as error:
-        raise VergerError(
-            Code.STORAGE_FAILED,
-            f"Nothing was imported, as the export cannot be unpacked ({error.strerror}). "
-            "Check the free space of VERGER_HOME.",
-        ) from error
     raise VergerError(
         Code.INVALID,
         "Nothing was imported, as the file holds no .md file and no conversation from ChatGPT or "

@@ -7,6 +7,7 @@ from itertools import count
 
 from pathvalidate import sanitize_filename
 
+from verger.shared.notes.file_names import cut_to_bytes
 from verger.shared.paths import caseless
 
 _NAME_BYTES = 120
@@ -15,7 +16,7 @@ _NAME_BYTES = 120
 def safe_name(title: str) -> str:
     """Shorten a title, and drop what a file name or a link cannot hold."""
     words = " ".join(re.sub(r"[\[\]#^|/\\:]", " ", title).split())
-    name = words.encode()[:_NAME_BYTES].decode(errors="ignore")
+    name = cut_to_bytes(words, _NAME_BYTES)
     return " ".join(sanitize_filename(name).split()).strip(". ") or "Untitled"
 
 

@@ -81,10 +81,8 @@ def _plan_accept(view: VaultView, request: Accept) -> Plan[Decision]:
 
 
 def _apply_edit(files: ChangeSet, edit: EditRow, request: Accept) -> None:
-    section, new = (
-        files.view.schema.append_section,
-        edit.new if request.new is None else request.new,
-    )
+    section = files.view.schema.append_section
+    new = edit.new if request.new is None else request.new
     try:
         before = files.text(edit.path)
         apply_edit(before, section, edit.old, edit.new)

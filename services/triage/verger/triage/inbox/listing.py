@@ -1,7 +1,6 @@
 """The ledger's part of the inbox's list: who wrote each proposal, and the edits that wait."""
 
 import asyncio
-from datetime import datetime
 
 from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
@@ -12,13 +11,14 @@ from verger.triage.inbox.retiring import newly_superseded
 from verger.triage.inbox.selecting import follow_outside_renames
 from verger.triage.ledger.authors import authors_of
 from verger.triage.ledger.edits import EditRow, waiting_edits
+from verger.triage.ledger.entries import iso_time
 from verger.triage.writing.state import Triage
 from verger.triage.writing.view import VaultView
 
 
 async def get_inbox_records(triage: Triage, request: GetInboxRecords, call: Call) -> InboxRecords:
     vault = triage.resolve(request.vault, call)
-    view = VaultView(vault, triage.ledger.of(vault.uid), call, asyncio.get_running_loop())
+    view = VaultView(vault, vault.history, call, asyncio.get_running_loop())
 
     def read() -> InboxRecords:
         waiting = waiting_edits(view.ledger)
@@ -34,14 +34,14 @@ def _authorship(view: VaultView, path: str) -> Authorship:
     contributors = list(dict.fromkeys(entry.actor for entry in by_others))
     if creation is None:
         return Authorship(None, None, contributors)
-    return Authorship(creation.actor, _timestamp(creation.time), contributors)
+    return Authorship(creation.actor, iso_time(creation.time), contributors)
 
 
 def _describe(view: VaultView, row: EditRow) -> Edit:
     edit = Edit(
         path=row.path,
         actor=row.actor,
-        time=_timestamp(row.time),
+        time=iso_time(row.time),
         warnings=[],
         retires=[],
         id=row.id,
@@ -65,7 +65,3 @@ def _describe(view: VaultView, row: EditRow) -> Edit:
     edit.warnings = edit_warnings(text, edited, row.new)
     edit.retires = newly_superseded(view, row.path, text, edited)
     return edit
-
-
-def _timestamp(time: float) -> str:
-    return datetime.fromtimestamp(time).astimezone().isoformat(timespec="milliseconds")

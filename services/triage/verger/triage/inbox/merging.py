@@ -6,8 +6,8 @@ from verger.shared.messages.writes import Decision, MergeNotes, MergeProposal
 from verger.triage.inbox.retiring import retire_superseded
 from verger.triage.inbox.selecting import find_proposal
 from verger.triage.notes.change_set import ChangeSet
-from verger.triage.notes.merging import merge, merge_message
-from verger.triage.plans import Operation, Plan
+from verger.triage.notes.merging import merge, merge_plan
+from verger.triage.plans import Plan
 from verger.triage.writing.state import Triage
 from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import write
@@ -22,21 +22,15 @@ def _plan_merge(view: VaultView, request: MergeProposal) -> Plan[Decision]:
     asked = MergeNotes(vault, source, request.into, if_match=request.if_match, etags=request.etags)
     done = merge(files, source, asked)
     retired, warnings = retire_superseded(files, [done.path])
-    return Plan(
-        Decision(
-            False,
-            path=done.path,
-            paths=done.paths,
-            warnings=(*done.warnings, *warnings),
-            retired=retired,
-        ),
-        Operation.MERGE,
-        files.changes(),
-        message=merge_message(source, done.path),
-        merged_into=done.path,
-        records=files.records,
-        events=[
-            InboxAccepted(done.path, source, vault=vault),
-            NoteMerged(done.path, source, vault=vault),
-        ],
+    reply = Decision(
+        False,
+        path=done.path,
+        paths=done.paths,
+        warnings=(*done.warnings, *warnings),
+        retired=retired,
     )
+    events = [
+        InboxAccepted(done.path, source, vault=vault),
+        NoteMerged(done.path, source, vault=vault),
+    ]
+    return merge_plan(files, source, reply, events)

@@ -8,12 +8,9 @@ from verger.shared.messages.moves import FindSuperseded
 from verger.shared.notes import frontmatter
 from verger.shared.notes.inline_fields import set_property
 from verger.shared.notes.parse import parse_note
-from verger.shared.notes.standing import has_retired_status
+from verger.shared.notes.standing import RETIRED_STATUSES, has_retired_status
 from verger.triage.notes.change_set import ChangeSet
 from verger.triage.writing.view import VaultView
-
-_STATUSES = ("superseded", "deprecated", "archived", "dropped")
-"""The retired statuses, in order of preference."""
 
 
 def newly_superseded(view: VaultView, path: str, before: str, after: str) -> list[str]:
@@ -50,7 +47,7 @@ def _set_status(files: ChangeSet, path: str) -> bool:
     note = parse_note(path, text)
     kind = files.view.schema.types.get(note.type or "")
     allowed = {status.lower(): status for status in kind.status or ()} if kind else {}
-    status = next((allowed[each] for each in _STATUSES if each in allowed), None)
+    status = next((allowed[each] for each in RETIRED_STATUSES if each in allowed), None)
     if status is None or has_retired_status(note):
         return False
     files.write(path, frontmatter.touch(set_property(text, "status", status), clock.now()))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from verger.triage.ledger.entries import COLUMNS, IS_UNDONE, EntryRow
+from verger.triage.ledger.entries import COLUMNS, IS_UNDONE, NEWEST, EntryRow
 from verger.triage.ledger.view import LedgerView
 from verger.triage.plans import Operation
 
@@ -30,7 +30,7 @@ def authors_of(ledger: LedgerView, path: str) -> Authors:
     creation = last_hash = None
     earlier: str | None = path
     while earlier:
-        older_than = writes[-1].id if writes else 2**62
+        older_than = writes[-1].id if writes else NEWEST
         rows = ledger.query(_WRITES, (earlier, ledger.uid, older_than, Operation.UNDO))
         earlier = None
         for row in rows:

@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from verger.shared.access import Role
@@ -11,6 +12,8 @@ from verger.triage.ledger.contents import NewContents
 from verger.triage.ledger.database import insert_rows
 from verger.triage.plans import Operation, Plan
 
+NEWEST = 2**62
+"""Above the id of every entry."""
 OLD_ACTOR = "old-"
 """How the `actor_id` starts for an entry that was written before the ledger kept ids."""
 
@@ -35,6 +38,11 @@ _INSERT = """
         vault, time, actor, actor_id, by_agent, run, operation, bullet, reason, merged_into, summary
     ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 """
+
+
+def iso_time(time: float) -> str:
+    """An entry's time as the API gives it, in the owner's zone."""
+    return datetime.fromtimestamp(time).astimezone().isoformat(timespec="milliseconds")
 
 
 class EntryRow(NamedTuple):

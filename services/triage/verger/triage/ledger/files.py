@@ -10,9 +10,9 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from verger.shared.errors import Code, VergerError
 from verger.triage.plans import Change
 from verger.triage.storage import disk
+from verger.triage.storage.errors import home_disk_errors
 from verger.triage.streamed import SourceChangedError, Streamed, opener_of
 
 
@@ -41,7 +41,8 @@ class StoredFiles:
             self._being_recorded += names
         try:
             if sides:
-                self._copy_in(sides)
+                with home_disk_errors("Nothing was written, as the ledger cannot store a file"):
+                    self._copy_in(sides)
             yield
         finally:
             with self._lock:
@@ -71,12 +72,6 @@ class StoredFiles:
             for temporary in temporaries:
                 temporary.replace(temporary.with_suffix(""))
             disk.fsync_all([self._folder, self._folder.parent])
-        except OSError as error:
-            raise VergerError(
-                Code.STORAGE_FAILED,
-                f"A file cannot be copied to the ledger ({error.strerror}), so nothing was "
-                "written. Check the free space and permissions of VERGER_HOME.",
-            ) from error
         finally:
             for temporary in temporaries:
                 temporary.unlink(missing_ok=True)

@@ -9,15 +9,14 @@ from typing import IO, NamedTuple
 from verger.shared.errors import Code, VergerError
 from verger.triage.ledger import contents
 from verger.triage.ledger.database import Database, Values
-from verger.triage.ledger.entries import COLUMNS, IS_UNDONE, IS_UNSEEN, ChangeRow, EntryRow
+from verger.triage.ledger.entries import COLUMNS, IS_UNDONE, IS_UNSEEN, NEWEST, ChangeRow, EntryRow
 from verger.triage.ledger.files import StoredFiles
-from verger.triage.plans import Change, Operation
+from verger.triage.plans import FROM_REMOTES, Change, Operation
 from verger.triage.streamed import Content, Streamed
 
 OpenBlob = Callable[[str], AbstractContextManager[IO[bytes]]]
 """Opens a blob of the vault's repository, given its id."""
 
-_NEWEST = 2**62
 
 _IS_NOT_MOVED_AWAY = """NOT EXISTS (
     SELECT 1 FROM changes WHERE entry = change.entry AND moved_from = change.path
@@ -26,7 +25,7 @@ _LISTED_PATHS = f"""
     SELECT path FROM changes AS change WHERE entry = ? AND {_IS_NOT_MOVED_AWAY}
     ORDER BY after IS NULL, moved_from IS NULL LIMIT ?
 """
-_EDITS = f"""
+_DIFF_ROWS = f"""
     SELECT change.path, coalesce(source.before, change.before), change.after, change.moved_from,
         change.mode
     FROM changes AS change
@@ -39,19 +38,12 @@ _VERSIONS = """
     SELECT entry, moved_from FROM changes CROSS JOIN entries ON id = entry
     WHERE path = ? AND entry < ? AND vault = ? AND state = 'done' ORDER BY entry DESC
 """
-_NEXT_MOVE = """
-    SELECT gone.entry, moved.path FROM changes AS gone INDEXED BY changes_deleting
+_REMOVALS = """
+    SELECT gone.entry, moved.path, operation FROM changes AS gone INDEXED BY changes_deleting
     CROSS JOIN entries ON id = gone.entry
     LEFT JOIN changes AS moved ON moved.entry = gone.entry AND moved.moved_from = gone.path
     WHERE gone.path = ? AND gone.entry > ? AND gone.after IS NULL AND vault = ? AND state = 'done'
-    ORDER BY gone.entry LIMIT 1
-"""
-_MOVES = """
-    SELECT coalesce(moved_from, path), iif(moved_from IS NULL, merged_into, path)
-    FROM entries CROSS JOIN changes ON entry = id
-    WHERE vault = ? AND time >= ? AND state = 'done'
-        AND (moved_from IS NOT NULL OR merged_into IS NOT NULL AND after IS NULL)
-    ORDER BY id
+    ORDER BY gone.entry
 """
 _STANDING_CHANGES = f"""
     SELECT actor, run, merged_into, path, moved_from, after IS NULL
@@ -174,9 +166,9 @@ class LedgerView:
             for path, before, after, moved_from, mode in self.change_rows(entry)
         ]
 
-    def edits(self, entry: int, path: str | None, limit: int) -> list[ChangeRow]:
+    def diff_rows(self, entry: int, path: str | None, limit: int) -> list[ChangeRow]:
         """An entry's changes for a diff: a move is one change, from the old path's content."""
-        rows = self.query(_EDITS, {"entry": entry, "path": path, "limit": limit})
+        rows = self.query(_DIFF_ROWS, {"entry": entry, "path": path, "limit": limit})
         return [ChangeRow(*row) for row in rows]
 
     def content(self, hash: bytes | None) -> Content | None:
@@ -194,14 +186,24 @@ class LedgerView:
 
     def moved_to(self, path: str, *, after: int) -> str:
         """Where Verger has moved a file since an entry."""
-        while rows := self.query(_NEXT_MOVE, (path, after, self.uid)):
-            after, target = rows[0]
+        while removals := self._removals(path, after):
+            after, target, _ = removals[0]
             path = target or path
         return path
 
-    def moves(self, since: float) -> list[tuple[str, str]]:
-        """The old and new path of each file that was moved or merged since a time, oldest first."""
-        return [(old, new) for old, new in self.query(_MOVES, (self.uid, since))]
+    def last_moved_to(self, path: str) -> str | None:
+        """Where the last file that left this path is now, unless it was deleted.
+
+        A move that came from a remote does not count, since it was only guessed from contents.
+        """
+        target = None
+        removals = self._removals(path, 0)[-1:]
+        while removals:
+            entry, target, operation = removals[0]
+            if target is None or operation in FROM_REMOTES:
+                return None
+            removals = self._removals(target, entry)
+        return target
 
     def standing_changes(self, limit: int) -> list[StandingChange]:
         """The latest changes, newest first, without the setup, undos and what they took back."""
@@ -224,12 +226,16 @@ class LedgerView:
         """The files that recovery left as they were, and that Verger has not written since."""
         return [InterruptedWrite(*row) for row in self.query(_INTERRUPTED, {"vault": self.uid})]
 
+    def _removals(self, path: str, after: int) -> list[sqlite3.Row]:
+        """Each later entry that took a file from this path, with where to, and its operation."""
+        return self.query(_REMOVALS, (path, after, self.uid))
+
     def _versions(self, path: str) -> list[int]:
         """The entries that wrote a note, under this path and those that it had before."""
         found: list[int] = []
         earlier: str | None = path
         while earlier:
-            rows = self.query(_VERSIONS, (earlier, min(found, default=_NEWEST), self.uid))
+            rows = self.query(_VERSIONS, (earlier, min(found, default=NEWEST), self.uid))
             earlier = None
             for entry, earlier in rows:
                 found.append(entry)

@@ -1,9 +1,12 @@
 """Merging one note into another."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 from verger.shared import clock
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
-from verger.shared.messages.events import NoteMerged, NoteRefiled
+from verger.shared.messages.events import Event, NoteMerged, NoteRefiled
 from verger.shared.messages.peer import FindNote
 from verger.shared.messages.writes import MergeNotes, WriteResult
 from verger.shared.notes.merge import merge_into
@@ -18,24 +21,31 @@ from verger.triage.writing.state import Triage
 from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import write
 
+Reply = TypeVar("Reply", bound=WriteResult)
+
 
 async def merge_notes(triage: Triage, request: MergeNotes, call: Call) -> WriteResult:
     return await write(triage, request, call, _plan_merge)
 
 
 def _plan_merge(view: VaultView, request: MergeNotes) -> Plan[WriteResult]:
-    source, files = note_path(request.path), ChangeSet(view)
+    source, files, vault = note_path(request.path), ChangeSet(view), view.vault.id
     done = merge(files, source, request)
     events = [
-        NoteMerged(done.path, source, vault=view.vault.id),
-        NoteRefiled(done.path, source, vault=view.vault.id),
+        NoteMerged(done.path, source, vault=vault),
+        NoteRefiled(done.path, source, vault=vault),
     ]
+    return merge_plan(files, source, done, events)
+
+
+def merge_plan(files: ChangeSet, source: str, reply: Reply, events: Sequence[Event]) -> Plan[Reply]:
+    """The plan for the changes that `merge` has added to `files`."""
     return Plan(
-        done,
+        reply,
         Operation.MERGE,
         files.changes(),
-        message=merge_message(source, done.path),
-        merged_into=done.path,
+        message=f"vault: merge {name_of(source)} into {name_of(reply.path)}",
+        merged_into=reply.path,
         records=files.records,
         events=events,
     )
@@ -67,10 +77,6 @@ def merge(files: ChangeSet, source: str, request: MergeNotes) -> WriteResult:
     return WriteResult(
         False, path=into, paths=[into, *others] if others else None, warnings=warnings
     )
-
-
-def merge_message(source: str, into: str) -> str:
-    return f"vault: merge {name_of(source)} into {name_of(into)}"
 
 
 def _destination(view: VaultView, given: str, source: str) -> str:

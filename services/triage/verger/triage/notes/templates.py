@@ -1,6 +1,7 @@
 """Finding the Obsidian template for a type of note."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from verger.shared import clock
 from verger.shared.errors import VergerError
@@ -8,6 +9,7 @@ from verger.shared.notes import frontmatter
 from verger.shared.notes.names import key, name_of
 from verger.shared.notes.templates import fill_template
 from verger.shared.paths import is_markdown
+from verger.triage.storage import disk
 from verger.triage.writing.view import VaultView
 
 _FILLER_WORDS = {"template", "tpl", "new", "t"}
@@ -24,14 +26,11 @@ def template_for(
     names = {key(type), key(name_of(folder or type))}
     named, typed = [], []
     for path, text in _templates(view).items():
-        filled = fill_template(text, title, clock.now())
-        declared = frontmatter.read(filled).type
-        is_named = (
-            "-".join(w for w in key(name_of(path)).split("-") if w not in _FILLER_WORDS) in names
-        )
         if allowed and not allowed(path, text):
             continue
-        if is_named:
+        filled = fill_template(text, title, clock.now())
+        declared, words = frontmatter.read(filled).type, key(name_of(path)).split("-")
+        if "-".join(word for word in words if word not in _FILLER_WORDS) in names:
             named.append(filled)
         elif declared and key(declared) == key(type):
             typed.append(filled)
@@ -39,13 +38,9 @@ def template_for(
 
 
 def _templates(view: VaultView) -> dict[str, str]:
-    root, texts = view.vault.root, {}
+    texts = {}
     for folder in view.vault.rules.obsidian.template_folders:
-        for file in sorted((root / folder).rglob("*")):
-            path = file.relative_to(root).as_posix()
-            try:
-                if is_markdown(path):
-                    texts[path] = view.text(path)
-            except VergerError:
-                continue  # A file that is no usable note is no template either.
+        for path in sorted(filter(is_markdown, disk.walk(view.vault.root, folder))):
+            with suppress(VergerError):  # A file that is no usable note is no template either.
+                texts[path] = view.text(path)
     return texts

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from verger.shared.errors import Code, VergerError
+from verger.shared.paths import is_excluded
 from verger.shared.state_files import fsync_path
 from verger.triage.plans import Change
 from verger.triage.storage.linux import copy_attributes, exchange, is_open_for_writing
@@ -79,6 +80,24 @@ def _opened(file: str | Path) -> Iterator[tuple[int, int] | None]:
         yield descriptor, status.st_size
     finally:
         os.close(descriptor)
+
+
+def walk(root: Path, folder: str = "", *, skip_unreadable: bool = True) -> Iterator[str]:
+    """The paths of all but folders below a folder of a vault. Follows no symlink that it finds."""
+    folders = [os.path.join(folder, "")]
+    for inner in folders:
+        try:
+            with os.scandir(root / inner) as listing:
+                items = [item for item in listing if not is_excluded(item.name)]
+        except OSError:
+            if skip_unreadable:
+                continue
+            raise
+        for item in items:
+            if item.is_dir(follow_symlinks=False):
+                folders.append(f"{inner}{item.name}/")
+            else:
+                yield inner + item.name
 
 
 def lock(folder: Path, name: str) -> int:
@@ -193,7 +212,7 @@ def _apply(
         raise
     finally:
         _for_each(_discard, list(temporaries.values()))
-    fsync_all(list({os.path.dirname(file) for file in (*made, *temporaries.values())}))
+    fsync_all(list({os.path.dirname(file) for file in (*map(str, made), *temporaries.values())}))
 
 
 def _stage(root: Path, change: Change, temporary: str) -> None:

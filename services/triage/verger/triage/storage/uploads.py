@@ -12,6 +12,7 @@ from uuid import uuid4
 
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
+from verger.triage.storage.errors import home_disk_errors
 from verger.triage.streamed import Streamed, opener_of
 
 _ABANDONED_SECONDS = 5 * limits.BODY_SECONDS
@@ -65,14 +66,8 @@ class Uploads:
         spool = self._spools.get(id)
         if spool is None or spool.size != offset:
             raise _lost()
-        try:
+        with home_disk_errors("The upload cannot be stored"):
             await asyncio.to_thread(spool.add, data)
-        except OSError as error:
-            raise VergerError(
-                Code.STORAGE_FAILED,
-                f"The upload cannot be stored ({error.strerror}). "
-                "Check the free space of VERGER_HOME.",
-            ) from error
         spool.last_part = time.monotonic()
         spool.body = spool.hash.hexdigest() if is_last else None
         return spool.body

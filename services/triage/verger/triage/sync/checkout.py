@@ -2,19 +2,20 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from verger.shared import limits
-from verger.shared.paths import VAULT_JSON, is_markdown
+from verger.shared.paths import VAULT_JSON, is_markdown, printable
 from verger.triage.git.objects import GitFile, GitFiles, ObjectID
 from verger.triage.git.repository import Repository
 from verger.triage.git.status import held_paths
 from verger.triage.git.trees import Trees
 from verger.triage.plans import Change
 from verger.triage.streamed import Content
-from verger.triage.sync.merging import TreeMerge
-from verger.triage.sync.moves import text_lines
+from verger.triage.sync.move_finder import text_lines
 from verger.triage.sync.sides import can_check_out
+from verger.triage.sync.tree_merge import TreeMerge
 from verger.triage.writing.view import VaultView
 
 _LARGEST_TEXT = 8 * limits.MB
@@ -22,6 +23,8 @@ _LARGEST_TEXT = 8 * limits.MB
 
 @dataclass(frozen=True)
 class Checkout:
+    """A merge, with its paths sorted into those for the folder and those for git alone."""
+
     merge: TreeMerge
     commit: ObjectID
     """The commit that holds the merge."""
@@ -40,6 +43,11 @@ class Checkout:
     def pulled(self) -> list[str]:
         """The paths that change, less the conflict copies."""
         return sorted(set(self.paths).difference(self.merge.copies))
+
+
+def printable_paths(paths: Iterable[str]) -> list[str]:
+    """Paths from git as a reply lists them: sorted, once each, and valid UTF-8."""
+    return sorted(set(map(printable, paths)))
 
 
 def plan_checkout(

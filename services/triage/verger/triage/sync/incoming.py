@@ -5,47 +5,35 @@ pending changes, and merging the same commit again finds them already in place.
 """
 
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
-from verger.shared.errors import Code, VergerError
+from verger.shared.errors import VergerError
 from verger.shared.messages.events import VaultCommitted
 from verger.shared.messages.sync import Side
 from verger.shared.messages.writes import NOTHING_CHANGED
-from verger.shared.paths import printable
 from verger.triage.git.committing import advance_branch, lfs_paths
 from verger.triage.git.objects import ObjectID
 from verger.triage.git.program import GitError
-from verger.triage.git.repository import Repository, open_repository
+from verger.triage.git.repository import Repository
 from verger.triage.git.status import is_plain_file
 from verger.triage.git.trees import Trees, write_tree
 from verger.triage.plans import Operation, Plan
 from verger.triage.sync.checkout import Checkout, file_changes, plan_checkout
-from verger.triage.sync.merging import merge_trees
 from verger.triage.sync.sides import can_check_out
+from verger.triage.sync.tree_merge import merge_trees
 from verger.triage.writing.commits import commit_pending
 from verger.triage.writing.vault import WritableVault
 from verger.triage.writing.view import VaultView
 from verger.triage.writing.writer import Writer
 
-MESSAGE = "vault: merge incoming changes"
+_MESSAGE = "vault: merge incoming changes"
 
 
-@contextmanager
-def repository_of(vault: WritableVault) -> Iterator[Repository]:
-    """Open a vault's repository. Whatever stops git there is a 409 with its reason."""
-    try:
-        with open_repository(vault.root) as repository:
-            yield repository
-    except GitError as error:
-        raise VergerError(Code.CONFLICT, str(error)) from error
-
-
-def commit_all(vault: WritableVault) -> ObjectID:
-    """Commit what is pending, and return the last commit."""
+def commit_or_refuse(vault: WritableVault) -> ObjectID:
+    """Commit what is pending, and return the last commit. Raises CONFLICT if git cannot."""
     outcome = commit_pending(vault)
-    with repository_of(vault) as repository:
+    with vault.repository() as repository:
         if not (outcome.committed or outcome.reason == NOTHING_CHANGED):
             raise GitError(outcome.reason)
         if repository.head is None:
@@ -66,7 +54,7 @@ def add_merge(
         commit = (
             theirs
             if merge.is_fast_forward
-            else repository.add_commit(tree, [ours, theirs], MESSAGE, view.call.actor)
+            else repository.add_commit(tree, [ours, theirs], _MESSAGE, view.call.actor)
         )
     paths = [
         path
@@ -80,31 +68,36 @@ def apply_incoming(
     writer: Writer, theirs: ObjectID, prefer: Side, operation: Operation
 ) -> Checkout:
     """Merge a commit that is in the vault's repository into its branch and its folder."""
-    vault, attempts = writer.vault, []
+    vault = writer.vault
+    attempts: list[Checkout] = []
 
     def prepare() -> None:
-        ours = commit_all(vault)
-        with repository_of(vault) as repository:
+        ours = commit_or_refuse(vault)
+        with vault.repository() as repository:
             attempts.append(add_merge(writer.view, repository, ours, theirs, prefer))
 
     def plan(view: VaultView) -> Plan[Checkout]:
-        with repository_of(vault) as repository:
+        with vault.repository() as repository:
             changes = file_changes(view, Trees(repository), attempts[-1])
         return Plan(attempts[-1], operation, changes, summary=theirs[:12].decode())
 
     checkout = writer.execute(plan, prepare=prepare)
     if checkout.moves_branch:
-        merge, commit = checkout.merge, checkout.commit
-        _apply_executable_bits(vault.root, checkout)
-        with repository_of(vault) as repository:
-            if repository.head != merge.ours:
-                raise GitError("Someone committed in the vault at the same moment. Try again.")
-            advance_branch(repository, commit, merge.changes, checkout.held, MESSAGE)
-        with suppress(VergerError):  # A full ledger must not hide the merge.
-            vault.ledger.enqueue_events(
-                [VaultCommitted(commit.decode(), MESSAGE, vault=vault.id, actor=writer.call.actor)]
-            )
+        _advance(vault, checkout, writer.call.actor)
     return checkout
+
+
+def _advance(vault: WritableVault, checkout: Checkout, actor: str) -> None:
+    """Bring git to a merge whose files are written, and announce its commit."""
+    merge, commit = checkout.merge, checkout.commit
+    _apply_executable_bits(vault.root, checkout)
+    with vault.repository() as repository:
+        if repository.head != merge.ours:
+            raise GitError("Someone committed in the vault at the same moment. Try again.")
+        advance_branch(repository, commit, merge.changes, checkout.held, _MESSAGE)
+    event = VaultCommitted(commit.decode(), _MESSAGE, vault=vault.id, actor=actor)
+    with suppress(VergerError):  # A full ledger must not hide the merge.
+        vault.ledger.enqueue_events([event])
 
 
 def _apply_executable_bits(root: Path, checkout: Checkout) -> None:
@@ -116,7 +109,3 @@ def _apply_executable_bits(root: Path, checkout: Checkout) -> None:
                 mode = stat.S_IMODE(file.stat().st_mode) & ~0o111
                 for_readers = (mode & 0o444) >> 2
                 file.chmod(mode | for_readers if new.mode & stat.S_IXUSR else mode)
-
-
-def printable_paths(paths: Iterable[str]) -> list[str]:
-    return sorted(set(map(printable, paths)))

@@ -16,12 +16,8 @@ from verger.triage.git.program import GitError
 from verger.triage.git.protocol import PushRequest, RefUpdate, parse_push, push_report, store_pack
 from verger.triage.git.trees import Trees
 from verger.triage.plans import Operation
-from verger.triage.sync.checkout import Checkout
-from verger.triage.sync.incoming import (
-    apply_incoming,
-    printable_paths,
-    repository_of,
-)
+from verger.triage.sync.checkout import Checkout, printable_paths
+from verger.triage.sync.incoming import apply_incoming
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
 from verger.triage.writing.writer import Writer
@@ -34,27 +30,21 @@ async def receive_pack(triage: Triage, request: ReceivePack, call: Call) -> GitB
     vault = triage.resolve(request.vault, call)
     async with triage.uploads.take(request.body) as body:
         push = await asyncio.to_thread(parse_push, body.path)
-        return await _receive(triage, vault, request.vault, call, push)
-
-
-async def _receive(
-    triage: Triage, vault: WritableVault, id: str, call: Call, push: PushRequest
-) -> GitBytes:
-    if not push.updates:
-        return GitBytes(b"")  # Git's probe before a large request.
-    refusals, remarks = {}, ""
-    for update in push.updates:
-        try:
-            await asyncio.to_thread(_store_and_check, vault, update, push)
-            remarks += _remarks(await _merge(triage, vault, id, call, update.new))
-        except VergerError as error:
-            refusals[update] = error.message
+        if not push.updates:
+            return GitBytes(b"")  # Git's probe before a large request.
+        refusals, remarks = {}, ""
+        for update in push.updates:
+            try:
+                await asyncio.to_thread(_store_and_check, vault, update, push)
+                remarks += _remarks(await _merge(triage, vault, request.vault, call, update.new))
+            except VergerError as error:
+                refusals[update] = error.message
     return GitBytes(push_report(push, refusals, remarks))
 
 
 def _store_and_check(vault: WritableVault, update: RefUpdate, push: PushRequest) -> None:
     """Store the pack's objects, and check that they may be merged into the vault's branch."""
-    with repository_of(vault) as repository:
+    with vault.repository() as repository:
         branch = os.fsdecode(repository.branch).removeprefix("refs/heads/")
         # Git sends no push to a branch that is ahead. This name, never listed, is never ahead.
         if update.ref not in (repository.branch, os.fsencode(f"refs/for/{branch}")):
@@ -63,7 +53,7 @@ def _store_and_check(vault: WritableVault, update: RefUpdate, push: PushRequest)
             raise GitError("A vault's branch cannot be deleted.")
         store_pack(repository, push, update.new)
         trees = Trees(repository)
-        if update.old != NO_OBJECT and trees.common_ancestor(update.old, update.new) != update.old:
+        if update.old != NO_OBJECT and not trees.descends_from(update.new, update.old):
             raise GitError("A vault takes no forced push. Pull, then push again.")
         if repository.head and not trees.common_ancestor(repository.head, update.new):
             raise GitError("That history has nothing in common with this vault's. Clone it afresh.")
@@ -72,6 +62,7 @@ def _store_and_check(vault: WritableVault, update: RefUpdate, push: PushRequest)
 async def _merge(
     triage: Triage, vault: WritableVault, id: str, call: Call, commit: ObjectID
 ) -> Checkout:
+    """Merge a pushed commit, unless `id` has come to mean another vault while it waited."""
     async with vault.writing(call):
         if triage.resolve(id, call) is not vault:
             raise VergerError(Code.CONFLICT, "The vault has just been merged into another.")

@@ -60,7 +60,7 @@ class BehindError(VergerError):
 class LocalRepository:
     """What a remote needs to know of the vault's repository."""
 
-    control: Path
+    common_dir: Path
     branch: str
     head: ObjectID | None
 
@@ -138,7 +138,7 @@ class Remote:
             config[f"remote.{_REMOTE}.receivepack"] = _LOCAL_RECEIVER
         return environment(config) | {
             "GIT_DIR": str(self._scratch),
-            "GIT_OBJECT_DIRECTORY": str(self._local.control / "objects"),
+            "GIT_OBJECT_DIRECTORY": str(self._local.common_dir / "objects"),
             "GIT_ALLOW_PROTOCOL": "https:http" if channel.protocol == "http" else channel.protocol,
             "SSH_ASKPASS_REQUIRE": "never",
         }
@@ -165,4 +165,4 @@ def _write_scratch_repository(scratch: Path, local: LocalRepository) -> None:
     if local.head:
         (scratch / _OURS).write_bytes(local.head + b"\n")
     with suppress(FileNotFoundError):
-        shutil.copy(local.control / "shallow", scratch)
+        shutil.copy(local.common_dir / "shallow", scratch)

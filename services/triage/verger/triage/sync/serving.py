@@ -6,20 +6,15 @@ from contextlib import aclosing, suppress
 from uuid import uuid4
 
 from verger.shared import limits
+from verger.shared.bus import Handler
 from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call
-from verger.shared.messages.sync import (
-    ContinueFetch,
-    GitBytes,
-    ListRefs,
-    StartFetch,
-)
+from verger.shared.messages.sync import ContinueFetch, GitBytes, ListRefs, StartFetch
 from verger.triage.git.protocol import FLUSH, advertise, upload_environment, upload_pack
-from verger.triage.sync.incoming import repository_of
 from verger.triage.writing.commits import commit_pending
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
-from verger.triage.writing.writer import Writer
+from verger.triage.writing.writer import run_locked
 
 _ABANDONED_SECONDS = 60
 
@@ -29,8 +24,7 @@ async def list_refs(triage: Triage, request: ListRefs, call: Call) -> GitBytes:
     # A commit made for a pusher would only put the vault ahead of them, and refuse their push.
     if not request.pushing:
         # If git is blocked, the last commit is still worth fetching.
-        async with vault.writing(call):
-            await Writer(vault, call).run(lambda writer: commit_pending(vault))
+        await run_locked(vault, call, lambda _: commit_pending(vault))
     return GitBytes(await asyncio.to_thread(_advertise, vault, request.pushing))
 
 
@@ -39,6 +33,7 @@ class Fetches:
 
     def __init__(self) -> None:
         self._parts: dict[str, asyncio.Queue[bytes]] = {}
+        self.handlers: list[Handler[Triage]] = [self.start, self.resume]
 
     async def start(self, triage: Triage, request: StartFetch, call: Call) -> GitBytes:
         vault = triage.resolve(request.vault, call)
@@ -57,7 +52,7 @@ class Fetches:
             raise VergerError(Code.INVALID, "That is not a fetch of this vault. Use `git fetch`.")
         return first
 
-    async def go_on(self, triage: Triage, request: ContinueFetch, call: Call) -> GitBytes:
+    async def resume(self, triage: Triage, request: ContinueFetch, call: Call) -> GitBytes:
         if request.fetch not in self._parts:
             raise VergerError(Code.NOT_FOUND, "That fetch timed out. Fetch again.")
         return await self._next(request.fetch)
@@ -69,6 +64,7 @@ class Fetches:
         return GitBytes(data, fetch if data else None)
 
     async def _send(self, fetch: str, parts: AsyncGenerator[bytes, None]) -> None:
+        """Hand over each part once the last is taken, and stop git if the client goes away."""
         queue = self._parts[fetch]
         try:
             with suppress(TimeoutError):
@@ -83,10 +79,10 @@ class Fetches:
 
 
 def _advertise(vault: WritableVault, pushing: bool) -> bytes:
-    with repository_of(vault) as repository:
+    with vault.repository() as repository:
         return advertise(repository, pushing=pushing)
 
 
 def _upload_environment(vault: WritableVault) -> dict[str, str]:
-    with repository_of(vault) as repository:
+    with vault.repository() as repository:
         return upload_environment(repository)

@@ -15,7 +15,7 @@ from verger.shared.schema import Guard, Schema, parse_schema
 from verger.shared.visibility import Visibility
 from verger.triage.git.objects import GitFile, GitFiles
 from verger.triage.git.trees import Trees, changed
-from verger.triage.sync.moves import text_lines
+from verger.triage.sync.move_finder import text_lines
 
 SETUP_FILES = (VAULT_JSON, CONVENTIONS)
 
@@ -52,7 +52,11 @@ class MergeSide:
 
     def hides(self, path: str) -> bool:
         """Whether its settings hide this path, whatever the file holds."""
-        return not Visibility(self.guard, {}).can_read(path, None)
+        return not self._visibility.can_read(path, None)
+
+    @cached_property
+    def _visibility(self) -> Visibility:
+        return Visibility(self.guard, {})
 
 
 def can_check_out(path: str, file: GitFile | None) -> bool:

@@ -1,7 +1,7 @@
 """Merging `vault.json`, so that no merge opens to agents what either side kept from them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -24,34 +24,14 @@ def with_both_sides_privacy(
     schema = schema_of(trees, merged)
     if schema is None:
         return merged
-    forbidden, allowed = list(schema.agent_forbidden), list(schema.agent_allowed)
+    private = schema
     for side in sides:
-        if own := schema_of(trees, side.files.get(VAULT_JSON)):
-            was = schema_of(trees, side.base.get(VAULT_JSON)) or _STANDARD
-            forbidden += (e for e in own.agent_forbidden if e not in was.agent_forbidden)
-            withdrawn = set(was.agent_allowed).difference(own.agent_allowed)
-            allowed = [entry for entry in allowed if entry not in withdrawn]
-
-    def exposed(side: MergeSide) -> list[str]:
-        now = replace(schema, agent_forbidden=tuple(forbidden), agent_allowed=tuple(allowed))
-        visibility = Visibility(Guard.of(now, obsidian), {})
-        return [
-            path for path in side.written if side.hides(path) and visibility.can_read(path, None)
-        ]
-
+        private = _with_new_restrictions(trees, private, side)
     for side in sides:
-        if side.guard and (paths := exposed(side)):
-            own = side.guard.schema or _STANDARD
-            forbidden += (entry for entry in own.agent_forbidden if _covers(entry, paths))
-            paths = exposed(side)
-            allowed = [e for e in allowed if e in own.agent_allowed or not _covers(e, paths)]
-            paths = exposed(side)
-            forbidden += (
-                each for each in side.guard.obsidian.daily_folders if _covers(each, paths)
-            )
+        private = _hiding_written(private, side, obsidian)
     lists = {
-        "agentForbidden": (dict.fromkeys(forbidden), schema.agent_forbidden),
-        "agentAllowed": (dict.fromkeys(allowed), schema.agent_allowed),
+        "agentForbidden": (dict.fromkeys(private.agent_forbidden), schema.agent_forbidden),
+        "agentAllowed": (dict.fromkeys(private.agent_allowed), schema.agent_allowed),
     }
     edits = {name: list(new) for name, (new, old) in lists.items() if set(new) != set(old)}
     if not edits:
@@ -75,6 +55,40 @@ def stand_in_base(*sides: GitFiles) -> GitFiles:
         if all(path in SETUP_FILES or is_excluded(path) for path in side):
             return {path: side[path] for path in SETUP_FILES if all(path in each for each in sides)}
     return {}
+
+
+def _with_new_restrictions(trees: Trees, schema: Schema, side: MergeSide) -> Schema:
+    """Also forbid what a side has come to forbid, and drop what it no longer allows."""
+    own = schema_of(trees, side.files.get(VAULT_JSON))
+    if own is None:
+        return schema
+    was = schema_of(trees, side.base.get(VAULT_JSON)) or _STANDARD
+    added = (entry for entry in own.agent_forbidden if entry not in was.agent_forbidden)
+    withdrawn = set(was.agent_allowed).difference(own.agent_allowed)
+    allowed = tuple(entry for entry in schema.agent_allowed if entry not in withdrawn)
+    return replace(_forbidding(schema, added), agent_allowed=allowed)
+
+
+def _hiding_written(schema: Schema, side: MergeSide, obsidian: ObsidianSettings) -> Schema:
+    """Hide what a side wrote in hidden places, by as few of that side's own rules as will do."""
+
+    def exposed(schema: Schema) -> list[str]:
+        can_read = Visibility(Guard.of(schema, obsidian), {}).can_read
+        return [path for path in side.written if side.hides(path) and can_read(path, None)]
+
+    if not (side.guard and (paths := exposed(schema))):
+        return schema
+    own = side.guard.schema or _STANDARD
+    schema = _forbidding(schema, (each for each in own.agent_forbidden if _covers(each, paths)))
+    paths = exposed(schema)
+    allowed = (e for e in schema.agent_allowed if e in own.agent_allowed or not _covers(e, paths))
+    schema = replace(schema, agent_allowed=tuple(allowed))
+    paths, daily = exposed(schema), side.guard.obsidian.daily_folders
+    return _forbidding(schema, (folder for folder in daily if _covers(folder, paths)))
+
+
+def _forbidding(schema: Schema, entries: Iterable[str]) -> Schema:
+    return replace(schema, agent_forbidden=(*schema.agent_forbidden, *entries))
 
 
 def _covers(entry: str, paths: Sequence[str]) -> bool:

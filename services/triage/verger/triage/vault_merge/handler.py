@@ -24,17 +24,18 @@ from verger.shared.schema import Guard, NoteType, Rules, Schema, load_rules
 from verger.triage.inbox.carrying import carry_edits
 from verger.triage.ledger.receipts import latest_receipts
 from verger.triage.plans import Operation, Plan
+from verger.triage.storage.errors import vault_disk_errors
 from verger.triage.vault_merge.planning import COPYING, TO_REVIEW, VaultMerge
 from verger.triage.vault_merge.snapshot import VaultSnapshot
 from verger.triage.vaults import places
 from verger.triage.vaults.creation import create_and_mount
 from verger.triage.vaults.lookup import await_ready, mounted
-from verger.triage.vaults.redirects import announce, refuse_unknown, with_redirects
+from verger.triage.vaults.redirects import announce_updated, refuse_unknown, with_redirects
 from verger.triage.vaults.trash import move_to_trash
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault, writing_all
 from verger.triage.writing.view import VaultView
-from verger.triage.writing.writer import Writer, storage_errors
+from verger.triage.writing.writer import Writer
 
 
 async def merge_vaults(triage: Triage, request: MergeVaults, call: Call) -> Merged:
@@ -117,7 +118,7 @@ def _dry_run(
         if os.path.lexists(root / VAULT_JSON)
         else Rules(schema, Guard.of(schema))
     )
-    with storage_errors():
+    with vault_disk_errors():
         merge = VaultMerge(VaultSnapshot.of(id, "", root, rules), request.dedup, {})
     return _add_sources(triage.registry, request, merge, sources)
 
@@ -189,6 +190,6 @@ async def _redirect_sources(
     if redirects != triage.registry.redirects:
         async with triage.editing_registry(call) as registry:
             registry.redirects = redirects
-        await announce(triage, *request.sources, request.target, actor=call.actor)
+        await announce_updated(triage, *request.sources, request.target, actor=call.actor)
     for source in sources if request.delete_sources else ():
         await move_to_trash(triage, source, call, merged=True)

@@ -30,13 +30,9 @@ class Matcher:
         self._retired_in_target, self._retired_in_source = _retired(target), _retired(source)
         for path, file in target.files.items():
             if file.note and not (target.schema.in_inbox(path) or is_conflict_copy(path)):
-                for match_key in (
-                    _id(file.note),
-                    *self._name_keys(file.note),
-                    self._patterns(file),
-                ):
-                    if match_key:
-                        self._by_key[match_key].append(file)
+                keys = (_id(file.note), *self._name_keys(file.note), self._patterns(file))
+                for match_key in filter(None, keys):
+                    self._by_key[match_key].append(file)
 
     def same_id(self, note: Parsed) -> list[SnapshotFile]:
         return self._by_key.get(_id(note), [])

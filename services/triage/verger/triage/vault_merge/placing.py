@@ -6,6 +6,7 @@ from itertools import count
 
 from verger.shared import limits
 from verger.shared.errors import Code, VergerError
+from verger.shared.notes.file_names import cut_to_bytes
 from verger.shared.notes.names import kebab, key
 from verger.shared.paths import GLOSSARY, caseless, folders_above, is_markdown
 from verger.shared.visibility import Reason
@@ -62,8 +63,7 @@ class Placer:
         if is_blocked or (is_markdown(default_path) and not self._source.is_hidden(file)):
             folder = self._target.schema.inbox_dir
         stem, suffix = posixpath.splitext(name)
-        stem = stem.encode()[: limits.NAME_BYTES - 40].decode(errors="ignore")
-        stem += self._suffix
+        stem = cut_to_bytes(stem, limits.NAME_BYTES - 40) + self._suffix
         for number in count(1 if self._files_named(name) else 0):
             if number:
                 name = f"{stem}{f'-{number}' if number > 1 else ''}{suffix}"

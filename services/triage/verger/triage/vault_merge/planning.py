@@ -108,10 +108,8 @@ class _SourceMerge:
             return MergeAction.LEAVE, None, original.skipped
         if receipt := self._was_merged(original):
             return MergeAction.SKIP, receipt.went, "It was merged before."
-        file, default_path = (
-            self._with_target_project(original),
-            self._placer.default_path(original),
-        )
+        file = self._with_target_project(original)
+        default_path = self._placer.default_path(original)
         hashes = (original.hash, file.hash)
         is_filed = not (self._source.schema.in_inbox(file.path) or is_conflict_copy(file.path))
         if file.note and is_filed:

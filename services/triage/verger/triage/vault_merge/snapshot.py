@@ -1,8 +1,6 @@
 """A list of a vault's files, as a merge reads it and as it will leave it."""
 
-import os
 import stat
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
@@ -19,13 +17,13 @@ from verger.shared.paths import (
     CONVENTIONS,
     VAULT_JSON,
     clean_path,
-    is_excluded,
     is_markdown,
     printable,
     real_path,
 )
 from verger.shared.schema import Guard, Rules, Schema
 from verger.shared.visibility import Reason, Visibility
+from verger.triage.storage import disk
 from verger.triage.streamed import Content, Streamed, hash_of, opener_of
 from verger.triage.writing.view import ReadableVault
 
@@ -112,7 +110,8 @@ class VaultSnapshot:
     def _read(self) -> "VaultSnapshot":
         """Read every file except vault.json and the conventions."""
         root = self.root
-        for path in sorted(_walk(root)) if root.exists() else ():
+        # A merge must not take a folder that it cannot read for an empty one.
+        for path in sorted(disk.walk(root, skip_unreadable=False)) if root.exists() else ():
             if path not in (VAULT_JSON, CONVENTIONS):
                 try:
                     self.files[path] = self._read_file(root, path)
@@ -136,17 +135,3 @@ class VaultSnapshot:
         text = decode_note(data)
         content = Streamed(hash_of(data), len(data), opener_of(origin))
         return SnapshotFile(path, content, mode, None if text is None else parse_note(path, text))
-
-
-def _walk(root: Path) -> Iterator[str]:
-    """List the files. An unreadable folder raises, since a merge must not treat it as empty."""
-    folders = [""]
-    for folder in folders:
-        with os.scandir(root / folder) as found:
-            for item in found:
-                if is_excluded(item.name):
-                    continue
-                if item.is_dir(follow_symlinks=False):
-                    folders.append(f"{folder}{item.name}/")
-                else:
-                    yield folder + item.name

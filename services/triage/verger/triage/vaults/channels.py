@@ -14,6 +14,7 @@ from verger.shared.messages.base import Message
 from verger.shared.messages.manage import GitChannel, HybridChannel
 from verger.shared.state_files import load_json, save_json
 from verger.triage.git.repository import is_branch_name
+from verger.triage.storage.errors import home_disk_errors
 from verger.triage.writing.state import Triage
 
 VERSION = 1
@@ -57,13 +58,8 @@ def update_channels(
     if hybrid:
         channels[HYBRID] = _hybrid_channel(hybrid)
     opened = {name: channel for name in (VAULT_GIT, HYBRID) if (channel := channels.get(name))}
-    try:
+    with home_disk_errors("The channels cannot be saved"):
         save_json(_file(triage, uid), _Stored(VERSION, opened))
-    except OSError as error:
-        raise VergerError(
-            Code.STORAGE_FAILED,
-            f"The channels cannot be saved ({error.strerror}). Check the disk of VERGER_HOME.",
-        ) from error
     return tuple(opened)
 
 

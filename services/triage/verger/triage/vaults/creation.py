@@ -6,11 +6,9 @@ import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from itertools import filterfalse
 from pathlib import Path
 from uuid import uuid4
 
-from verger.shared import limits
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import vault_id
 from verger.shared.messages.base import Call
@@ -18,19 +16,21 @@ from verger.shared.messages.manage import CreateManagedVault, Managed
 from verger.shared.messages.peer import AwaitIndexed
 from verger.shared.messages.vault_settings import DescribeFolder, FindFit, FolderSummary
 from verger.shared.messages.vaults import CreateVault, GitOutcome, Mounted
-from verger.shared.paths import CONVENTIONS, VAULT_JSON, is_excluded, is_markdown, path_on_disk
+from verger.shared.paths import CONVENTIONS, VAULT_JSON, is_markdown, path_on_disk
 from verger.shared.registry import Mount, PendingCreation
 from verger.shared.schema import AUTO, Rules, Schema, load_rules, resolve_schema
 from verger.triage.git.repository import nested_warning, start_repository
 from verger.triage.plans import Change, Operation, Plan
 from verger.triage.storage import disk
+from verger.triage.storage.errors import vault_disk_errors
 from verger.triage.vaults import places
 from verger.triage.vaults.conventions import conventions
 from verger.triage.vaults.pending import clear_pending, mark_pending
 from verger.triage.writing.maintenance import maintain
+from verger.triage.writing.recovery import recover
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
-from verger.triage.writing.writer import Writer, storage_errors
+from verger.triage.writing.writer import Writer
 
 _SCRATCH = ".verger-new-repository"
 
@@ -142,13 +142,8 @@ async def _plan(triage: Triage, request: CreateVault, call: Call) -> _Creation:
 
 def _holds_notes(root: Path) -> bool:
     """Whether a folder without a vault.json has a markdown file. Stops at the first."""
-    walk = () if os.path.lexists(root / VAULT_JSON) else os.walk(root)
-    for top, folders, files in walk:
-        is_too_deep = len(top) - len(str(root)) > limits.PATH_BYTES
-        folders[:] = () if is_too_deep else filterfalse(is_excluded, folders)
-        if any(is_markdown(name) and name != CONVENTIONS for name in files):
-            return True
-    return False
+    paths = () if os.path.lexists(root / VAULT_JSON) else disk.walk(root)
+    return any(is_markdown(path) and os.path.basename(path) != CONVENTIONS for path in paths)
 
 
 def _plan_creation(
@@ -187,11 +182,11 @@ def _choose_folder(triage: Triage, id: str, path: str | None) -> Path:
 
 def _set_up(writer: Writer, creation: _Creation) -> Mounted:
     vault, pending = writer.vault, creation.pending
-    with storage_errors():
+    with vault_disk_errors():
         if creation.is_resumed:
             vault.lock_folder()
             shutil.rmtree(vault.root / _SCRATCH, ignore_errors=True)
-            writer.recover()
+            recover(vault)
         if pending and not os.path.lexists(vault.root / VAULT_JSON):
             _write_skeleton(writer, creation, pending.starts_repository)
         vault.check()

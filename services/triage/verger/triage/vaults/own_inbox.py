@@ -5,13 +5,12 @@ from typing import NamedTuple
 from verger.shared.notes.parse import parse_note
 from verger.shared.paths import is_conflict_copy, is_markdown
 from verger.shared.schema import Schema
+from verger.triage.git.status import is_plain_file
 from verger.triage.ledger.authors import authors_of
 from verger.triage.ledger.view import LedgerView
-from verger.triage.plans import Operation
+from verger.triage.plans import FROM_REMOTES, Operation
 from verger.triage.storage import disk
 from verger.triage.writing.view import ReadableVault
-
-_FROM_ELSEWHERE = (Operation.PULL, Operation.PUSH)
 
 
 class InboxContents(NamedTuple):
@@ -27,12 +26,11 @@ def sort_inbox(vault: ReadableVault, ledger: LedgerView) -> InboxContents:
     if vault.rules.schema.inbox_dir != standard.inbox_dir:
         return found
     was_made_here = bool(ledger.find(1, operation=Operation.SETUP))
-    for file in sorted((vault.root / standard.inbox_dir).rglob("*")):
-        path = file.relative_to(vault.root).as_posix()
-        if not is_markdown(path) or "/." in path or file.is_symlink() or not file.is_file():
+    for path in sorted(filter(is_markdown, disk.walk(vault.root, standard.inbox_dir))):
+        if not is_plain_file(file := vault.root / path):
             continue
         creation = authors_of(ledger, path).creation
-        if is_conflict_copy(path) or (creation and creation.operation not in _FROM_ELSEWHERE):
+        if is_conflict_copy(path) or (creation and creation.operation not in FROM_REMOTES):
             is_proposal = True
         elif was_made_here and not creation:
             is_proposal = False

@@ -16,9 +16,9 @@ from verger.shared.messages.base import Call, Message
 from verger.shared.registry import Mount, PendingCreation, PendingFolder, PendingMove, Registry
 from verger.shared.state_files import load_json
 from verger.triage.storage import disk
+from verger.triage.storage.errors import vault_disk_errors
 from verger.triage.vaults import places
 from verger.triage.writing.state import Triage
-from verger.triage.writing.writer import storage_errors
 
 
 async def mark_pending(triage: Triage, call: Call, folder: str, operation: PendingFolder) -> None:
@@ -83,7 +83,7 @@ def _move_back(target: Path, source: Path) -> None:
 
 def _rename(source: Path, target: Path) -> None:
     made: list[Path] = []
-    with storage_errors():
+    with vault_disk_errors():
         disk.make_folder(target.parent, made)
         source.rename(target)
         disk.fsync_all([path.parent for path in (*made, source, target)])

@@ -18,7 +18,7 @@ async def add_redirect(triage: Triage, request: AddRedirect, call: Call) -> Move
             raise VergerError(Code.INVALID, "A vault cannot redirect to itself. Name another.")
         refuse_unknown(registry, [source, target])
         registry.redirects = with_redirects(registry, [source], target)
-    await announce(triage, source, target, actor=call.actor)
+    await announce_updated(triage, source, target, actor=call.actor)
     return Moved(True, source, target)
 
 
@@ -34,7 +34,7 @@ async def remove_redirect(triage: Triage, request: RemoveRedirect, call: Call) -
         if source not in registry.mounts:
             # The ids that redirected to it would now end at no vault.
             registry.redirects |= dict.fromkeys(registry.leading_to(source), target)
-    await announce(triage, source, target, actor=call.actor)
+    await announce_updated(triage, source, target, actor=call.actor)
     return Moved(True, source, target)
 
 
@@ -58,6 +58,6 @@ def with_redirects(registry: Registry, sources: list[str], target: str) -> dict[
     return redirects
 
 
-async def announce(triage: Triage, *ids: str, actor: str | None = None) -> None:
+async def announce_updated(triage: Triage, *ids: str, actor: str | None = None) -> None:
     """Publish `vault.updated` for each id."""
     await triage.outbox.announce(*(VaultUpdated(vault=id, actor=actor) for id in ids))

@@ -62,7 +62,7 @@ async def change_privacy(triage: Triage, request: ChangePrivacy, call: Call) -> 
 async def fit_schema(triage: Triage, request: FitSchema, call: Call) -> SchemaFitted:
     vault = triage.resolve(request.vault, call)
     rules = await asyncio.to_thread(load_rules, vault.root, vault.id, None)
-    inbox = await asyncio.to_thread(sort_inbox, vault, triage.ledger.of(vault.uid))
+    inbox = await asyncio.to_thread(sort_inbox, vault, vault.history)
     proposals = inbox.proposals if inbox.own_notes else None
     fit = await triage.bus.ask(FindFit(str(vault.root), rules.schema, proposals), call)
 

@@ -15,7 +15,7 @@ from verger.shared.registry import Deleted, Mount, Registry
 from verger.triage.vaults import places
 from verger.triage.vaults.lookup import await_ready, mounted
 from verger.triage.vaults.pending import moving_folder
-from verger.triage.vaults.redirects import announce
+from verger.triage.vaults.redirects import announce_updated
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
 
@@ -38,7 +38,7 @@ async def delete_vault(triage: Triage, request: DeleteVault, call: Call) -> Mana
         else:
             async with triage.editing_registry(call) as registry:
                 _prune_redirects(registry, id)
-            await announce(triage, id, actor=call.actor)
+            await announce_updated(triage, id, actor=call.actor)
     return Managed(True, id)
 
 

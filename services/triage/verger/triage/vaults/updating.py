@@ -7,7 +7,7 @@ from verger.shared.messages.manage import Managed, UpdateVault
 from verger.triage.vaults.channels import update_channels
 from verger.triage.vaults.creation import tidy_name
 from verger.triage.vaults.lookup import mounted
-from verger.triage.vaults.redirects import announce
+from verger.triage.vaults.redirects import announce_updated
 from verger.triage.writing.state import Triage
 
 _DEFAULT_SYNC_SECONDS = 300
@@ -30,7 +30,7 @@ async def update_vault(triage: Triage, request: UpdateVault, call: Call) -> Mana
             mount.sync_every = _DEFAULT_SYNC_SECONDS
         if not mount.is_synced_on_a_timer:
             mount.sync_failure = None
-    await announce(triage, mount.id, actor=call.actor)
+    await announce_updated(triage, mount.id, actor=call.actor)
     return Managed(True, mount.id)
 
 

@@ -14,7 +14,7 @@ from verger.triage.writing.commits import commit_pending, flush_pending_commits
 from verger.triage.writing.idempotency import expire_keys
 from verger.triage.writing.state import Triage
 from verger.triage.writing.vault import WritableVault
-from verger.triage.writing.writer import Writer
+from verger.triage.writing.writer import run_locked
 
 _ROUND_SECONDS = 1
 _REPACK_SECONDS = _EXPIRY_SECONDS = 3600
@@ -72,7 +72,5 @@ async def maintain(
     vault: WritableVault, chore: Callable[[WritableVault], object] = flush_pending_commits
 ) -> None:
     """Open and recover a vault, then do a chore. After a failure, the next round tries again."""
-    call = Call()
     with suppress(VergerError):
-        async with vault.writing(call):
-            await Writer(vault, call).run(lambda _: chore(vault))
+        await run_locked(vault, Call(), lambda _: chore(vault))

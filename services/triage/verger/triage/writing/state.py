@@ -9,7 +9,7 @@ import msgspec
 import structlog
 
 from verger.shared.bus import Bus
-from verger.shared.errors import Code, VergerError
+from verger.shared.errors import VergerError
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import VaultMounted, VaultUnmounted
 from verger.shared.messages.peer import ReloadRegistry
@@ -18,6 +18,7 @@ from verger.shared.settings import Settings
 from verger.shared.state_files import save_json
 from verger.shared.tasks import Tasks
 from verger.triage.ledger.ledger import Ledger
+from verger.triage.storage.errors import home_disk_errors
 from verger.triage.storage.uploads import Uploads
 from verger.triage.writing.outbox import Outbox
 from verger.triage.writing.vault import WritableVault
@@ -57,14 +58,8 @@ class Triage:
             # A deep copy, many times faster than `copy.deepcopy`.
             registry = msgspec.json.decode(msgspec.json.encode(self.registry), type=Registry)
             yield registry
-            try:
+            with home_disk_errors("The registry cannot be saved"):
                 await asyncio.to_thread(save_json, self.settings.registry_file, registry)
-            except OSError as error:
-                raise VergerError(
-                    Code.STORAGE_FAILED,
-                    f"The registry cannot be saved ({error.strerror}). "
-                    "Check the disk of VERGER_HOME.",
-                ) from error
             before = {uid: vault.id for uid, vault in self.vaults.items()}
             for vault in self._follow(registry):
                 await vault.close()

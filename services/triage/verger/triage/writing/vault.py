@@ -24,6 +24,7 @@ from verger.shared.registry import Mount
 from verger.shared.schema import Rules, Schema, load_rules
 from verger.triage.git.blobs import open_blob
 from verger.triage.git.program import GitError
+from verger.triage.git.repository import Repository, open_repository
 from verger.triage.ledger.ledger import Ledger
 from verger.triage.ledger.view import LedgerView
 from verger.triage.plans import Operation
@@ -135,6 +136,15 @@ class WritableVault:
                 f"The folder of vault '{self.id}' went away during a write. "
                 "Once it is back, send the write again with the same Idempotency-Key.",
             )
+
+    @contextmanager
+    def repository(self) -> Iterator[Repository]:
+        """Open the vault's repository. Whatever stops git there is a 409 with its reason."""
+        try:
+            with open_repository(self.root) as repository:
+                yield repository
+        except GitError as error:
+            raise VergerError(Code.CONFLICT, str(error)) from error
 
     def mark_written(self, paths: Iterable[str]) -> None:
         """Note paths that the indexer must take in before it next answers. Any thread may."""

@@ -4,8 +4,8 @@ import asyncio
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from verger.shared.messages.writes import Committed
 from verger.shared.paths import is_markdown, real_path
 from verger.triage.plans import Change, Operation, Plan
 from verger.triage.storage import disk
+from verger.triage.storage.errors import vault_disk_errors
 from verger.triage.writing.commits import flush_pending_commits
 from verger.triage.writing.recovery import recover
 from verger.triage.writing.state import Triage
@@ -56,6 +57,12 @@ async def write_with(
                 return await Writer(vault, call).run(work)
 
 
+async def run_locked(vault: WritableVault, call: Call, work: Callable[["Writer"], T]) -> T:
+    """Lock a vault that the caller has found already, and do blocking work in it."""
+    async with vault.writing(call):
+        return await Writer(vault, call).run(work)
+
+
 class Writer:
     """Carries out one caller's plans. Use it inside `vault.writing`. Only `run` does not block."""
 
@@ -74,7 +81,10 @@ class Writer:
         *,
         prepare: Callable[[], object] = lambda: None,
     ) -> R:
-        """Plan, apply and commit a write. If an outside editor gets there first, start again."""
+        """Plan, apply and commit a write. If an outside editor gets there first, start again.
+
+        `prepare` runs before each attempt, for what a planner needs done and may not do itself.
+        """
         for pause in _PAUSES:
             if pause:
                 time.sleep(pause)
@@ -87,8 +97,7 @@ class Writer:
                 continue
             reply = plan.reply
             if plan.message:
-                commit = flush_pending_commits(self.vault)
-                reply = _with_commit(reply, commit)
+                reply = _with_commit(reply, flush_pending_commits(self.vault))
             return with_entry(reply, entry)
         raise VergerError(
             Code.CONFLICT,
@@ -124,22 +133,19 @@ class Writer:
             ledger.finish(entry)
         return entry
 
-    def recover(self) -> None:
-        recover(self.vault)
-
     def _run(self, work: Callable[["Writer"], T]) -> T:
         vault = self.vault
         try:
-            with storage_errors():
+            with vault_disk_errors():
                 vault.check()
                 if not vault.recovered:
-                    self.recover()
+                    recover(vault)
         except VergerError as error:
             vault.unavailable_reason = error.message
             raise
         vault.unavailable_reason = None
         try:
-            with storage_errors():
+            with vault_disk_errors():
                 return work(self)
         finally:
             if not vault.recovered:
@@ -175,24 +181,6 @@ def with_entry(reply: R, entry: int | None) -> R:
     if entry and isinstance(reply, Committed | Stored) and hasattr(reply, "id"):
         return msgspec.structs.replace(reply, id=entry)
     return reply
-
-
-@contextmanager
-def storage_errors() -> Iterator[None]:
-    """Report a failing disk without the absolute path, which an agent must not see."""
-    try:
-        yield
-    except OSError as error:
-        raise VergerError(
-            Code.STORAGE_FAILED,
-            f"The vault's folder cannot be used ({error.strerror}), so nothing was written. "
-            "Check its free space and its permissions.",
-        ) from error
-    except disk.HalfDoneError as error:
-        raise VergerError(
-            Code.OUTCOME_UNKNOWN,
-            f"The disk failed midway ({error}). Verger finishes this write once the disk works.",
-        ) from error
 
 
 def _located(root: Path, change: Change) -> Change:

@@ -27,19 +27,22 @@ def three_way_merge(
     if len(texts) < 3:
         return winner, False
     with suppress(VergerError):
-        if (merged := _merge(git, section, *_with_same_date(*texts))) is not None:
+        if (merged := _merge_cleanly(git, section, *_with_same_date(*texts))) is not None:
             return _without_doubles(merged, texts[1:], section).encode(), True
     with suppress(VergerError):
-        _, appended = _split(texts[2], texts[0], section)
+        _, appended = _without_appends(texts[2], texts[0], section)
         return log.add_entries(texts[1], section, appended).encode(), False
     return winner, False
 
 
-def _merge(git: Git, section: str, base: str, one: str, other: str) -> str | None:
+def _merge_cleanly(git: Git, section: str, base: str, one: str, other: str) -> str | None:
     if (merged := _merge_lines(git, base, one, other)) is not None:
         return merged
     # Two appends touch the same line, so merge what is left without them.
-    (one, ones), (other, others) = _split(one, base, section), _split(other, base, section)
+    (one, ones), (other, others) = (
+        _without_appends(one, base, section),
+        _without_appends(other, base, section),
+    )
     if (merged := _merge_lines(git, base, one, other)) is None:
         return None
     # Bullets start with their date, and this order is the same whichever side does the merging.
@@ -71,7 +74,7 @@ def _with_same_date(base: str, one: str, other: str) -> Sequence[str]:
     ]
 
 
-def _split(text: str, base: str, section: str) -> tuple[str, list[str]]:
+def _without_appends(text: str, base: str, section: str) -> tuple[str, list[str]]:
     """The text without the bullets that were appended since `base`, and those bullets."""
     found, known = find_section(text, section), set(log.entries(base, section))
     newest_first = reversed(log.entries(text, section))
@@ -88,6 +91,7 @@ def _split(text: str, base: str, section: str) -> tuple[str, list[str]]:
 
 
 def _merge_lines(git: Git, base: str, one: str, other: str) -> str | None:
+    """Git's merge of the lines. None if they clash, or if it would break the frontmatter."""
     if base in (one, other) or one == other:
         return other if one == base else one
     if (merged := merge_lines(git, base, one, other)) is None:

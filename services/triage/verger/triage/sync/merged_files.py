@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable
 
 from verger.shared import limits
+from verger.shared.notes.file_names import cut_to_bytes
 from verger.shared.paths import folders_above, is_markdown
 from verger.triage.git.objects import GitFile, GitFiles
 from verger.triage.git.status import is_plain_file
@@ -35,7 +36,7 @@ class MergedFiles:
         folder, name = posixpath.split(path)
         stem, ending = posixpath.splitext(name)
         mark = f" (conflicted copy {file.blob[:8].decode()})"
-        name = _cut(stem, limits.NAME_BYTES) + mark + _cut(ending, 16)
+        name = cut_to_bytes(stem, limits.NAME_BYTES) + mark + cut_to_bytes(ending, 16)
         copy = posixpath.join(folder, name)
         has_room = not (self._is_below_a_committed_file(copy) or self._is_obstructed(copy))
         # The inbox lists only notes, and is no place for what agents are kept from.
@@ -45,6 +46,7 @@ class MergedFiles:
         self.copies.append(copy)
 
     def fit_to_disk(self) -> None:
+        """Move or drop the new files that the vault's folder cannot hold where they are."""
         self._keep_spellings()
         self._make_room()
 
@@ -91,7 +93,3 @@ class MergedFiles:
             can_check_out(path, self._before.get(path) or self.files[path]) and file.is_file()
         )
         return file.lstat().st_ino if is_there else 0
-
-
-def _cut(text: str, size: int) -> str:
-    return text.encode()[:size].decode(errors="ignore")

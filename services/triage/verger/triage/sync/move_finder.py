@@ -41,6 +41,8 @@ class Move(NamedTuple):
 
 
 class MoveFinder:
+    """Finds moves of the files in `base`. A file's traits are what is compared: see `_traits`."""
+
     def __init__(self, trees: Trees, base: GitFiles, is_template: Callable[[str], bool]) -> None:
         self._trees, self._base, self._is_template = trees, base, is_template
         self._folder_lines: dict[str, Counter[str]] = {}
@@ -52,7 +54,7 @@ class MoveFinder:
         contested: Collection[str],
         recorded: Callable[[str], str | None] = lambda path: None,
     ) -> dict[str, Move]:
-        """The moves among a side's changes, by old path. None, if no `contested` file has left.
+        """The moves among a side's changes, by old path. Empty if no `contested` file has left.
 
         `recorded` gives a move that is known for a fact.
         """
@@ -159,9 +161,8 @@ class MoveFinder:
     @cached_property
     def _templates(self) -> list[str]:
         notes = (path for paths in self._by_folder.values() for path in paths)
-        return [p for p in notes if "template" in p.lower() or self._is_template(p)][
-            :_COMPARED_NOTES
-        ]
+        found = [path for path in notes if "template" in path.lower() or self._is_template(path)]
+        return found[:_COMPARED_NOTES]
 
 
 def text_lines(content: bytes) -> set[str]:

@@ -1,22 +1,24 @@
-"""Merging a remote's files with the vault's. Nothing here writes."""
+"""Which version of each file a merge keeps, and where. Nothing here writes.
+
+No version is lost: one that does not stand becomes a conflict copy. What either side hid from
+agents stays hidden.
+"""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
 
-from verger.shared import limits
 from verger.shared.access import Permission
-from verger.shared.errors import Code, VergerError
+from verger.shared.errors import VergerError
 from verger.shared.messages.sync import Side
 from verger.shared.notes import frontmatter
 from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.schema import Guard
-from verger.triage.git.objects import GitFile, GitFiles, ObjectID
+from verger.triage.git.objects import GitFile, GitFiles
 from verger.triage.git.trees import Trees, changed
-from verger.triage.ledger.moves import last_moved_to
-from verger.triage.sync.moves import Evidence, Move, MoveFinder, text_lines
-from verger.triage.sync.placing import MergedFiles
+from verger.triage.sync.merged_files import MergedFiles
+from verger.triage.sync.move_finder import Evidence, Move, MoveFinder, text_lines
+from verger.triage.sync.note_merge import three_way_merge
 from verger.triage.sync.sides import (
     MergeSide,
     can_check_out,
@@ -24,63 +26,12 @@ from verger.triage.sync.sides import (
     is_private,
     schema_of,
 )
-from verger.triage.sync.texts import three_way_merge
-from verger.triage.sync.vault_json import settings_agree, stand_in_base, with_both_sides_privacy
+from verger.triage.sync.vault_json import settings_agree, with_both_sides_privacy
 from verger.triage.writing.view import VaultView
 
+T = TypeVar("T")
+
 _PRIVATE = "---\nprivate: true\n---\n"
-
-
-@dataclass(frozen=True)
-class TreeMerge:
-    """The outcome of merging another commit into `ours`."""
-
-    ours: ObjectID
-    before: GitFiles = field(default_factory=dict)
-    """The files of `ours`."""
-    changes: dict[str, GitFile | None] = field(default_factory=dict)
-    copies: list[str] = field(default_factory=list)
-    """Where the losing version of each conflict is kept."""
-    new_blobs: list[bytes] = field(default_factory=list)
-    """The merged contents, which git does not have yet."""
-    is_up_to_date: bool = False
-    is_fast_forward: bool = False
-    skips_settings: bool = False
-    """Whether it leaves out a change to vault.json, since the caller is no owner."""
-
-
-def merge_trees(
-    view: VaultView, trees: Trees, ours: ObjectID, theirs: ObjectID, prefer: Side
-) -> TreeMerge:
-    """Work out the files that joining `theirs` to `ours` gives."""
-    ancestor = trees.common_ancestor(ours, theirs)
-    if ancestor == theirs:
-        return TreeMerge(ours, is_up_to_date=True)
-    before, incoming = trees.files(ours), trees.files(theirs)
-    _refuse_too_large(trees, changed(before, incoming))
-    base = before if ancestor == ours else trees.files(ancestor)
-    merger = _Merger(view, trees, prefer, base, before, incoming)
-    merged = merger.run(base if ancestor else stand_in_base(before, incoming))
-    return TreeMerge(
-        ours,
-        before,
-        changed(before, merged.files),
-        merged.copies,
-        trees.drafts(),
-        is_fast_forward=ancestor == ours and merged.files == incoming,
-        skips_settings=merger.skips_settings,
-    )
-
-
-def _refuse_too_large(trees: Trees, changes: dict[str, GitFile | None]) -> None:
-    """Bound a merge, since a small pack can unpack to any size."""
-    files = [file for path, file in changes.items() if file and can_check_out(path, file)]
-    if sum(map(trees.sizes(files).__getitem__, files)) > limits.INCOMING_BYTES:
-        raise VergerError(
-            Code.TOO_LARGE,
-            f"One pull or push may bring at most {limits.INCOMING_BYTES // limits.MB} MB of "
-            "files. Bring them in several, or copy them into the vault's folder.",
-        )
 
 
 class _MovedFile(NamedTuple):
@@ -92,7 +43,9 @@ class _MovedFile(NamedTuple):
     incoming: GitFile
 
 
-class _Merger:
+class Merger:
+    """Merges the `incoming` files into the vault's, `before`. `prefer` wins each conflict."""
+
     def __init__(
         self,
         view: VaultView,
@@ -113,6 +66,7 @@ class _Merger:
         self.skips_settings = not self._is_owner and incoming.get(VAULT_JSON) not in settings
 
     def run(self, base: GitFiles) -> MergedFiles:
+        """Merge file by file against `base`, which may stand in for a common ancestor's files."""
         merged, base, theirs = self._merged, dict(base), dict(self._remote.files)
         # Without vault.json the vault would go out of service.
         if not (self._is_owner and can_check_out(VAULT_JSON, theirs.get(VAULT_JSON))):
@@ -141,16 +95,15 @@ class _Merger:
             or local.hides(path) != remote.hides(path)
         ]
         finder = MoveFinder(self._trees, local.base, self._view.vault.rules.obsidian.is_template)
-        here = finder.find(local.changes, contested, partial(last_moved_to, self._view.ledger))
+        here = finder.find(local.changes, contested, self._view.ledger.last_moved_to)
         there = finder.find(remote.changes, contested)
         here, there = self._trusted(here, there, theirs), self._trusted(there, here, ours)
-        places = (
-            _places(ours, here, here.keys() | there),
-            _places(theirs, there, here.keys() | there),
-        )
+        old_paths = here.keys() | there.keys()
+        our_paths = _present_paths(ours, here, old_paths)
+        their_paths = _present_paths(theirs, there, old_paths)
         moved = []
-        for old in sorted(here.keys() | there):
-            was, our_path, their_path = base.pop(old), places[0].get(old), places[1].get(old)
+        for old in sorted(old_paths):
+            was, our_path, their_path = base.pop(old), our_paths.get(old), their_paths.get(old)
             if not (our_path and their_path):
                 # The side that deleted it may have hidden it first, so it comes back as a copy.
                 files, kept = (ours, our_path) if our_path else (theirs, their_path or old)
@@ -179,8 +132,7 @@ class _Merger:
 
     def _final_path(self, old: str, local: str, incoming: str) -> str | None:
         """Where a moved file ends. None if one side's hidden edit must not follow it there."""
-        ranked = (local, incoming) if self._prefer == "local" else (incoming, local)
-        new = [path for path in ranked if path != old]
+        new = [path for path in self._preferred_first(local, incoming) if path != old]
         if hidden := next(filter(self._hides, new), None):
             return hidden
         if len(new) == 2 or not self._hides(old):
@@ -196,8 +148,8 @@ class _Merger:
         """What stands at a path. A version that loses a conflict is kept as a copy."""
         if local in (base, incoming) or incoming == base:
             return incoming if local == base else local
-        winner, loser = (local, incoming) if self._prefer == "local" else (incoming, local)
-        if winner and base and not loser and can_check_out(path, winner) and self._may_be_moved():
+        winner, loser = self._preferred_first(local, incoming)
+        if winner and base and not loser and can_check_out(path, winner) and self._may_be_moved:
             winner, loser = None, winner
         if not (loser and can_check_out(path, loser)):
             return winner
@@ -215,6 +167,7 @@ class _Merger:
         self._merged.keep_copy(path, loser)
         return winner
 
+    @cached_property
     def _may_be_moved(self) -> bool:
         """Whether a file that the losing side deleted may live on there under another path.
 
@@ -226,23 +179,14 @@ class _Merger:
     def _merge_note(
         self, path: str, base: GitFile | None, winner: GitFile, loser: GitFile
     ) -> GitFile:
+        """Merge a note's two versions by their lines. If they clash, keep the loser as a copy."""
         trees, section = self._trees, self._view.schema.append_section
         was = trees.read(base) if base and base.is_plain else b""
-        losing_side = self._remote if self._prefer == "local" else self._local
-        text, is_clean = three_way_merge(
-            trees.git, section, was, trees.read(winner), trees.read(loser)
-        )
-        dropped = (
-            set()
-            if is_clean
-            else text_lines(was) & text_lines(text) - text_lines(trees.read(loser))
-        )
-        if dropped and dropped & losing_side.newly_hidden_lines:
-            # That side moved these lines to a hidden note, so its version must stand.
+        merge_texts = partial(three_way_merge, trees.git, section, was)
+        text, is_clean = merge_texts(trees.read(winner), trees.read(loser))
+        if not is_clean and self._shows_hidden_lines(was, text, trees.read(loser)):
             winner, loser = loser, winner
-            text, is_clean = three_way_merge(
-                trees.git, section, was, trees.read(winner), trees.read(loser)
-            )
+            text, is_clean = merge_texts(trees.read(winner), trees.read(loser))
         merged = trees.draft(text, winner.mode)
         is_private_note = partial(is_private, trees, path)
         if not is_private_note(merged) and (is_private_note(winner) or is_private_note(loser)):
@@ -255,6 +199,12 @@ class _Merger:
             self._merged.keep_copy(path, loser)
         return merged
 
+    def _shows_hidden_lines(self, base: bytes, merged: bytes, loser: bytes) -> bool:
+        """Whether the merged note keeps lines that the losing side moved to a hidden note."""
+        _, losing_side = self._preferred_first(self._local, self._remote)
+        dropped = text_lines(base) & text_lines(merged) - text_lines(loser)
+        return bool(dropped and dropped & losing_side.newly_hidden_lines)
+
     def _keep_hidden(self) -> None:
         """Keep hidden what either side hid: by vault.json or, for an editor, as copies."""
         merged, sides = self._merged, (self._local, self._remote)
@@ -266,6 +216,9 @@ class _Merger:
             if path in merged.files and self._remote.hides(path) and not self._local.hides(path):
                 merged.keep_copy(path, merged.files.pop(path))
 
+    def _preferred_first(self, local: T, incoming: T) -> tuple[T, T]:
+        return (local, incoming) if self._prefer == "local" else (incoming, local)
+
     def _hides(self, path: str) -> bool:
         return self._local.hides(path) or self._remote.hides(path)
 
@@ -273,10 +226,10 @@ class _Merger:
         return self._hides(path) or is_private(self._trees, path, file)
 
 
-def _places(files: GitFiles, moves: dict[str, Move], olds: set[str]) -> dict[str, str]:
+def _present_paths(files: GitFiles, moves: dict[str, Move], old_paths: set[str]) -> dict[str, str]:
     """Where a side has each of these files of the base, if it still has it."""
     taken = {move.path for move in moves.values()}
-    stayed = {old: old for old in olds - taken if can_check_out(old, files.get(old))}
+    stayed = {old: old for old in old_paths - taken if can_check_out(old, files.get(old))}
     return stayed | {old: move.path for old, move in moves.items()}
 
 

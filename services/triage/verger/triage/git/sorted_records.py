@@ -21,23 +21,23 @@ class SortedRecords:
     data: Data
     read: Reader
     count: int
-    marks: list[int]
-    """The offsets of about every `_STRIDE`th record, then the offset at which they end."""
+    offsets: list[int]
+    """Those of about every `_STRIDE`th record, then the offset at which they end."""
 
     @classmethod
     def scan(cls, data: Data, read: Reader, start: int = 0, count: int = -1) -> "SortedRecords":
         """Find `count` records or, by default, as many as fill the data."""
-        marks, at, found = [], start, 0
+        offsets, at, found = [], start, 0
         while found != count and at < len(data):
             if found % _STRIDE == 0:
-                marks.append(at)
+                offsets.append(at)
             at, found = read(data, at)[1], found + 1
-        return cls(data, read, found, [*marks, at])
+        return cls(data, read, found, [*offsets, at])
 
     def starting_with(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
         """The key and the bytes of each record whose key has this prefix."""
         at = self._seek(prefix)
-        while at < self.marks[-1]:
+        while at < self.offsets[-1]:
             key, end = self.read(self.data, at)
             if not key.startswith(prefix):
                 return
@@ -53,36 +53,38 @@ class SortedRecords:
         if not self.count:
             added = (record for _, record in sorted(changes.items()) if record)
             return self.scan(
-                b"".join([self.data[: self.marks[0]], *added]), self.read, self.marks[0]
+                b"".join([self.data[: self.offsets[0]], *added]), self.read, self.offsets[0]
             )
         view, copied, count = memoryview(self.data), 0, self.count
         pieces: list[bytes | memoryview] = []
         places, growth = [], [0]
         for key, record in sorted(changes.items()):
             at, new = self._seek(key, copied), record or b""
-            found, end = self.read(self.data, at) if at < self.marks[-1] else (None, at)
+            found, end = self.read(self.data, at) if at < self.offsets[-1] else (None, at)
             old = view[at:end] if found == key else b""
             pieces += (view[copied:at], new)
             copied, count = at + len(old), count + bool(new) - bool(old)
             places.append(at)
             growth.append(len(new) - len(old))
-        data = b"".join([*pieces, view[copied : self.marks[-1]]])
+        data = b"".join([*pieces, view[copied : self.offsets[-1]]])
         shifts = list(accumulate(growth))
-        marks = {mark + shifts[bisect_left(places, mark)] for mark in self.marks}
-        return SortedRecords(data, self.read, count, sorted({*marks, len(data)}))
+        offsets = {at + shifts[bisect_left(places, at)] for at in self.offsets}
+        return SortedRecords(data, self.read, count, sorted({*offsets, len(data)}))
 
     def _seek(self, key: bytes, start: int = 0) -> int:
         """The offset of the first record from `start` on whose key is not below this one."""
-        data, marks = self.data, self.marks
-        above = bisect_right(marks, key, hi=len(marks) - 1, key=lambda at: self.read(data, at)[0])
-        at = max(marks[max(above - 1, 0)], start)
-        while at < marks[-1] and (found := self.read(data, at))[0] < key:
+        data, offsets = self.data, self.offsets
+        above = bisect_right(
+            offsets, key, hi=len(offsets) - 1, key=lambda at: self.read(data, at)[0]
+        )
+        at = max(offsets[max(above - 1, 0)], start)
+        while at < offsets[-1] and (found := self.read(data, at))[0] < key:
             at = found[1]
         return at
 
 
-class RecentMarks:
-    """Remembers the marks of the latest large files by their hashes, which saves scanning them."""
+class RecentOffsets:
+    """Remembers the offsets in the latest large files by their hashes, to save scanning them."""
 
     def __init__(self) -> None:
         self._known: dict[bytes, tuple[int, list[int]]] = {}
@@ -100,4 +102,4 @@ class RecentMarks:
         if records.count > _STRIDE:
             # Vaults' threads share this, so it is replaced and never changed.
             recent = list(self._known.items())[-_REMEMBERED:]
-            self._known = dict([*recent, (hash, (records.count, records.marks))])
+            self._known = dict([*recent, (hash, (records.count, records.offsets))])

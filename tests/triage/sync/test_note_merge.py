@@ -10,7 +10,7 @@ from tests.support.client import git
 from tests.triage.sync.clones import NOTE
 from verger.shared.notes.log import append_entry, entries
 from verger.triage.git.program import Git
-from verger.triage.sync.texts import three_way_merge
+from verger.triage.sync.note_merge import three_way_merge
 
 NO_LOG = NOTE.partition("\n## Log")[0]
 BASES = [NOTE, NO_LOG, f"{NO_LOG}\n## Log\n", f"{NOTE}\n## After\n\nMore.\n", "Bare", NOTE[:-1]]
