@@ -10,6 +10,7 @@ from verger.indexer.agents.note_lines import marked_titles
 from verger.indexer.disk.entries import no_such_note
 from verger.indexer.handlers.current import current_answer
 from verger.indexer.indexer import Indexer
+from verger.indexer.search.phrases import holders_of
 from verger.indexer.search.question import Question
 from verger.indexer.search.replies.hits import find_hits
 from verger.indexer.search.replies.related import related_notes
@@ -92,13 +93,20 @@ async def _question(indexer: Indexer, request: _Asking, call: Call, query: str) 
     is_agent = not isinstance(request, Search | Recall)
     await indexer.vault(request.vault, call).catalog.facets.prepare(query)
 
+    holders: dict[str, set[str]] = {}
+
     def read() -> Question:
         vault = indexer.vault(request.vault, call)
         allowed = vault.catalog.hidden_files.of_agent() if is_agent else anything
         plain = isinstance(request, FindMentions)
-        return Question(vault.catalog, vault.updater.text, query, allowed, plain=plain)
+        index = vault.updater.text
+        return Question(vault.catalog, index, query, allowed, plain=plain, holders=holders)
 
     question, embedder = read(), indexer.embedder
+    while question.unknown_phrases:
+        phrase = question.unknown_phrases[0]
+        holders[phrase] = await holders_of(question, phrase)
+        question = read()
     if not (embedder and embedder.model and question.words) or question.filters.task:
         return question
     if isinstance(request, Search | ToolSearch) and question.exactly_named():

@@ -65,13 +65,13 @@ class CommittedParts:
         searcher, outdated, (allowed, among, left_out) = self.searcher, self._outdated, scope
         asked = limit + spare
         while hits := searcher.search(query, asked, count=False).hits:
-            scores, addresses = zip(*hits, strict=True)
-            files = cast("list[int]", searcher.fast_field_values("file", list(addresses)))
-            ids = cast("list[int]", searcher.fast_field_values("id", list(addresses)))
+            addresses = [address for _, address in hits]
+            files = cast("list[int]", searcher.fast_field_values("file", addresses))
+            ids = cast("list[int]", searcher.fast_field_values("id", addresses))
             found: list[Found] = []
             counted: set[str | int] = set()
             least = -1.0
-            for score, path, id in zip(scores, map(self._paths.get, files), ids, strict=True):
+            for (score, _), path, id in zip(hits, map(self._paths.get, files), ids, strict=True):
                 if score < least:
                     break
                 if not path or path in left_out or path in outdated:

@@ -2,19 +2,19 @@
 
 import re
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.dates import Period, local_day, named_period, note_date
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.full_text import FullTextIndex
-from verger.indexer.search.parts import Part
 from verger.indexer.search.passages import URL
-from verger.indexer.search.queries import Condition, Scope, Term, all_words
+from verger.indexer.search.queries import Scope, Term
 from verger.indexer.search.variants import is_foreign_here, query_terms
-from verger.indexer.search.words import PLAIN, STOP_WORDS, fold, query_words, stems
+from verger.indexer.search.words import STOP_WORDS, query_words
 from verger.shared.notes.name_index import Allowed, anything, is_spelled, key
 from verger.shared.paths import is_markdown
 
@@ -23,9 +23,6 @@ if TYPE_CHECKING:
     from verger.indexer.search.meaning.models import Vectors
 
 _OPERATOR = re.compile(r'(?<!\S)(-)?["“„]([^"“”]+)["”“](?!\w)|(?<!\S)-([^\W\d_]\S*)')
-_SENTENCE_END = r"[.!?]\s|\n\n"
-_PHRASE_PARTS = 1000
-"""A phrase is looked for in so many of the parts that best match its words."""
 _MOST_KEYWORDS = 5
 
 
@@ -40,8 +37,12 @@ class Question:
         allowed: Allowed,
         *,
         plain: bool = False,
+        holders: Mapping[str, Collection[str]] | None = None,
     ) -> None:
-        """With `plain`, the query is a text in which nothing is a filter or an operator."""
+        """With `plain`, the query is a text in which nothing is a filter or an operator.
+
+        `holders` has the files with each of its phrases and excluded words, as far as is known.
+        """
         self.catalog, self.allowed = catalog, allowed
         self.reader = index.reader(with_hidden=allowed is anything)
         self.meaning: Meaning | None = None
@@ -51,8 +52,10 @@ class Question:
         """What is left to rank by."""
         self.scope = Scope(allowed, filters.paths, frozenset(filters.left_out))
         self.phrases: list[str] = []
+        self.unknown_phrases: list[str] = []
+        """Those that `holders` lacks. They narrow the scope once the query is read with them."""
         if not plain and _OPERATOR.search(self.text) and not self._is_a_file_name():
-            self._apply_operators()
+            self._apply_operators(holders or {})
 
     @cached_property
     def period(self) -> Period | None:
@@ -115,38 +118,29 @@ class Question:
     def _is_a_file_name(self) -> bool:
         return any(is_spelled(self.text, path) for path in self.exactly_named())
 
-    def _apply_operators(self) -> None:
+    def _apply_operators(self, holders: Mapping[str, Collection[str]]) -> None:
         """Require each "phrase", and leave out the files with a -word or a -"phrase"."""
         found = _OPERATOR.findall(self.text)
         rest = _OPERATOR.sub(lambda each: "" if each[1] or each[3] else each[0], self.text).strip()
         # With nothing to exclude them from, they are only words.
         if not (rest or self.filters.has_filters):
             return
-        self.text = rest
+        self.text, excluded = rest, []
         for minus, phrase, word in found:
             if not query_words(phrase or word):
                 continue
-            if minus or word:
-                self.scope = self.scope.without(self._holders(phrase or word))
+            is_excluded = minus or word
             # In a question, quotes mark a title or a saying, and the answer may be elsewhere.
-            elif not _is_sentence(rest.replace(phrase, "")):
+            if not is_excluded and _is_sentence(rest.replace(phrase, "")):
+                continue
+            if (paths := holders.get(phrase or word)) is None:
+                self.unknown_phrases.append(phrase or word)
+            elif is_excluded:
+                excluded.append(paths)
+            else:
                 self.phrases.append(phrase)
-                self.scope = self.scope.only(self._holders(phrase))
-
-    def _holders(self, phrase: str) -> Iterator[str]:
-        words = stems(PLAIN.analyze(fold(phrase)))
-        required: list[Condition] = all_words("text", words)
-        if len(PLAIN.analyze(fold(phrase))) == 1:
-            yield from self.reader.paths_meeting(required)
-            return
-        terms = [Term({word: 1}, self.reader.idf(self.reader.count(word))) for word in words]
-        found = self.reader.top_parts(terms, self.scope, _PHRASE_PARTS, required)
-        parts, pattern = self.reader.parts({each.id for each in found}), _phrase_pattern(phrase)
-        for path, id, _ in found:
-            note, part = self.catalog.readable[path], parts.get(id, Part(""))
-            text = "\n\n".join((note.name, note.title, part.properties, part.text))
-            if pattern.search(fold(text).lower()):
-                yield path
+                self.scope = self.scope.only(paths)
+        self.scope = self.scope.without(chain(*excluded))
 
 
 def _is_sentence(text: str) -> bool:
@@ -154,11 +148,3 @@ def _is_sentence(text: str) -> bool:
     words = text.lower().split()
     has_grammar = not STOP_WORDS.isdisjoint(words) or len(words) > _MOST_KEYWORDS
     return text.endswith(("?", "\uff1f")) or (len(words) > 2 and has_grammar)
-
-
-def _phrase_pattern(phrase: str) -> re.Pattern[str]:
-    """Match the phrase's words with no others between, in one sentence unless it has several."""
-    gap = r"[\W_]+" if re.search(_SENTENCE_END, phrase) else rf"(?:(?!{_SENTENCE_END})[\W_])+"
-    first, *rest = map(re.escape, re.findall(r"[^\W_]+", fold(phrase).lower()) or [phrase])
-    # Starting with the word itself lets the engine skip ahead to it.
-    return re.compile(gap.join((rf"{first}(?<!\w{first})", *rest)) + r"(?![^\W_])")

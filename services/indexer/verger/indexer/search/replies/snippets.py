@@ -50,27 +50,26 @@ class SnippetCutter:
             for start, is_common in starts.items()
             for needle in _spellings(start)
         ]
-        self._shared_lines: set[str] = set()
 
     def cut(self, part: Part, path: str) -> Snippet | None:
         """Give None if the words are only in the note's names or title."""
         text = f"{part.text}\n{part.properties}\n"
-        found = None
+        passed_over = []
         for at, end, is_common in islice(self._places(text), _TRIES):
             start = text.rfind("\n", 0, at) + 1
             line = text[start:end]
-            if is_common and line in self._shared_lines:
-                found = _BOILERPLATE
-            elif is_common and self._reader.is_boilerplate(zlib.crc32(line.strip().encode())):
-                self._shared_lines.add(line)
-                found = _BOILERPLATE
-            elif ": " in line and restates_name(line, path):
-                continue
+            if line.startswith("# ") or (": " in line and restates_name(line, path)):
+                passed_over += [line] if is_common else []
+            elif is_common and self._is_shared(line):
+                passed_over = [line]
             elif start > len(part.text):
                 return Snippet(plain_text(line.partition(": ")[2][: _BEFORE + _AFTER]), "")
-            elif not line.startswith("# "):
+            else:
                 return around(part, start, at)
-        return found
+        return _BOILERPLATE if any(map(self._is_shared, passed_over)) else None
+
+    def _is_shared(self, line: str) -> bool:
+        return self._reader.is_boilerplate(zlib.crc32(line.strip().encode()))
 
     def _places(self, text: str) -> Iterator[tuple[int, int, bool]]:
         """Yield each word's first match in each line, and that line's end. The rarest is first."""
