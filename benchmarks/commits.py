@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks.clients import answers
 from benchmarks.deployment import VAULT, Deployment
-from benchmarks.processes import Process, settle
+from benchmarks.processes import Process, cpu_seconds, settle
 from benchmarks.timing import Table, duration, elapsed, until
 
 _DECISIONS = 20
@@ -34,10 +34,7 @@ def decisions(table: Table, scratch: Path, notes: int, folders: int) -> None:
     with _serving(scratch) as (server, process):
         http = server.http()
         mount = partial(http.post, "/api/vaults", name="bench", path=str(scratch / "vault"))
-        before = _cpu_seconds(process)
-        took = elapsed(partial(mount, schema="standard"))
-        git_cpu = _cpu_seconds(process)[1] - before[1]
-        table.put("Mount", f"{duration(took)}; git's CPU {duration(git_cpu)}")
+        table.put("Mount", duration(elapsed(partial(mount, schema="standard"))))
         names = [f"{random.Random(each).getrandbits(64):x}" for each in range(_DECISIONS)]
         for name in names:
             http.post(f"{VAULT}/tool", command="propose", name=name, type="person", content=name)
@@ -49,9 +46,9 @@ def decisions(table: Table, scratch: Path, notes: int, folders: int) -> None:
         }
         for what, gesture in gestures.items():
             settle([process])
-            start = sum(_cpu_seconds(process))
+            start = cpu_seconds([process], children=True)
             median = statistics.median(elapsed(partial(gesture, name)) for name in names)
-            cpu = (sum(_cpu_seconds(process)) - start) / _DECISIONS
+            cpu = (cpu_seconds([process], children=True) - start) / _DECISIONS
             table.put(what, f"{duration(median)}; CPU {duration(cpu)}")
 
 
@@ -91,13 +88,6 @@ def _serving(scratch: Path) -> Iterator[tuple[Deployment, Process]]:
     with server.running() as (process,):
         until(lambda: answers(lambda: server.http().get("/readyz")))
         yield server, process
-
-
-def _cpu_seconds(process: Process) -> tuple[float, float]:
-    """Of the server, and of the programs that it has run."""
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    user, system, *children = (int(each) / os.sysconf("SC_CLK_TCK") for each in fields[11:15])
-    return user + system, sum(children)
 
 
 def _children(process: Process) -> Iterator[int]:

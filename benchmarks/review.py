@@ -1,14 +1,13 @@
 """Time listing a full inbox, and renaming a much-linked note: `python -m benchmarks.review`."""
 
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from benchmarks.clients import Http, answers
 from benchmarks.deployment import Deployment
-from benchmarks.processes import Process, settle
+from benchmarks.processes import Process, cpu_seconds, settle
 from benchmarks.timing import duration, elapsed, until
 
 _PAGE = 50
@@ -65,16 +64,9 @@ def _mount(http: Http, root: Path, files: dict[str, str]) -> str:
 
 
 def _report(what: str, processes: Sequence[Process], work: Callable[[], object]) -> None:
-    def cpu_seconds() -> float:
-        return sum(time.clock_gettime(_cpu_clock(process.pid)) for process in processes)
-
-    before, wall = cpu_seconds(), elapsed(work)
-    print(f"| {what} | {duration(wall)} | {duration(cpu_seconds() - before)} of CPU |", flush=True)
-
-
-def _cpu_clock(pid: int) -> int:
-    """The id that Linux gives to a process's CPU clock."""
-    return (~pid << 3) | 2
+    before, wall = cpu_seconds(processes), elapsed(work)
+    cpu = cpu_seconds(processes) - before
+    print(f"| {what} | {duration(wall)} | {duration(cpu)} of CPU |", flush=True)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.clients import Http, answers
 from benchmarks.deployment import VAULT, Deployment, deployed
-from benchmarks.processes import Process, cpu_share, settle
+from benchmarks.processes import Process, cpu_seconds, cpu_share, settle
 from benchmarks.timing import until
 
 _MB = 2**20
@@ -112,8 +112,7 @@ def vaults(bench: Bench, count: int = 300) -> None:
 
 
 def _cpu_ms(process: Process) -> float:
-    ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:15]
-    return 1000 * sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+    return 1000 * cpu_seconds([process], children=True)
 
 
 def _peak_mb(process: Process) -> float:
