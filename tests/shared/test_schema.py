@@ -101,7 +101,7 @@ def test_a_bare_name_covers_its_note_and_a_pattern_its_matches():
 @pytest.mark.parametrize("path", ["glossary.md", "vault-conventions.md"])
 def test_the_two_guides_are_readable_but_not_writable(path):
     standard = Guard.of(Schema("work"))
-    assert standard.fences(path)
+    assert standard.forbids(path)
     assert not standard.hides(path)
 
 

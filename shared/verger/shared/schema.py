@@ -146,14 +146,14 @@ class Guard(msgspec.Struct, frozen=True):
         entries = (each for each in self.allowed if "*" in each or each.startswith(within))
         return any(_covers(entry, path) for entry in entries)
 
-    def fences(self, path: str) -> bool:
+    def forbids(self, path: str) -> bool:
         """Whether `agentForbidden` covers a path."""
         path = _fold(path)
         return any(_covers(entry, path) for entry in self.forbidden)
 
     def hides(self, path: str) -> bool:
-        """`fences`, except for the two files that are written for agents to read."""
-        return self.fences(path) and _fold(path) not in (CONVENTIONS, GLOSSARY)
+        """`forbids`, except for the two files that are written for agents to read."""
+        return self.forbids(path) and _fold(path) not in (CONVENTIONS, GLOSSARY)
 
     def is_immutable(self, type_name: str | None) -> bool:
         return type_name is not None and _fold(type_name) in self.immutable

@@ -77,7 +77,7 @@ class Visibility:
         paths = list(self._paths_to(path))
         for each in paths:
             if guard.hides(each):
-                return Hiding(Reason.FORBIDDEN, _outermost(each, guard.fences))
+                return Hiding(Reason.FORBIDDEN, _outermost(each, guard.forbids))
         if note and note.private:
             return Hiding(Reason.MARKED_PRIVATE, path)
         for each in paths:
@@ -176,7 +176,7 @@ def _private_folders(folder: str, daily_folders: tuple[str, ...]) -> tuple[Hidin
 
 
 def _why_read_only(guard: Guard, path: str) -> str | None:
-    if guard.fences(path):
+    if guard.forbids(path):
         return "the vault's settings forbid it"
     if private_names.is_instruction_file(path):
         return "agents take a file of that name as instructions"

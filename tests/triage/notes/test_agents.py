@@ -131,7 +131,7 @@ async def test_the_last_good_guard_outlives_a_malformed_vault_json_and_a_restart
         vault = await server.create_vault("v", {"secret/plan.md": "Plan"})
         vault.write("vault.json", '{"agentForbidden": ["secret"]}')
         await eventually(
-            lambda: Registry.load(settings.registry_file).mounts["v"].guard.fences("secret/a.md")
+            lambda: Registry.load(settings.registry_file).mounts["v"].guard.forbids("secret/a.md")
         )
     vault.write("vault.json", "{")
     async with in_process(settings) as server:

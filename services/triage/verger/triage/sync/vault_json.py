@@ -92,4 +92,4 @@ def _forbidding(schema: Schema, entries: Iterable[str]) -> Schema:
 
 
 def _covers(entry: str, paths: Sequence[str]) -> bool:
-    return any(map(Guard.of(replace(_STANDARD, agent_forbidden=(entry,))).fences, paths))
+    return any(map(Guard.of(replace(_STANDARD, agent_forbidden=(entry,))).forbids, paths))

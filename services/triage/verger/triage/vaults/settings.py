@@ -200,4 +200,4 @@ def _is_among(path: str, entries: Iterable[str]) -> bool:
 
 
 def _covering(entry: str) -> Callable[[str], bool]:
-    return Guard(forbidden=(path_pattern(entry),)).fences
+    return Guard(forbidden=(path_pattern(entry),)).forbids
