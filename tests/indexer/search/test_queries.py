@@ -222,3 +222,10 @@ async def test_a_letter_that_starts_very_many_names_finds_them(server):
     for query, count in (("a", 20), ("a59", 11)):
         hits = (await vault.get("/search", q=query))["hits"]
         assert [hit["path"].startswith(query) for hit in hits] == [True] * count
+
+
+async def test_filed_notes_lead_a_filters_list_however_many_proposals_come_first(server):
+    files = {f"inbox/{number}.md": "#sea" for number in range(30)} | {"zebra.md": "#sea"}
+    vault = await server.create_vault("notes", files, git=False)
+    hits = (await vault.get("/search", q="tag:sea", limit=2))["hits"]
+    assert [hit["path"] for hit in hits] == ["zebra.md", "inbox/0.md"]

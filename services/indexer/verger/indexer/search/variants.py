@@ -57,6 +57,7 @@ _QUESTION_WORDS = re.compile(
     re.IGNORECASE,
 )
 _TURKISH_ROOT_CHARS = 5
+_DOTLESS_I = "\u0131"
 _WITHOUT_STOP_WORDS = ("romanian", "turkish")
 _LANGUAGE_SHARE = 0.01
 _WORD = re.compile(r"[^\W\d_]+")
@@ -188,25 +189,21 @@ def _inflections(
     for stem, its_languages in by_stem.items():
         if len(stem) >= 3:
             found.update(filter(reader.count, STEMMED.analyze(stem)))
-            found.update(
-                term
-                # A stemmer may change a word's last letter: "chevaux" gives "cheval".
-                for term in reader.terms_starting(stem[:-1] if len(stem) > 4 else stem)
-                if len(term) <= len(stem) + 8
-                if (loosely and len(stem) >= 5 and term.startswith(stem))
-                or _has_stem(term, stem, its_languages)
-            )
+            # A stemmer may change a word's last letter: "chevaux" gives "cheval".
+            terms = reader.terms_starting(stem[:-1] if len(stem) > 4 else stem)
+            for term in terms - found:
+                is_loosely_alike = loosely and len(stem) >= 5 and term.startswith(stem)
+                if len(term) <= len(stem) + 8 and (
+                    is_loosely_alike or _has_stem(term, stem, its_languages)
+                ):
+                    found.add(term)
     return found
 
 
 def _has_stem(term: str, stem: str, languages: list[str]) -> bool:
     # The index has lost the accents on which Turkish endings depend.
-    spellings = (term, term.replace("i", "\u0131")) if "turkish" in languages else (term,)
-    return any(
-        _unaccented(other) == stem
-        for language in languages
-        for other in stemmer(language).analyze(" ".join(spellings))
-    )
+    spellings = f"{term} {term.replace('i', _DOTLESS_I)}" if "turkish" in languages else term
+    return any(stem in map(_unaccented, stemmer(each).analyze(spellings)) for each in languages)
 
 
 def _unaccented(word: str) -> str:

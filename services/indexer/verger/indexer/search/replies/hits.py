@@ -1,8 +1,8 @@
 """Search: an exact name, then part of a name, then a title, then the ranked text."""
 
 import heapq
+from collections.abc import Collection
 from itertools import filterfalse
-from operator import neg
 from typing import Literal
 
 from msgspec import Struct
@@ -74,8 +74,7 @@ def filtered_notes(question: Question, limit: int) -> list[str]:
     filters, catalog = question.filters, question.catalog
     if not filters.has_filters:
         return []
-    listed = catalog.notes if filters.paths is None else filters.paths
-    paths = list(filterfalse(question.scope.left_out.__contains__, listed))
+    paths = catalog.notes if filters.paths is None else filters.paths
 
     def place(path: str) -> int:
         return 3 if catalog.is_template(path) else standing(question, path)
@@ -87,16 +86,19 @@ def filtered_notes(question: Question, limit: int) -> list[str]:
         shown = sorted(
             (p for p in first if p != CONVENTIONS and question.scope.holds(p)), key=place
         )
-        if count >= len(paths) or (len(shown) >= limit and not place(shown[limit - 1])):
+        if len(first) < count or (len(shown) >= limit and not place(shown[limit - 1])):
             return shown[:limit]
         count *= 8
 
 
-def _first_listed(question: Question, paths: list[str], count: int) -> list[str]:
+def _first_listed(question: Question, paths: Collection[str], count: int) -> list[str]:
+    left_out = question.scope.left_out
     if not question.filters.by_change:
-        return heapq.nsmallest(count, paths)
-    ages = map(neg, map(question.catalog.entries.modified.__getitem__, paths))
-    return [path for _, path in heapq.nsmallest(count, zip(ages, paths, strict=True))]
+        return heapq.nsmallest(count, filterfalse(left_out.__contains__, paths))
+    # In this order the newest tend to come first, and few others enter the heap.
+    files = reversed(question.catalog.entries.modified.items())
+    aged = ((-at, path) for path, at in files if path in paths and path not in left_out)
+    return [path for _, path in heapq.nsmallest(count, aged)]
 
 
 def url_conditions(question: Question) -> list[Condition]:

@@ -69,12 +69,13 @@ def find_tasks(question: Question, limit: int) -> list[Task]:
         path, _, score = hits[id]
         of_note = {number for number, notes in enumerate(concerned) if path in notes}
         has_terms = score or terms_in(part.heading)
-        for offset, text in (
-            _task_lines(part.text, state) if has_terms or of_note or not terms else ()
-        ):
+        if terms and not (has_terms or of_note):
+            continue
+        place = standing(question, path)
+        for offset, text in _task_lines(part.text, state):
             own = terms_in(text) | terms_in(heading_at(part, offset)) if has_terms else ()
             due = day[1] if (day := _DUE.search(text)) else _NEVER
-            line = _Line(standing(question, path), due, path, part.line, offset, text, id)
+            line = _Line(place, due, path, part.line, offset, text, id)
             by_matches[len(of_note.union(own))].append(line)
     most = max(by_matches, default=0)
     first = heapq.nsmallest(limit, by_matches[most]) if most or not terms else []
