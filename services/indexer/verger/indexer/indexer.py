@@ -15,7 +15,7 @@ from verger.indexer.vault import IndexedVault
 from verger.shared import waiting_edits
 from verger.shared.bus import Bus
 from verger.shared.errors import Code, VergerError
-from verger.shared.heap import release_memory
+from verger.shared.heap import keep_large_blocks_apart, release_memory
 from verger.shared.ids import unknown_vault
 from verger.shared.messages.base import Call
 from verger.shared.messages.events import AnyEvent
@@ -101,6 +101,8 @@ class Indexer:
                 await asyncio.to_thread(_drop_caches, folder, set(self.vaults))
         if self.embedder:
             self._tasks.spawn(self.embedder.run())
+        else:
+            keep_large_blocks_apart()
         self._tasks.spawn(self._keep_reloading())
 
     async def aclose(self) -> None:
