@@ -6,6 +6,7 @@ import sqlite3
 import threading
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from structlog.testing import capture_logs
@@ -61,7 +62,7 @@ async def test_a_runaway_agent_on_a_stuck_disk_holds_up_no_other_vault_and_no_re
     path, sync, unstuck = await vault.file("ada"), disk.fsync_all, threading.Event()
 
     def stick(paths):
-        if any(path.is_relative_to(vault.root) for path in paths):
+        if any(Path(path).is_relative_to(vault.root) for path in paths):
             unstuck.wait()
         sync(paths)
 

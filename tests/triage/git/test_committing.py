@@ -1,12 +1,15 @@
 """Commits made by splicing the index and the trees are those that git itself would make."""
 
+import errno
 import random
 import shutil
 
 import pytest
 
 from tests.support.client import git, write_files
+from verger.triage.git import index_file
 from verger.triage.git.committing import commit_paths
+from verger.triage.git.program import GitError
 from verger.triage.git.repository import open_repository, start_repository
 
 NAMES = ["a", "a.md", "a-b", "a0", "é", "n150.md", "zz"]
@@ -66,3 +69,26 @@ def test_a_commit_keeps_the_flags_of_other_entries_and_skips_nested_repositories
     assert git(root, "show", "--format=", "--name-only") == "new.md"
     assert git(root, "ls-files", "-t", "n7.md") == "S n7.md"
     assert git(root, "status", "--porcelain").splitlines() == ["A later.md", "?? inner/"]
+
+
+def test_a_large_index_is_written_whole(root, monkeypatch):
+    monkeypatch.setattr(index_file, "_LARGE_BYTES", 10_000)
+    write_files(root, {"a/new.md": "x"})
+    commit(root, ["a/new.md"])
+    assert git(root, "fsck", "--strict", "--no-dangling") == ""
+    assert git(root, "write-tree") == git(root, "rev-parse", "HEAD^{tree}")
+    assert git(root, "status", "--porcelain") == ""
+
+
+def test_the_branch_stays_if_the_index_cannot_be_saved(root, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    head = git(root, "rev-parse", "HEAD")
+    write_files(root, {"new.md": "x"})
+    monkeypatch.setattr(index_file.IndexFile, "replacing", fail)
+    with pytest.raises(GitError, match="No space"):
+        commit(root, ["new.md"])
+    assert git(root, "rev-parse", "HEAD") == head
+    assert git(root, "status", "--porcelain") == "?? new.md"
+    assert not list(root.glob(".git/**/*.lock"))
