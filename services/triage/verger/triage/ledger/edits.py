@@ -12,8 +12,8 @@ _IS_DECIDED = f"""EXISTS (
     SELECT 1 FROM entries AS entry WHERE id = edits.decided_by AND NOT {IS_UNDONE}
 )"""
 _LAST_RELINKING = f"""
-    SELECT max(entry.id) FROM relinked_edits AS each CROSS JOIN entries AS entry ON id = each.entry
-    WHERE each.vault = edits.vault AND edit = edits.id AND NOT {IS_UNDONE}
+    SELECT max(entry.id) FROM relinked_edits AS link CROSS JOIN entries AS entry ON id = link.entry
+    WHERE link.vault = edits.vault AND edit = edits.id AND NOT {IS_UNDONE}
 """
 _WAITING = f"""
     SELECT edits.id, entry.id, path, etag, actor, actor_id, time, edits.reason,
