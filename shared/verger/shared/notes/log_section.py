@@ -13,11 +13,7 @@ from verger.shared.notes.names import key
 _DATED = re.compile(r"\s*+\S++\s++(?:\[.\]\s++)?[\[*_(]*+[0-9]{4}-[0-9]{2}-[0-9]{2}")
 # A plugin or a script rewrites whatever stands between such a comment and its end.
 _GENERATED = re.compile(r"^(?:%%|<!--)[^\n%>]*?\b(?:begin|start)\b", re.IGNORECASE | re.MULTILINE)
-# A run of whole lines that cannot open or close a block of another kind: bullets, or paragraphs.
-_PLAIN = r"[^\n<>%|]*+"
-_PLAIN_RUN = re.compile(
-    rf"\n(?:(?>(?:- \w{_PLAIN}\n){{9,}})|(?<=\n\n)(?>(?:[^\W\d]{_PLAIN}\n\r?\n){{9,}}))"
-)
+_BLOCK_MARKS = "<>%|"
 
 
 class Section(msgspec.Struct, frozen=True):
@@ -72,7 +68,7 @@ def find_section(text: str, section: str, *, abridged: bool = False) -> Section 
 def blocks_of(text: str, *, abridged: bool = False) -> Iterator[Block]:
     """The headings, lists and list items outside `%%` comments, each as whole lines of the note."""
     offset = frontmatter.read(text).body
-    body = prose = _PLAIN_RUN.sub(_as_one_line, text[offset:]) if abridged else text[offset:]
+    body = prose = _abridge(text[offset:]) if abridged else text[offset:]
     if contains(body, "%%"):
         prose = COMMENT.sub(lambda found: "%" * len(found[0]), mask_code(body))
     for kind, first, last in outline(body):
@@ -110,6 +106,15 @@ def _own_lists(text: str, lists: list[list[Block]], own_end: int, has_generated:
 def _cut_at(text: str, item: Block, offset: int) -> Block:
     is_across = item.start < offset < item.end
     return item._replace(end=end_of_text_before(text, offset)) if is_across else item
+
+
+def _abridge(body: str) -> str:
+    """Join each run of lines that cannot open or close a block of another kind."""
+    # A class of one character is scanned several times as fast, so absent marks are left out.
+    plain = rf"[^\n{''.join(mark for mark in _BLOCK_MARKS if mark in body)}]*+"
+    bullets = rf"(?>(?:- \w{plain}\n){{9,}})"
+    paragraphs = rf"(?<=\n\n)(?>(?:[^\W\d]{plain}\n\r?\n){{9,}})"
+    return re.sub(rf"\n(?:{bullets}|{paragraphs})", _as_one_line, body)
 
 
 def _as_one_line(run: re.Match[str]) -> str:
