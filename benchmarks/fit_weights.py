@@ -34,8 +34,8 @@ from verger.shared.settings import Settings
 _ROUNDS = 2
 """The weights choose the candidates, which are then gathered again."""
 _PENALTY = 0.0005
-_EMPHASIS = {"passages": 8}
-"""Labelled passages count for more than those that only stand for their notes."""
+_EMPHASIS = {"locomo": 8}
+"""LoCoMo's labelled passages count for more than those that only stand for their notes."""
 
 
 class Case(NamedTuple):
@@ -87,24 +87,26 @@ async def indexed(sets: Iterable[QuestionSet], cache: Path) -> AsyncIterator[lis
 
 def note_example(case: Case, question: Question) -> Example:
     ranked = NoteRanking(question, question.scope, 20).ranked
-    # The note that a question names may hold the answer even where the labels list only others.
-    named = names_in(question.catalog, question.text, anything).keys() - case.asked.notes
-    ranked = [each for each in ranked if each.path not in named]
+    if case.set == "brainbench":
+        # The note that a question names holds the answer too, but the labels list only others.
+        named = names_in(question.catalog, question.text, anything).keys() - case.asked.notes
+        ranked = [each for each in ranked if each.path not in named]
     signals = [[each.signals.get(name, 0) for name in NOTE] for each in ranked]
     is_right = [each.path in case.asked.notes for each in ranked]
-    return Example(case.set.partition("-")[0], np.array(signals), np.array(is_right))
+    kind = f"{case.set.partition('-')[0]} {bool(case.asked.passages)}"
+    return Example(kind, np.array(signals), np.array(is_right))
 
 
 def passage_example(case: Case, question: Question) -> Example:
-    """Where no passages are labelled, the likeliest in each right note stands for it."""
+    """Outside LoCoMo, the likeliest passage in each right note stands for it."""
     ranking = PassageRanking(question, candidates(question, 20), 20)
     if not ranking.size:
         return Example("", np.zeros(0), np.zeros(0, np.bool_))
     signals = np.array([ranking.signals[name] for name in PASSAGE]).T
     paths, texts = zip(*ranking.listed(), strict=True)
-    if case.asked.passages:
-        return Example("passages", signals, np.isin(texts, case.asked.passages))
     in_right_note = np.isin(paths, case.asked.notes)
+    if case.set == "locomo":
+        return Example(case.set, signals, np.isin(texts, case.asked.passages))
     is_right = np.zeros(ranking.size, np.bool_)
     for path in set(case.asked.notes) & set(paths):
         is_right[np.where(np.array(paths) == path, ranking.scores, -np.inf).argmax()] = True
@@ -114,25 +116,31 @@ def passage_example(case: Case, question: Question) -> Example:
 
 
 def fit(examples: list[Example]) -> list[float]:
-    """Find by Newton's method the weights under which the right candidates are likeliest.
+    """Find by Newton's method the weights under which each right candidate beats the wrong ones.
 
     No weight is negative: a signal that would need one is left out.
     """
     examples = [each for each in examples if each.is_right.any()]
     sizes = Counter(each.kind for each in examples)
-    emphasis = sum(_EMPHASIS.get(kind, 1) for kind in sizes)
-    size = examples[0].signals.shape[1]
+    contests = [
+        (np.vstack([right, rows[~is_right]]), _EMPHASIS.get(kind, 1) / sizes[kind] / is_right.sum())
+        for kind, rows, is_right in examples
+        for right in rows[is_right]
+    ]
+    shares = np.array([share for _, share in contests])
+    shares /= shares.sum()
+    # Beside the right candidate, whose row is then zero.
+    signals = np.concatenate([rows - rows[0] for rows, _ in contests])
+    owner = np.repeat(np.arange(len(contests)), [len(rows) for rows, _ in contests])
+    size = signals.shape[1]
     weights, used = np.zeros(size), np.ones(size, np.bool_)
     for step in range(16):
-        gradient, curvature = _PENALTY * weights, _PENALTY * np.eye(size)
-        for kind, signals, is_right in examples:
-            scores = signals @ weights
-            chances = np.exp(scores - scores.max())
-            chances /= chances.sum()
-            expected, share = chances @ signals, _EMPHASIS.get(kind, 1) / sizes[kind] / emphasis
-            gradient += share * (expected - signals[is_right].mean(axis=0))
-            centred = signals - expected
-            curvature += share * (centred.T * chances) @ centred
+        chances = np.exp(signals @ weights)
+        chances /= np.bincount(owner, chances)[owner]
+        expected = np.array([np.bincount(owner, column * chances) for column in signals.T]).T
+        centred = signals - expected[owner]
+        gradient = shares @ expected + _PENALTY * weights
+        curvature = (centred.T * shares[owner] * chances) @ centred + _PENALTY * np.eye(size)
         change = np.linalg.solve(curvature[used][:, used], gradient[used])
         weights[used] -= change * min(1, (step + 1) / 6)
         if step > 7:
@@ -158,7 +166,7 @@ def fit_tables(cases: list[Case]) -> None:
 
 
 async def main(sets: Path, cache: Path) -> None:
-    async with indexed(question_sets(sets, held_out=False, most=80), cache) as cases:
+    async with indexed(question_sets(sets, held_out=False, most=200), cache) as cases:
         fit_tables(cases)
     for name, table in (("NOTE", NOTE), ("PASSAGE", PASSAGE)):
         print(f"{name} = {{", *(f'    "{k}": {v},' for k, v in table.items()), "}", sep="\n")

@@ -3,8 +3,9 @@
 A folder of sets holds `SET/VAULT/notes/` and `SET/VAULT/questions.jsonl`, in which a line is
 `{question, notes, passages}`: the paths of the right notes and, where they are labelled, the texts
 of the right passages. If it also holds the Obsidian Hub as `hub/`, that is asked the questions in
-`data/hub-questions.jsonl`, which a model wrote and labelled, in other words than the notes use.
-`data/clients` is a small invented vault with questions of the same kind.
+`data/hub-questions.jsonl`, which are model-labelled. Those with no passage use other words than
+the notes do. Those with one ask for a fact about a note that they name, and are made from
+templates. `data/clients` is a small invented vault with questions in other words.
 """
 
 import json
@@ -53,7 +54,8 @@ def note_scores(name: str, asked: Asked, paths: list[str]) -> dict[str, float]:
     """Score a ranking of notes by the measure that is usual for its set."""
     right = [path in asked.notes for path in paths]
     if name in IN_OTHER_WORDS:
-        return {"in the top three": any(right[:3])}
+        kind = "by its name" if asked.passages else "in other words"
+        return {f"asked {kind}, in the top three": any(right[:3])}
     if name.startswith(("cranfield", "xquad")):
         ideal = sum(1 / log2(rank + 2) for rank in range(min(len(asked.notes), 10)))
         return {"nDCG@10": sum(hit / log2(rank + 2) for rank, hit in enumerate(right[:10])) / ideal}
