@@ -15,7 +15,7 @@ _EXACT_ROWS = 800
 _MOST_NEW_ROWS = 8192
 """The table grows by no more at once, as clearing new memory holds up the event loop."""
 _SHORT_CHARS = 60
-"""A shorter passage, such as a title or a link, says less about its note."""
+"""A shorter passage, such as a title, says less about its note."""
 _SPARE = 20
 """The mean counts so many further parts as zero, as a few notes say little about what is usual."""
 
@@ -43,8 +43,8 @@ def block_of(packed: Mapping[int, bytes], chars: Sequence[int]) -> Block:
     weights = np.sqrt(
         np.minimum([sum(chars), *chars], _SHORT_CHARS) / _SHORT_CHARS, dtype=np.float32
     )
-    # A note of a few words has nothing longer to be judged by.
-    weights /= weights[0]
+    # A note of a few words has nothing longer to be judged by, so it loses less.
+    weights /= np.sqrt(weights[0])
     return Block(*_unpack([pack(whole), *packed.values()]), [-1, *packed], weights)
 
 
@@ -178,9 +178,9 @@ class Meaning:
         for matrix in self._matrices:
             if held := list(filter(matrix.spans.get, ids)):
                 rows = matrix.rows_of(held)
-                nearness = self._nearness(matrix, rows)
+                nearness = self._nearness(matrix, rows) * matrix.weights[rows]
                 starts = np.flatnonzero(matrix.passages[rows] < 0)
-                best = np.maximum.reduceat(nearness * matrix.weights[rows], starts).tolist()
+                best = np.maximum.reduceat(nearness, starts).tolist()
                 found.update(zip(held, map(Nearness, best, nearness[starts].tolist()), strict=True))
         return found
 

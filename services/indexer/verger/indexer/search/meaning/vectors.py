@@ -10,7 +10,7 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.search.documents import Document
 from verger.indexer.search.meaning.cache import VectorCache, text_hash
 from verger.indexer.search.meaning.embedder import Embedder
-from verger.indexer.search.passages import passages
+from verger.indexer.search.meaning.texts import texts_to_embed
 from verger.indexer.search.reader import IndexReader
 from verger.shared.notes.name_index import Allowed
 
@@ -162,15 +162,11 @@ class VaultVectors:
 
 
 def _texts(document: Document, reader: IndexReader, model_id: bytes) -> _Texts:
-    """Choose the passages to embed: all but boilerplate, unless a part has nothing else."""
-    texts = {}
-    for id, part in document.parts.items():
-        found = passages(part)
-        own = [n for n, each in enumerate(found) if not reader.is_boilerplate(each.line_hash)]
-        plain = {place: found[place].plain for place in own or range(len(found))}
-        if chosen := {place: (text_hash(model_id, t), t) for place, t in plain.items() if t}:
-            texts[id] = chosen
-    return texts
+    return {
+        id: {place: (text_hash(model_id, text), text) for place, text in texts.items()}
+        for id, part in document.parts.items()
+        if (texts := texts_to_embed(part, reader.is_boilerplate))
+    }
 
 
 def _blocks(texts: _Texts, packed: dict[int, bytes]) -> "dict[int, Block]":

@@ -1,0 +1,36 @@
+"""Choosing and wording the texts that are embedded for a part."""
+
+import re
+from collections.abc import Callable
+
+from verger.indexer.search.dates import leading_date
+from verger.indexer.search.parts import Part
+from verger.indexer.search.passages import passages, plain_text
+
+_ONLY_LINKS = re.compile(r"(?:\W*?\[\[[^]]*\]\])+\W*")
+_LOG_FRAME = re.compile(r"^.*?\d{4}-\d\d-\d\d\W*| \([^()]{1,40}\)$")
+"""The date and the author around a Log line."""
+
+
+def texts_to_embed(part: Part, is_boilerplate: Callable[[int], bool]) -> dict[int, str]:
+    """Give the text of each passage that says something of its own, by its place in the part.
+
+    A bare link is left out, since it would draw the queries for the note that it names. No text
+    holds the file's name, so that a rename embeds nothing again.
+    """
+    found = [(place, each) for place, each in enumerate(passages(part)) if each.plain]
+    own = [
+        (place, each)
+        for place, each in found
+        if not (is_boilerplate(each.line_hash) or _ONLY_LINKS.fullmatch(each.text))
+    ]
+    texts, heading = {}, part.heading
+    for place, passage in own or found:
+        text = passage.plain
+        if leading_date(text):
+            text = _LOG_FRAME.sub("", text) or text
+        elif passage.heading not in (heading, "") and not passage.is_title:
+            # A heading is read with the first passage below it.
+            text = f"{plain_text(passage.heading)}: {text}"
+        texts[place], heading = text, passage.heading
+    return texts
