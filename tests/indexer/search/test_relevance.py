@@ -83,3 +83,22 @@ async def test_notes_that_were_just_hidden_sway_nothing_that_an_agent_gets(tmp_p
         for command, query in product(("search", "recall"), queries):
             replies = [(await each.tool(command, query=query))["text"] for each in (plain, other)]
             assert replies[0] == replies[1]
+
+
+async def test_recall_gives_a_named_note_first_with_the_fields_that_many_notes_share(server):
+    files = {f"tools/{n}.md": f"# Tool {n}\n\nPhones: supported\n\nSize {n}." for n in range(12)}
+    files["news.md"] = "We tried Tidewatch today."
+    files["tools/tw.md"] = "# Tidewatch\n\nPhones: supported\n\nIt draws charts of the sea level."
+    vault = await server.create_vault("notes", files, git=False)
+    for query in ("does Tidewatch work on mobile?", "does tidewtach work on mobile?"):
+        found = [(p["path"], p["text"]) for p in (await vault.get("/recall", q=query))["passages"]]
+        assert [path for path, text in found if text == "Phones: supported"] == ["tools/tw.md"]
+        assert ("news.md", files["news.md"]) in found
+
+
+async def test_a_title_is_named_without_its_brackets(tmp_path):
+    files = NOTES | {"band.md": "# Queen\n\nFreddie Mercury sang heavy rock. Mercury was loud."}
+    files["element.md"] = "# Mercury (element)\n\nA metal that is liquid, and denser than lead."
+    async with with_model(tmp_path) as server:
+        vault = await until_embedded(await server.create_vault("notes", files, git=False))
+        assert (await vault.search("how heavy is Mercury?"))[0] == "element.md"

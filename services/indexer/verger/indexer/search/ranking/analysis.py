@@ -37,7 +37,7 @@ class Analysed(NamedTuple):
     words: NDArray[np.int64]
     """Three rows: the hash of each word, the place of its passage, and where in that it stands."""
     traits: Floats
-    """Three rows: each passage's length in words, whether it asks, and whether it is a title."""
+    """Four rows: each passage's length in words, and whether it asks, is a title, has a label."""
 
 
 _cache: OrderedDict[int, Analysed] = OrderedDict()
@@ -85,7 +85,8 @@ def _analyse(part: Part) -> Analysed:
     sizes = [len(each) // 8 for each in groups]
     hashes = np.frombuffer(b"".join(groups), np.int64)
     words = np.array([hashes, *np.divmod(np.repeat(np.arange(len(sizes)), sizes), 3)], np.int64)
-    traits = [sizes[::3], ["?" in p.text for p in found], [p.is_title for p in found]]
+    asks, is_title = ["?" in p.text for p in found], [p.is_title for p in found]
+    traits = [sizes[TEXT::3], asks, is_title, [size > 0 for size in sizes[LABEL::3]]]
     dates = [leading_date(p.text) or leading_date(p.heading) for p in found]
     return Analysed(found, dates, words, np.array(traits, np.float64))
 

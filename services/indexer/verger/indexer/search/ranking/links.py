@@ -1,16 +1,19 @@
 """The signals that come from names and links."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import pairwise
+from math import log1p
 from typing import NamedTuple
 
 from verger.indexer.search.queries import Term
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.names import names_in, proper_names_in
-from verger.indexer.search.words import STEMMED, fold
+from verger.indexer.search.words import STEMMED, STOP_WORDS, fold, query_words, stems
 
-LINK_SIGNALS = frozenset(("named_too", "named_or_cited", "links_to_named", "cited_by_best"))
+NAME_SIGNALS = frozenset(("named", "named_as_written", "named_and_known"))
+LINK_SIGNALS = NAME_SIGNALS.union(("named_or_cited", "links_to_named", "cited_by_best"))
 
 _MOST_NAMED = 4
 _MOST_LINKS = 40
@@ -28,28 +31,29 @@ class Signal(NamedTuple):
 
 def neighbours(question: Question, path: str) -> tuple[list[str], list[str]]:
     """List the notes that a note links to and those that link to it, unless there are many."""
+    outbound, inbound = question.neighbours(path)
+    return _if_few(question, outbound), _if_few(question, inbound)
+
+
+def _if_few(question: Question, paths: Collection[str]) -> list[str]:
     is_readable = question.catalog.readable.__contains__
-    outbound, inbound = (
-        sorted(filter(is_readable, paths)) if len(paths) <= _MOST_LINKS else []
-        for paths in question.neighbours(path)
-    )
-    return outbound, inbound
+    return sorted(filter(is_readable, paths)) if len(paths) <= _MOST_LINKS else []
 
 
-def around_named_notes(question: Question) -> Iterator[Signal]:
+def around_named_notes(question: Question, found: Iterable[str]) -> Iterator[Signal]:
     """Favour the notes that a question names and their neighbours, by the name's share of it."""
-    catalog, terms = question.catalog, question.terms
-    named = names_in(
-        catalog, question.text, lambda p: p in catalog.readable and question.allowed(p)
-    )
+    terms, named = question.terms, _named(question, found)
     for path in sorted(named, key=lambda path: (-len(named[path]), path))[:_MOST_NAMED]:
-        own = set(STEMMED.analyze(fold(named[path])))
-        rest = {stem: term for stem, term in terms.items() if stem not in own}
+        rest = {key: term for key, term in terms.items() if named[path].isdisjoint(term.forms)}
         share = 1 - _idf(rest) / _idf(terms)
-        if len(set(named.values())) > 1:
-            yield Signal(path, "named_too", share**0.5)
+        all_outbound, all_inbound = question.neighbours(path)
+        # Many a title is an ordinary word. Capitals and backlinks suggest that the note is meant.
+        title = _bare(question.catalog.readable[path].title)
+        yield Signal(path, "named", share)
+        yield Signal(path, "named_as_written", share**0.5 * (title in question.text))
+        yield Signal(path, "named_and_known", share**0.5 * min(log1p(len(all_inbound)) / 3, 1))
         if rest and share:
-            outbound, inbound = neighbours(question, path)
+            outbound, inbound = _if_few(question, all_outbound), _if_few(question, all_inbound)
             yield from (Signal(each, "named_or_cited", share) for each in (path, *outbound))
             yield from (Signal(other, "links_to_named", share) for other in inbound)
             text = _text(question, path) if outbound else ""
@@ -60,10 +64,40 @@ def around_named_notes(question: Question) -> Iterator[Signal]:
                 yield Signal(other, "link_words", share * said)
 
 
+def _named(question: Question, found: Iterable[str]) -> dict[str, frozenset[str]]:
+    """Give the stems by which the question names each note.
+
+    A note that was found anyway is also named by its title with a typo or without its brackets.
+    """
+    catalog, count = question.catalog, question.reader.count
+    names = names_in(catalog, question.text, question.allowed)
+    named = {path: _stems(name) for path, name in names.items() if path in catalog.readable}
+    said = " ".join(
+        stem if count(stem) else max(term.forms, key=count) for stem, term in question.terms.items()
+    )
+    for path in found:
+        title = _stems(_bare(catalog.readable[path].title))
+        if f" {title} " in f" {said} " and not any(
+            title in name != title for name in named.values()
+        ):
+            named.setdefault(path, title)
+    return {path: frozenset(name.split()) for path, name in named.items()}
+
+
+@lru_cache(maxsize=4096)
+def _stems(name: str) -> str:
+    return " ".join(stems([word for word in query_words(name) if word not in STOP_WORDS]))
+
+
 def without_brackets(question: Question, paths: Iterable[str]) -> dict[str, str]:
-    """Shorten titles such as "Mercury (planet)" to what a text would cite."""
-    titles = ((path, question.catalog.readable[path].title.partition(" (")) for path in paths)
-    return {path: bare for path, (bare, bracket, _) in titles if bracket}
+    """Give the titles that have brackets, without them."""
+    titles = ((path, question.catalog.readable[path].title) for path in paths)
+    return {path: _bare(title) for path, title in titles if " (" in title}
+
+
+def _bare(title: str) -> str:
+    """Shorten a title such as "Mercury (planet)" to what a text would cite."""
+    return title.partition(" (")[0]
 
 
 def cited_by(
@@ -78,7 +112,7 @@ def cited_by(
     cited = {
         each
         for each in cited
-        if each in readable and readable[each].title.partition(" (")[0].lower() not in own
+        if each in readable and _bare(readable[each].title).lower() not in own
     }
     cited = cited.union(neighbours(question, path)[0]) - {path}
     for other in sorted(cited) if len(cited) <= _MOST_LINKS else ():

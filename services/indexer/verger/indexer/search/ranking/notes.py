@@ -1,6 +1,6 @@
 """Ranking notes: gather candidates by words, meaning, dates and links, and weigh their signals."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import exp
 from unicodedata import normalize
@@ -8,6 +8,7 @@ from unicodedata import normalize
 from verger.indexer.search.queries import Condition, Found, Scope
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.links import (
+    NAME_SIGNALS,
     Signal,
     around_named_notes,
     cited_by,
@@ -16,12 +17,13 @@ from verger.indexer.search.ranking.links import (
 from verger.indexer.search.ranking.relevance import is_answered, least_nearness
 from verger.indexer.search.ranking.weights import NOTE, weights
 from verger.indexer.search.variants import accented_words
-from verger.indexer.search.words import fold, query_words, start_of, stems
+from verger.indexer.search.words import query_words, stems
 
 _NEAREST = 30
 _BEST = 3
 _FADE = 2
 """A note that scores so much below the best has a third of its influence on others."""
+_LEAST_LEAD = 0.3
 _MOST_PARTS = 4
 _FEW_TERMS = 5
 _FOR_KEYWORDS = {"all_words": 8, "as_typed": 4}
@@ -39,6 +41,8 @@ class Candidate:
     """The ids of the parts that matched, each with its coverage plus its nearness."""
     signals: dict[str, float] = field(default_factory=dict)
     score: float = 0
+    for_name: float = 0
+    """How much of its score it owes to being named by the query."""
 
     def note(self, signal: str, value: float) -> None:
         """Record a signal, keeping the higher of two values."""
@@ -214,11 +218,11 @@ class NoteRanking:
 
     def _follow_names_and_links(self) -> bool:
         question = self._question
-        if len(question.terms) < 2 or question.phrases:
+        if not question.terms or question.phrases:
             return False
-        signals = list(around_named_notes(question))
+        signals = list(around_named_notes(question, self._candidates))
         if self.ranked and question.is_sentence:
-            signals += self._beyond_the_best()
+            signals += self._cited_by_the_best()
         readable, holds = question.catalog.readable, self._scope.holds
         signals = [
             each for each in signals if each.value and each.path in readable and holds(each.path)
@@ -226,27 +230,19 @@ class NoteRanking:
         self._add_meaning(self._add_missing(each.path for each in signals))
         for path, name, value in signals:
             self._candidates[path].note(name, value)
+            if name in NAME_SIGNALS:
+                self._candidates[path].for_name += self._weights[name] * value
         return bool(signals)
 
-    def _beyond_the_best(self) -> list[Signal]:
-        """Find the rest of an answer: what the best notes cite, and words that the first lacks."""
+    def _cited_by_the_best(self) -> Iterator[Signal]:
+        """Find the rest of an answer in what the best notes cite, the more if they stand out."""
         question, best = self._question, self.ranked[:_BEST]
         parts = self._reader.parts([each.best_part() for each in best])
         titles = without_brackets(question, self._candidates)
-        signals: list[Signal] = []
         for source in best:
             if part := parts.get(source.best_part()):
-                influence = self._influence(source)
-                signals += cited_by(question, source.path, part.text, titles, influence)
-        if first := parts.get(best[0].best_part()):
-            text = fold(f"{best[0].path} {first.properties} {first.text}").lower()
-            lacking = [t for t in self._terms if not any(start_of(f) in text for f in t.forms)]
-            if lacking:
-                found = self._reader.top_parts(lacking, self._scope, _BEST * 2)
-                signals += (
-                    Signal(path, "other_words", bm25 / self._all_idf) for path, _, bm25 in found
-                )
-        return signals
+                strength = self._influence(source) * (self._lead + _LEAST_LEAD)
+                yield from cited_by(question, source.path, part.text, titles, strength)
 
     def _influence(self, candidate: Candidate) -> float:
         return exp((candidate.score - self.ranked[0].score) / _FADE)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verger.indexer.search.passages import Passage
 from verger.indexer.search.queries import K1
@@ -29,6 +30,8 @@ class Ranked(NamedTuple):
     meaning: float = 0
     is_asked_field: bool = False
     """Whether it starts with a label, such as `Price:`, that the query has."""
+    is_fact: bool = False
+    """Whether it has any label, and its note is the best one and is named by the query."""
 
 
 class PassageRanking:
@@ -44,7 +47,10 @@ class PassageRanking:
             return
         self._part_of = np.repeat(np.arange(len(sizes)), sizes)
         self._place = np.arange(self.size) - np.repeat(starts, sizes)
-        lengths, asks, self._is_title = np.concatenate([p.traits for _, p in self._parts], axis=1)
+        traits = np.concatenate([part.traits for _, part in self._parts], axis=1)
+        lengths, asks, self._is_title, has_label = traits
+        is_subject = [owner is notes[0] and "named" in owner.signals for owner, _ in self._parts]
+        self._is_fact = np.repeat(is_subject, sizes) & (has_label > 0)
         counts = self._count_terms(question, starts)
         bits = 1 << np.arange(len(question.terms), dtype=np.uint64)
         self._matched = (counts.any(axis=0).T * bits).sum(axis=1)
@@ -83,25 +89,22 @@ class PassageRanking:
     def best(self, limit: int, spread: float) -> list[Ranked]:
         """List the best passages, down to `spread` below the very best.
 
-        A title stands in only for a part that has nothing else.
+        A fact about the named note is listed however low it scores, as its label may be asked for
+        in other words. A title stands in only for a part that has nothing else.
         """
         if not self.size:
             return []
-        order = np.argsort(-self.scores, kind="stable")[:limit]
+        order = np.argsort(-self.scores, kind="stable")
+        order = order[(np.arange(self.size) < limit) | self._is_fact[order]]
         meaning, is_asked = self.signals["meaning"], self.signals["label"] > 0
-        columns = (self._part_of, self._place, self.scores, self._matched, meaning, is_asked)
+        columns: list[NDArray[Any]] = [self._part_of, self._place, self.scores, self._matched]
+        columns += meaning, is_asked, self._is_fact
         ranked: list[Ranked] = []
-        for index, place, score, *rest in zip(
-            *(each[order].tolist() for each in columns), strict=True
-        ):
+        for index, place, *rest in zip(*(each[order].tolist() for each in columns), strict=True):
             owner, part = self._parts[index]
-            if ranked and score < ranked[0].score - spread:
-                break
             if not part.passages[place].is_title or len(part.passages) == 1:
-                ranked.append(
-                    Ranked(owner.path, part.passages[place], part.dates[place], score, *rest)
-                )
-        return ranked
+                ranked.append(Ranked(owner.path, part.passages[place], part.dates[place], *rest))
+        return [each for each in ranked if each.is_fact or each.score >= ranked[0].score - spread]
 
     def _count_terms(self, question: Question, starts: list[int]) -> Floats:
         """Count each term in each passage's text, heading and label."""

@@ -25,7 +25,7 @@ _CAPITALISED = re.compile(r"(?<=[^\s.!?] )[A-Z][a-z]{2,}")
 
 def least_nearness(question: Question) -> float:
     """Give the nearness below which a note is no hit by meaning."""
-    return 0.12 + 0.02 * _log_size(question)
+    return 0.12 + 0.016 * _log_size(question)
 
 
 def is_answered(question: Question, best: Sequence[Mapping[str, float]]) -> bool:
@@ -48,7 +48,7 @@ def is_answered(question: Question, best: Sequence[Mapping[str, float]]) -> bool
     nearness = (top("meaning") + top("topic")) / 2 + min(question.meaning.usual, _MOST_USUAL)
     if _names(question) & _unknown_terms(question):
         nearness -= _FOR_UNKNOWN_NAME
-    return nearness >= 0.185 + 0.026 * _log_size(question)
+    return nearness >= 0.185 + 0.022 * _log_size(question)
 
 
 def _lacks_the_subject(question: Question) -> bool:

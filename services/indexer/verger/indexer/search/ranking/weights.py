@@ -2,41 +2,39 @@
 
 A score is the sum of each signal times its weight. Each signal has two weights: one for a query
 that has a vector, and one for words alone. docs/search.md explains the signals.
-
-`cited_by_best` stands 1 above its fitted weight: the fit seeks the first place, and the second note
-of a two-step answer need only be among the first few.
 """
 
 NOTE = {
-    "words": (0.91, 4.63),
-    "coverage": (0.0, 0.0),
-    "lead": (4.5, 2.32),
-    "all_words": (1.53, 1.14),
-    "other_words": (1.63, 0.52),
-    "other_wording": (3.88, 0.0),
-    "meaning": (0.33, 0.0),
-    "nearest": (1.75, 0.0),
-    "topic": (1.61, 0.0),
-    "focus": (2.11, 0.0),
-    "like_best": (1.45, 0.0),
-    "named_too": (0.17, 0.74),
-    "period": (1.87, 0.99),
-    "named_or_cited": (3.04, 2.82),
-    "links_to_named": (2.02, 1.86),
-    "link_words": (0.95, 0.87),
-    "cited_by_best": (3.5, 2.28),
+    "words": (1.27, 5.42),
+    "coverage": (0.14, 0.0),
+    "lead": (4.26, 1.15),
+    "all_words": (1.76, 1.39),
+    "other_wording": (3.31, 0.0),
+    "meaning": (0.89, 0.0),
+    "nearest": (1.86, 0.0),
+    "topic": (2.17, 0.0),
+    "focus": (1.64, 0.0),
+    "like_best": (1.2, 0.0),
+    "named": (1.2, 2.03),
+    "named_as_written": (3.76, 3.79),
+    "named_and_known": (2.58, 3.17),
+    "period": (2.0, 1.19),
+    "named_or_cited": (3.41, 3.35),
+    "links_to_named": (0.76, 0.46),
+    "link_words": (1.54, 1.39),
+    "cited_by_best": (6.58, 5.73),
 }
 PASSAGE = {
-    "note": (0.66, 0.51),
-    "words": (1.3, 2.48),
-    "coverage": (2.53, 2.88),
-    "meaning": (4.58, 0.0),
-    "words_before": (0.44, 0.88),
-    "meaning_before": (0.99, 0.0),
-    "label": (2.58, 2.85),
-    "period": (0.88, 0.67),
-    "length": (1.38, 0.78),
-    "opening": (1.9, 2.7),
+    "note": (0.48, 0.43),
+    "words": (1.4, 2.17),
+    "coverage": (3.46, 4.25),
+    "meaning": (4.52, 0.0),
+    "words_before": (0.47, 0.9),
+    "meaning_before": (1.23, 0.0),
+    "label": (2.5, 2.79),
+    "period": (1.12, 0.74),
+    "length": (1.19, 0.63),
+    "opening": (2.09, 2.7),
 }
 
 

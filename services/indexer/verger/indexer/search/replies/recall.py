@@ -84,8 +84,11 @@ def candidates(question: Question, limit: int) -> list[Candidate]:
         if question.words
         else []
     )
-    top = notes[0].score if notes else 0
-    named = [Candidate(path, score=top + _NOTE_CLOSE * 2) for path in question.exactly_named()]
+    top = _level(notes)
+    named = [
+        Candidate(path, {}, {"named": 1}, top + _NOTE_CLOSE * 2)
+        for path in question.exactly_named()
+    ]
     if question.words and ("://" in question.text or not notes):
         found = question.reader.top_parts([], scope, limit, url_conditions(question))
         named += [Candidate(path, {id: 1}, score=top) for path, id, _ in found]
@@ -100,6 +103,11 @@ def candidates(question: Question, limit: int) -> list[Candidate]:
     return list(ordered.values())
 
 
+def _level(notes: list[Candidate]) -> float:
+    """Give the best score without what it owes to a name, as other notes may hold the answer."""
+    return max((each.score - each.for_name for each in notes), default=0)
+
+
 def _contenders(question: Question, notes: list[Candidate]) -> list[Candidate]:
     """Drop the notes far behind the best, and those about other things than the question names.
 
@@ -109,7 +117,8 @@ def _contenders(question: Question, notes: list[Candidate]) -> list[Candidate]:
     if not (notes and known):
         return notes
     best, rarest = notes[0], min(known, key=question.reader.count)
-    notes = [each for each in notes if each.score > best.score - _NOTE_FAR_BELOW]
+    level = _level(notes)
+    notes = [each for each in notes if each.score > level - _NOTE_FAR_BELOW]
     note = question.catalog.readable[best.path]
     if question.period or rarest not in stems(query_words(f"{note.name} {note.title}")):
         return notes
@@ -120,7 +129,7 @@ def _contenders(question: Question, notes: list[Candidate]) -> list[Candidate]:
         each
         for each in notes
         if each.path in mentioning
-        or each.score > best.score - _NOTE_CLOSE
+        or each.score > level - _NOTE_CLOSE
         or not LINK_SIGNALS.isdisjoint(each.signals)
     ]
 
@@ -130,7 +139,8 @@ def _best_passages(
 ) -> list[Ranked]:
     if not notes:
         return []
-    ranked = PassageRanking(question, notes, parts).best(room // _CHARS_A_PASSAGE + 10, _FAR_BELOW)
+    spread = _FAR_BELOW + notes[0].for_name / 2
+    ranked = PassageRanking(question, notes, parts).best(room // _CHARS_A_PASSAGE + 10, spread)
     ranked = _without_boilerplate(question, ranked, notes[0].path)
     # The newest of a note's dated lines, and a retired note's successor, must not miss the budget.
     ranked = newer_first(
@@ -143,7 +153,7 @@ def _without_boilerplate(question: Question, ranked: list[Ranked], best: str) ->
     """Drop names, bare tags, and the lines that many notes share.
 
     A shared line stays if it has a term that no other passage has, or is a field of the best note
-    that the question asks for.
+    and the question asks for it or names that note.
     """
     ranked = [each for each in ranked if _says_something(each)] or ranked
     shared = [question.reader.is_boilerplate(each.passage.line_hash) for each in ranked]
@@ -155,7 +165,10 @@ def _without_boilerplate(question: Question, ranked: list[Ranked], best: str) ->
     return [
         each
         for each, is_shared in zip(ranked, shared, strict=True)
-        if not is_shared or each.matched & ~answered or (each.path == best and each.is_asked_field)
+        if not is_shared
+        or each.matched & ~answered
+        or each.is_fact
+        or (each.path == best and each.is_asked_field)
     ]
 
 
