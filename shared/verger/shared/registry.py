@@ -5,7 +5,7 @@ from pathlib import Path
 from verger.shared.errors import Code, VergerError
 from verger.shared.ids import unknown_vault
 from verger.shared.messages.base import Call, Message
-from verger.shared.schema import Guard
+from verger.shared.rules import Guard
 from verger.shared.state_files import load_json
 
 VERSION = 2

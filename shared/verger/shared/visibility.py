@@ -12,7 +12,7 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.hidden import Reason
 from verger.shared.notes.parse import Parsed
 from verger.shared.paths import VAULT_JSON, caseless, folders_above, is_conflict_copy
-from verger.shared.schema import Guard
+from verger.shared.rules import Guard
 
 __all__ = ["IMPORTED_SOURCES", "Hiding", "Reason", "Visibility", "unknown_note"]
 

@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.client import write_files
 from verger.indexer.catalog.catalog import Catalog
-from verger.shared.schema import Rules, Schema
+from verger.shared.rules import Rules
+from verger.shared.schema import Schema
 
 
 def catalog_of(root, files):

@@ -9,7 +9,8 @@ from verger.indexer.catalog.catalog import Catalog
 from verger.indexer.catalog.sorted_notes import sorted_notes_of
 from verger.indexer.disk.entries import Entry
 from verger.shared.notes.parse import parse_note
-from verger.shared.schema import Rules, Schema
+from verger.shared.rules import Rules
+from verger.shared.schema import Schema
 
 FILES = {
     "people/jane-smith.md": "---\ntype: person\nupdated: 2031-02-03\naliases: [Skipper]\n---\n",

@@ -30,7 +30,8 @@ from verger.shared.messages.vaults import Progress
 from verger.shared.notes.links import is_attachment
 from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Mount
-from verger.shared.schema import Rules, Schema, load_rules
+from verger.shared.rules import Rules, load_rules
+from verger.shared.schema import Schema
 
 _BATCH = 100
 """How many files are indexed before other requests get a turn."""

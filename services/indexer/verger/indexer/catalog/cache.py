@@ -19,12 +19,13 @@ from verger.indexer.disk.entries import Entry, ReadSettings
 from verger.shared.heap import freeze_heap
 from verger.shared.notes.parse import PARSER_VERSION, Parsed
 from verger.shared.obsidian import ObsidianSettings
-from verger.shared.schema import Guard, NoteType, Rules, Schema
+from verger.shared.rules import Guard, Rules
+from verger.shared.schema import NoteType, Schema
 from verger.shared.visibility import Reason
 
 _FIELDS = Entry.__struct_fields__ + Parsed.__struct_fields__ + Schema.__struct_fields__
 # Raise the first number when a table changes its shape or its meaning.
-_FORMAT = f"6 {PARSER_VERSION} {version('verger')} {_FIELDS}\n".encode()
+_FORMAT = f"7 {PARSER_VERSION} {version('verger')} {_FIELDS}\n".encode()
 _CLASSES = (Entry, Parsed, Reason, ReadSettings, Rules, Schema, NoteType, Guard, ObsidianSettings)
 _ITEMS = 1000
 """A table is pickled in slices of this size, between which other threads can run."""

@@ -30,7 +30,7 @@ from verger.shared.notes.parse import Parsed
 from verger.shared.notes.standing import has_retired_status, is_pinned
 from verger.shared.paths import CONVENTIONS, is_conflict_copy
 from verger.shared.private_names import is_instruction_file
-from verger.shared.schema import Rules
+from verger.shared.rules import Rules
 from verger.shared.wording import first_few
 
 Table = dict[Any, Any] | set[str]

@@ -7,7 +7,7 @@ from verger.indexer.catalog.dirty_set import DirtySet
 from verger.indexer.catalog.entry_table import EntryTable
 from verger.indexer.catalog.links import Links
 from verger.indexer.disk.entries import Entry
-from verger.shared.schema import Guard
+from verger.shared.rules import Guard
 from verger.shared.visibility import Hiding, Reason, Visibility
 
 

@@ -26,7 +26,7 @@ from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.parse import Parsed, parse_note, parse_properties
 from verger.shared.obsidian import NO_OBSIDIAN, ObsidianSettings
 from verger.shared.paths import is_markdown, real_path
-from verger.shared.schema import Rules
+from verger.shared.rules import Rules
 
 _PLACEHOLDER = re.compile(r"\{\{|<%")
 

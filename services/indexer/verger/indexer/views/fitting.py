@@ -12,7 +12,8 @@ from verger.shared.notes.names import is_kebab, kebab, read_date, split_date
 from verger.shared.notes.parse import Parsed
 from verger.shared.obsidian import ObsidianSettings
 from verger.shared.paths import caseless, folders_above, is_conflict_copy
-from verger.shared.schema import Guard, NoteType, Schema, is_one_line
+from verger.shared.rules import Guard
+from verger.shared.schema import NoteType, Schema, is_one_line
 from verger.shared.visibility import Visibility
 
 _SYNONYMS = {

@@ -19,7 +19,8 @@ from verger.shared.messages.reads import Skipped
 from verger.shared.messages.vault_settings import DescribeFolder, FindFit, Fit, FolderSummary
 from verger.shared.obsidian import read_settings
 from verger.shared.paths import VAULT_JSON, folders_above
-from verger.shared.schema import Guard, Rules, Schema, load_rules
+from verger.shared.rules import Guard, Rules, load_rules
+from verger.shared.schema import Schema
 
 _MARKDOWN_SUFFIXES = (".markdown", ".mdown", ".mkd", ".mkdn", ".mdx", ".qmd", ".rmd")
 _OTHER_SUFFIXES = (".txt", ".org", ".rst", ".adoc", ".textile")

@@ -28,7 +28,7 @@ from verger.shared.messages.reads import Skipped
 from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED
 from verger.shared.obsidian import ObsidianSettings
 from verger.shared.paths import folders_above, is_markdown
-from verger.shared.schema import Guard, Rules, load_rules
+from verger.shared.rules import Guard, Rules, load_rules
 from verger.shared.wording import first_few
 from verger.triage.importing import archive, notion
 from verger.triage.importing.archive import Export

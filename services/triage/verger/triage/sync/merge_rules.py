@@ -13,7 +13,7 @@ from verger.shared.errors import VergerError
 from verger.shared.messages.sync import Side
 from verger.shared.notes import frontmatter
 from verger.shared.paths import VAULT_JSON, is_markdown
-from verger.shared.schema import Guard
+from verger.shared.rules import Guard
 from verger.triage.git.objects import GitFile, GitFiles
 from verger.triage.git.trees import Trees, changed
 from verger.triage.sync.merged_files import MergedFiles

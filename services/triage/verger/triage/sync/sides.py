@@ -11,7 +11,8 @@ from verger.shared.notes.markdown import decode_note
 from verger.shared.notes.parse import parse_note
 from verger.shared.obsidian import ObsidianSettings, read_settings, settings_files
 from verger.shared.paths import CONVENTIONS, VAULT_JSON, clean_path, is_markdown
-from verger.shared.schema import Guard, Schema, parse_schema
+from verger.shared.rules import Guard
+from verger.shared.schema import Schema, parse_schema
 from verger.shared.visibility import Visibility
 from verger.triage.git.objects import GitFile, GitFiles
 from verger.triage.git.trees import Trees, changed

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from verger.shared.obsidian import ObsidianSettings
 from verger.shared.paths import VAULT_JSON, is_excluded
-from verger.shared.schema import Guard, Schema
+from verger.shared.rules import Guard
+from verger.shared.schema import Schema
 from verger.shared.visibility import Visibility
 from verger.triage.git.objects import GitFile, GitFiles
 from verger.triage.git.trees import Trees

@@ -20,7 +20,8 @@ from verger.shared.messages.vaults import CreateVault
 from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED
 from verger.shared.paths import VAULT_JSON, is_markdown
 from verger.shared.registry import Registry
-from verger.shared.schema import Guard, NoteType, Rules, Schema, load_rules
+from verger.shared.rules import Guard, Rules, load_rules
+from verger.shared.schema import NoteType, Schema
 from verger.triage.inbox.carrying import carry_edits
 from verger.triage.ledger.receipts import latest_receipts
 from verger.triage.plans import Operation, Plan

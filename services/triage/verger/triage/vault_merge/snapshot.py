@@ -21,7 +21,8 @@ from verger.shared.paths import (
     printable,
     real_path,
 )
-from verger.shared.schema import Guard, Rules, Schema
+from verger.shared.rules import Guard, Rules
+from verger.shared.schema import Schema
 from verger.shared.visibility import Reason, Visibility
 from verger.triage.storage import disk
 from verger.triage.streamed import Content, Streamed, hash_of, opener_of

@@ -18,7 +18,8 @@ from verger.shared.messages.vault_settings import DescribeFolder, FindFit, Folde
 from verger.shared.messages.vaults import CreateVault, GitOutcome, Mounted
 from verger.shared.paths import CONVENTIONS, VAULT_JSON, is_markdown, path_on_disk
 from verger.shared.registry import Mount, PendingCreation
-from verger.shared.schema import AUTO, Rules, Schema, load_rules, resolve_schema
+from verger.shared.rules import Rules, load_rules
+from verger.shared.schema import AUTO, Schema, resolve_schema
 from verger.triage.git.repository import nested_warning, start_repository
 from verger.triage.plans import Change, Operation, Plan
 from verger.triage.storage import disk

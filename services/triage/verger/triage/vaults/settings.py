@@ -26,7 +26,8 @@ from verger.shared.messages.vault_settings import (
 from verger.shared.messages.writes import DRY_RUN, NOTHING_CHANGED
 from verger.shared.notes.parse import Parsed, parse_note
 from verger.shared.paths import CONVENTIONS, GLOSSARY, VAULT_JSON, clean_path, is_markdown
-from verger.shared.schema import Guard, Schema, load_rules, parse_schema, path_pattern
+from verger.shared.rules import Guard, load_rules
+from verger.shared.schema import Schema, parse_schema, path_pattern
 from verger.shared.visibility import Hiding, Reason, Visibility
 from verger.shared.wording import first_few
 from verger.triage.notes.change_set import ChangeSet

@@ -21,7 +21,8 @@ from verger.shared.errors import Code, VergerError
 from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import PeerRead, Refresh
 from verger.shared.registry import Mount
-from verger.shared.schema import Rules, Schema, load_rules
+from verger.shared.rules import Rules, load_rules
+from verger.shared.schema import Schema
 from verger.triage.git.blobs import open_blob
 from verger.triage.git.program import GitError
 from verger.triage.git.repository import Repository, open_repository

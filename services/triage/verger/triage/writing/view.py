@@ -13,7 +13,8 @@ from verger.shared.messages.base import Call, R
 from verger.shared.messages.peer import ListSymlinks, PeerRead
 from verger.shared.notes.markdown import decode_note
 from verger.shared.paths import real_path
-from verger.shared.schema import Guard, Rules, Schema
+from verger.shared.rules import Guard, Rules
+from verger.shared.schema import Schema
 from verger.shared.visibility import Visibility
 from verger.triage.ledger.view import LedgerView
 from verger.triage.storage import disk
