@@ -55,8 +55,6 @@ class HiddenGroup(Message):
     why: str
     """The reason in a sentence, with how to change it."""
     files: int
-    allowable: bool
-    """Whether naming the path in `agentAllowed` shows it to agents."""
 
 
 class Hidden(Message):

@@ -11,7 +11,7 @@ def hidden_report(catalog: Catalog) -> Hidden:
     hidden = sorted(catalog.hidden_files.hidden().keys() - {VAULT_JSON})
     places = Counter(filter(None, map(catalog.hidden_files.hiding, hidden)))
     groups = [
-        HiddenGroup(each.place, each.reason, each.sentence, files, each.reason.is_allowable)
+        HiddenGroup(each.place, each.reason, each.sentence, files)
         for each, files in sorted(places.items(), key=lambda item: item[0][::-1])
     ]
     return Hidden(hidden, groups)
