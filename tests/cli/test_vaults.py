@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.client import git, snapshot, write_files
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture
@@ -121,3 +122,14 @@ def test_doctor_examines_a_folder_without_changing_it(shell):
 
 def test_doctor_passes_a_new_vault(bound):
     assert "0 notes" in bound.ok("doctor")
+
+
+def test_a_fit_that_git_cannot_commit_stands_and_says_so(bound):
+    (bound.root / "soup.md").write_text("---\ntype: recipe\n---\n")
+    wait_until(lambda: "recipe" in bound.ok("vault fit --dry-run"))
+    (bound.root / ".git" / "index.lock").touch()
+    result = bound.run("vault fit")
+    assert result.exit_code == 0
+    assert "recipe" in (bound.root / "vault.json").read_text()
+    assert "not committed" in result.stderr
+    assert "index.lock" in result.stderr
