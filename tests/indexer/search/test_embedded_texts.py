@@ -19,3 +19,9 @@ def test_a_heading_is_read_with_the_first_passage_below_it():
 def test_a_bare_link_is_embedded_only_if_its_note_has_nothing_else():
     assert embedded("A list.\n\n- [[Kestrel]]\n- [[a|Voss]], [[Orrin]]") == ["A list."]
     assert embedded("- [[Kestrel]]") == ["Kestrel"]
+
+
+def test_words_after_many_brackets_are_embedded():
+    for brackets in ("[[[1, 2]], [[3, 4]]], ", "[[[1]]], ", "[[🙂]] "):
+        (text,) = embedded(f"- [[Kestrel]]\n\n{brackets * 80}end")
+        assert text.endswith("end")

@@ -7,7 +7,8 @@ from verger.indexer.search.dates import leading_date
 from verger.indexer.search.parts import Part
 from verger.indexer.search.passages import passages, plain_text
 
-_ONLY_LINKS = re.compile(r"(?:\W*?\[\[[^]]*\]\])+\W*")
+_LINK = re.compile(r"\[\[[^][]*+\]\]")
+_WORD = re.compile(r"\w")
 _LOG_FRAME = re.compile(r"^.*?\d{4}-\d\d-\d\d\W*| \([^()]{1,40}\)$")
 """The date and the author around a Log line."""
 
@@ -22,7 +23,7 @@ def texts_to_embed(part: Part, is_boilerplate: Callable[[int], bool]) -> dict[in
     own = [
         (place, each)
         for place, each in found
-        if not (is_boilerplate(each.line_hash) or _ONLY_LINKS.fullmatch(each.text))
+        if not (is_boilerplate(each.line_hash) or _is_only_links(each.text))
     ]
     texts, heading = {}, part.heading
     for place, passage in own or found:
@@ -34,3 +35,7 @@ def texts_to_embed(part: Part, is_boilerplate: Callable[[int], bool]) -> dict[in
             text = f"{plain_text(passage.heading)}: {text}"
         texts[place], heading = text, passage.heading
     return texts
+
+
+def _is_only_links(text: str) -> bool:
+    return "[[" in text and not _WORD.search(_LINK.sub("", text))
