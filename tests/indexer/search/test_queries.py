@@ -7,6 +7,11 @@ from datetime import date, datetime
 import pytest
 
 from verger.indexer.search.dates import named_period
+from verger.indexer.search.documents import Document
+from verger.indexer.search.parts import Part
+from verger.indexer.search.queries import Scope, Term
+from verger.indexer.search.recent import RecentParts
+from verger.shared.notes.name_index import anything
 
 
 async def found_by(vault, queries):
@@ -38,7 +43,8 @@ async def test_phrases_are_required_and_a_minus_excludes(vault_of):
 
 async def test_a_comparison_with_a_key_that_no_note_has_finds_nothing_and_says_why(server):
     vault = await server.create_vault("notes", {"a.md": "Updated on 2026-12-28."}, git=False)
-    for query in ("updated:>=2026-12-28", "updated:2026-12", "changed:soon"):
+    no_dates = ("changed:soon", "changed:>2020-13", "changed:>2020-02-31")
+    for query in ("updated:>=2026-12-28", "updated:2026-12", *no_dates):
         reply = await vault.get("/search", q=query)
         assert (reply["hits"], "changed:" in reply["notice"]) == ([], True)
     assert "'updated'" in (await vault.tool("search", query="updated:>=2026-12-28"))["text"]
@@ -229,3 +235,16 @@ async def test_filed_notes_lead_a_filters_list_however_many_proposals_come_first
     vault = await server.create_vault("notes", files, git=False)
     hits = (await vault.get("/search", q="tag:sea", limit=2))["hits"]
     assert [hit["path"] for hit in hits] == ["zebra.md", "inbox/0.md"]
+
+
+def test_a_long_note_that_is_not_yet_committed_is_scored_as_its_parts_would_be():
+    parts = [Part(f"gull{' sea' * length}") for length in (5, 50)]
+    together = [Document("a.md", "1", parts=parts)]
+    apart = [Document(f"{number}.md", "1", parts=[part]) for number, part in enumerate(parts)]
+
+    def scores(documents):
+        found = RecentParts(documents, 0, 0).search([Term({"gull": 1}, 1)], Scope(anything), [])
+        return [each.score for each in found]
+
+    assert scores(together) == scores(apart)
+    assert scores(apart)[0] > scores(apart)[1]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from math import inf
 from typing import Any
 
@@ -120,8 +121,9 @@ def _span_of(written: str) -> tuple[float, float] | None:
         return None
     first = [int(each) for each in found.groups() if each]
     after = [*first[:-1], first[-1] + 1]
-    # `mktime` carries a thirteenth month, or a twenty-fourth hour, over into the next.
     with suppress(OverflowError, ValueError):
+        # `mktime` carries a thirteenth month over into the next year, which only `after` may need.
+        datetime.fromisoformat(written if len(first) > 2 else f"{written}-01")
         return _seconds_at(first), _seconds_at(after)
     return None
 

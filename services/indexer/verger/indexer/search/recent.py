@@ -18,7 +18,7 @@ class RecentParts:
         self.parts = {id: part for each in documents for id, part in each.parts.items()}
         # Tantivy keeps its mean length in words to itself, so characters stand in.
         chars = stored_chars + sum(part.chars for part in self.parts.values())
-        self._mean_chars = chars / (stored_parts + len(documents) or 1)
+        self._mean_chars = chars / (stored_parts + len(self.parts) or 1)
         self._holders: dict[Field, Counter[str]] = {}
         self._sorted: dict[Field, list[str]] = {}
 
