@@ -7,7 +7,6 @@
 
 import argparse
 import json
-import os
 import re
 import shutil
 import statistics
@@ -24,7 +23,7 @@ from huggingface_hub import hf_hub_download
 from benchmarks.clients import Http, Mcp, answers
 from benchmarks.deployment import VAULT, deployed
 from benchmarks.generate import generate
-from benchmarks.processes import Process, free_port, resident_memory, settle, started
+from benchmarks.processes import Process, cpu_seconds, free_port, resident_memory, settle, started
 from benchmarks.question_sets import (
     IN_OTHER_WORDS,
     Asked,
@@ -119,7 +118,8 @@ def _measure(
 ) -> None:
     name = asked.name
     if name in (_POOLED, "hub", "generated"):
-        table.put(f"{name}: CPU to start, index and embed", f"{_cpu_seconds(server.process):.1f} s")
+        seconds = cpu_seconds([server.process], children=True)
+        table.put(f"{name}: CPU to start, index and embed", f"{seconds:.1f} s")
         questions = [each.question for each in asked.questions[:_TIMED]]
         for question in questions[:5]:
             server.recall(question[::-1], 1500)
@@ -134,12 +134,6 @@ def _measure(
         for tokens in _BUDGETS if one.passages else ():
             reply = server.recall(one.question, tokens)
             scores[f"{name}: evidence in {tokens} tokens"].append(evidence_in(one, reply))
-
-
-def _cpu_seconds(process: Process) -> float:
-    """Add up its own time and that of the children that have ended."""
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
 def _sets_for_timing(sets: list[QuestionSet], notes: int, scratch: Path) -> Iterator[QuestionSet]:
