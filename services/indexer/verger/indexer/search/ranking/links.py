@@ -67,14 +67,17 @@ def around_named_notes(question: Question, found: Iterable[str]) -> Iterator[Sig
 def _named(question: Question, found: Iterable[str]) -> dict[str, frozenset[str]]:
     """Give the stems by which the question names each note.
 
-    A note that was found anyway is also named by its title with a typo or without its brackets.
+    A name may have a typo. A note that was found anyway is also named by other forms of its
+    title's words, and without the title's brackets.
     """
     catalog, count = question.catalog, question.reader.count
-    names = names_in(catalog, question.text, question.allowed)
-    named = {path: _stems(name) for path, name in names.items() if path in catalog.readable}
     said = " ".join(
         stem if count(stem) else max(term.forms, key=count) for stem, term in question.terms.items()
     )
+    names = names_in(catalog, question.text, question.allowed)
+    for correction in set(said.split()) - question.terms.keys():
+        names |= names_in(catalog, correction, question.allowed)
+    named = {path: _stems(name) for path, name in names.items() if path in catalog.readable}
     for path in found:
         title = _stems(_bare(catalog.readable[path].title))
         if f" {title} " in f" {said} " and not any(
