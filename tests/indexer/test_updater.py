@@ -337,13 +337,11 @@ async def test_a_link_follows_a_namesake_that_stops_being_a_proposal(tmp_path):
             assert folder.everything() == fresh.everything()
 
 
-async def test_a_large_vault_indexes_lookalikes_once_they_are_asked_for(tmp_path, monkeypatch):
-    monkeypatch.setattr("verger.indexer.catalog.catalog._ALWAYS_LOOKALIKES", 1)
-    write_files(tmp_path, {"north-pier.md": "", "dock.md": ""})
-    async with Folder(tmp_path) as folder:
-        await folder.updater.finish_deferred_work(bool)
-        assert folder.catalog.lookalikes_due() == {"north-pier.md", "dock.md"}
-        await folder.updater.finish_deferred_work(bool)
-        assert not folder.catalog.lookalikes_due()
-        found = folder.catalog.similar("nroth-pier.md", (), anything)
-        assert [each.path for each in found] == ["north-pier.md"]
+async def test_lookalikes_are_indexed_ahead_of_need_after_every_start(tmp_path):
+    write_files(tmp_path / "vault", {"north-pier.md": "", "dock.md": ""})
+    for _ in ("mount", "restart"):
+        async with Folder(tmp_path / "vault", tmp_path / "cache") as folder:
+            await folder.updater.finish_deferred_work(bool)
+            assert not folder.catalog.lookalikes_due
+            found = folder.catalog.similar("nroth-pier.md", (), anything)
+            assert [each.path for each in found] == ["north-pier.md"]

@@ -124,6 +124,7 @@ def test_the_same_text_under_a_new_name_is_found_unless_many_notes_share_it():
     [found] = index.find(["quite-other"], anyone, fingerprint=again)
     assert (found.path, found.reason) == ("a.md", "the same text")
     assert index.find(["quite-other"], anyone, fingerprint=fingerprint(f"{text} More.")) == []
+    assert index.find(["quite-other"], anyone, fingerprint=again + 2**32) == []
     for path in "bcd":
         index.add(path, [path], again)
     assert index.find(["quite-other"], anyone, fingerprint=again) == []

@@ -105,7 +105,7 @@ class IndexUpdater:
     async def finish_deferred_work(self, is_interrupted: Callable[[], bool]) -> None:
         """Save the catalog, and build the tables that a scan leaves for later, in small steps."""
         await self._save_if_behind()
-        while self.catalog.wants_lookalikes and self.catalog.update_lookalikes():
+        while self.catalog.update_lookalikes():
             if is_interrupted():
                 return
             self._freeze_while_building()

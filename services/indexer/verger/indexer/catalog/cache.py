@@ -79,6 +79,7 @@ def load_catalog(file: Path, catalog: Catalog) -> None:
         for number, part in iter(unpickler.load, None):
             tables[number].update(part)
             freeze_heap()
+    catalog.lookalikes_due.update(catalog.notes)
 
 
 def _slices(table: Table) -> Iterator[Any]:

@@ -36,7 +36,6 @@ from verger.shared.wording import first_few
 Table = dict[Any, Any] | set[str]
 
 _LOOKALIKES_PER_STEP = 50
-_ALWAYS_LOOKALIKES = 20_000
 _NEARLY_FULL_BYTES = limits.NOTE_BYTES * 4 // 5
 _NEARLY_FULL = (
     f"The note is nearing {limits.NOTE_BYTES // limits.KB} KB, past which it is neither indexed "
@@ -88,10 +87,11 @@ class Catalog:
         self.hidden_files = HiddenFiles(self.entries, self.links, self.inbox, rules.guard)
         self.unsorted: DirtySet | None = None
         """The files that have changed since the notes were sorted, once they have been."""
+        self.lookalikes_due = DirtySet()
+        """The notes that `similar` has yet to index."""
         self.version = uuid4().hex
         """Changes whenever the catalog does, for ETags."""
         self._lookalikes = LookAlikes()
-        self._lookalikes_due: DirtySet | None = None
         self._unlisted: list[Skipped] = []
         self._warnings: dict[str, list[str]] = {}
 
@@ -139,9 +139,9 @@ class Catalog:
         self.successors.replace(path, after)
         self.facets.replace(path, _readable(old), _readable(entry))
         self.hidden_files.replace(path, entry)
-        for due in (self._lookalikes_due, self.unsorted):
-            if due is not None:
-                due.add(path)
+        self.lookalikes_due.add(path)
+        if self.unsorted is not None:
+            self.unsorted.add(path)
 
     def bump_version(self) -> None:
         """Mark a change that clients can see."""
@@ -298,28 +298,16 @@ class Catalog:
         )
         return min(others, default=None)
 
-    @property
-    def wants_lookalikes(self) -> bool:
-        """Whether to index look-alikes ahead of need. They are a quarter of a catalog's memory."""
-        is_in_use = self._lookalikes_due is not None or bool(self.inbox)
-        return is_in_use or len(self.notes) <= _ALWAYS_LOOKALIKES
-
-    def lookalikes_due(self) -> DirtySet:
-        """The notes that `similar` has yet to index. Asking makes the catalog want them."""
-        if self._lookalikes_due is None:
-            self._lookalikes_due = DirtySet(self.notes)
-        return self._lookalikes_due
-
     def update_lookalikes(self, limit: int = _LOOKALIKES_PER_STEP) -> bool:
         """Index up to `limit` notes for `similar`. Returns whether any are left."""
-        for path in self.lookalikes_due().take(limit):
+        for path in self.lookalikes_due.take(limit):
             note = self.notes.get(path)
             if note and not is_conflict_copy(path) and path not in self.templates:
                 names = _names(path, (*note.aliases, note.title))
                 self._lookalikes.add(path, names, note.fingerprint)
             else:
                 self._lookalikes.remove(path)
-        return bool(self._lookalikes_due)
+        return bool(self.lookalikes_due)
 
     async def prepare_lookalikes(self) -> None:
         """Index every changed note in steps, so that `similar` need not block."""

@@ -22,6 +22,7 @@ _PARTICLES = ({"al", "el"}, {"ben", "bin"}, {"van", "von"}, {"de", "da"}, {"de",
 _LONGEST_NAME = 120
 _NAMES_A_NOTE = 20
 _EXTRA_WORDS = 3
+_BUCKETS = 4096
 _FEW = 3
 """A part that more names share than this says nothing about any one of them."""
 
@@ -59,6 +60,7 @@ class LookAlikes:
         self._names: dict[str, tuple[str, ...]] = {}
         self._fingerprints: dict[str, int] = {}
         self._by_fingerprint: dict[int, Sequence[str]] = {}
+        """By a fingerprint modulo `_BUCKETS`, as a key for each would take 90 bytes a note."""
         self._by_word: dict[str, Sequence[str]] = {}
         """By the consonants of a name's first word and of its last, and by its acronym."""
         self._by_length: dict[str, list[str]] = {}
@@ -71,19 +73,20 @@ class LookAlikes:
         self.remove(path)
         if fingerprint:
             self._fingerprints[path] = fingerprint
-            add_to(self._by_fingerprint, fingerprint, path)
+            add_to(self._by_fingerprint, fingerprint % _BUCKETS, path)
         read = _read_names(path, names)
         self._names[path] = tuple(map(_pack, read))
         for name, packed in zip(read, self._names[path], strict=True):
-            for length in _length_entries(name, name.letters, len(name.letters)):
+            letters = name.letters
+            for length in _length_entries(name, letters, len(letters)):
                 self._by_length.setdefault(length, []).append(packed)
-                self._letters.setdefault(length, []).append(name.letters)
+                self._letters.setdefault(length, []).append(letters)
             for entry in _end_entries(name):
                 add_to(self._by_word, entry, packed)
 
     def remove(self, path: str) -> None:
         if fingerprint := self._fingerprints.pop(path, 0):
-            remove_from(self._by_fingerprint, fingerprint, path)
+            remove_from(self._by_fingerprint, fingerprint % _BUCKETS, path)
         for packed in self._names.pop(path, ()):
             name = _unpack(packed)
             for length in _length_entries(name, name.letters, len(name.letters)):
@@ -102,9 +105,9 @@ class LookAlikes:
         fingerprint: int = 0,
     ) -> list[LookAlike]:
         """The allowed notes with a name like one of these, or this text, the likeliest first."""
-        same_text = list(
-            islice(filter(allowed, self._by_fingerprint.get(fingerprint, ())), _FEW + 1)
-        )
+        bucket = self._by_fingerprint.get(fingerprint % _BUCKETS, ())
+        sharing = (path for path in bucket if self._fingerprints[path] == fingerprint)
+        same_text = list(islice(filter(allowed, sharing), _FEW + 1))
         # A text that many notes share is a template's.
         best = {
             path: LookAlike(path, 0.97, "the same text")

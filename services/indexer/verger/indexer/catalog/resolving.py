@@ -61,7 +61,7 @@ def resolve_name(
     _refuse_document(catalog, name, sees)
     similar = []
     # Just after a large mount, a hint is not worth blocking every vault for.
-    if len(catalog.lookalikes_due()) < _DUE_FOR_HINT:
+    if len(catalog.lookalikes_due) < _DUE_FOR_HINT:
         similar = [each.path for each in catalog.similar(f"{name_of(name)}.md", (), allowed)]
     hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
     if as_agent:
