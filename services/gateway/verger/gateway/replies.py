@@ -11,16 +11,7 @@ from verger.shared.errors import VergerError
 from verger.shared.limits import MB
 
 _PIECE_BYTES = MB
-
-
-class _Tagged(msgspec.Struct):
-    """A `Tagged` reply, with its body left as it came."""
-
-    etag: str
-    body: msgspec.Raw = msgspec.Raw()
-
-
-_decode_tagged = msgspec.json.Decoder(_Tagged).decode
+_BODY_KEY = b',"body":'
 
 
 def json_response(reply: object, status: int = 200) -> web.Response:
@@ -30,8 +21,11 @@ def json_response(reply: object, status: int = 200) -> web.Response:
 
 
 def tagged_response(reply: bytes) -> web.Response:
-    tagged = _decode_tagged(reply)
-    return versioned_response(memoryview(tagged.body) or None, tagged.etag, JSON)
+    """Answer with a `Tagged` reply's body, which is cut out unread, as it may be very large."""
+    head, body = reply, None
+    if (at := reply.find(_BODY_KEY)) >= 0:
+        head, body = reply[:at] + b"}", memoryview(reply)[at + len(_BODY_KEY) : -1]
+    return versioned_response(body, msgspec.json.decode(head)["etag"], JSON)
 
 
 def versioned_response(body: bytes | memoryview | None, etag: str, media: str) -> web.Response:

@@ -52,11 +52,12 @@ class ChunkedRequest:
         message = await self._next()
         if not message.headers:
             return message.data
-        whole = bytearray()
-        while not add_part(whole, message):
+        parts: list[bytes] = []
+        while not add_part(parts, message):
             await self.post(b"", MORE)
             message = await self._next_unless_stalled()
-        return bytes(whole)
+        # A large join of bytes lets go of the GIL.
+        return await asyncio.to_thread(b"".join, parts)
 
     async def _next(self) -> Msg:
         message = await self._received.get()
@@ -77,13 +78,13 @@ def split(payload: bytes) -> Iterator[tuple[bytes, Headers]]:
         yield payload[start : start + PART_BYTES], {_PART: f"{start}/{len(payload)}"}
 
 
-def add_part(whole: bytearray, message: Msg) -> bool:
+def add_part(parts: list[bytes], message: Msg) -> bool:
     """Add a message's part, and tell whether that was the last."""
     start, total = _offset_and_total(message)
-    if start != len(whole):
+    if start != sum(map(len, parts)):
         raise TimeoutError("a part of the payload went missing")
-    whole += message.data
-    return len(whole) >= total
+    parts.append(message.data)
+    return start + len(message.data) >= total
 
 
 def is_first_part(message: Msg) -> bool:

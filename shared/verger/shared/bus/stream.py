@@ -56,16 +56,16 @@ async def store_event(connection: NatsConnection, subject: str, payload: bytes, 
 
 
 def event_receiver(listener: Callable[[bytes], None]) -> Receiver:
-    unfinished: dict[str, bytearray] = {}
+    unfinished: dict[str, list[bytes]] = {}
 
     async def receive(message: Msg) -> None:
         id = (message.headers or {}).get(_ID, "").partition("/")[0]
-        whole = unfinished.pop(id, bytearray())
+        parts = unfinished.pop(id, [])
         if is_first_part(message):
-            whole.clear()
-        if add_part(whole, message):
-            listener(bytes(whole))
+            parts.clear()
+        if add_part(parts, message):
+            listener(b"".join(parts))
         else:
-            unfinished[id] = whole
+            unfinished[id] = parts
 
     return receive

@@ -21,7 +21,7 @@ from verger.shared.messages.events import AnyEvent, Event
 S = TypeVar("S")
 
 Handler = Callable[[S, Any, Call], Awaitable[Any]]
-"""`async def name(state, request: SomeRequest, call) -> ItsReply`."""
+"""`async def name(state, request: SomeRequest, call) -> ItsReply`, or `-> bytes` of its JSON."""
 
 _Bound = tuple[msgspec.json.Decoder[Any], Callable[[Any, Call], Awaitable[Any]]]
 
@@ -68,7 +68,7 @@ class Bus:
         for handler in handlers:
             hints = get_type_hints(handler)
             request_type = hints["request"]
-            if hints["return"] != reply_type(request_type):
+            if hints["return"] not in (reply_type(request_type), bytes):
                 raise TypeError(f"{handler.__name__} must return {reply_type(request_type)}")
             bound = (msgspec.json.Decoder(request_type), partial(handler, state))
             by_prefix.setdefault(_prefix(request_type), {})[request_type.__name__] = bound
@@ -121,7 +121,8 @@ async def _answer(table: dict[str, _Bound], subject: str, payload: bytes) -> byt
         handle, request, call = _unpack(table, name, payload)
         # Each request has a task, and so a context, of its own.
         structlog.contextvars.bind_contextvars(request_id=call.id, request=name)
-        return _encode(await handle(request, call))
+        reply = await handle(request, call)
+        return reply if isinstance(reply, bytes) else _encode(reply)
     except VergerError as error:
         failure = error
     except Exception:

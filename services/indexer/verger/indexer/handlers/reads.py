@@ -26,25 +26,35 @@ from verger.shared.paths import note_path
 from verger.shared.schema import Schema
 
 _NOTES_PER_BATCH = 250
+_GAP = b"\0"
+"""Stands for the notes in an encoded reply. No JSON has this byte."""
 
 _encode = msgspec.json.Encoder().encode
 
 
-async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> Tagged[Index]:
-    """List every note, in batches. If the vault changes meanwhile, the ETag no longer matches."""
+async def get_index(indexer: Indexer, request: GetIndex, call: Call) -> bytes:
+    """List every note, in batches. If the vault changes meanwhile, the ETag no longer matches.
+
+    It gives the reply as JSON, since encoding a large vault's at once would hold up other vaults.
+    """
     vault = indexer.vault(request.vault, call)
     catalog = vault.catalog
     tag = etag(_encode((catalog.version, vault.mount.id, vault.warnings)))
     if etag_matches(request.if_none_match or "", tag):
-        return Tagged(tag)
+        return _encode(Tagged(tag))
     ordered = await asyncio.to_thread(sorted_in_steps, list(catalog.notes))
     slices = [
-        Raw(memoryview(_encode(notes))[1:-1])
+        _encode(notes)[1:-1]
         async for paths in yielding_batches(ordered, _NOTES_PER_BATCH)
         if (notes := [catalog.describe(path) for path in paths if path in catalog.notes])
-    ]
+    ] or [b""]
     index = Index(vault.mount.id, catalog.rules.schema, [], catalog.skipped(), vault.warnings)
-    return Tagged(tag, msgspec.structs.replace(index, notes=slices))
+    outline = Tagged(tag, msgspec.structs.replace(index, notes=[Raw(_GAP)]))
+    before, after = _encode(outline).split(_GAP)
+    slices[0] = before + slices[0]
+    slices[-1] += after
+    # A large join of bytes lets go of the GIL.
+    return await asyncio.to_thread(b",".join, slices)
 
 
 async def get_schema(indexer: Indexer, request: GetSchema, call: Call) -> Schema:
