@@ -222,6 +222,16 @@ async def test_changed_takes_a_month_a_day_or_a_time_with_each_comparison(server
     assert {each: await vault.search(f"changed:{each}") for each in expected} == expected
 
 
+async def test_a_name_in_its_other_spelling_comes_before_the_notes_that_mention_it(server):
+    files = {"Jonas Müller.md": f"A cyclist.{' He rides.' * 20}", "call.md": "Müller, Müller."}
+    files |= {"Eva Schroeder.md": "A cook.", "Michal.md": "", "b.md": "Michael rang."}
+    vault = await server.create_vault("notes", files, git=False)
+    for query, path in (("Mueller", "Jonas Müller.md"), ("Schröder", "Eva Schroeder.md")):
+        assert (await vault.tool("search", query=query))["text"].startswith(f"- {path}")
+    hits = (await vault.get("/search", q="Michael"))["hits"]
+    assert {hit["match"] for hit in hits} == {"body"}
+
+
 async def test_a_letter_that_starts_very_many_names_finds_them(server):
     files = {f"a{number}.md": "Gulls." for number in range(600)}
     vault = await server.create_vault("notes", files | {"b.md": "Terns."}, git=False)

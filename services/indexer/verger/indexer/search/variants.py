@@ -144,6 +144,18 @@ def query_terms(reader: IndexReader, text: str, *, exact: bool = False) -> dict[
     return terms
 
 
+def spelled_as_names(reader: IndexReader, text: str, words: list[str]) -> list[str]:
+    """Respell each of a text's words that no note has, if a name has it in its other spelling."""
+    written = {} if text.isascii() else _as_written(text)
+
+    def as_name(word: str) -> str:
+        other = _unaccented(_respelled(written.get(word, word)))
+        is_name = other != word and reader.count(other, "names")
+        return other if is_name and not reader.count(STEMMED.analyze(word)[0]) else word
+
+    return list(map(as_name, words))
+
+
 def _term(reader: IndexReader, stem: str, others: set[str]) -> Term:
     if not others:
         return Term({stem: 1}, reader.idf(reader.count(stem)))
@@ -170,8 +182,12 @@ def _languages_of(reader: IndexReader) -> list[str]:
 
 def _spellings(reader: IndexReader, word: str) -> set[str]:
     """Find `Müller` for `Mueller`, and the other way round."""
-    other = _DIGRAPH.sub("", word) if word.isascii() else word.translate(_AS_DIGRAPHS)
+    other = _respelled(word)
     return set(filter(reader.count, STEMMED.analyze(other))) if other != word else set()
+
+
+def _respelled(word: str) -> str:
+    return _DIGRAPH.sub("", word) if word.isascii() else word.translate(_AS_DIGRAPHS)
 
 
 def _inflections(

@@ -22,6 +22,7 @@ from verger.indexer.search.ranking.notes import Candidate, rank_notes
 from verger.indexer.search.ranking.standing import newer_first, standing, successors
 from verger.indexer.search.replies.snippets import Snippet, SnippetCutter, nearest_passages
 from verger.indexer.search.replies.tasks import find_tasks
+from verger.indexer.search.variants import spelled_as_names
 from verger.indexer.search.words import query_words
 from verger.shared.messages.reads import Hit, Hits
 from verger.shared.paths import CONVENTIONS
@@ -109,7 +110,8 @@ def url_conditions(question: Question) -> list[Condition]:
 def _tiers(question: Question, limit: int) -> list[_Result]:
     results = {path: _Result(path, "name") for path in question.exactly_named()[:limit]}
     scope = question.scope.without(question.catalog.templates)
-    words, terms = question.words, list(question.terms.values())
+    words = spelled_as_names(question.reader, question.text, question.words)
+    terms = list(question.terms.values())
 
     def add_tier(match: Match, required: list[Condition]) -> None:
         if len(results) < limit:
