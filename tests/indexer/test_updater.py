@@ -4,6 +4,7 @@ import shutil
 import signal
 import tempfile
 import time
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.client import write_files
+from tests.support.waiting import eventually
 from verger.indexer.disk.walk import UNSURE, current_stamps
 from verger.indexer.search.question import Question
 from verger.indexer.search.replies.hits import find_hits
@@ -234,12 +236,21 @@ def parsed_here(monkeypatch):
     return paths
 
 
-def worker_ids():
-    """The workers that this process has started. Its loop runs in the main thread."""
-    children = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
-    return [
-        int(id) for id in children if b"disk.worker" in Path(f"/proc/{id}/cmdline").read_bytes()
-    ]
+@pytest.fixture
+def workers(monkeypatch):
+    """The worker processes that have been started."""
+    started, start = [], asyncio.create_subprocess_exec
+
+    async def record(*arguments, **options):
+        started.append(await start(*arguments, **options))
+        return started[-1]
+
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", record)
+    return started
+
+
+def have_ended(processes):
+    return [each.returncode is not None for each in processes]
 
 
 def before_each_batch(monkeypatch, action):
@@ -253,44 +264,46 @@ def before_each_batch(monkeypatch, action):
 
 
 async def test_workers_build_the_same_index_and_then_end(
-    tmp_path, monkeypatch, many_notes, parsed_here
+    tmp_path, monkeypatch, many_notes, parsed_here, workers
 ):
     async with Folder(tmp_path) as folder:
         assert parsed_here == ["bad.md"]
-        assert worker_ids() == []
+        assert have_ended(workers) == [True, True]
         monkeypatch.setattr("verger.indexer.disk.workers._cores", lambda: 1)
         async with Folder(tmp_path) as alone:
             assert set(many_notes) < set(parsed_here)
             assert folder.everything() == alone.everything()
 
 
-async def test_indexing_goes_on_when_workers_die(tmp_path, monkeypatch, many_notes, parsed_here):
-    killed = []
+@pytest.mark.parametrize("batches_before", [0, 3])
+async def test_indexing_goes_on_when_a_worker_dies(
+    tmp_path, monkeypatch, many_notes, parsed_here, workers, batches_before
+):
+    index, batches = IndexUpdater._index, count()
 
-    def kill_workers(_):
-        for id in [] if killed else worker_ids():
-            os.kill(id, signal.SIGKILL)
-            killed.append(id)
+    async def kill_then_index(self, paths, prepared, *rest):
+        if prepared and next(batches) == batches_before:
+            os.kill(workers[0].pid, signal.SIGKILL)
+            await eventually(lambda: workers[0].returncode)
+        await index(self, paths, prepared, *rest)
 
-    before_each_batch(monkeypatch, kill_workers)
+    monkeypatch.setattr(IndexUpdater, "_index", kill_then_index)
     async with Folder(tmp_path) as folder:
-        assert len(killed) == 2
+        assert have_ended(workers) == [True, True]
         assert set(many_notes) & set(parsed_here)
         assert set(many_notes) < folder.search("gull").keys()
 
 
-async def test_a_cancelled_scan_ends_its_workers(tmp_path, monkeypatch, many_notes):
-    seen = []
-    before_each_batch(monkeypatch, lambda _: seen.extend(worker_ids()))
+async def test_a_cancelled_scan_ends_its_workers(tmp_path, many_notes, workers):
     folder = Folder(tmp_path)
     scan = asyncio.create_task(folder.__aenter__())
-    while not seen:
+    while len(workers) < 2:
         await asyncio.sleep(0)
     scan.cancel()
     await asyncio.wait([scan])
     await folder.updater.close()
     assert scan.cancelled()
-    assert worker_ids() == []
+    assert have_ended(workers) == [True, True]
 
 
 async def test_a_note_that_changed_since_a_worker_read_it_is_read_again(
