@@ -145,3 +145,17 @@ async def test_related_gives_linked_notes_and_those_with_the_same_rare_words(ser
     notes = (await vault.get("/related", path="pier.md"))["notes"]
     assert {each["path"] for each in notes} == {"birds.md", "ada.md"}
     (await vault.get("/related", path="none.md")).refused(404)
+
+
+async def test_an_inline_field_is_given_once(server):
+    files = {"jonas.md": "---\nrate: 90\n---\nPhone:: 030 123\nRate:: 80\n\nA cyclist."}
+    vault = await server.create_vault("notes", files, git=False)
+    lines = (await recalled(vault, "Jonas phone rate")).splitlines()
+    assert [each for each in lines if "030" in each] == ["Phone:: 030 123"]
+    assert {"rate: 90", "Rate:: 80"} <= set(lines)
+
+
+async def test_a_checkbox_in_a_code_block_is_no_task(server):
+    files = {"a.md": "- [ ] Before\n\n```md\n- [ ] An example\n```\n\n- [ ] After"}
+    vault = await server.create_vault("notes", files, git=False)
+    assert (await recalled(vault, "task:open")).splitlines()[1:] == ["- [ ] Before", "- [ ] After"]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from verger.shared.notes.inline_fields import read_inline_fields
 from verger.shared.notes.markdown import mask_code
 from verger.shared.notes.parse import Parsed
 
@@ -45,13 +46,17 @@ class Part(NamedTuple):
 
 def note_parts(note: Parsed, text: str) -> list[Part]:
     """Cut a note into parts, of which there is at least one."""
+    body = visible_text(text[note.body :])
+    # A field that the body gives as `key:: value` is not repeated.
+    inline = read_inline_fields(body)
     properties = "\n".join(
         f"{key}: {written}".replace("\n", " ")
         for key, value in note.frontmatter.items()
+        if inline.get(key) != value
         if (written := value if isinstance(value, str) else ", ".join(filter(None, value)))
     )
     line = text.count("\n", 0, note.body) + 1
-    return list(_split(Part(visible_text(text[note.body :]), line, properties=properties)))
+    return list(_split(Part(body, line, properties=properties)))
 
 
 def extracted_parts(text: str) -> list[Part]:
@@ -96,12 +101,21 @@ def heading_at(part: Part, offset: int) -> str:
         offset = text.rfind("\n", 0, offset) + 1
         if found := _HEADING.match(text, offset):
             above = text[: found.end()]
-            # One character is found many times quicker than three.
-            has_code = ("`" in above and "```" in above) or ("~" in above and "~~~" in above)
-            is_sure = not (part.in_code or has_code)
+            is_sure = not (part.in_code or _has_fence(above))
             return found[1] if is_sure else _after(above, part.heading, part.in_code)[0]
         offset -= 1
     return part.heading
+
+
+def is_in_code(part: Part, offset: int) -> bool:
+    """Tell whether an offset lies inside a fenced code block."""
+    above = part.text[:offset]
+    return _after(above, "", part.in_code)[1] if _has_fence(above) else part.in_code
+
+
+def _has_fence(text: str) -> bool:
+    # One character is found many times quicker than three.
+    return ("`" in text and "```" in text) or ("~" in text and "~~~" in text)
 
 
 def _after(text: str, heading: str, in_code: bool) -> tuple[str, bool]:

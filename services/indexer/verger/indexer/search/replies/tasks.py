@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from verger.indexer.search.parts import Part, heading_at
+from verger.indexer.search.parts import Part, heading_at, is_in_code
 from verger.indexer.search.passages import TASK, Passage
 from verger.indexer.search.queries import Condition, Term, all_words
 from verger.indexer.search.question import Question
@@ -72,7 +72,7 @@ def find_tasks(question: Question, limit: int) -> list[Task]:
         if terms and not (has_terms or of_note):
             continue
         place = standing(question, path)
-        for offset, text in _task_lines(part.text, state):
+        for offset, text in _task_lines(part, state):
             own = terms_in(text) | terms_in(heading_at(part, offset)) if has_terms else ()
             due = day[1] if (day := _DUE.search(text)) else _NEVER
             line = _Line(place, due, path, part.line, offset, text, id)
@@ -82,11 +82,13 @@ def find_tasks(question: Question, limit: int) -> list[Task]:
     return [_task(line, parts[line.part_id]) for line in first]
 
 
-def _task_lines(text: str, state: str) -> Iterator[tuple[int, str]]:
+def _task_lines(part: Part, state: str) -> Iterator[tuple[int, str]]:
     """Yield each task's offset and line. Its box is found far quicker than its line's start."""
+    text = part.text
     for box in _BOXES[state].finditer(text):
         start = text.rfind("\n", 0, box.start()) + 1
-        if (task := TASK.match(text, start)) and task.end() == box.start(1) and box[1].strip():
+        task = TASK.match(text, start)
+        if task and task.end() == box.start(1) and box[1].strip() and not is_in_code(part, start):
             yield start, text[start : box.end()].strip()
 
 
