@@ -159,3 +159,9 @@ async def test_a_checkbox_in_a_code_block_is_no_task(server):
     files = {"a.md": "- [ ] Before\n\n```md\n- [ ] An example\n```\n\n- [ ] After"}
     vault = await server.create_vault("notes", files, git=False)
     assert (await recalled(vault, "task:open")).splitlines()[1:] == ["- [ ] Before", "- [ ] After"]
+
+
+async def test_a_links_label_loses_its_html_but_not_its_code(server):
+    files = {"a.md": "Gulls: [<button id=go>Open</button>](app://go) or [`<td>`](https://a.org)."}
+    vault = await server.create_vault("notes", files, git=False)
+    assert "Gulls: Open or `<td>`." in await recalled(vault, "gulls")

@@ -77,7 +77,7 @@ def visible_text(markdown: str) -> str:
         start, end = found.span()
         if found[0].startswith("<!--") and not found[0].endswith("-->"):
             break
-        label = markdown[slice(*found.span(1))] if found.lastindex else ""
+        label = visible_text(markdown[slice(*found.span(1))]) if found.lastindex else ""
         pieces += markdown[position:start], label or "\n" * markdown.count("\n", start, end)
         position = end
     return "".join(pieces) + markdown[position:]
