@@ -94,3 +94,19 @@ async def test_a_folder_filter_finds_documents_too(server):
     canvas = '{"nodes": [{"text": "zebra"}]}'
     vault = await server.create_vault("maps", {"a/x.canvas": canvas, "b/y.canvas": canvas})
     assert await vault.search("zebra folder:a") == ["a/x.canvas"]
+
+
+async def test_the_index_is_whole_with_several_batches_and_with_no_notes(server, monkeypatch):
+    monkeypatch.setattr("verger.indexer.handlers.reads._NOTES_PER_BATCH", 2)
+    files = {f"n{n}.md": 'A text with ,"body": in it.' for n in range(4)}
+    vault = await server.create_vault("notes", files | {"bad.md": b"\xff"}, git=False)
+    paths = [note["path"] for note in (await vault.get("/index"))["notes"]]
+    assert paths == [*files, "vault-conventions.md"]
+    for path in paths:
+        (vault.root / path).unlink()
+
+    async def is_empty():
+        return (await vault.get("/index"))["notes"] == []
+
+    await eventually(is_empty)
+    assert [each["path"] for each in (await vault.get("/index"))["skipped"]] == ["bad.md"]
