@@ -102,3 +102,26 @@ async def test_a_title_is_named_without_its_brackets(tmp_path):
     async with with_model(tmp_path) as server:
         vault = await until_embedded(await server.create_vault("notes", files, git=False))
         assert (await vault.search("how heavy is Mercury?"))[0] == "element.md"
+
+
+async def test_recall_of_an_alias_starts_with_its_note(server):
+    files = {
+        "brightwater.md": "---\naliases: [BW]\n---\nA ferry line.",
+        "hosts.md": "BW: the shop runs on bw.example, and BW mail on mail.bw.example.",
+    }
+    vault = await server.create_vault("notes", NOTES | files, git=False)
+    passages = (await vault.get("/recall", q="BW"))["passages"]
+    assert [each["path"] for each in passages] == ["brightwater.md", "hosts.md"]
+
+
+async def test_one_word_finds_its_synonym_but_not_what_is_merely_nearest(tmp_path):
+    people = ("Ana Ruiz", "Mira Okafor", "Sam Ito", "Li Wen", "Tom Achebe", "Tamar", "Lumen")
+    files = NOTES | {
+        f"{name}.md": f"# {name}\n\nWe met at a conference in Oslo, and spoke of a contract."
+        for name in people
+    }
+    async with with_model(tmp_path) as server:
+        vault = await until_embedded(await server.create_vault("notes", files, git=False))
+        assert (await vault.search("puppy"))[0] == "vet.md"
+        for word in ("zanzibar", "quokka", "timbuktu", "kumquat"):
+            assert await vault.search(word) == [], word

@@ -86,8 +86,8 @@ class PassageRanking:
         """List each passage's path and text, in the order of the signals."""
         return [(owner.path, each.text) for owner, part in self._parts for each in part.passages]
 
-    def best(self, limit: int, spread: float) -> list[Ranked]:
-        """List the best passages, down to `spread` below the very best.
+    def best(self, limit: int) -> list[Ranked]:
+        """List the best passages.
 
         A fact about the named note is listed however low it scores, as its label may be asked for
         in other words. A title stands in only for a part that has nothing else.
@@ -104,7 +104,7 @@ class PassageRanking:
             owner, part = self._parts[index]
             if not part.passages[place].is_title or len(part.passages) == 1:
                 ranked.append(Ranked(owner.path, part.passages[place], part.dates[place], *rest))
-        return [each for each in ranked if each.is_fact or each.score >= ranked[0].score - spread]
+        return ranked
 
     def _count_terms(self, question: Question, starts: list[int]) -> Floats:
         """Count each term in each passage's text, heading and label."""

@@ -18,6 +18,8 @@ _MOST_USUAL = 0.15
 """Some models find all texts alike, which says nothing of this query."""
 _FOR_UNKNOWN_NAME = 0.15
 """To the model, a question about one stranger is much like a note about another."""
+_FOR_ONE_WORD = 0.06
+"""Any word on its own is rather near a title or another short passage."""
 _LARGE_VAULT = 1000
 _RARE = 2
 _CAPITALISED = re.compile(r"(?<=[^\s.!?] )[A-Z][a-z]{2,}")
@@ -48,6 +50,8 @@ def is_answered(question: Question, best: Sequence[Mapping[str, float]]) -> bool
     nearness = (top("meaning") + top("topic")) / 2 + min(question.meaning.usual, _MOST_USUAL)
     if _names(question) & _unknown_terms(question):
         nearness -= _FOR_UNKNOWN_NAME
+    if len(terms) == 1 and not question.is_sentence:
+        nearness -= _FOR_ONE_WORD
     return nearness >= 0.185 + 0.022 * _log_size(question)
 
 

@@ -139,9 +139,18 @@ def _best_passages(
 ) -> list[Ranked]:
     if not notes:
         return []
-    spread = _FAR_BELOW + notes[0].for_name / 2
-    ranked = PassageRanking(question, notes, parts).best(room // _CHARS_A_PASSAGE + 10, spread)
+    ranked = PassageRanking(question, notes, parts).best(room // _CHARS_A_PASSAGE + 10)
+    ranked = [each for each in ranked if _says_something(each)] or ranked
+    # An alias stands in none of its note's passages, so they may all score low.
+    named, spread = question.exactly_named(), _FAR_BELOW + notes[0].for_name / 2
+    ranked = [
+        each
+        for each in ranked
+        if each.score >= ranked[0].score - spread or each.is_fact or each.path in named
+    ]
     ranked = _without_boilerplate(question, ranked, notes[0].path)
+    if first := next((each for each in ranked if each.path in named), None):
+        ranked.insert(0, ranked.pop(ranked.index(first)))
     # The newest of a note's dated lines, and a retired note's successor, must not miss the budget.
     ranked = newer_first(
         ranked, _COMPARED, lambda each: each.date and _written(question, each), _answer_alike
@@ -150,12 +159,11 @@ def _best_passages(
 
 
 def _without_boilerplate(question: Question, ranked: list[Ranked], best: str) -> list[Ranked]:
-    """Drop names, bare tags, and the lines that many notes share.
+    """Drop the lines that many notes share.
 
     A shared line stays if it has a term that no other passage has, or is a field of the best note
     and the question asks for it or names that note.
     """
-    ranked = [each for each in ranked if _says_something(each)] or ranked
     shared = [question.reader.is_boilerplate(each.passage.line_hash) for each in ranked]
     if all(shared):
         return ranked
