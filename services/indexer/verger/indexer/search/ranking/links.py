@@ -80,9 +80,9 @@ def _named(question: Question, found: Iterable[str]) -> dict[str, frozenset[str]
     named = {path: _stems(name) for path, name in names.items() if path in catalog.readable}
     for path in found:
         title = _stems(_bare(catalog.readable[path].title))
-        if f" {title} " in f" {said} " and not any(
-            title in name != title for name in named.values()
-        ):
+        is_said = f" {title} " in f" {said} "
+        # As in `names_in`, a name does not count inside a longer one.
+        if is_said and not any(title in name and title != name for name in named.values()):
             named.setdefault(path, title)
     return {path: frozenset(name.split()) for path, name in named.items()}
 
