@@ -55,6 +55,26 @@ async def test_an_edit_is_redone_when_an_outside_editor_gets_there_first(vault, 
     assert vault.read(path).count("called") == 1
 
 
+async def test_a_rename_that_is_redone_updates_the_links_that_it_took_back(server, monkeypatch):
+    notes = {"ada.md": "[[acme]]\n", "bea.md": "[[acme]]\n", "acme.md": "Acme\n"}
+    vault = await server.create_vault("v", notes)
+    swap, loop = disk.swap, asyncio.get_running_loop()
+
+    async def is_first_link_gone():
+        return (await vault.get("/backlinks", path="acme.md"))["total"] == 1
+
+    def edit_the_second(file, change, temporary):
+        if change.path == "bea.md":
+            monkeypatch.setattr(disk, "swap", swap)
+            asyncio.run_coroutine_threadsafe(eventually(is_first_link_gone), loop).result()
+            vault.write("bea.md", "[[acme]] by hand\n")
+        swap(file, change, temporary)
+
+    monkeypatch.setattr(disk, "swap", edit_the_second)
+    assert (await vault.post("/refile", path="acme.md", name="apex", rewriteLinks=True))["path"]
+    assert (vault.read("ada.md"), vault.read("bea.md")) == ("[[apex]]\n", "[[apex]] by hand\n")
+
+
 @pytest.mark.parametrize(
     ("step", "failing"), [("link", 1), ("link", 2), ("fsync", 1), ("fsync", 3)]
 )

@@ -125,7 +125,9 @@ class Writer:
             # After any other failure the entry stays pending, and recovery decides.
             ledger.drop(entry)
             raise
-        vault.mark_written([*asked_paths, *(change.path for change in plan.changes)])
+        finally:
+            # Also after a failure, since the indexer may have read a file that was then put back.
+            vault.mark_written([*asked_paths, *(change.path for change in plan.changes)])
         vault.counts["writes"] += 1
         vault.operations.add(plan.operation)
         # The files are written, so the write stands even if the ledger's disk has just filled up.
