@@ -317,6 +317,16 @@ async def test_an_edit_follows_the_links_that_renames_rewrite_and_their_undo(vau
     assert "Jane left [[apex|the firm]].\n" in vault.read(JANE)
 
 
+async def test_the_reason_for_a_rejection_holds_for_the_edit_as_a_rename_left_it(vault, agent):
+    await vault.file("acme", "org")
+    await vault.save(JANE, NOTE.replace("at Acme", "at [[acme]]"))
+    id = (await edit(agent, "works at [[acme]]", "left [[acme]]"))["edit"]
+    await vault.post("/refile", path="orgs/acme.md", name="apex", rewriteLinks=True)
+    await vault.post("/inbox/reject", edit=id, reason="A rumour.")
+    await vault.post("/ledger/prune", before="2999-01-01")
+    assert "A rumour." in (await edit(agent, "works at [[apex]]", "left [[apex]]"))["text"]
+
+
 async def test_the_proposal_of_an_edit_cannot_be_undone_while_the_edit_is_accepted(vault, agent):
     id = (await edit(agent))["edit"]
     proposal = (await vault.get("/activity"))["entries"][0]["id"]

@@ -15,12 +15,15 @@ _LAST_RELINKING = f"""
     SELECT max(entry.id) FROM relinked_edits AS link CROSS JOIN entries AS entry ON id = link.entry
     WHERE link.vault = edits.vault AND edit = edits.id AND NOT {IS_UNDONE}
 """
-_WAITING = f"""
-    SELECT edits.id, entry.id, path, etag, actor, actor_id, time, edits.reason,
-        coalesce(relinked.old, edits.old) AS old, coalesce(relinked.new, edits.new) AS new
-    FROM edits CROSS JOIN entries AS entry ON entry.id = edits.entry
+_JOIN_RELINKED = f"""
     LEFT JOIN relinked_edits AS relinked
         ON (relinked.vault, edit, relinked.entry) = (edits.vault, edits.id, ({_LAST_RELINKING}))
+"""
+_OLD, _NEW = "coalesce(relinked.old, edits.old)", "coalesce(relinked.new, edits.new)"
+_WAITING = f"""
+    SELECT edits.id, entry.id, path, etag, actor, actor_id, time, edits.reason,
+        {_OLD} AS old, {_NEW} AS new
+    FROM edits CROSS JOIN entries AS entry ON entry.id = edits.entry {_JOIN_RELINKED}
     WHERE edits.vault = ? AND NOT {_IS_DECIDED} AND NOT {IS_UNDONE} ORDER BY edits.id
 """
 _ACCEPTANCE = f"""
@@ -29,8 +32,8 @@ _ACCEPTANCE = f"""
 """
 _REJECTIONS = f"""
     SELECT edits.entry, path, entry.reason
-    FROM edits CROSS JOIN entries AS entry ON entry.id = decided_by
-    WHERE edits.vault = :vault AND (old = :old AND old != '' OR new = :new)
+    FROM edits CROSS JOIN entries AS entry ON entry.id = decided_by {_JOIN_RELINKED}
+    WHERE edits.vault = :vault AND ({_OLD} = :old AND :old != '' OR {_NEW} = :new)
         AND operation = :operation AND entry.reason IS NOT NULL AND NOT {IS_UNDONE}
     ORDER BY entry.id DESC
 """
