@@ -1,7 +1,7 @@
 """The answers of search and recall as text, for models and the command line."""
 
 import re
-from collections.abc import Collection
+from operator import attrgetter
 
 from verger.shared.messages.reads import Hit, Hits
 from verger.shared.messages.recall import Recalled, RecalledPassage
@@ -10,8 +10,7 @@ from verger.shared.wording import excerpt
 CHARS_A_TOKEN = 4
 
 _WORD = re.compile(r"\w+")
-_NO_HEADING = "## (under no heading)"
-"""Written only after another heading, to which the passage would seem to belong."""
+_LINE = attrgetter("line")
 _REPLY_CHARS = 12_000
 _LINE_CHARS = 400
 _LABEL_CHARS = 80
@@ -20,8 +19,8 @@ _TITLED_TOKENS = 1000
 """A smaller budget is not spent on titles."""
 _NOTHING = "No notes match. Try fewer or other words; if the thing is new, propose it."
 
-_Place = tuple[str | None, str | None]
-"""A passage's heading, and the columns of its table."""
+_Section = dict[str | None, list[RecalledPassage]]
+"""The passages under one heading, by their intros."""
 
 
 def hits_text(found: Hits) -> str:
@@ -82,35 +81,42 @@ class RecallText:
     def __init__(self, tokens: int) -> None:
         self._room = tokens * CHARS_A_TOKEN + 1
         self._has_titles = tokens >= _TITLED_TOKENS
-        self._notes: dict[str, dict[_Place, list[str]]] = {}
-        """Each note's lines, by their place."""
+        self._headers: dict[str, str] = {}
+        self._notes: dict[str, dict[str | None, _Section]] = {}
+        """Each note's sections, by their headings."""
 
     def has_room_for(self, text: str) -> bool:
         return len(text) < self._room
 
     def add(self, passage: RecalledPassage) -> bool:
         """Add a passage if it fits, and tell whether it did."""
-        sections, place = self._notes.get(passage.path, {}), (passage.heading, passage.columns)
-        lines, cost = [] if sections else [self._header(passage)], 0
-        if place not in sections:
-            if passage.heading:
-                lines.append(f"## {excerpt(passage.heading, _LABEL_CHARS)}")
-            lines += [passage.columns] if passage.columns else []
-            cost = _marker_chars([*sections, place]) - _marker_chars(sections)
-        lines.append(passage.text)
-        cost += sum(map(len, lines)) + len(lines)
+        path, heading, intro = passage.path, passage.heading, passage.intro
+        sections = self._notes.get(path, {})
+        header = self._headers.get(path) or self._header(passage)
+        lines = [passage.text] if sections else [header, passage.text]
+        if heading not in sections:
+            lines += [_heading_line(heading)] if heading else []
+            # Its room is kept even if it is not written, so that passages fit alike in any order.
+            if sections and (not heading or list(sections) == [None]):
+                lines.append(_heading_line(None))
+        if intro and intro not in sections.get(heading, ()):
+            lines.append(intro)
+        cost = sum(map(len, lines)) + len(lines)
         if cost > self._room:
             return False
         self._room -= cost
-        if place not in sections and not passage.heading and any(each for each, _ in sections):
-            lines.insert(0, _NO_HEADING)
-        sections.setdefault(place, []).extend(lines)
-        self._notes[passage.path] = sections
+        self._headers[path], self._notes[path] = header, sections
+        sections.setdefault(heading, {}).setdefault(intro, []).append(passage)
         return True
 
     def __str__(self) -> str:
-        sections = (lines for note in self._notes.values() for lines in note.values())
-        return "\n".join(map("\n".join, sections))
+        lines = []
+        for path, sections in self._notes.items():
+            lines.append(self._headers[path])
+            for number, (heading, section) in enumerate(sections.items()):
+                lines += [_heading_line(heading)] if heading or number else []
+                lines += _section_lines(section)
+        return "\n".join(lines)
 
     def _header(self, passage: RecalledPassage) -> str:
         words = _WORD.findall(passage.title.lower()) if self._has_titles else []
@@ -120,7 +126,27 @@ class RecallText:
         return f"# {passage.path}{title}{_bracket(*_state(passage), day)}"
 
 
-def _marker_chars(places: Collection[_Place]) -> int:
-    """Count the most that `_NO_HEADING` can take, so that passages fit alike in any order."""
-    unheaded = sum(not heading for heading, _ in places)
-    return unheaded * (len(_NO_HEADING) + 1) if unheaded < len(places) else 0
+def _heading_line(heading: str | None) -> str:
+    """Without a heading of its own, a passage would seem to belong to the one before."""
+    return f"## {excerpt(heading, _LABEL_CHARS) if heading else '(under no heading)'}"
+
+
+def _section_lines(section: _Section) -> list[str]:
+    """Write passages in the note's order. Dated ones keep theirs, so that a newer fact leads."""
+    runs = [[each] for each in section.get(None, ())]
+    runs += (run for intro, run in section.items() if intro)
+    if _are_dated([each for run in runs for each in run]):
+        runs.sort(key=lambda run: -run[0].score)
+    else:
+        runs = sorted((sorted(run, key=_LINE) for run in runs), key=lambda run: run[0].line)
+    lines: list[str] = []
+    for run in runs:
+        if (intro := run[0].intro) and not (lines and lines[-1].endswith(intro)):
+            lines.append(intro)
+        lines += (each.text for each in run)
+    return lines
+
+
+def _are_dated(passages: list[RecalledPassage]) -> bool:
+    first = passages[0].date
+    return any(each.date != first or (first and first in each.text) for each in passages)

@@ -1,9 +1,11 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verger.indexer.search.parts import note_parts
+from verger.indexer.search.parts import heading_at, note_parts
 from verger.indexer.search.passages import passages
 from verger.shared.notes.parse import parse_note
+from verger.shared.notes.sections import headings
 
 NOTE = """\
 ---
@@ -51,7 +53,7 @@ def test_a_note_is_cut_into_what_a_reader_sees_whatever_its_line_endings():
     ]
     for text in (NOTE, "\ufeff" + NOTE.replace("\n", "\r\n")):
         assert [each[:3] for each in cut(text)] == expected
-    assert cut(NOTE)[3].columns == "| Boat | Fee |"
+    assert cut(NOTE)[3].intro == "| Boat | Fee |"
 
 
 @settings(max_examples=40)
@@ -68,3 +70,61 @@ def test_what_only_starts_like_a_tag_or_a_comment_hides_nothing():
     text = "If a <b then stop.\n\nKept.\n\n> Quoted <!-- never closed\n\nAlso kept."
     assert [each.text for each in cut(text)] == text.split("\n\n")
     assert [each.text for each in cut('<a href="x">Link</a><br />')] == ["Link"]
+
+
+def test_a_tag_that_breaks_a_line_separates_words_and_no_other_does():
+    text = "| Tern<br>Auk | un<b>der</b> |\n\n<ul><li>rope</li><li>tar</li></ul>"
+    assert [each.text.split() for each in cut(text)] == [
+        ["|", "Tern", "Auk", "|", "under", "|"],
+        ["rope", "tar"],
+    ]
+
+
+def test_every_row_of_a_long_table_has_its_columns():
+    rows = "".join(f"| Boat number {n} | {n} |\n" for n in range(900))
+    found = cut(f"| Boat | Fee |\n|---|---|\n{rows}\n| Crew |\n|---|\n| Ada |\n")
+    assert [each.intro for each in found] == ["| Boat | Fee |"] * 900 + ["| Crew |"]
+
+
+@pytest.mark.parametrize(
+    ("text", "intros"),
+    [
+        ("Be careful. Never use:\n\n- tar\n- pitch\n\nOr ask.\n- rope", ["Never use:"] * 2),
+        ("**Steps:**\n1. Run\n   ```\n   ls\n   ```\n2. Wait", ["**Steps:**"] * 3),
+        ("Run this:\n```\nls\n```\nThen rest.\n```\npwd\n```", ["Run this:"]),
+        ("- Email:\n- Phone: 123", []),
+        ("Email: \nPhone: 123", []),
+        ("To do:\n\n## Done\n\n- Paint", []),
+    ],
+)
+def test_a_sentence_with_a_colon_introduces_the_list_or_code_after_it(text, intros):
+    assert [each.intro for each in cut(text) if each.intro] == intros
+
+
+def test_three_dashes_below_a_line_do_not_take_it_for_a_heading():
+    assert [each[:3] for each in cut("The fee is 40.\n---\n")] == [("The fee is 40.", 1, "")]
+
+
+BLOCKS = [
+    "## Heading {}",
+    "Underlined {}\n----------",
+    "Underlined {}\n===",
+    "```sh\n# comment\n\nName\n====\n```",
+    "````md\n```\n# inside\n````",
+    "~~~\n```\n# inside\n~~~",
+    "- ```py\n  # comment\n  ```",
+    "```inline``` code",
+    "    # indented code",
+    "Filler. " * 400,
+]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(BLOCKS), max_size=12))
+def test_a_passage_has_the_heading_by_which_its_section_is_read(blocks):
+    text = "".join(f"{block.format(n)}\n\nMarker.\n\n" for n, block in enumerate(blocks))
+    above = text.split("Marker.")
+    expected = [["", *headings("Marker.".join(above[:n]))][-1] for n in range(1, len(above))]
+    assert [each.heading for each in cut(text) if each.text == "Marker."] == expected
+    last = note_parts(parse_note("a.md", text), text)[-1]
+    assert heading_at(last, len(last.text)) == ["", *expected][-1]

@@ -165,3 +165,23 @@ async def test_a_links_label_loses_its_html_but_not_its_code(server):
     files = {"a.md": "Gulls: [<button id=go>Open</button>](app://go) or [`<td>`](https://a.org)."}
     vault = await server.create_vault("notes", files, git=False)
     assert "Gulls: Open or `<td>`." in await recalled(vault, "gulls")
+
+
+async def test_an_item_comes_with_the_sentence_that_introduces_it(vault_of):
+    text = "Paint that we like:\n\n- linseed\n\nPaint that we must never use:\n\n- tributyltin\n"
+    vault = await vault_of({"hull.md": text})
+    assert (await recalled(vault, "tributyltin", tokens=15)).splitlines() == [
+        "# hull.md",
+        "Paint that we must never use:",
+        "- tributyltin",
+    ]
+    found = (await vault.get("/recall", q="tributyltin"))["passages"][0]
+    assert (found["text"], found["intro"]) == ("- tributyltin", "Paint that we must never use:")
+
+
+async def test_a_section_reads_in_its_own_order_and_an_intro_stands_once(vault_of):
+    lines = ["Launching takes an hour. Do this:", "1. Check the winch.", "2. Grease the slipway."]
+    vault = await vault_of({"boat.md": "\n".join(lines)})
+    question = "grease slipway launching winch"
+    assert (await vault.get("/recall", q=question))["passages"][0]["text"] == lines[2]
+    assert (await recalled(vault, question)).splitlines()[1:] == lines

@@ -24,8 +24,8 @@ class RecalledPassage(Message, gc=False):
     score: float
     marks: list[str]
     note_date: str | None
-    columns: str | None = None
-    """The first row of the table, if the passage is a later one."""
+    intro: str | None = None
+    """What it must be read with: its table's first row, or the sentence that announces it."""
 
 
 class Recalled(Message):

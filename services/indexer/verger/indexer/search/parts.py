@@ -8,8 +8,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from verger.shared.notes.inline_fields import read_inline_fields
-from verger.shared.notes.markdown import mask_code
+from verger.shared.notes.markdown import mask_code, splice
 from verger.shared.notes.parse import Parsed
+
+FENCE = r"[ \t]*+(?:(?:[-*+]|\d++[.)]) ++)?(?:`{3,}+(?!.*`)|~~~)"
+"""The start of a line that may open or close a code block."""
+TABLE_RULE = r" *+\|[-:| ]++$"
 
 _PART_CHARS = 6000
 _DESTINATION = r"\((?>(?:[^()\n]++|\([^()\n]*+\))*)\)"
@@ -22,8 +26,17 @@ _UNSEEN = re.compile(
     r"|\n\[[^]^\n]++\]: *+\S++(?: ++\".*+)?(?![^\n])|\^(?<= \^)[\w-]++(?![^\n])"
 )
 _UNSEEN_SIGNS = ("%%", "<", "](", "]:", "^")
-_FENCE_OR_HEADING = re.compile(r"\n *+(?:(```|~~~)|#{1,6}[ \t]++(\S.*+))")
-_HEADING = re.compile(r" *+#{1,6}[ \t]++(\S.*+)")
+_BREAKING_TAG = re.compile(
+    r"</?(?:br|hr|p|div|li|t[dhr]|d[dt]|h[1-6]|summary|blockquote|(?:fig)?caption)\b", re.IGNORECASE
+)
+# People type three dashes for a rule, also right below a line, so a heading needs more.
+_UNDERLINED = re.compile(
+    r"^(?<![^\n]\n)(?![\s#>|]|[-*+] )(.{1,120}+)\n(={3,}+|-{4,}+) *+$", re.MULTILINE
+)
+_FENCE_OR_HEADING = re.compile(rf"\n(?:({FENCE}.*+)| {{0,3}}+#{{1,6}}[ \t]++(\S.*+))")
+_FENCE_MARKS = re.compile(r"`++|~++")
+_TABLE_START = re.compile(rf"^( *+\|.*+)\n{TABLE_RULE}", re.MULTILINE)
+_HEADING = re.compile(r" {0,3}+#{1,6}[ \t]++(\S.*+)")
 _BREAKS = ("\n#", "\n\n", "\n", ". ", "。", " ")
 
 
@@ -34,8 +47,10 @@ class Part(NamedTuple):
     """The line of the file on which it starts."""
     heading: str = ""
     """The heading under which it starts."""
-    in_code: bool = False
-    """Whether it starts inside a code block."""
+    fence: str = ""
+    """What opened the code block in which it starts, if any."""
+    columns: str = ""
+    """The first row of the table in which it starts, if any."""
     properties: str = ""
     """The frontmatter, as one `key: value` to a line. Only a note's first part has it."""
 
@@ -46,7 +61,7 @@ class Part(NamedTuple):
 
 def note_parts(note: Parsed, text: str) -> list[Part]:
     """Cut a note into parts, of which there is at least one."""
-    body = visible_text(text[note.body :])
+    body = _with_hash_headings(visible_text(text[note.body :]))
     # A field that the body gives as `key:: value` is not repeated.
     inline = read_inline_fields(body)
     properties = "\n".join(
@@ -78,20 +93,39 @@ def visible_text(markdown: str) -> str:
         if found[0].startswith("<!--") and not found[0].endswith("-->"):
             break
         label = visible_text(markdown[slice(*found.span(1))]) if found.lastindex else ""
+        if markdown[start - 1 : start].strip() and _BREAKING_TAG.match(found[0]):
+            label = " " + "\n" * markdown.count("\n", start, end)
         pieces += markdown[position:start], label or "\n" * markdown.count("\n", start, end)
         position = end
     return "".join(pieces) + markdown[position:]
 
 
+def _with_hash_headings(markdown: str) -> str:
+    """Write each underlined heading with `#` instead. No line moves."""
+    if "\n===" not in markdown and "\n----" not in markdown:
+        return markdown
+    edits = (
+        (*found.span(), f"{'#' if '=' in found[2] else '##'} {markdown[slice(*found.span(1))]}\n")
+        for found in _UNDERLINED.finditer(mask_code(markdown))
+    )
+    return splice(markdown, edits)
+
+
 def _split(whole: Part) -> Iterator[Part]:
     """Cut a text that is too long for one part."""
-    _, line, heading, in_code, properties = whole
-    pieces = list(cut(whole.text, _PART_CHARS))
-    for text in pieces:
-        yield Part(text, line, heading, in_code, properties)
-        if len(pieces) > 1:
-            line, properties = line + text.count("\n"), ""
-            heading, in_code = _after(text, heading, in_code)
+    first, *rest = cut(whole.text, _PART_CHARS)
+    yield (part := whole._replace(text=first) if rest else whole)
+    for text in rest:
+        heading, fence = _after(part.text, part.heading, part.fence)
+        columns = _last_columns(part) if text.startswith("|") else ""
+        yield (part := Part(text, part.line + part.text.count("\n"), heading, fence, columns))
+
+
+def _last_columns(part: Part) -> str:
+    """Give the first row of the table with which a part ends."""
+    before, _, last_block = part.text.rpartition("\n\n")
+    first_rows: list[str] = _TABLE_START.findall(last_block)
+    return first_rows[-1].strip() if first_rows else "" if before else part.columns
 
 
 def heading_at(part: Part, offset: int) -> str:
@@ -101,8 +135,8 @@ def heading_at(part: Part, offset: int) -> str:
         offset = text.rfind("\n", 0, offset) + 1
         if found := _HEADING.match(text, offset):
             above = text[: found.end()]
-            is_sure = not (part.in_code or _has_fence(above))
-            return found[1] if is_sure else _after(above, part.heading, part.in_code)[0]
+            is_sure = not (part.fence or _has_fence(above))
+            return found[1] if is_sure else _after(above, part.heading, part.fence)[0]
         offset -= 1
     return part.heading
 
@@ -110,7 +144,16 @@ def heading_at(part: Part, offset: int) -> str:
 def is_in_code(part: Part, offset: int) -> bool:
     """Tell whether an offset lies inside a fenced code block."""
     above = part.text[:offset]
-    return _after(above, "", part.in_code)[1] if _has_fence(above) else part.in_code
+    return bool(_after(above, "", part.fence)[1] if _has_fence(above) else part.fence)
+
+
+def fence_after(line: str, fence: str) -> str:
+    """Give the fence that is open after a line that matches `FENCE`, from the one open before."""
+    if not fence:
+        marks: str = _FENCE_MARKS.findall(line)[0]
+        return marks
+    line = line.strip()
+    return "" if line.startswith(fence) and not line.strip(fence[0]) else fence
 
 
 def _has_fence(text: str) -> bool:
@@ -118,12 +161,14 @@ def _has_fence(text: str) -> bool:
     return ("`" in text and "```" in text) or ("~" in text and "~~~" in text)
 
 
-def _after(text: str, heading: str, in_code: bool) -> tuple[str, bool]:
-    """Tell under which heading a text ends, and whether inside a code block."""
-    for fence, title in _FENCE_OR_HEADING.findall(f"\n{text}"):
-        in_code ^= bool(fence)
-        heading = title if title and not in_code else heading
-    return heading, in_code
+def _after(text: str, heading: str, fence: str) -> tuple[str, str]:
+    """Tell under which heading a text ends, and which fence is then open."""
+    for fence_line, title in _FENCE_OR_HEADING.findall(f"\n{text}"):
+        if fence_line:
+            fence = fence_after(fence_line, fence)
+        elif not fence:
+            heading = title
+    return heading, fence
 
 
 def cut(text: str, chars: int) -> Iterator[str]:

@@ -25,7 +25,7 @@ from verger.indexer.search.shard import Shard
 from verger.shared.notes.parse import PARSER_VERSION
 
 # Raise the first number when a document changes its shape or its words.
-_FORMAT = f"12 {PARSER_VERSION} {version('tantivy')}".encode()
+_FORMAT = f"13 {PARSER_VERSION} {version('tantivy')}".encode()
 _SETUP = """
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA synchronous = OFF;

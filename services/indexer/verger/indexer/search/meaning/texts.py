@@ -28,7 +28,7 @@ def texts_to_embed(part: Part, is_boilerplate: Callable[[int], bool]) -> dict[in
     texts, heading = {}, part.heading
     for place, passage in own or found:
         text = passage.plain
-        if leading_date(text):
+        if leading_date(text) or (passage.intro and leading_date(passage.text)):
             text = _LOG_FRAME.sub("", text) or text
         elif passage.heading not in (heading, "") and not passage.is_title:
             # A heading is read with the first passage below it.

@@ -75,10 +75,10 @@ def _analyse(part: Part) -> Analysed:
     found = passages(part)
     title = next((each.heading for each in found if each.is_title), "")
     groups: list[bytes] = []
-    for text, _, heading, columns, _ in found:
+    for text, _, heading, intro, _ in found:
         label = _LABEL.match(text)
         groups += (
-            _hashed_words(f"{columns} {text}"),
+            _hashed_words(f"{intro} {text}"),
             _hashed_words(heading if heading == title else f"{title} {heading}"),
             _hashed_words(label[1]) if label else b"",
         )

@@ -250,5 +250,5 @@ def _describe(question: Question, ranked: Ranked) -> RecalledPassage:
         score,
         question.catalog.marks(path, question.allowed),
         written,
-        passage.columns or None,
+        passage.intro or None,
     )
