@@ -222,6 +222,17 @@ async def test_changed_takes_a_month_a_day_or_a_time_with_each_comparison(server
     assert {each: await vault.search(f"changed:{each}") for each in expected} == expected
 
 
+async def test_british_and_american_spellings_find_each_other(vault_of):
+    british = ["colour", "neighbours", "licence", "organised", "analyse", "centre", "catalogue"]
+    american = ["color", "neighbors", "license", "organized", "analyze", "center", "catalog"]
+    files = {"uk.md": " ".join(british), "us.md": " ".join(american), "a.md": "Four tours."}
+    vault = await vault_of(files | {"b.md": "For tors."})
+    for ours, theirs in zip(british, american, strict=True):
+        assert await vault.search(ours) == ["uk.md", "us.md"]
+        assert await vault.search(theirs) == ["us.md", "uk.md"]
+    assert await vault.search("four tours") == ["a.md"]
+
+
 async def test_a_name_in_its_other_spelling_comes_before_the_notes_that_mention_it(server):
     files = {"Jonas Müller.md": f"A cyclist.{' He rides.' * 20}", "call.md": "Müller, Müller."}
     files |= {"Eva Schroeder.md": "A cook.", "Michal.md": "", "b.md": "Michael rang."}

@@ -66,6 +66,12 @@ _PUNCTUATION = f"{string.punctuation}¿¡«»“”„؟،।"
 _WRITTEN = analyzer()
 _DIGRAPH = re.compile("(?<=[aou])e|(?<=a)a")
 _AS_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
+_AMERICAN = {"our": "or", "is": "iz", "ys": "yz", "enc": "ens", "tre": "ter", "ogue": "og"}
+_BRITISH_OR_AMERICAN = _AMERICAN | {american: british for british, american in _AMERICAN.items()}
+_SPELLED_TWO_WAYS = re.compile(
+    r"(?<=...)(?:ou?r(?=(?:s|ed|ing|ites?|abl[ey]|hoods?|ful|al)?$)|en[cs](?=e[sd]?$)"
+    r"|[iy][sz](?=(?:e[sdr]?|ing|ations?)$)|(?:tre|ter|og(?:ue)?)(?=s?$))"
+)
 _VARIANT_SHARE = 0.8
 _MOST_VARIANTS = 10
 _MOST_WORDS = 64
@@ -132,7 +138,7 @@ def query_terms(reader: IndexReader, text: str, *, exact: bool = False) -> dict[
         others: set[str] = set()
         if word.isascii() and word.isalpha():
             spelled = written.get(word, word)
-            others = _spellings(reader, spelled) if len(word) > 5 or not is_known else set()
+            others = _spellings(reader, spelled, is_known=is_known)
             if languages:
                 others |= _inflections(reader, spelled, languages, loosely=True)
             if not (is_known or others or is_english):
@@ -180,10 +186,13 @@ def _languages_of(reader: IndexReader) -> list[str]:
     return reader.languages
 
 
-def _spellings(reader: IndexReader, word: str) -> set[str]:
-    """Find `Müller` for `Mueller`, and the other way round."""
-    other = _respelled(word)
-    return set(filter(reader.count, STEMMED.analyze(other))) if other != word else set()
+def _spellings(reader: IndexReader, word: str, *, is_known: bool) -> set[str]:
+    """Find `color` for `colour` and `Müller` for `Mueller`, and the other way round."""
+    others = {_SPELLED_TWO_WAYS.sub(lambda found: _BRITISH_OR_AMERICAN[found[0]], word)}
+    if len(word) > 5 or not is_known:
+        others.add(_respelled(word))
+    others.discard(word)
+    return set(filter(reader.count, stems(list(others)))) if others else others
 
 
 def _respelled(word: str) -> str:

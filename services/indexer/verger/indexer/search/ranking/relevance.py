@@ -22,7 +22,7 @@ _FOR_ONE_WORD = 0.06
 """Any word on its own is rather near a title or another short passage."""
 _LARGE_VAULT = 1000
 _RARE = 2
-_CAPITALISED = re.compile(r"(?<=[^\s.!?] )[A-Z][a-z]{2,}")
+_CAPITALISED = re.compile(r"(?<=[^\s.!?] )[A-Z][a-z]{2}[^\W\d_]*+")
 
 
 def least_nearness(question: Question) -> float:
@@ -53,6 +53,15 @@ def is_answered(question: Question, best: Sequence[Mapping[str, float]]) -> bool
     if len(terms) == 1 and not question.is_sentence:
         nearness -= _FOR_ONE_WORD
     return nearness >= 0.185 + 0.022 * _log_size(question)
+
+
+def unknown_name_notice(question: Question) -> str | None:
+    """Explain an empty reply by a name that no note has, as the vault may call it otherwise."""
+    unknown = _unknown_terms(question) if question.is_sentence else ()
+    for name in _CAPITALISED.findall(question.text):
+        if any(stem in unknown for stem in stems(query_words(name))):
+            return f"No note mentions “{name}”. Try the question without it."
+    return None
 
 
 def _lacks_the_subject(question: Question) -> bool:

@@ -19,6 +19,7 @@ from verger.indexer.search.queries import (
 )
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.notes import Candidate, rank_notes
+from verger.indexer.search.ranking.relevance import unknown_name_notice
 from verger.indexer.search.ranking.standing import newer_first, standing, successors
 from verger.indexer.search.replies.snippets import Snippet, SnippetCutter, nearest_passages
 from verger.indexer.search.replies.tasks import find_tasks
@@ -58,11 +59,9 @@ def find_hits(question: Question, limit: int) -> Hits:
         results = [_Result(path, "body") for path in filtered_notes(question, limit)]
     else:
         results = _by_standing(question, _tiers(question, limit), limit)
-        if (
-            results
-            and all(each.match == "body" for each in results)
-            and _looks_like_a_name(question)
-        ):
+        if not results:
+            notice = notice or unknown_name_notice(question)
+        elif all(each.match == "body" for each in results) and _looks_like_a_name(question):
             notice = notice or "No note has that name. These are the nearest."
     # Scores fall in the order of the hits.
     scores = (_TIER[each.match] + each.relevance / (each.relevance + 10) for each in results)

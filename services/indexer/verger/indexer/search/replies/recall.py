@@ -13,6 +13,7 @@ from verger.indexer.search.ranking.analysis import analyse_ahead
 from verger.indexer.search.ranking.links import LINK_SIGNALS
 from verger.indexer.search.ranking.notes import Candidate, rank_notes
 from verger.indexer.search.ranking.passages import PassageRanking, Ranked, best_parts
+from verger.indexer.search.ranking.relevance import unknown_name_notice
 from verger.indexer.search.ranking.standing import newer_first, standing, successors
 from verger.indexer.search.replies.hits import filtered_notes, url_conditions
 from verger.indexer.search.replies.tasks import find_tasks
@@ -72,8 +73,12 @@ def _pack(question: Question, offered: list[Ranked], tokens: int, *, is_ranked: 
         ordered, sorted((each.score for each in ordered), reverse=True), strict=True
     ):
         chosen[each].score = score
-    notice = "No passage fits in so few tokens. Ask for more." if offered and not chosen else None
-    return Recalled([chosen[each] for each in ordered], notice or question.filters.notice)
+    notice = question.filters.notice
+    if not offered:
+        notice = notice or unknown_name_notice(question)
+    elif not chosen:
+        notice = "No passage fits in so few tokens. Ask for more."
+    return Recalled([chosen[each] for each in ordered], notice)
 
 
 def candidates(question: Question, limit: int) -> list[Candidate]:
