@@ -1,6 +1,7 @@
 """The answers of search and recall as text, for models and the command line."""
 
 import re
+from itertools import dropwhile, pairwise
 from operator import attrgetter
 
 from verger.shared.messages.reads import Hit, Hits
@@ -10,6 +11,7 @@ from verger.shared.wording import excerpt
 CHARS_A_TOKEN = 4
 
 _WORD = re.compile(r"\w+")
+_ITEM = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s")
 _LINE = attrgetter("line")
 _REPLY_CHARS = 12_000
 _LINE_CHARS = 400
@@ -19,7 +21,9 @@ _TITLED_TOKENS = 1000
 """A smaller budget is not spent on titles."""
 _NOTHING = "No notes match. Try fewer or other words; if the thing is new, propose it."
 
-_Section = dict[str | None, list[RecalledPassage]]
+_GAP = "…"
+
+_Section = dict[tuple[str, ...], list[RecalledPassage]]
 """The passages under one heading, by their intros."""
 
 
@@ -82,7 +86,7 @@ class RecallText:
         self._room = tokens * CHARS_A_TOKEN + 1
         self._has_titles = tokens >= _TITLED_TOKENS
         self._headers: dict[str, str] = {}
-        self._notes: dict[str, dict[str | None, _Section]] = {}
+        self._notes: dict[str, dict[str, _Section]] = {}
         """Each note's sections, by their headings."""
 
     def has_room_for(self, text: str) -> bool:
@@ -90,17 +94,17 @@ class RecallText:
 
     def add(self, passage: RecalledPassage) -> bool:
         """Add a passage if it fits, and tell whether it did."""
-        path, heading, intro = passage.path, passage.heading, passage.intro
+        path, heading, intro = passage.path, _headings(passage), tuple(passage.intro)
         sections = self._notes.get(path, {})
         header = self._headers.get(path) or self._header(passage)
         lines = [passage.text] if sections else [header, passage.text]
         if heading not in sections:
             lines += [_heading_line(heading)] if heading else []
             # Its room is kept even if it is not written, so that passages fit alike in any order.
-            if sections and (not heading or list(sections) == [None]):
-                lines.append(_heading_line(None))
+            if sections and (not heading or list(sections) == [""]):
+                lines.append(_heading_line(""))
         if intro and intro not in sections.get(heading, ()):
-            lines.append(intro)
+            lines += *intro, _GAP
         cost = sum(map(len, lines)) + len(lines)
         if cost > self._room:
             return False
@@ -126,25 +130,42 @@ class RecallText:
         return f"# {passage.path}{title}{_bracket(*_state(passage), day)}"
 
 
-def _heading_line(heading: str | None) -> str:
+def _headings(passage: RecalledPassage) -> str:
+    headings = filter(None, (*passage.outer_headings, passage.heading))
+    return " > ".join([excerpt(each, _LABEL_CHARS) for each in headings])
+
+
+def _heading_line(heading: str) -> str:
     """Without a heading of its own, a passage would seem to belong to the one before."""
-    return f"## {excerpt(heading, _LABEL_CHARS) if heading else '(under no heading)'}"
+    return f"## {heading or '(under no heading)'}"
 
 
 def _section_lines(section: _Section) -> list[str]:
     """Write passages in the note's order. Dated ones keep theirs, so that a newer fact leads."""
-    runs = [[each] for each in section.get(None, ())]
+    runs = [[each] for each in section.get((), ())]
     runs += (run for intro, run in section.items() if intro)
     if _are_dated([each for run in runs for each in run]):
         runs.sort(key=lambda run: -run[0].score)
     else:
         runs = sorted((sorted(run, key=_LINE) for run in runs), key=lambda run: run[0].line)
     lines: list[str] = []
-    for run in runs:
-        if (intro := run[0].intro) and not (lines and lines[-1].endswith(intro)):
-            lines.append(intro)
+    for before, run in pairwise([[], *runs]):
+        lines += _lines_between(before[-1], run[0]) if before else run[0].intro
         lines += (each.text for each in run)
     return lines
+
+
+def _lines_between(before: RecalledPassage, passage: RecalledPassage) -> list[str]:
+    """Give the rest of a passage's intro, after a mark if the one before would seem to go on."""
+    written = {*before.intro, *before.text.split("\n")}
+
+    def is_written(line: str) -> bool:
+        return line in written or (line.endswith(":") and before.text.endswith(line))
+
+    rest = list(dropwhile(is_written, passage.intro))
+    # An item's indent shows where it ends, and a new label ends the one before.
+    has_ended = any(not _ITEM.match(each) for each in before.intro if each not in passage.intro)
+    return [_GAP, *rest] if has_ended and (not rest or _ITEM.match(rest[0])) else rest
 
 
 def _are_dated(passages: list[RecalledPassage]) -> bool:

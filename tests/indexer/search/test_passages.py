@@ -52,8 +52,8 @@ def test_a_note_is_cut_into_what_a_reader_sees_whatever_its_line_endings():
         ("```sh\n# not a heading\n\nls\n```", 21, "Prices"),
     ]
     for text in (NOTE, "\ufeff" + NOTE.replace("\n", "\r\n")):
-        assert [each[:3] for each in cut(text)] == expected
-    assert cut(NOTE)[3].intro == "| Boat | Fee |"
+        assert [(each.text, each.line, each.heading) for each in cut(text)] == expected
+    assert cut(NOTE)[3].intro == ("| Boat | Fee |",)
 
 
 @settings(max_examples=40)
@@ -83,26 +83,55 @@ def test_a_tag_that_breaks_a_line_separates_words_and_no_other_does():
 def test_every_row_of_a_long_table_has_its_columns():
     rows = "".join(f"| Boat number {n} | {n} |\n" for n in range(900))
     found = cut(f"| Boat | Fee |\n|---|---|\n{rows}\n| Crew |\n|---|\n| Ada |\n")
-    assert [each.intro for each in found] == ["| Boat | Fee |"] * 900 + ["| Crew |"]
+    assert [each.intro for each in found] == [("| Boat | Fee |",)] * 900 + [("| Crew |",)]
 
 
 @pytest.mark.parametrize(
-    ("text", "intros"),
+    ("text", "intro"),
     [
-        ("Be careful. Never use:\n\n- tar\n- pitch\n\nOr ask.\n- rope", ["Never use:"] * 2),
-        ("**Steps:**\n1. Run\n   ```\n   ls\n   ```\n2. Wait", ["**Steps:**"] * 3),
-        ("Run this:\n```\nls\n```\nThen rest.\n```\npwd\n```", ["Run this:"]),
-        ("- Email:\n- Phone: 123", []),
-        ("Email: \nPhone: 123", []),
-        ("To do:\n\n## Done\n\n- Paint", []),
+        ("Be careful. Never use:\n\n- tar\n- X", ["Never use:"]),
+        ("Never use:\n\n- tar\n\nOr ask.\n- X", []),
+        ("**Steps:**\n1. Run\n   ```\n   ls\n   ```\n2. X", ["**Steps:**"]),
+        ("Run this:\n```\nX\n```", ["Run this:"]),
+        ("Run this:\n```\nls\n```\nX", []),
+        ("**Loft**\n- tar\n**Garage**\n- rope\n- X", ["**Garage**"]),
+        ("Sold\n- tar\n\n- X", ["Sold"]),
+        ("Sold\n\nX", []),
+        ("- An item that is\nwrapped\n- X", []),
+        ("**Ada**\nPhone: 1\nEmail: X", ["**Ada**"]),
+        ("- Email:\n- Phone: X", []),
+        ("Email: \nPhone: X", []),
+        ("To do:\n\n## Done\n\n- X", []),
+        ("Old fees:\n\n| Boat |\n|---|\n| Tern |\n| X |", ["Old fees:", "| Boat |"]),
+        (
+            "2026-01-02\n- a\n\n[[2026-03-04]]\n\nText.\n\nBought:\n- X",
+            ["[[2026-03-04]]", "Bought:"],
+        ),
+        ("> [!warning] Outdated\n> A.\n>\n> X", ["> [!warning] Outdated"]),
+        ("> [!warning] Outdated\n> A.\n\n> X", []),
+        (f"- Plan\n\t- Rejected\n\t\t- {'a ' * 300}\n\t\t- X", ["- Plan", "\t- Rejected"]),
+        (f"- Plan\n\t- Rejected\n\t\t- {'a ' * 300}\n\t\t- b\n\t- X", ["- Plan"]),
     ],
 )
-def test_a_sentence_with_a_colon_introduces_the_list_or_code_after_it(text, intros):
-    assert [each.intro for each in cut(text) if each.intro] == intros
+def test_a_passage_has_the_lines_that_introduce_it(text, intro):
+    assert [list(each.intro) for each in cut(text) if "X" in each.text] == [intro]
+
+
+@pytest.mark.parametrize(
+    ("written", "seen"),
+    [
+        ("Caf&eacute; M&#252;ller&nbsp;&amp; `&amp;` R&D;", "Café Müller & `&amp;` R&D;"),
+        ("<del>1,299</del> 999 or 10<sup>6</sup>", "~~1,299~~ 999 or 10^6"),
+        ("Press <Enter> for <kbd>K9921</kbd>", "Press <Enter> for K9921"),
+        ("[a <b>b</b>](x.md) &#10; c", "a b   c"),
+    ],
+)
+def test_html_keeps_its_meaning(written, seen):
+    assert [each.text for each in cut(written)] == [seen]
 
 
 def test_three_dashes_below_a_line_do_not_take_it_for_a_heading():
-    assert [each[:3] for each in cut("The fee is 40.\n---\n")] == [("The fee is 40.", 1, "")]
+    assert [each[:3] for each in cut("The fee is 40.\n---\n")] == [("The fee is 40.", 1, ())]
 
 
 BLOCKS = [

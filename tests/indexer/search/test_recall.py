@@ -3,6 +3,26 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from verger.indexer.search.parts import Part
+from verger.indexer.search.passages import passages
+from verger.shared.messages.recall import RecalledPassage
+from verger.shared.search_text import RecallText
+
+LINES = [
+    "",
+    "## A",
+    "### B",
+    "**Loft**",
+    "Use:",
+    "2026-01-02",
+    "- a",
+    "\t- b",
+    "Text.",
+    "> [!tip] c",
+]
 
 
 async def recalled(vault, query, **more):
@@ -170,13 +190,13 @@ async def test_a_links_label_loses_its_html_but_not_its_code(server):
 async def test_an_item_comes_with_the_sentence_that_introduces_it(vault_of):
     text = "Paint that we like:\n\n- linseed\n\nPaint that we must never use:\n\n- tributyltin\n"
     vault = await vault_of({"hull.md": text})
-    assert (await recalled(vault, "tributyltin", tokens=15)).splitlines() == [
+    assert (await recalled(vault, "tributyltin", tokens=16)).splitlines() == [
         "# hull.md",
         "Paint that we must never use:",
         "- tributyltin",
     ]
     found = (await vault.get("/recall", q="tributyltin"))["passages"][0]
-    assert (found["text"], found["intro"]) == ("- tributyltin", "Paint that we must never use:")
+    assert (found["text"], found["intro"]) == ("- tributyltin", ["Paint that we must never use:"])
 
 
 async def test_a_section_reads_in_its_own_order_and_an_intro_stands_once(vault_of):
@@ -185,3 +205,79 @@ async def test_a_section_reads_in_its_own_order_and_an_intro_stands_once(vault_o
     question = "grease slipway launching winch"
     assert (await vault.get("/recall", q=question))["passages"][0]["text"] == lines[2]
     assert (await recalled(vault, question)).splitlines()[1:] == lines
+
+
+async def test_sections_of_one_name_stay_apart_and_the_newer_leads(vault_of):
+    calls = "## 2026-03-02\n### Acme\n- day rate is 600\n## 2026-11-20\n### Acme\n- day rate is 750"
+    hosts = "2025-02-01\n- site runs on Heroku\n\n2026-12-01\n- site runs on Hetzner"
+    vault = await vault_of({"calls.md": calls, "hosts.md": hosts})
+    assert (await recalled(vault, "Acme day rate")).splitlines()[1:] == [
+        "## 2026-11-20 > Acme",
+        "- day rate is 750",
+        "## 2026-03-02 > Acme",
+        "- day rate is 600",
+    ]
+    assert (await recalled(vault, "what does the site run on")).splitlines()[1:] == [
+        "2026-12-01",
+        "- site runs on Hetzner",
+        "2025-02-01",
+        "- site runs on Heroku",
+    ]
+
+
+async def test_what_follows_a_callout_or_a_labelled_list_does_not_seem_part_of_it(vault_of):
+    text = (
+        "> [!warning] Outdated\n> Before the move.\n>\n> The gate code is 11.\n\nThe gate is red."
+    )
+    vault = await vault_of({"office.md": text})
+    assert (await recalled(vault, "gate")).endswith("> The gate code is 11.\n…\nThe gate is red.")
+    hit = (await vault.get("/search", q="code"))["hits"][0]
+    assert hit["snippet"] == "Outdated: The gate code is 11."
+
+
+async def test_a_task_is_found_and_shown_with_its_parent_item(vault_of):
+    text = "- Kitchen\n\t- [ ] get quote\n- Tax return\n\t- [ ] get quote\n"
+    vault = await vault_of({"todo.md": text})
+    assert await recalled(vault, "task:open kitchen") == "# todo.md\n- Kitchen\n\t- [ ] get quote"
+    hits = (await vault.get("/search", q="task:open tax"))["hits"]
+    assert [hit["snippet"] for hit in hits] == ["- [ ] get quote (under Tax return)"]
+
+
+async def test_a_question_that_is_only_a_day_gets_that_day_s_note_first(vault_of):
+    files = {
+        "days/2026-03-04.md": "Parked at the airport.",
+        "plans.md": "In March, the 4th form goes to camp. March is wet.",
+        "bills.md": "Paid on 2026-03-04.",
+    }
+    vault = await vault_of(files)
+    assert (await vault.search("what did I do on March 4th"))[:2] == [
+        "days/2026-03-04.md",
+        "bills.md",
+    ]
+
+
+async def test_a_property_that_is_true_or_false_answers_and_a_query_block_does_not(vault_of):
+    files = {
+        "dune.md": "---\nread: false\n---\n",
+        "list.md": "```dataview\nLIST WHERE read AND dune\n```",
+    }
+    vault = await vault_of(files)
+    assert await recalled(vault, "have I read Dune yet") == "# dune.md\nread: false"
+    assert "LIST WHERE" in await recalled(vault, "dataview list")
+
+
+@settings(max_examples=100)
+@given(st.lists(st.sampled_from(LINES), max_size=25), st.integers(5, 80), st.randoms())
+def test_passages_in_any_order_fit_the_budget_and_keep_their_intros(lines, tokens, random):
+    found = [
+        RecalledPassage(
+            "a.md", "a", p.heading, p.line, p.date, None, p.text, 0, [], None, [], intro
+        )
+        for p in passages(Part("\n".join(lines)))
+        for intro in [list(p.intro)]
+    ]
+    random.shuffle(found)
+    text = RecallText(tokens)
+    added = list(filter(text.add, found))
+    assert len(str(text)) <= tokens * 4
+    assert all(line in str(text) for each in added for line in (*each.intro, each.text))

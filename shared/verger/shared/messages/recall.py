@@ -17,15 +17,17 @@ class RecalledPassage(Message, gc=False):
     heading: str | None
     line: int
     date: str | None
-    """The day that the passage starts with, or else its heading's or its note's."""
+    """The day that the passage starts with, or else its intro's, its heading's or its note's."""
     status: str | None
     text: str
     """Markdown, without comments, HTML, images and the destinations of links."""
     score: float
     marks: list[str]
     note_date: str | None
-    intro: str | None = None
-    """What it must be read with: its table's first row, or the sentence that announces it."""
+    outer_headings: list[str]
+    """The headings above its own, the outermost first."""
+    intro: list[str]
+    """The lines that it must be read with, such as its parent item or its table's first row."""
 
 
 class Recalled(Message):

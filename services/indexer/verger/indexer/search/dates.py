@@ -39,6 +39,8 @@ class Period(NamedTuple):
     """A regular expression that matches each of its days, written `YYYY-MM-DD`."""
     rest: str
     """The query, less words such as "last week" that no note would have."""
+    written: str = ""
+    """The words that name it, if a note may have them too."""
 
     @property
     def indexed(self) -> str:
@@ -90,9 +92,9 @@ def named_period(query: str, today: date) -> Period | None:
         # Alone, "may" and "march" are verbs.
         if day or found["year"] or found["lead"]:
             month = _MONTH_NUMBERS[found["month"][:3]]
-            return Period(_pattern(found["year"], month, day), query)
+            return Period(_pattern(found["year"], month, day), query, found[0])
     if numeric := _NUMERIC.search(lowered):
-        return Period(_pattern(*numeric.groups()), query)
+        return Period(_pattern(*numeric.groups()), query, numeric[0])
     if relative := _RELATIVE.search(query):
         first, last = _relative_days(relative, today)
         days = [first + timedelta(n) for n in range((last - first).days + 1)]

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from verger.indexer.search.visible_text import visible_text
 from verger.shared.notes.inline_fields import read_inline_fields
-from verger.shared.notes.markdown import mask_code, splice
 from verger.shared.notes.parse import Parsed
 
 FENCE = r"[ \t]*+(?:(?:[-*+]|\d++[.)]) ++)?(?:`{3,}+(?!.*`)|~~~)"
@@ -16,28 +16,11 @@ FENCE = r"[ \t]*+(?:(?:[-*+]|\d++[.)]) ++)?(?:`{3,}+(?!.*`)|~~~)"
 TABLE_RULE = r" *+\|[-:| ]++$"
 
 _PART_CHARS = 6000
-_DESTINATION = r"\((?>(?:[^()\n]++|\([^()\n]*+\))*)\)"
-# Every alternative starts with a plain character, so that the engine can skip ahead to one.
-_UNSEEN = re.compile(
-    r"%%[^%]*+(?>(?:%(?!%)[^%]*+)*)%%|<!--[^-]*+(?>(?:-(?!->)[^-]*+)*)(?:-->|\Z)"
-    r"|</?[A-Za-z][A-Za-z0-9-]*+(?:\s++[\w:-]++=[^<>]*+)?\s?/?>"
-    rf"|!\[[^][\n]*+\]{_DESTINATION}"
-    rf"|\[(?:!\[[^][\n]*+\]{_DESTINATION}|([^][\n]*+))\]{_DESTINATION}"
-    r"|\n\[[^]^\n]++\]: *+\S++(?: ++\".*+)?(?![^\n])|\^(?<= \^)[\w-]++(?![^\n])"
-)
-_UNSEEN_SIGNS = ("%%", "<", "](", "]:", "^")
-_BREAKING_TAG = re.compile(
-    r"</?(?:br|hr|p|div|li|t[dhr]|d[dt]|h[1-6]|summary|blockquote|(?:fig)?caption)\b", re.IGNORECASE
-)
-# People type three dashes for a rule, also right below a line, so a heading needs more.
-_UNDERLINED = re.compile(
-    r"^(?<![^\n]\n)(?![\s#>|]|[-*+] )(.{1,120}+)\n(={3,}+|-{4,}+) *+$", re.MULTILINE
-)
-_FENCE_OR_HEADING = re.compile(rf"\n(?:({FENCE}.*+)| {{0,3}}+#{{1,6}}[ \t]++(\S.*+))")
+_FENCE_OR_HEADING = re.compile(rf"\n(?:({FENCE}.*+)| {{0,3}}+(#{{1,6}}[ \t]++\S.*+))")
 _FENCE_MARKS = re.compile(r"`++|~++")
 _TABLE_START = re.compile(rf"^( *+\|.*+)\n{TABLE_RULE}", re.MULTILINE)
 _HEADING = re.compile(r" {0,3}+#{1,6}[ \t]++(\S.*+)")
-_BREAKS = ("\n#", "\n\n", "\n", ". ", "。", " ")
+_BREAKS = ("\n#", "\n\n", "\n- ", "\n", ". ", "。", " ")
 
 
 class Part(NamedTuple):
@@ -45,8 +28,8 @@ class Part(NamedTuple):
     """Markdown, without what a reader does not see."""
     line: int = 1
     """The line of the file on which it starts."""
-    heading: str = ""
-    """The heading under which it starts."""
+    outline: str = ""
+    """The lines of the headings under which it starts, the outermost first."""
     fence: str = ""
     """What opened the code block in which it starts, if any."""
     columns: str = ""
@@ -61,7 +44,7 @@ class Part(NamedTuple):
 
 def note_parts(note: Parsed, text: str) -> list[Part]:
     """Cut a note into parts, of which there is at least one."""
-    body = _with_hash_headings(visible_text(text[note.body :]))
+    body = visible_text(text[note.body :])
     # A field that the body gives as `key:: value` is not repeated.
     inline = read_inline_fields(body)
     properties = "\n".join(
@@ -79,46 +62,14 @@ def extracted_parts(text: str) -> list[Part]:
     return list(_split(Part(text)))
 
 
-def visible_text(markdown: str) -> str:
-    """Remove comments, HTML tags, images and the destinations of links. No line moves."""
-    if "\r" in markdown:
-        markdown = markdown.replace("\r\n", "\n").replace("\r", "\n")
-    if not any(sign[0] in markdown and sign in markdown for sign in _UNSEEN_SIGNS):
-        return markdown
-    pieces: list[str] = []
-    position = 0
-    has_code = "`" in markdown or "~~~" in markdown
-    for found in _UNSEEN.finditer(mask_code(markdown) if has_code else markdown):
-        start, end = found.span()
-        if found[0].startswith("<!--") and not found[0].endswith("-->"):
-            break
-        label = visible_text(markdown[slice(*found.span(1))]) if found.lastindex else ""
-        if markdown[start - 1 : start].strip() and _BREAKING_TAG.match(found[0]):
-            label = " " + "\n" * markdown.count("\n", start, end)
-        pieces += markdown[position:start], label or "\n" * markdown.count("\n", start, end)
-        position = end
-    return "".join(pieces) + markdown[position:]
-
-
-def _with_hash_headings(markdown: str) -> str:
-    """Write each underlined heading with `#` instead. No line moves."""
-    if "\n===" not in markdown and "\n----" not in markdown:
-        return markdown
-    edits = (
-        (*found.span(), f"{'#' if '=' in found[2] else '##'} {markdown[slice(*found.span(1))]}\n")
-        for found in _UNDERLINED.finditer(mask_code(markdown))
-    )
-    return splice(markdown, edits)
-
-
 def _split(whole: Part) -> Iterator[Part]:
     """Cut a text that is too long for one part."""
     first, *rest = cut(whole.text, _PART_CHARS)
     yield (part := whole._replace(text=first) if rest else whole)
     for text in rest:
-        heading, fence = _after(part.text, part.heading, part.fence)
+        outline, fence = _after(part.text, part.outline, part.fence)
         columns = _last_columns(part) if text.startswith("|") else ""
-        yield (part := Part(text, part.line + part.text.count("\n"), heading, fence, columns))
+        yield (part := Part(text, part.line + part.text.count("\n"), outline, fence, columns))
 
 
 def _last_columns(part: Part) -> str:
@@ -136,9 +87,26 @@ def heading_at(part: Part, offset: int) -> str:
         if found := _HEADING.match(text, offset):
             above = text[: found.end()]
             is_sure = not (part.fence or _has_fence(above))
-            return found[1] if is_sure else _after(above, part.heading, part.fence)[0]
+            return (
+                found[1] if is_sure else _last_heading(_after(above, part.outline, part.fence)[0])
+            )
         offset -= 1
-    return part.heading
+    return _last_heading(part.outline)
+
+
+def with_heading(outline: str, line: str) -> str:
+    """Add a heading's line to an outline, in place of the headings whose sections it ends."""
+    marks = line.split(maxsplit=1)[0]
+    outer = (each for each in outline.split("\n") if each and not each.startswith(marks))
+    return "\n".join((*outer, line.strip()))
+
+
+def heading_words(outline: str) -> tuple[str, ...]:
+    return tuple(line.lstrip("#").strip() for line in outline.split("\n")) if outline else ()
+
+
+def _last_heading(outline: str) -> str:
+    return heading_words(outline)[-1] if outline else ""
 
 
 def is_in_code(part: Part, offset: int) -> bool:
@@ -161,14 +129,14 @@ def _has_fence(text: str) -> bool:
     return ("`" in text and "```" in text) or ("~" in text and "~~~" in text)
 
 
-def _after(text: str, heading: str, fence: str) -> tuple[str, str]:
-    """Tell under which heading a text ends, and which fence is then open."""
-    for fence_line, title in _FENCE_OR_HEADING.findall(f"\n{text}"):
+def _after(text: str, outline: str, fence: str) -> tuple[str, str]:
+    """Tell under which headings a text ends, and which fence is then open."""
+    for fence_line, heading in _FENCE_OR_HEADING.findall(f"\n{text}"):
         if fence_line:
             fence = fence_after(fence_line, fence)
         elif not fence:
-            heading = title
-    return heading, fence
+            outline = with_heading(outline, heading)
+    return outline, fence
 
 
 def cut(text: str, chars: int) -> Iterator[str]:

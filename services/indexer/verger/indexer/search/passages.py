@@ -2,10 +2,12 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from verger.indexer.search.parts import FENCE, TABLE_RULE, Part, cut, fence_after
+from verger.indexer.search.dates import leading_date
+from verger.indexer.search.lines import Line, read_lines
+from verger.indexer.search.parts import Part, cut
 
 URL = re.compile(r"https?://[^\s<>]++")
 TASK = re.compile(r"^[ \t>]*+(?:[-*+]|\d++[.)]) \[([ /xX])\] ", re.MULTILINE)
@@ -13,25 +15,14 @@ TASK = re.compile(r"^[ \t>]*+(?:[-*+]|\d++[.)]) \[([ /xX])\] ", re.MULTILINE)
 _PASSAGE_CHARS = 2000
 _LIST_CHARS = 500
 """An item keeps the items below it until it is this long."""
-_LINE = re.compile(
-    r"(?P<blank>[\s>]*+$|\s*+[-=*_]{3,}+\s*+$)"
-    rf"|(?P<fence>{FENCE})|(?P<rule>{TABLE_RULE})"
-    r"|(?P<heading> {0,3}+#{1,6}[ \t]++)|(?P<row> *+\|)"
-    r"|(?P<item>(?:[-*+]|\d++[.)])\s|[*\[]{0,2}\w[\w .'-]{0,30}+\**+::?\**+\s)"
-    r"|(?P<subitem>\s++(?:[-*+]|\d++[.)])\s)"
-)
-_IN_LIST = re.compile(r"(?:[-*+]|\d++[.)])?\s")
-_COLONS = (":", "\uff1a")
-_SENTENCE_END = re.compile(r"[.!?]\s++(?![a-z])|\u3002|\n(?![a-z])")
-_INTRO_CHARS = 200
+_LABEL_CHARS = 64
 _WIKILINK_START = re.compile(r"\[\[(?:[^][|]*+\|)?")
 _LINE_START = re.compile(r"\n\s*+(?>(?:(?:[-*+>]|#{1,6}|\[!\w++\][-+]?)\s++)+)")
 _BRACKETED_URL = re.compile(rf"<{URL.pattern}>|{URL.pattern}")
 _NAME_KEYS = ("title", "alias", "aliases")
 _LETTER = re.compile(r"[^\W_]")
 _BOOKKEEPING = re.compile(
-    r"^(?:type|kind|status|source|date|created|updated|modified|id|cssclass(?:es)?): .*+\n?"
-    r"|^.*: (?:true|false)$\n?",
+    r"^(?:type|kind|status|date|created|updated|modified|id|publish|cssclass(?:es)?): .*+\n?",
     re.MULTILINE | re.IGNORECASE,
 )
 
@@ -39,22 +30,39 @@ _BOOKKEEPING = re.compile(
 class Passage(NamedTuple):
     text: str
     line: int
-    heading: str
-    intro: str = ""
-    """What it must be read with: its table's first row, or the sentence that announces it."""
+    headings: tuple[str, ...] = ()
+    """Those above it, the outermost first."""
+    intro: tuple[str, ...] = ()
+    """The lines that it must be read with, such as its parent item or its table's first row."""
     is_title: bool = False
     """A top-level heading says what its note is about, but answers no question."""
+    is_label: bool = False
+    """Whether it is a short line that introduces other passages."""
+
+    @property
+    def heading(self) -> str:
+        return self.headings[-1] if self.headings else ""
+
+    @property
+    def with_intro(self) -> str:
+        return "\n".join((*self.intro, self.text))
 
     @property
     def plain(self) -> str:
         """The words alone, as they are embedded."""
-        return plain_text(f"{self.intro} {self.text}" if self.intro else self.text)
+        return plain_text(self.with_intro)
+
+    @property
+    def date(self) -> str | None:
+        """The day that it starts with, or else the nearest line that introduces or heads it."""
+        lines = reversed((*self.headings, *self.intro, self.text))
+        return next(filter(None, map(leading_date, lines)), None)
 
     @property
     def line_hash(self) -> int:
         """Identifies its longest line, by which boilerplate is recognised."""
-        line = max(self.text.split("\n"), key=len).strip() if "\n" in self.text else self.text
-        return zlib.crc32(line.encode())
+        line = max(self.text.split("\n"), key=len) if "\n" in self.text else self.text
+        return zlib.crc32(line.strip().encode())
 
 
 def shown_heading(heading: str, title: str) -> str | None:
@@ -72,7 +80,7 @@ def plain_text(markdown: str) -> str:
         text = _WIKILINK_START.sub("", text.replace("![[", "[[")).replace("]]", "")
     if "://" in text:
         text = _BRACKETED_URL.sub("", text)
-    text = text.replace("**", "").replace("`", "").replace("|", "")
+    text = text.replace("**", "").replace("`", "").replace("\\|", "").replace("|", "")
     # Of all white space, only the space itself is printable.
     return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
@@ -90,11 +98,14 @@ def restates_name(text: str, path: str) -> bool:
 
 def passages(part: Part) -> list[Passage]:
     """List the part's passages in order. Its properties, if any are worth reading, come first."""
-    properties = Passage(_BOOKKEEPING.sub("", part.properties), 2, "")
+    blocks = [Passage(_BOOKKEEPING.sub("", part.properties).strip(), 2), *_blocks(part)]
+    labels = {line for each in blocks for line in each.intro if len(line) <= _LABEL_CHARS}
     found: list[Passage] = []
-    for block in (properties, *_with_intros(_blocks(part))):
-        is_whole = len(block.text) <= _PASSAGE_CHARS and block.text == block.text.strip()
-        found += [block] if is_whole else _pieces(block)
+    for block in blocks:
+        if len(block.text) > _PASSAGE_CHARS:
+            found += _pieces(block)
+        else:
+            found.append(block._replace(is_label=True) if block.text in labels else block)
     return [each for each in found if _LETTER.search(each.text)]
 
 
@@ -105,57 +116,23 @@ def _pieces(block: Passage) -> Iterator[Passage]:
         line += text.count("\n")
 
 
-def _with_intros(blocks: Iterable[Passage]) -> Iterator[Passage]:
-    """Give the items of a list, or a code block, the sentence with a colon that comes before."""
-    intro = heading = ""
-    for block in blocks:
-        in_list = _IN_LIST.match(block.text)
-        is_code = block.text.startswith(("```", "~~~"))
-        is_announced = intro and block.heading == heading and (in_list or is_code)
-        yield block._replace(intro=intro) if is_announced else block
-        if not (is_announced and in_list):
-            intro = "" if in_list or block.is_title else _announcement(block.text)
-            heading = block.heading
-
-
-def _announcement(text: str) -> str:
-    """Give a text's last sentence, if that is short and ends in a colon."""
-    if not text.rstrip("*_ ").endswith(_COLONS):
-        return ""
-    sentence = _SENTENCE_END.split(text)[-1].strip()
-    return sentence if len(sentence) <= _INTRO_CHARS else ""
-
-
 def _blocks(part: Part) -> Iterator[Passage]:
-    heading, fence, columns = part.heading, part.fence, part.columns
-    lines: list[str] = []
-    has_closed = False
-    for number, line in enumerate([*part.text.split("\n"), "\0"], part.line):
-        found = _LINE.match(line)
-        kind = found.lastgroup if found else None
-        continues = bool(fence) or (kind is None and not has_closed)
-        if kind == "subitem" and not fence:
-            continues = sum(map(len, lines)) < _LIST_CHARS
-        if lines and (line == "\0" or not continues):
-            yield Passage("\n".join(lines), number - len(lines), heading)
+    lines: list[Line] = []
+    for number, line in enumerate((*read_lines(part), Line("", "blank", 0, (), ())), part.line):
+        if lines and not _continues(lines, line):
+            first, text = lines[0], "\n".join([each.text for each in lines]).rstrip()
+            # Only below its parent does an item's indent mean something.
+            text = text if first.indent and first.intro else text.lstrip()
+            yield Passage(text, number - len(lines), first.headings, first.intro)
             lines = []
-        fence = fence_after(line, fence) if kind == "fence" else fence
-        has_closed = kind == "fence" and not fence
-        if fence or kind in (None, "fence", "item", "subitem"):
+        if line.kind == "heading" and not line.text.lstrip().startswith("##"):
+            yield Passage(line.text.strip(), number, line.headings, is_title=True)
+        elif line.kind not in ("blank", "heading", "columns", "rule"):
             lines.append(line)
-        elif found and kind == "heading":
-            heading = line[found.end() :]
-            if found[0].count("#") == 1:
-                yield Passage(line, number, heading, is_title=True)
-        elif kind == "row" and (columns or not _is_ruled(part, line)):
-            yield Passage(line, number, heading, columns)
-        elif kind == "row":
-            columns = line.strip()
-        if kind not in ("row", "rule"):
-            columns = ""
 
 
-def _is_ruled(part: Part, row: str) -> bool:
-    """Tell whether a rule follows the row, which then names the columns."""
-    below = _LINE.match(part.text.partition(f"{row}\n")[2].partition("\n")[0])
-    return bool(below and below.lastgroup == "rule")
+def _continues(lines: list[Line], line: Line) -> bool:
+    if line.kind == "item" and line.indent:
+        is_inside = lines[0].kind == "item" and line.indent >= lines[0].indent
+        return is_inside and sum(len(each.text) for each in lines) < _LIST_CHARS
+    return line.kind == "code" or (line.kind == "text" and lines[-1].kind not in ("code", "row"))

@@ -56,6 +56,8 @@ _QUESTION_WORDS = re.compile(
     r")(?![\w\u0900-\u0963])|อะไร|ใคร|ที่ไหน|เมื่อใด|เมื่อไ(?:ห)?ร่?|อย่างไร|เท่าใด|เท่าไ(?:ห)?ร่?|ทำไม",
     re.IGNORECASE,
 )
+_FILLERS = frozenset(("actually", "already", "anymore", "ever", "really", "still", "yet"))
+"""Questions have them and answers do not. Among keywords, as in "still life", they count."""
 _TURKISH_ROOT_CHARS = 5
 _DOTLESS_I = "\u0131"
 _WITHOUT_STOP_WORDS = ("romanian", "turkish")
@@ -128,6 +130,8 @@ def query_terms(reader: IndexReader, text: str, *, exact: bool = False) -> dict[
     stops = set(query_words(" ".join(foreign_stop_words(text)))) if foreign else STOP_WORDS
     ranking = ([word for word in words if word not in stops] or words)[:_MOST_WORDS]
     is_english = not foreign and len(ranking) < len(words) and not is_foreign_here(reader, text)
+    if is_english:
+        ranking = [word for word in ranking if word not in _FILLERS] or ranking
     languages = [] if is_english else _languages_of(reader)
     written = {} if text.isascii() else _as_written(text)
     terms: dict[str, Term] = {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from verger.indexer.search.dates import leading_date
-from verger.indexer.search.parts import Part
+from verger.indexer.search.parts import Part, heading_words
 from verger.indexer.search.passages import passages, plain_text
 
 _LINK = re.compile(r"\[\[[^][]*+\]\]")
@@ -25,15 +25,15 @@ def texts_to_embed(part: Part, is_boilerplate: Callable[[int], bool]) -> dict[in
         for place, each in found
         if not (is_boilerplate(each.line_hash) or _is_only_links(each.text))
     ]
-    texts, heading = {}, part.heading
+    texts, headings = {}, heading_words(part.outline)
     for place, passage in own or found:
         text = passage.plain
         if leading_date(text) or (passage.intro and leading_date(passage.text)):
             text = _LOG_FRAME.sub("", text) or text
-        elif passage.heading not in (heading, "") and not passage.is_title:
+        elif passage.heading and passage.headings != headings and not passage.is_title:
             # A heading is read with the first passage below it.
             text = f"{plain_text(passage.heading)}: {text}"
-        texts[place], heading = text, passage.heading
+        texts[place], headings = text, passage.headings
     return texts
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verger.indexer.search.dates import leading_date
 from verger.indexer.search.parts import Part
 from verger.indexer.search.passages import URL, Passage, passages
 from verger.indexer.search.reader import IndexReader
@@ -33,7 +32,6 @@ class Analysed(NamedTuple):
 
     passages: list[Passage]
     dates: list[str | None]
-    """Each passage's own date, or its heading's."""
     words: NDArray[np.int64]
     """Three rows: the hash of each word, the place of its passage, and where in that it stands."""
     traits: Floats
@@ -73,13 +71,12 @@ def _analyse_each(parts: Mapping[int, Part]) -> dict[int, Analysed]:
 
 def _analyse(part: Part) -> Analysed:
     found = passages(part)
-    title = next((each.heading for each in found if each.is_title), "")
     groups: list[bytes] = []
-    for text, _, heading, intro, _ in found:
-        label = _LABEL.match(text)
+    for each in found:
+        label = _LABEL.match(each.text)
         groups += (
-            _hashed_words(f"{intro} {text}"),
-            _hashed_words(heading if heading == title else f"{title} {heading}"),
+            _hashed_words(each.with_intro),
+            _hashed_words(" ".join(each.headings)),
             _hashed_words(label[1]) if label else b"",
         )
     sizes = [len(each) // 8 for each in groups]
@@ -87,8 +84,7 @@ def _analyse(part: Part) -> Analysed:
     words = np.array([hashes, *np.divmod(np.repeat(np.arange(len(sizes)), sizes), 3)], np.int64)
     asks, is_title = ["?" in p.text for p in found], [p.is_title for p in found]
     traits = [sizes[TEXT::3], asks, is_title, [size > 0 for size in sizes[LABEL::3]]]
-    dates = [leading_date(p.text) or leading_date(p.heading) for p in found]
-    return Analysed(found, dates, words, np.array(traits, np.float64))
+    return Analysed(found, [p.date for p in found], words, np.array(traits, np.float64))
 
 
 @lru_cache(maxsize=1024)

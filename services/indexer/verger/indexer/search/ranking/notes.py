@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import exp
 from unicodedata import normalize
 
+from verger.indexer.search.dates import note_date
 from verger.indexer.search.queries import Condition, Found, Scope
 from verger.indexer.search.question import Question
 from verger.indexer.search.ranking.links import (
@@ -28,6 +29,9 @@ _MOST_PARTS = 4
 _FEW_TERMS = 5
 _FOR_KEYWORDS = {"all_words": 8, "as_typed": 4}
 """Each of a few keywords is meant, so the notes that have them all, as typed, come first."""
+_FOR_PERIOD_ALONE = 16
+"""The less else a query asks, as in "what did I do yesterday", the more its period counts."""
+_ONLY_MENTIONS_PERIOD = 0.6
 _AS_TYPED = 2
 """Accents are ignored in finding notes, but those that have the query's own come first."""
 _MOST_HOLDERS = 200
@@ -77,6 +81,9 @@ class NoteRanking:
         self._weights["as_typed"] = _AS_TYPED
         if not question.is_sentence:
             self._weights |= _FOR_KEYWORDS
+        if period := question.period:
+            others = question.terms.keys() - stems(query_words(period.written))
+            self._weights["period"] += _FOR_PERIOD_ALONE / (1 + len(others)) ** 2
         self._candidates: dict[str, Candidate] = {}
         self._top_bm25 = self._lead = 0.0
         self._gather_by_words(limit)
@@ -125,6 +132,12 @@ class NoteRanking:
                 self._add_scattered(forms, limit)
         if period:
             self._add_meeting("period", [Condition("text", period.indexed, "pattern")], limit)
+            readable = self._question.catalog.readable
+            for each in self._candidates.values():
+                if period.holds(note_date(readable[each.path])):
+                    each.signals["period"] = 1
+                elif "period" in each.signals:
+                    each.signals["period"] = _ONLY_MENTIONS_PERIOD
 
     def _add_meeting(self, signal: str, required: list[Condition], limit: int) -> None:
         found = self._reader.top_parts(self._terms, self._scope, limit, required)

@@ -154,7 +154,7 @@ class PassageRanking:
             return np.zeros(self.size)
         return np.array(
             [
-                period.holds(day) if day else owner.signals.get("period", 0)
+                period.holds(day) if day else owner.signals.get("period") == 1
                 for owner, part in self._parts
                 for day in part.dates
             ],

@@ -41,7 +41,7 @@ def is_answered(question: Question, best: Sequence[Mapping[str, float]]) -> bool
     if all(map(count, terms)):
         enough["coverage"] = _ENOUGH_IF_ALL_KNOWN
     if len(terms) < 3:
-        enough["period"] = 1
+        enough["period"] = 0.5
     if any(top(signal) >= least for signal, least in enough.items()):
         return True
     if not question.meaning:

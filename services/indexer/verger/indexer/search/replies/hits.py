@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from verger.indexer.search.dates import note_date
-from verger.indexer.search.passages import URL, shown_heading
+from verger.indexer.search.passages import URL, plain_text, shown_heading
 from verger.indexer.search.queries import (
     INSIDE_CHARS,
     Condition,
@@ -52,7 +52,8 @@ def find_hits(question: Question, limit: int) -> Hits:
     if question.filters.task:
         hits = []
         for path, task, due in find_tasks(question, limit):
-            snippet = Snippet(excerpt(task.text, _TASK_CHARS), task.heading)
+            under = f" (under {plain_text(task.intro[-1])})" if task.intro else ""
+            snippet = Snippet(excerpt(task.text, _TASK_CHARS) + under, task.heading)
             hits.append(_hit(question, _Result(path, "body", 0, snippet), 0, due))
         return Hits(hits, notice)
     if not question.text:

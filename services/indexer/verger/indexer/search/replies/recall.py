@@ -23,6 +23,8 @@ from verger.shared.search_text import CHARS_A_TOKEN, RecallText
 
 _TAGS = re.compile(r"^(?:tags?|title|alias(?:es)?): .*", re.MULTILINE | re.IGNORECASE)
 _EMBED = re.compile(r"!\[\[[^]]*\]\]")
+_QUERY_BLOCK = re.compile(r"```(dataview|tasks|query|base)(?:js)?\s")
+"""Obsidian shows such a block's results, and not its words."""
 _POOL = 20
 _FEWEST_PARTS = 12
 _CHARS_A_PART = 400
@@ -145,7 +147,7 @@ def _best_passages(
     if not notes:
         return []
     ranked = PassageRanking(question, notes, parts).best(room // _CHARS_A_PASSAGE + 10)
-    ranked = [each for each in ranked if _says_something(each)] or ranked
+    ranked = [each for each in ranked if _says_something(question, each)] or ranked
     # An alias stands in none of its note's passages, so they may all score low.
     named, spread = question.exactly_named(), _FAR_BELOW + notes[0].for_name / 2
     ranked = [
@@ -185,10 +187,12 @@ def _without_boilerplate(question: Question, ranked: list[Ranked], best: str) ->
     ]
 
 
-def _says_something(each: Ranked) -> bool:
-    """Tell a passage from a note's own name, and from tags or embeds that were not asked for."""
+def _says_something(question: Question, each: Ranked) -> bool:
+    """Tell a passage from a note's own name, and from markup that was not asked for."""
     text = each.passage.text
-    if not each.matched and _EMBED.fullmatch(text):
+    if not each.matched and (each.passage.is_label or _EMBED.fullmatch(text)):
+        return False
+    if (query := _QUERY_BLOCK.match(text)) and query[1] not in question.words:
         return False
     is_only_tags = not (each.is_asked_field or _TAGS.sub("", text).strip())
     return not (is_only_tags or restates_name(text, each.path))
@@ -235,7 +239,7 @@ def _latest_words(question: Question, paths: list[str]) -> list[Ranked]:
         body = [each for each in found if each.line > 2 or not note.body if not each.is_title]
         dated = [each for each in body if leading_date(each.text)]
         latest = max(reversed(dated), key=lambda each: leading_date(each.text) or "", default=None)
-        passage = latest or next(iter(body or found), Passage(note.title, 1, ""))
+        passage = latest or next(iter(body or found), Passage(note.title, 1))
         listed.append(Ranked(path, passage, leading_date(passage.text)))
     return listed
 
@@ -255,5 +259,6 @@ def _describe(question: Question, ranked: Ranked) -> RecalledPassage:
         score,
         question.catalog.marks(path, question.allowed),
         written,
-        passage.intro or None,
+        list(filter(None, (shown_heading(each, note.title) for each in passage.headings[:-1]))),
+        list(passage.intro),
     )

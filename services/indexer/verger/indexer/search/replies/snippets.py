@@ -19,6 +19,7 @@ _WORD_CHARS = 20
 _TRIES = 6
 _PASSAGE_END = re.compile(r"\n(?![a-z])")
 _TYPED_WORD = re.compile(r"[^\s!-/:-@\[-`{-~¡¿«»“”„\u2019\u3001\u3002\uff0c\uff1f]+")
+_CALLOUT = re.compile(r">[> ]*+\[![\w-]++\][-+]? ++(.++)\n(?:>.*+\n)*+")
 _PHRASE = re.compile(r"[^\n]{1,120}\S{0,30}")
 
 
@@ -129,7 +130,17 @@ def around(part: Part, line_start: int, at: int) -> Snippet:
         # The last word is cut short, but in an unspaced script it may be the whole snippet.
         kept, _, last = words.rpartition(" ")
         words = f"{kept if kept and len(last) < _WORD_CHARS else words}…"
-    return Snippet(f"…{words}" if start > line_start else words, heading_at(part, at))
+    words = f"…{words}" if start > line_start else words
+    if text[line_start] == ">":
+        words = _callout_title(text, line_start) + words
+    return Snippet(words, heading_at(part, at))
+
+
+def _callout_title(text: str, line_start: int) -> str:
+    """Give the title of a quoted line's callout, as it may say that the line no longer holds."""
+    start = text.rfind("\n", 0, max(text.rfind("[!", 0, line_start), 0)) + 1
+    callout = _CALLOUT.fullmatch(text, start, line_start)
+    return f"{excerpt(plain_text(callout[1]), _BEFORE)}: " if callout else ""
 
 
 def nearest_passages(
@@ -142,6 +153,8 @@ def nearest_passages(
         for passage in map(passages(parts[id]).__getitem__, places):
             if not (passage.is_title or restates_name(passage.text, paths[id])):
                 text = excerpt(plain_text(passage.text), _BEFORE + _AFTER)
+                if passage.intro:
+                    text = f"{excerpt(plain_text(passage.intro[-1]), _BEFORE).rstrip(':')}: {text}"
                 snippets[id] = Snippet(text, passage.heading)
                 break
     return snippets

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from verger.indexer.search.parts import Part, heading_at, is_in_code
+from verger.indexer.search.lines import Line, read_lines
+from verger.indexer.search.parts import Part, is_in_code
 from verger.indexer.search.passages import TASK, Passage
 from verger.indexer.search.queries import Condition, Term, all_words
 from verger.indexer.search.question import Question
@@ -37,7 +38,7 @@ class _Line(NamedTuple):
     due: str
     path: str
     part_line: int
-    offset: int
+    lines_above: int
     text: str
     part_id: int
 
@@ -45,8 +46,8 @@ class _Line(NamedTuple):
 def find_tasks(question: Question, limit: int) -> list[Task]:
     """List the tasks that concern the most of the words, the soonest due first.
 
-    A task concerns the words of its line, of its heading, and of the names of its note and of the
-    notes which that links to.
+    A task concerns the words of its line, of the headings and lines that introduce it, and of the
+    names of its note and of the notes which that links to.
     """
     reader, state = question.reader, question.filters.task or "open"
     terms = list(question.terms.values())
@@ -64,37 +65,44 @@ def find_tasks(question: Question, limit: int) -> list[Task]:
         words = set(PREPARED.analyze(for_index(text))) if terms else set()
         return frozenset(n for n, term in enumerate(terms) if not words.isdisjoint(term.forms))
 
+    @cache
+    def lines_of(id: int) -> list[Line]:
+        return list(read_lines(parts[id]))
+
+    def terms_of(line: Line) -> frozenset[int]:
+        return terms_in(line.text).union(*map(terms_in, (*line.headings, *line.intro)))
+
     by_matches: defaultdict[int, list[_Line]] = defaultdict(list)
     for id, part in parts.items():
         path, _, score = hits[id]
         of_note = {number for number, notes in enumerate(concerned) if path in notes}
-        has_terms = score or terms_in(part.heading)
+        has_terms = score or terms_in(part.outline)
         if terms and not (has_terms or of_note):
             continue
         place = standing(question, path)
-        for offset, text in _task_lines(part, state):
-            own = terms_in(text) | terms_in(heading_at(part, offset)) if has_terms else ()
+        for above, text in _task_lines(part, state):
+            own = terms_of(lines_of(id)[above]) if terms and has_terms else ()
             due = day[1] if (day := _DUE.search(text)) else _NEVER
-            line = _Line(place, due, path, part.line, offset, text, id)
+            line = _Line(place, due, path, part.line, above, text, id)
             by_matches[len(of_note.union(own))].append(line)
     most = max(by_matches, default=0)
     first = heapq.nsmallest(limit, by_matches[most]) if most or not terms else []
-    return [_task(line, parts[line.part_id]) for line in first]
+    return [_task(line, lines_of(line.part_id)[line.lines_above]) for line in first]
 
 
 def _task_lines(part: Part, state: str) -> Iterator[tuple[int, str]]:
-    """Yield each task's offset and line. Its box is found far quicker than its line's start."""
+    """Yield each task's place among the lines, and its line. Searching for boxes is quickest."""
     text = part.text
     for box in _BOXES[state].finditer(text):
         start = text.rfind("\n", 0, box.start()) + 1
         task = TASK.match(text, start)
         if task and task.end() == box.start(1) and box[1].strip() and not is_in_code(part, start):
-            yield start, text[start : box.end()].strip()
+            yield text.count("\n", 0, start), text[start : box.end()].strip()
 
 
-def _task(line: _Line, part: Part) -> Task:
-    number = part.line + part.text.count("\n", 0, line.offset)
-    passage = Passage(line.text, number, heading_at(part, line.offset))
+def _task(line: _Line, read: Line) -> Task:
+    text = read.text.rstrip() if read.intro else line.text
+    passage = Passage(text, line.part_line + line.lines_above, read.headings, read.intro)
     return Task(line.path, passage, None if line.due == _NEVER else line.due)
 
 

@@ -1,0 +1,128 @@
+"""A part's lines, each with what it must be read with.
+
+"Switch to Postgres" means another thing below "Rejected:", and a price another below last year's
+date. So a line carries its headings, and the lines above it that introduce it.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verger.indexer.search.parts import (
+    FENCE,
+    TABLE_RULE,
+    Part,
+    fence_after,
+    heading_words,
+    with_heading,
+)
+from verger.shared.wording import excerpt
+
+_KIND = re.compile(
+    r"(?P<blank>[\s>]*+$|\s*+[-=*_]{3,}+\s*+$)"
+    rf"|(?P<fence>{FENCE})|(?P<rule>{TABLE_RULE})"
+    r"|(?P<heading> {0,3}+#{1,6}[ \t]++)|(?P<row> *+\|)"
+    r"|(?P<item>\s*+(?:[-*+]|\d++[.)])\s)|(?P<callout>>[> ]*+\[!)"
+    r"|(?P<dated>[*\[]{0,4}+\d{4}-\d\d-\d\d)"
+    r"|(?P<label>(?:\*\*[^*]{1,60}+\*\*:?|[A-Z][\w ']{0,40}+:)\s*+$)"
+    r"|(?P<field>[*\[]{0,2}\w[\w .'-]{0,30}+\**+::?\**+\s)"
+)
+_RUNS = {"item": "list", "row": "table", "rule": "table", "field": "fields"}
+"""The kinds of line of which several in a row share one introduction."""
+_SENTENCE_END = re.compile(r"[.!?]\s++(?![a-z])|\u3002")
+_SHORT_LINE = re.compile(r"[^#>!\s].{0,50}(?<![.!?\u3002])")
+_INTRO_CHARS = 200
+_DATE_LINE_CHARS = 50
+
+
+class Line(NamedTuple):
+    text: str
+    kind: str
+    """A group of `_KIND`, `code` after a fence, `columns` for a table's first row, or `text`."""
+    indent: int
+    headings: tuple[str, ...]
+    intro: tuple[str, ...]
+
+
+def read_lines(part: Part) -> Iterator[Line]:
+    outline, fence = part.outline, part.fence
+    headings, intros = heading_words(outline), _Intros(part.columns)
+    texts = part.text.split("\n")
+    for text, below in zip(texts, [*texts[1:], ""], strict=True):
+        kind = _kind_of(text)
+        if fence:
+            fence = fence_after(text, fence) if kind == "fence" else fence
+            yield Line(text, "code", 0, headings, ())
+            continue
+        if kind == "fence":
+            fence = fence_after(text, fence)
+        elif kind == "heading":
+            outline = with_heading(outline, text)
+            headings, intros = heading_words(outline), _Intros()
+        elif kind == "row" and not intros.columns and _kind_of(below) == "rule":
+            kind = "columns"
+        indent = len(text[: -len(text.lstrip())].expandtabs(4)) if text[:1].isspace() else 0
+        yield Line(text, kind, indent, headings, intros.of_next(text.rstrip(), kind, indent))
+
+
+def _kind_of(text: str) -> str:
+    found = _KIND.match(text)
+    return (found and found.lastgroup) or "text"
+
+
+class _Intros:
+    """Follows the lines under one heading."""
+
+    def __init__(self, columns: str = "") -> None:
+        self.columns = columns
+        self._date_line = self._callout = self._lead_in = ""
+        self._parents: list[tuple[int, str]] = []
+        """The indent and text of each list item that is still open."""
+        self._above, self._above_kind, self._run = "", "", ""
+        self._is_after_gap = True
+
+    def of_next(self, text: str, kind: str, indent: int) -> tuple[str, ...]:
+        """Give the lines that introduce the next one, the outermost first."""
+        if kind == "callout" or not text.startswith(">"):
+            self._callout = ""
+        if kind not in ("row", "rule"):
+            self.columns = ""
+        if kind in ("blank", "heading"):
+            self._is_after_gap = True
+            return ()
+        while self._parents and self._parents[-1][0] >= indent:
+            self._parents.pop()
+        run = "list" if self._parents else _RUNS.get("row" if kind == "columns" else kind, "")
+        if not run or run != self._run:
+            self._lead_in = "" if kind in ("label", "dated") else self._announcement(run)
+        if kind == "dated":
+            self._date_line = ""
+        lines = [self._date_line, self._callout, self._lead_in, self.columns]
+        lines += (parent for _, parent in self._parents)
+        self._remember(text, kind, indent)
+        self._run = run
+        return tuple(dict.fromkeys(filter(None, lines))) if any(lines) else ()
+
+    def _remember(self, text: str, kind: str, indent: int) -> None:
+        if kind == "item":
+            start = text[: -len(text.lstrip())]
+            self._parents.append((indent, start + excerpt(text, _INTRO_CHARS)))
+        elif kind == "columns":
+            self.columns = text.strip()
+        elif kind == "callout":
+            self._callout = excerpt(text, _INTRO_CHARS)
+        elif kind == "dated" and len(text) <= _DATE_LINE_CHARS:
+            self._date_line = text
+        if kind == "text" and self._is_after_gap and _SHORT_LINE.fullmatch(text):
+            kind = "short"
+        self._above = "" if self._parents else text
+        self._above_kind, self._is_after_gap = kind, False
+
+    def _announcement(self, run: str) -> str:
+        """Give what the line above says of the block that starts now, if it announces that."""
+        above, kind = self._above, self._above_kind
+        if above.rstrip("*_").endswith((":", "\uff1a")):
+            sentence = _SENTENCE_END.split(above)[-1].strip()
+            # Among fields, `Email:` is one that was left empty.
+            return sentence if run != "fields" and len(sentence) <= _INTRO_CHARS else ""
+        return above if kind == "label" or (run and kind == "short") else ""
