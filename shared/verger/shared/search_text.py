@@ -142,7 +142,8 @@ def _heading_line(heading: str) -> str:
 
 def _section_lines(section: _Section) -> list[str]:
     """Write passages in the note's order. Dated ones keep theirs, so that a newer fact leads."""
-    runs = [[each] for each in section.get((), ())]
+    intros = set().union(*section)
+    runs = [[each] for each in section.get((), ()) if each.text not in intros]
     runs += (run for intro, run in section.items() if intro)
     if _are_dated([each for run in runs for each in run]):
         runs.sort(key=lambda run: -run[0].score)

@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -97,6 +99,11 @@ def test_every_row_of_a_long_table_has_its_columns():
         ("**Loft**\n- tar\n**Garage**\n- rope\n- X", ["**Garage**"]),
         ("Sold\n- tar\n\n- X", ["Sold"]),
         ("Sold\n\nX", []),
+        ("Never use:\n- tar\n\n---\n\n- X", []),
+        ("2025-01-10\n\nA.\n\n**Tue 9 June 2026**\n\nB.\n\nX", ["**Tue 9 June 2026**"]),
+        ("2025-01-10\n\nA.\n\n10/09/2026\nB.\n\nX", []),
+        ("[[2024-01-01]] was when we met\n\nX", []),
+        ("Ada: By Friday?\nTom: No.\nAda: And bowls?\nTom: X", ["Ada: And bowls?"]),
         ("- An item that is\nwrapped\n- X", []),
         ("**Ada**\nPhone: 1\nEmail: X", ["**Ada**"]),
         ("- Email:\n- Phone: X", []),
@@ -128,6 +135,28 @@ def test_a_passage_has_the_lines_that_introduce_it(text, intro):
 )
 def test_html_keeps_its_meaning(written, seen):
     assert [each.text for each in cut(written)] == [seen]
+
+
+def test_a_heading_above_nothing_is_a_passage():
+    text = "Locker code 4471\n-------\n\n## Plans\n### May\nSail.\n\n1. [ ] Bleed the valve\n-----"
+    expected = ["## Locker code 4471", "Sail.", "1. [ ] Bleed the valve"]
+    assert [each.text for each in cut(text)] == expected
+
+
+def test_each_message_of_a_chat_is_a_passage():
+    lines = [
+        "[03/03/2026, 10:01] Pia: Hi",
+        "10:02 Tom: The key\nis here",
+        "3.3.26, 10:03 - Pia: Ok",
+    ]
+    assert [each.text for each in cut("\n".join(lines))] == lines
+
+
+def test_what_logseq_and_excalidraw_keep_for_themselves_is_left_out():
+    outline = f"- Glazes\n  id:: {uuid.UUID(int=1)}\n  collapsed:: true\n- Kiln"
+    assert [(each.text, each.line) for each in cut(outline)] == [("- Glazes", 1), ("- Kiln", 4)]
+    drawing = "---\nexcalidraw-plugin: parsed\n---\nApple\n\n## Drawing\n```json\n{'a': 1}\n```"
+    assert cut(drawing)[-1].text == "Apple"
 
 
 def test_three_dashes_below_a_line_do_not_take_it_for_a_heading():

@@ -6,9 +6,9 @@ from datetime import date, datetime
 
 import pytest
 
-from verger.indexer.search.dates import named_period
 from verger.indexer.search.documents import Document
 from verger.indexer.search.parts import Part
+from verger.indexer.search.periods import named_period
 from verger.indexer.search.queries import Scope, Term
 from verger.indexer.search.recent import RecentParts
 from verger.shared.notes.name_index import anything

@@ -1,62 +1,36 @@
-"""The dates of notes and passages, and the periods that a query names."""
+"""The days that notes and their lines are from, in the forms that people write."""
 
-import calendar
 import re
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
-from typing import NamedTuple
 
 from verger.shared.notes.dates import read_day
 from verger.shared.notes.parse import Parsed
 
-_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS.split())
-_UNIT = "day|week|month|year"
-_CALENDAR = re.compile(
-    rf"\b(?P<lead>(?:in|during|last|this|of|early|late|mid)[ -])?"
-    rf"(?:(?P<day>[0-9]{{1,2}})(?:st|nd|rd|th)? (?:of )?)?(?P<month>{_MONTH})\b"
-    r"(?: (?P<later_day>[0-9]{1,2})(?:st|nd|rd|th)?\b)?(?:,? ?(?P<year>[0-9]{4})\b)?"
+MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
+MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS.split())
+
+_YEAR = "(?:19|20)[0-9]{2}"
+_NTH = "[0-9]{1,2}(?:st|nd|rd|th)?"
+# `03/04/2026` is not among them, since its month may be either number.
+DAY = (
+    rf"(?i:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}+,? )?(?P<day>"
+    rf"{_YEAR}(?:[-_./][0-9]{{2}}){{2}}|[0-9]{{1,2}}\.[0-9]{{1,2}}\.{_YEAR}"
+    rf"|(?:{_NTH}\.? (?:{MONTH})|(?:{MONTH}) {_NTH}),? {_YEAR}))(?![0-9])"
 )
-_NUMERIC = re.compile(
-    r"\b(?:in |during |(?=[0-9]{4}-))([0-9]{4})(?:-([0-9]{2}))?(?:-([0-9]{2}))?\b"
-)
-_RELATIVE = re.compile(
-    rf"\b(?:(today|yesterday)|(this|last|past) (?:([0-9]{{1,3}}) )?({_UNIT})s?"
-    rf"|([0-9]{{1,3}}) ({_UNIT})s? ago)\b",
-    re.IGNORECASE,
-)
-_MAY_NAME_ONE = re.compile(rf"[0-9]|{_UNIT}|[ -](?:{'|'.join(_MONTH_NUMBERS)})")
-_DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
-_MOST_DAYS = 100
-_DIGIT = "[0123456789]"
-"""Has no dash for `Period.indexed` to replace. A dot would have tantivy try every term."""
-
-
-class Period(NamedTuple):
-    pattern: str
-    """A regular expression that matches each of its days, written `YYYY-MM-DD`."""
-    rest: str
-    """The query, less words such as "last week" that no note would have."""
-    written: str = ""
-    """The words that name it, if a note may have them too."""
-
-    @property
-    def indexed(self) -> str:
-        """The same pattern for days as the index holds them."""
-        return self.pattern.replace("-", "x")
-
-    def holds(self, day: str | None) -> bool:
-        return bool(day and re.match(self.pattern, day))
+_LEADING = re.compile(rf"(?:[^\w\n]|\w(?!\w)){{0,10}}?{DAY}")
+_STARTING_A_LINE = re.compile(rf"\n[-#*\[ \t]*+{DAY}")
+_IN_NAME = re.compile(rf"(?<![^\W_]){DAY}|^{_YEAR}[0-9]{{4}}(?:[0-9]{{4,6}})?(?![0-9])")
+_FIRST_CHARS = 45
 
 
 def note_date(note: Parsed) -> str | None:
     """Find the day that a note is from: `date:`, its name, `updated:`, or else `created:`."""
-    properties, named = note.frontmatter, _DAY.match(note.name)
+    properties = note.frontmatter
     for value in (
         properties.get("date"),
-        named and named[0],
+        _day_in_name(note.name),
         note.updated,
         properties.get("created"),
     ):
@@ -70,67 +44,38 @@ def local_day(seconds: float) -> date:
     return date.fromtimestamp(seconds)  # noqa: DTZ012
 
 
-@lru_cache(maxsize=2048)
-def _day_of(value: str) -> str | None:
-    day = read_day(value)
-    return day.isoformat() if day else None
-
-
 def leading_date(text: str) -> str | None:
     """Find a day at the start of a line, behind a list marker or a checkbox."""
-    day = _DAY.search(text, 0, 20)
-    return day[0] if day and not re.search(r"\w\w", text[: day.start()]) else None
+    found = _may_have_year(text[:_FIRST_CHARS]) and _LEADING.match(text)
+    return _day_of(found["day"]) if found else None
 
 
-def named_period(query: str, today: date) -> Period | None:
-    """Read a period such as "in March", "25 August 2023", "2026-01" or "last week"."""
-    lowered = query.lower()
-    if not _MAY_NAME_ONE.search(lowered):
-        return None
-    for found in _CALENDAR.finditer(lowered):
-        day = found["day"] or found["later_day"]
-        # Alone, "may" and "march" are verbs.
-        if day or found["year"] or found["lead"]:
-            month = _MONTH_NUMBERS[found["month"][:3]]
-            return Period(_pattern(found["year"], month, day), query, found[0])
-    if numeric := _NUMERIC.search(lowered):
-        return Period(_pattern(*numeric.groups()), query, numeric[0])
-    if relative := _RELATIVE.search(query):
-        first, last = _relative_days(relative, today)
-        days = [first + timedelta(n) for n in range((last - first).days + 1)]
-        months = {_pattern(day.year, day.month, None) for day in days}
-        options = sorted(months) if len(days) > _MOST_DAYS else map(str, days)
-        return Period(f"({'|'.join(options)})", _RELATIVE.sub(" ", query, count=1))
-    return None
+def without_leading_date(text: str) -> str:
+    found = _LEADING.match(text)
+    return text[found.end() :] if found else text
 
 
-def _pattern(year: str | int | None, month: str | int | None, day: str | int | None) -> str:
-    return "-".join(
-        str(value).zfill(width) if value else _DIGIT * width
-        for value, width in ((year, 4), (month, 2), (day, 2))
-    )
+def days_in_other_forms(name: str, text: str) -> list[str]:
+    """List as `YYYY-MM-DD` the days that a name has, or that start a line, in another form."""
+    written = _STARTING_A_LINE.findall(f"\n{text}") if _may_have_year(text) else []
+    days = ((each, _day_of(each)) for each in (*written, _day_in_name(name)) if each)
+    return [day for each, day in days if day and day != each]
 
 
-def _relative_days(found: re.Match[str], today: date) -> tuple[date, date]:
-    word, which, count, unit, ago, ago_unit = (each and each.lower() for each in found.groups())
-    if word:
-        return _calendar_unit("day", today, int(word == "yesterday"))
-    if ago:
-        return _calendar_unit(ago_unit, today, min(int(ago), 100))
-    if count or which == "past":
-        return today - timedelta(min(int(count or 1) * _DAYS_IN[unit], 3660)), today
-    first, last = _calendar_unit(unit, today, int(which == "last"))
-    # People also say "last week" for the last seven days.
-    return first, max(last, today - timedelta(3)) if unit == "week" else last
+def _may_have_year(text: str) -> bool:
+    return "20" in text or "19" in text
 
 
-def _calendar_unit(unit: str, today: date, back: int) -> tuple[date, date]:
-    """Give the first and last day of the day, week, month or year that lies so many back."""
-    if unit == "year":
-        return date(today.year - back, 1, 1), date(today.year - back, 12, 31)
-    if unit == "month":
-        year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
-        first = date(year, month + 1, 1)
-        return first, first.replace(day=calendar.monthrange(year, month + 1)[1])
-    first = today - timedelta(back * _DAYS_IN[unit] + (today.weekday() if unit == "week" else 0))
-    return first, first + timedelta(_DAYS_IN[unit] - 1)
+def _day_in_name(name: str) -> str | None:
+    found = _may_have_year(name) and _IN_NAME.search(name)
+    return (found["day"] or found[0][:8]) if found else None
+
+
+@lru_cache(maxsize=2048)
+def _day_of(value: str) -> str | None:
+    if not (day := read_day(value.replace("_", "-"))) and (found := _LEADING.match(value)):
+        written = found["day"].lower()
+        if month := re.search(MONTH, written):
+            nth, year = re.findall("[0-9]+", written)
+            day = read_day(f"{nth}.{MONTH_NUMBERS[month[0][:3]]}.{year}")
+    return day.isoformat() if day else None

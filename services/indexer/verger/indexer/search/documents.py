@@ -10,6 +10,7 @@ import msgspec
 import tantivy
 
 from verger.indexer.disk.entries import Reading
+from verger.indexer.search.dates import days_in_other_forms
 from verger.indexer.search.parts import Part, extracted_parts, note_parts
 from verger.indexer.search.passages import TASK, URL
 from verger.indexer.search.words import PLAIN, PREPARED, for_index
@@ -80,6 +81,7 @@ class Document:
         values = (line.partition(": ")[2] for line in part.properties.split("\n"))
         text = "\n".join((part.text, *values))
         urls = " ".join(URL.findall(text)) if "://" in text else ""
+        days = " ".join(days_in_other_forms(self.names, text))
         names, title = for_index(self.names), for_index(self.title)
         is_first = id == next(iter(self.parts))
         lines = filter(
@@ -90,7 +92,8 @@ class Document:
         return {
             "names": names if is_first else "",
             "title": title if is_first else "",
-            "text": f"{names} {title} {for_index(URL.sub('', text) if urls else text)}",
+            "text": f"{names} {title} {for_index(URL.sub('', text) if urls else text)}"
+            + (days and f" {for_index(days)}"),
             "urls": urls and for_index(urls),
             "marks": " ".join((EVERY_PART, *tasks, *map(str, map(zlib.crc32, lines)))),
         }

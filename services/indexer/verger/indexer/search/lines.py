@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from verger.indexer.search.dates import DAY, without_leading_date
 from verger.indexer.search.parts import (
     FENCE,
     TABLE_RULE,
@@ -19,11 +20,11 @@ from verger.indexer.search.parts import (
 from verger.shared.wording import excerpt
 
 _KIND = re.compile(
-    r"(?P<blank>[\s>]*+$|\s*+[-=*_]{3,}+\s*+$)"
+    r"(?P<blank>[\s>]*+$)|(?P<divider>\s*+[-=*_]{3,}+\s*+$)"
     rf"|(?P<fence>{FENCE})|(?P<rule>{TABLE_RULE})"
     r"|(?P<heading> {0,3}+#{1,6}[ \t]++)|(?P<row> *+\|)"
     r"|(?P<item>\s*+(?:[-*+]|\d++[.)])\s)|(?P<callout>>[> ]*+\[!)"
-    r"|(?P<dated>[*\[]{0,4}+\d{4}-\d\d-\d\d)"
+    rf"|(?P<dated>[*\[]{{0,4}}+(?:{DAY}|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d))"
     r"|(?P<label>(?:\*\*[^*]{1,60}+\*\*:?|[A-Z][\w ']{0,40}+:)\s*+$)"
     r"|(?P<field>[*\[]{0,2}\w[\w .'-]{0,30}+\**+::?\**+\s)"
 )
@@ -31,8 +32,12 @@ _RUNS = {"item": "list", "row": "table", "rule": "table", "field": "fields"}
 """The kinds of line of which several in a row share one introduction."""
 _SENTENCE_END = re.compile(r"[.!?]\s++(?![a-z])|\u3002")
 _SHORT_LINE = re.compile(r"[^#>!\s].{0,50}(?<![.!?\u3002])")
+_TIME = re.compile(r"\W*+\d\d?:")
 _INTRO_CHARS = 200
-_DATE_LINE_CHARS = 50
+_COLUMNS_CHARS = 600
+_ANSWER_CHARS = 60
+"""So short an answer, in a transcript or on a flash card, needs its question."""
+_MORE_THAN_A_DATE = re.compile(r"\b(?!\w+day\b)\w", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -59,6 +64,8 @@ def read_lines(part: Part) -> Iterator[Line]:
         elif kind == "heading":
             outline = with_heading(outline, text)
             headings, intros = heading_words(outline), _Intros()
+        elif kind == "divider":
+            kind, intros = "blank", _Intros()
         elif kind == "row" and not intros.columns and _kind_of(below) == "rule":
             kind = "columns"
         indent = len(text[: -len(text.lstrip())].expandtabs(4)) if text[:1].isspace() else 0
@@ -95,9 +102,11 @@ class _Intros:
         run = "list" if self._parents else _RUNS.get("row" if kind == "columns" else kind, "")
         if not run or run != self._run:
             self._lead_in = "" if kind in ("label", "dated") else self._announcement(run)
-        if kind == "dated":
+        if kind == "dated" and not _TIME.match(text):
             self._date_line = ""
         lines = [self._date_line, self._callout, self._lead_in, self.columns]
+        if kind == "field" and len(text) <= _ANSWER_CHARS and self._above.endswith("?"):
+            lines.append(excerpt(self._above, _INTRO_CHARS))
         lines += (parent for _, parent in self._parents)
         self._remember(text, kind, indent)
         self._run = run
@@ -108,12 +117,12 @@ class _Intros:
             start = text[: -len(text.lstrip())]
             self._parents.append((indent, start + excerpt(text, _INTRO_CHARS)))
         elif kind == "columns":
-            self.columns = text.strip()
+            self.columns = text.strip()[:_COLUMNS_CHARS]
         elif kind == "callout":
             self._callout = excerpt(text, _INTRO_CHARS)
-        elif kind == "dated" and len(text) <= _DATE_LINE_CHARS:
+        elif kind == "dated" and not _MORE_THAN_A_DATE.search(without_leading_date(text)):
             self._date_line = text
-        if kind == "text" and self._is_after_gap and _SHORT_LINE.fullmatch(text):
+        if kind in ("text", "dated") and self._is_after_gap and _SHORT_LINE.fullmatch(text):
             kind = "short"
         self._above = "" if self._parents else text
         self._above_kind, self._is_after_gap = kind, False

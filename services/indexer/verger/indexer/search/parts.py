@@ -20,6 +20,7 @@ _FENCE_OR_HEADING = re.compile(rf"\n(?:({FENCE}.*+)| {{0,3}}+(#{{1,6}}[ \t]++\S.
 _FENCE_MARKS = re.compile(r"`++|~++")
 _TABLE_START = re.compile(rf"^( *+\|.*+)\n{TABLE_RULE}", re.MULTILINE)
 _HEADING = re.compile(r" {0,3}+#{1,6}[ \t]++(\S.*+)")
+_DRAWING = re.compile(r"\n#+ Drawing\n")
 _BREAKS = ("\n#", "\n\n", "\n- ", "\n", ". ", "。", " ")
 
 
@@ -45,6 +46,8 @@ class Part(NamedTuple):
 def note_parts(note: Parsed, text: str) -> list[Part]:
     """Cut a note into parts, of which there is at least one."""
     body = visible_text(text[note.body :])
+    if "excalidraw-plugin" in note.frontmatter:
+        body = _DRAWING.split(body, maxsplit=1)[0]
     # A field that the body gives as `key:: value` is not repeated.
     inline = read_inline_fields(body)
     properties = "\n".join(

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from verger.indexer.search.dates import leading_date
@@ -37,7 +38,7 @@ class Passage(NamedTuple):
     is_title: bool = False
     """A top-level heading says what its note is about, but answers no question."""
     is_label: bool = False
-    """Whether it is a short line that introduces other passages."""
+    """Whether it is a short line that introduces other passages, or a heading above none."""
 
     @property
     def heading(self) -> str:
@@ -118,7 +119,9 @@ def _pieces(block: Passage) -> Iterator[Passage]:
 
 def _blocks(part: Part) -> Iterator[Passage]:
     lines: list[Line] = []
-    for number, line in enumerate((*read_lines(part), Line("", "blank", 0, (), ())), part.line):
+    every = [*read_lines(part), Line("", "blank", 0, (), ())]
+    for at, line in enumerate(every):
+        number = part.line + at
         if lines and not _continues(lines, line):
             first, text = lines[0], "\n".join([each.text for each in lines]).rstrip()
             # Only below its parent does an item's indent mean something.
@@ -127,8 +130,18 @@ def _blocks(part: Part) -> Iterator[Passage]:
             lines = []
         if line.kind == "heading" and not line.text.lstrip().startswith("##"):
             yield Passage(line.text.strip(), number, line.headings, is_title=True)
+        elif line.kind == "heading" and _heads_nothing(every, at):
+            yield Passage(line.text.strip(), number, line.headings[:-1], is_label=True)
         elif line.kind not in ("blank", "heading", "columns", "rule"):
             lines.append(line)
+
+
+def _heads_nothing(lines: list[Line], at: int) -> bool:
+    """Tell whether a heading's section is empty. It is then all that says what it says."""
+    for below in islice(lines, at + 1, None):
+        if below.kind != "blank":
+            return below.kind == "heading" and len(below.headings) <= len(lines[at].headings)
+    return True
 
 
 def _continues(lines: list[Line], line: Line) -> bool:

@@ -8,10 +8,11 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from verger.indexer.catalog.catalog import Catalog
-from verger.indexer.search.dates import Period, local_day, named_period, note_date
+from verger.indexer.search.dates import local_day, note_date
 from verger.indexer.search.filters import apply_filters
 from verger.indexer.search.full_text import FullTextIndex
 from verger.indexer.search.passages import URL
+from verger.indexer.search.periods import Period, named_period
 from verger.indexer.search.queries import Scope, Term
 from verger.indexer.search.variants import is_foreign_here, query_terms
 from verger.indexer.search.words import STOP_WORDS, query_words

@@ -71,7 +71,7 @@ _AS_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "�
 _AMERICAN = {"our": "or", "is": "iz", "ys": "yz", "enc": "ens", "tre": "ter", "ogue": "og"}
 _BRITISH_OR_AMERICAN = _AMERICAN | {american: british for british, american in _AMERICAN.items()}
 _SPELLED_TWO_WAYS = re.compile(
-    r"(?<=...)(?:ou?r(?=(?:s|ed|ing|ites?|abl[ey]|hoods?|ful|al)?$)|en[cs](?=e[sd]?$)"
+    r"(?<=..)(?:ou?r(?=(?:s|ed|ing|ites?|abl[ey]|hoods?|ful|al)?$)|en[cs](?=e[sd]?$)"
     r"|[iy][sz](?=(?:e[sdr]?|ing|ations?)$)|(?:tre|ter|og(?:ue)?)(?=s?$))"
 )
 _VARIANT_SHARE = 0.8

@@ -14,6 +14,7 @@ _UNSEEN = re.compile(
     rf"|!\[[^][\n]*+\]{_DESTINATION}"
     rf"|\[(?:!\[[^][\n]*+\]{_DESTINATION}|(?P<label>[^][\n]*+))\]{_DESTINATION}"
     r"|\n\[[^]^\n]++\]: *+\S++(?: ++\".*+)?(?![^\n])|\^(?<= \^)[\w-]++(?![^\n])"
+    r"|\n[ \t]*+(?:id:: [-0-9a-f]{36}|collapsed:: true)(?![^\n])"
     rf"|{_ENTITY.pattern}"
 )
 _CLOSING_TAG = re.compile(r"</([A-Za-z][A-Za-z0-9-]*+)")
@@ -21,7 +22,7 @@ _BREAKING_TAG = re.compile(r"br|hr|p|div|li|t[dhr]|d[dt]|h[1-6]|summary|blockquo
 _STRIKING_TAGS = ("del", "s", "strike")
 # People type three dashes for a rule, also right below a line, so a heading needs more.
 _UNDERLINED = re.compile(
-    r"^(?<![^\n]\n)(?![\s#>|]|[-*+] )(.{1,120}+)\n(={3,}+|-{4,}+) *+$", re.MULTILINE
+    r"^(?<![^\n]\n)(?![\s#>|]|[-*+] |\d++[.)] )(.{1,120}+)\n(={3,}+|-{4,}+) *+$", re.MULTILINE
 )
 
 
@@ -34,7 +35,7 @@ def visible_text(markdown: str) -> str:
 
 def _without_unseen(markdown: str) -> str:
     has_entity = "&" in markdown and bool(_ENTITY.search(markdown))
-    if not (has_entity or contains(markdown, "%%", "<", "](", "]:", "^")):
+    if not (has_entity or contains(markdown, "%%", "<", "](", "]:", "^", "d:: ")):
         return markdown
     pieces: list[str] = []
     position = 0

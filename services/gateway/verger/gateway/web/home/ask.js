@@ -15,6 +15,9 @@ const TOKENS = 900;
 export const passageHref = (vault, { path, line, heading }) =>
   vault.href("notes", isPdf(path) ? { note: path, page: /\d+/.exec(heading)?.[0] } : { note: path, line });
 
+/** The lines that a passage must be read with, as one. */
+export const introOf = ({ intro }) => intro.map((line) => plainText(line).trim()).join(" › ");
+
 /** One box that finds notes by name, and answers a question with the passages that fit it. */
 export function askBox(vault, signal) {
   const box = input({ type: "search", placeholder: "Find a note, or ask a question", "aria-label": "Find a note, or ask a question", maxlength: 900, enterkeyhint: "search" });
@@ -61,9 +64,10 @@ function answers(vault, { q, notes, passages, notice }) {
   const passage = (found) =>
     h("a.row.passage", { href: passageHref(vault, found) },
       h("div.row-title",
-        h("span", found.title, found.heading && found.heading !== found.title && h("small", ` › ${found.heading}`)),
+        h("span", found.title, found.heading && h("small", ["", ...found.outer_headings, found.heading].join(" › "))),
         rowMarks(found),
         found.date && h("small", found.date)),
+      found.intro.length > 0 && h("p.one-line", { dir: "auto" }, introOf(found)),
       h("p", { dir: "auto" }, highlighted(plainText(found.text).trim().replace(`${found.date} — `, ""), q)));
   return [
     notes.length && section("Notes", notes.map(byName)),

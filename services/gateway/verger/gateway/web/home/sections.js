@@ -7,7 +7,7 @@ import { button, dot, rowMarks } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { count, plainText, shortTime } from "../ui/format.js";
 import { toast } from "../ui/toast.js";
-import { passageHref, section } from "./ask.js";
+import { introOf, passageHref, section } from "./ask.js";
 import { visit } from "./visits.js";
 
 const ROWS = 5;
@@ -86,7 +86,7 @@ function taskRow(vault, task) {
 
   return h("div.row.ticked",
     h("label", h("input", { type: "checkbox", "aria-label": words, disabled: !canWrite(), onchange: tick })),
-    h("a", { href: passageHref(vault, task) }, h("div.row-title.sentence", h("span", words)), h("p.one-line", task.title)));
+    h("a", { href: passageHref(vault, task) }, h("div.row-title.sentence", h("span", words)), h("p.one-line", [task.title, introOf(task)].filter(Boolean).join(" › "))));
 }
 
 /** Whether a line of markdown has each of the task's words. */

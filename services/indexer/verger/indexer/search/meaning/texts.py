@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 
-from verger.indexer.search.dates import leading_date
+from verger.indexer.search.dates import leading_date, without_leading_date
 from verger.indexer.search.parts import Part, heading_words
 from verger.indexer.search.passages import passages, plain_text
 
 _LINK = re.compile(r"\[\[[^][]*+\]\]")
 _WORD = re.compile(r"\w")
-_LOG_FRAME = re.compile(r"^.*?\d{4}-\d\d-\d\d\W*| \([^()]{1,40}\)$")
-"""The date and the author around a Log line."""
+_LOG_FRAME = re.compile(r"^\W++| \([^()]{1,40}\)$")
+"""The dash and the author around a Log line's words."""
 
 
 def texts_to_embed(part: Part, is_boilerplate: Callable[[int], bool]) -> dict[int, str]:
@@ -27,9 +27,9 @@ def texts_to_embed(part: Part, is_boilerplate: Callable[[int], bool]) -> dict[in
     ]
     texts, headings = {}, heading_words(part.outline)
     for place, passage in own or found:
-        text = passage.plain
-        if leading_date(text) or (passage.intro and leading_date(passage.text)):
-            text = _LOG_FRAME.sub("", text) or text
+        text = plain_text(passage.text) if leading_date(passage.text) else passage.plain
+        if leading_date(text):
+            text = _LOG_FRAME.sub("", without_leading_date(text)) or text
         elif passage.heading and passage.headings != headings and not passage.is_title:
             # A heading is read with the first passage below it.
             text = f"{plain_text(passage.heading)}: {text}"

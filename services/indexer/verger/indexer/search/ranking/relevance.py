@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from math import log
 
+from verger.indexer.search.dates import MONTH
 from verger.indexer.search.question import Question
 from verger.indexer.search.variants import is_foreign, is_foreign_here
 from verger.indexer.search.words import query_words, stems
@@ -22,7 +23,7 @@ _FOR_ONE_WORD = 0.06
 """Any word on its own is rather near a title or another short passage."""
 _LARGE_VAULT = 1000
 _RARE = 2
-_CAPITALISED = re.compile(r"(?<=[^\s.!?] )[A-Z][a-z]{2}[^\W\d_]*+")
+_CAPITALISED = re.compile(rf"(?<=[^\s.!?] )(?!\w+day\b|(?i:{MONTH})\b)[A-Z][a-z]{{2}}[^\W\d_]*+")
 
 
 def least_nearness(question: Question) -> float:
