@@ -15,6 +15,8 @@ async def test_a_question_about_a_stranger_finds_no_note_about_someone_else(tmp_
         assert (await vault.search("who can do graphic design for us?"))[0] == "ana.md"
         assert await vault.search("What is her job?") != []
         assert await vault.search("What is Caroline's job?") == []
+        assert await vault.search("What did I do yesterday?") == []
+        assert (await vault.search("Does Ana still draw, even on a Tuesday?"))[0] == "ana.md"
         for command in ("search", "recall"):
             reply = await vault.tool(command, query="What is Caroline's job?")
             assert "No note mentions “Caroline”." in reply["text"]

@@ -104,7 +104,7 @@ class _Intros:
             self._lead_in = "" if kind in ("label", "dated") else self._announcement(run)
         if kind == "dated" and not _TIME.match(text):
             self._date_line = ""
-        lines = [self._date_line, self._callout, self._lead_in, self.columns]
+        lines = [self._date_line, self._callout, self._lead_in, self.columns[:_COLUMNS_CHARS]]
         if kind == "field" and len(text) <= _ANSWER_CHARS and self._above.endswith("?"):
             lines.append(excerpt(self._above, _INTRO_CHARS))
         lines += (parent for _, parent in self._parents)
@@ -117,7 +117,7 @@ class _Intros:
             start = text[: -len(text.lstrip())]
             self._parents.append((indent, start + excerpt(text, _INTRO_CHARS)))
         elif kind == "columns":
-            self.columns = text.strip()[:_COLUMNS_CHARS]
+            self.columns = text.strip()
         elif kind == "callout":
             self._callout = excerpt(text, _INTRO_CHARS)
         elif kind == "dated" and not _MORE_THAN_A_DATE.search(without_leading_date(text)):

@@ -15,7 +15,7 @@ from verger.indexer.search.passages import URL
 from verger.indexer.search.periods import Period, named_period
 from verger.indexer.search.queries import Scope, Term
 from verger.indexer.search.variants import is_foreign_here, query_terms
-from verger.indexer.search.words import STOP_WORDS, query_words
+from verger.indexer.search.words import STOP_WORDS, query_words, stems
 from verger.shared.notes.name_index import Allowed, anything, is_spelled, key
 from verger.shared.paths import is_markdown
 
@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 
 _OPERATOR = re.compile(r'(?<!\S)(-)?["“„]([^"“”]+)["”“](?!\w)|(?<!\S)-([^\W\d_]\S*)')
 _MOST_KEYWORDS = 5
+_FOR_PERIOD_ALONE = 16
+_HAPPENING = ("happen", "happened")
+_NO_SUBJECT = STOP_WORDS.union(_HAPPENING)
+"""With only these words, as in "what did I do yesterday", a query asks for its period alone."""
 
 
 class Question:
@@ -69,7 +73,17 @@ class Question:
     @cached_property
     def terms(self) -> dict[str, Term]:
         text = self.period.rest if self.period else self.text
+        if self.period and _NO_SUBJECT.issuperset(query_words(text)):
+            return {}
         return query_terms(self.reader, URL.sub(" ", text), exact=bool(self.phrases))
+
+    @cached_property
+    def period_emphasis(self) -> float:
+        """What its period counts beyond its usual weight: the more, the less else it asks."""
+        if not self.period:
+            return 0
+        others = self.terms.keys() - stems([*query_words(self.period.written), *_HAPPENING])
+        return _FOR_PERIOD_ALONE / (1 + len(others)) ** 2
 
     @cached_property
     def is_sentence(self) -> bool:

@@ -29,8 +29,6 @@ _MOST_PARTS = 4
 _FEW_TERMS = 5
 _FOR_KEYWORDS = {"all_words": 8, "as_typed": 4}
 """Each of a few keywords is meant, so the notes that have them all, as typed, come first."""
-_FOR_PERIOD_ALONE = 16
-"""The less else a query asks, as in "what did I do yesterday", the more its period counts."""
 _ONLY_MENTIONS_PERIOD = 0.6
 _AS_TYPED = 2
 """Accents are ignored in finding notes, but those that have the query's own come first."""
@@ -81,9 +79,7 @@ class NoteRanking:
         self._weights["as_typed"] = _AS_TYPED
         if not question.is_sentence:
             self._weights |= _FOR_KEYWORDS
-        if period := question.period:
-            others = question.terms.keys() - stems(query_words(period.written))
-            self._weights["period"] += _FOR_PERIOD_ALONE / (1 + len(others)) ** 2
+        self._weights["period"] += question.period_emphasis
         self._candidates: dict[str, Candidate] = {}
         self._top_bm25 = self._lead = 0.0
         self._gather_by_words(limit)
@@ -96,6 +92,8 @@ class NoteRanking:
     def relevant(self) -> list[Candidate]:
         """Leave out what is merely the least distant, and all if the vault lacks the subject."""
         question, meaning, best = self._question, self._question.meaning, self.ranked[: _BEST * 3]
+        if question.period and not question.terms:
+            return [each for each in self.ranked if "period" in each.signals]
         if not (best and (meaning or question.is_sentence)):
             return self.ranked
         if is_answered(question, [each.signals for each in best]):

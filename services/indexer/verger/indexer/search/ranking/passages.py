@@ -79,6 +79,7 @@ class PassageRanking:
             "opening": 1 / (1 + self._place),
         }
         table = weights(PASSAGE, with_meaning=bool(question.meaning))
+        table["period"] += question.period_emphasis
         weighted = [table[name] * signal for name, signal in self.signals.items()]
         self.scores: Floats = np.sum(weighted, axis=0).round(3)
 

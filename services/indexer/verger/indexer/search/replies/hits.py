@@ -181,7 +181,11 @@ def _with_snippets(
         snippets = nearest_passages(question, {id: parts[id] for id in near & parts.keys()}, paths)
     results = []
     for id, note in zip(ids, notes, strict=True):
-        snippet = snippets.get(id) or (cutter.cut(parts[id], note.path) if id in parts else None)
+        snippet = None
+        if part := parts.get(id):
+            period = question.period
+            snippet = cutter.cut_in_period(part, note.path, period) if period else None
+            snippet = snippet or snippets.get(id) or cutter.cut(part, note.path)
         results.append(_Result(note.path, "body", max(note.score, 0), snippet or _NO_SNIPPET))
     return results
 

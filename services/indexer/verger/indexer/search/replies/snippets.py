@@ -8,8 +8,10 @@ from itertools import islice
 
 from msgspec import Struct
 
+from verger.indexer.search.dates import leading_date
 from verger.indexer.search.parts import Part, heading_at
-from verger.indexer.search.passages import passages, plain_text, restates_name
+from verger.indexer.search.passages import Passage, passages, plain_text, restates_name
+from verger.indexer.search.periods import Period
 from verger.indexer.search.question import Question
 from verger.indexer.search.words import STEMMED, for_index, query_words, start_of, stems
 from verger.shared.wording import excerpt
@@ -66,8 +68,16 @@ class SnippetCutter:
             elif start > len(part.text):
                 return Snippet(plain_text(line.partition(": ")[2][: _BEFORE + _AFTER]), "")
             else:
-                return around(part, start, at)
+                return around(part, *_newest_mention(part.text, start, at))
         return _BOILERPLATE if any(map(self._is_shared, passed_over)) else None
+
+    def cut_in_period(self, part: Part, path: str, period: Period) -> Snippet | None:
+        """Show a passage from the period, if the part has one."""
+        dated = [each for each in passages(part) if period.holds(each.date) and not each.is_label]
+        for each in dated:
+            if (snippet := self.cut(Part(each.text), path)) and snippet.text:
+                return Snippet(snippet.text, each.heading)
+        return _start_of(dated[0]) if dated else None
 
     def _is_shared(self, line: str) -> bool:
         return self._reader.is_boilerplate(zlib.crc32(line.strip().encode()))
@@ -95,6 +105,17 @@ class SnippetCutter:
             words = () if phrase[0].isascii() else STEMMED.analyze(for_index(phrase[0]))
             if not set(words).isdisjoint(self._forms):
                 yield phrase.start(), text.find("\n", phrase.start()), True
+
+
+def _newest_mention(text: str, line_start: int, at: int) -> tuple[int, int]:
+    """Move from a word in a dated line to its last mention, if that line is as new or newer."""
+    day = leading_date(text[line_start:at])
+    if day and (word := _TYPED_WORD.match(text, at)):
+        last = text.rfind(f"{text[at - 1]}{word[0]}") + 1
+        last_start = text.rfind("\n", 0, last) + 1
+        if (leading_date(text[last_start:last]) or "") >= day:
+            return last_start, last
+    return line_start, at
 
 
 def _spellings(start: str) -> Iterable[bytes | str]:
@@ -140,7 +161,12 @@ def _callout_title(text: str, line_start: int) -> str:
     """Give the title of a quoted line's callout, as it may say that the line no longer holds."""
     start = text.rfind("\n", 0, max(text.rfind("[!", 0, line_start), 0)) + 1
     callout = _CALLOUT.fullmatch(text, start, line_start)
-    return f"{excerpt(plain_text(callout[1]), _BEFORE)}: " if callout else ""
+    return _as_prefix(callout[1]) if callout else ""
+
+
+def _as_prefix(intro: str) -> str:
+    words = excerpt(plain_text(intro), _BEFORE)
+    return f"{words} " if words.endswith((":", "?")) else f"{words}: "
 
 
 def nearest_passages(
@@ -152,9 +178,11 @@ def nearest_passages(
     for id, places in question.meaning.nearest_places(list(parts)).items():
         for passage in map(passages(parts[id]).__getitem__, places):
             if not (passage.is_title or restates_name(passage.text, paths[id])):
-                text = excerpt(plain_text(passage.text), _BEFORE + _AFTER)
-                if passage.intro:
-                    text = f"{excerpt(plain_text(passage.intro[-1]), _BEFORE).rstrip(':')}: {text}"
-                snippets[id] = Snippet(text, passage.heading)
+                snippets[id] = _start_of(passage)
                 break
     return snippets
+
+
+def _start_of(passage: Passage) -> Snippet:
+    prefix = _as_prefix(passage.intro[-1]) if passage.intro else ""
+    return Snippet(prefix + excerpt(plain_text(passage.text), _BEFORE + _AFTER), passage.heading)
