@@ -74,6 +74,21 @@ async def test_an_open_task_is_ticked_from_home_and_unticked_by_undo(app, server
     assert vault.read("chores.md") == CHORES
 
 
+async def test_a_passage_and_a_nested_task_show_what_introduces_them(app, server):
+    text = "## Boat\n### Paint\nNever use:\n- tar\n\n---\n\n- Kitchen\n\t- [ ] Get a quote\n"
+    vault = await server.create_vault("harbour", {"jobs.md": text}, git=False)
+    await app.open()
+    tasks = app.field("Open tasks")
+    await expect(tasks).to_contain_text("jobs \u203a Kitchen")
+    await tasks.get_by_role("checkbox").click()
+    await expect(tasks).to_contain_text("No open tasks")
+    assert vault.read("jobs.md") == text.replace("[ ]", "[x]")
+    await app.field(ASK).fill("tar")
+    first = app.page.locator(".passage").first
+    await expect(first).to_contain_text("Boat \u203a Paint")
+    await expect(first.locator("p")).to_have_text(["Never use:", "tar"])
+
+
 async def test_home_shows_how_far_embedding_has_come_until_it_is_done(app, vault):
     # The real model is done with a small vault too soon to be seen at work.
     shares = [0.42]

@@ -64,7 +64,7 @@ function answers(vault, { q, notes, passages, notice }) {
   const passage = (found) =>
     h("a.row.passage", { href: passageHref(vault, found) },
       h("div.row-title",
-        h("span", found.title, found.heading && h("small", ["", ...found.outer_headings, found.heading].join(" › "))),
+        h("span", found.title, found.heading && h("small", ["", ...found.outerHeadings, found.heading].join(" › "))),
         rowMarks(found),
         found.date && h("small", found.date)),
       found.intro.length > 0 && h("p.one-line", { dir: "auto" }, introOf(found)),
