@@ -1,6 +1,7 @@
 """The answers of search and recall as text, for models and the command line."""
 
 import re
+from functools import lru_cache
 from itertools import dropwhile, pairwise
 from operator import attrgetter
 
@@ -94,7 +95,8 @@ class RecallText:
 
     def add(self, passage: RecalledPassage) -> bool:
         """Add a passage if it fits, and tell whether it did."""
-        path, heading, intro = passage.path, _headings(passage), tuple(passage.intro)
+        path, intro = passage.path, tuple(passage.intro)
+        heading = _joined(*passage.outer_headings, passage.heading)
         sections = self._notes.get(path, {})
         header = self._headers.get(path) or self._header(passage)
         lines = [passage.text] if sections else [header, passage.text]
@@ -130,9 +132,9 @@ class RecallText:
         return f"# {passage.path}{title}{_bracket(*_state(passage), day)}"
 
 
-def _headings(passage: RecalledPassage) -> str:
-    headings = filter(None, (*passage.outer_headings, passage.heading))
-    return " > ".join([excerpt(each, _LABEL_CHARS) for each in headings])
+@lru_cache(maxsize=256)
+def _joined(*headings: str | None) -> str:
+    return " > ".join([excerpt(each, _LABEL_CHARS) for each in headings if each])
 
 
 def _heading_line(heading: str) -> str:

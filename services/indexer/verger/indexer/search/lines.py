@@ -5,8 +5,8 @@ date. So a line carries its headings, and the lines above it that introduce it.
 """
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from verger.indexer.search.dates import DAY, without_leading_date
 from verger.indexer.search.parts import (
@@ -17,7 +17,6 @@ from verger.indexer.search.parts import (
     heading_words,
     with_heading,
 )
-from verger.shared.wording import excerpt
 
 _KIND = re.compile(
     r"(?P<blank>[\s>]*+$)|(?P<divider>\s*+[-=*_]{3,}+\s*+$)"
@@ -40,7 +39,7 @@ _ANSWER_CHARS = 60
 _MORE_THAN_A_DATE = re.compile(r"\b(?!\w+day\b)\w", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True, gc=False):
     text: str
     kind: str
     """A group of `_KIND`, `code` after a fence, `columns` for a table's first row, or `text`."""
@@ -49,32 +48,46 @@ class Line(NamedTuple):
     intro: tuple[str, ...]
 
 
-def read_lines(part: Part) -> Iterator[Line]:
+def read_lines(part: Part) -> list[Line]:
     outline, fence = part.outline, part.fence
     headings, intros = heading_words(outline), _Intros(part.columns)
     texts = part.text.split("\n")
-    for text, below in zip(texts, [*texts[1:], ""], strict=True):
-        kind = _kind_of(text)
+    lines: list[Line] = []
+    for text in texts:
+        kind, indent = _kind_of(text) if text else "blank", 0
+        intro: tuple[str, ...] = ()
         if fence:
-            fence = fence_after(text, fence) if kind == "fence" else fence
-            yield Line(text, "code", 0, headings, ())
-            continue
-        if kind == "fence":
-            fence = fence_after(text, fence)
+            kind, fence = "code", fence_after(text, fence) if kind == "fence" else fence
+        elif kind == "blank":
+            intros.pass_gap(text)
+        elif kind == "divider":
+            kind, intros = "blank", _Intros()
         elif kind == "heading":
             outline = with_heading(outline, text)
             headings, intros = heading_words(outline), _Intros()
-        elif kind == "divider":
-            kind, intros = "blank", _Intros()
-        elif kind == "row" and not intros.columns and _kind_of(below) == "rule":
-            kind = "columns"
-        indent = len(text[: -len(text.lstrip())].expandtabs(4)) if text[:1].isspace() else 0
-        yield Line(text, kind, indent, headings, intros.of_next(text.rstrip(), kind, indent))
+        else:
+            if kind == "fence":
+                fence = fence_after(text, fence)
+            elif kind == "row" and not intros.columns and _is_rule(texts, len(lines) + 1):
+                kind = "columns"
+            if text[0].isspace():
+                indent = len(text[: -len(text.lstrip())].expandtabs(4))
+            intro = intros.of_next(text.rstrip(), kind, indent)
+        lines.append(Line(text, kind, indent, headings, intro))
+    return lines
+
+
+def _is_rule(texts: list[str], at: int) -> bool:
+    return at < len(texts) and _kind_of(texts[at]) == "rule"
 
 
 def _kind_of(text: str) -> str:
     found = _KIND.match(text)
     return (found and found.lastgroup) or "text"
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= _INTRO_CHARS else f"{line[:_INTRO_CHARS]}…"
 
 
 class _Intros:
@@ -88,15 +101,18 @@ class _Intros:
         self._above, self._above_kind, self._run = "", "", ""
         self._is_after_gap = True
 
+    def pass_gap(self, text: str) -> None:
+        """Take a blank line, which ends a table, and a callout unless it is quoted."""
+        self._is_after_gap, self.columns = True, ""
+        if not text.startswith(">"):
+            self._callout = ""
+
     def of_next(self, text: str, kind: str, indent: int) -> tuple[str, ...]:
         """Give the lines that introduce the next one, the outermost first."""
         if kind == "callout" or not text.startswith(">"):
             self._callout = ""
         if kind not in ("row", "rule"):
             self.columns = ""
-        if kind in ("blank", "heading"):
-            self._is_after_gap = True
-            return ()
         while self._parents and self._parents[-1][0] >= indent:
             self._parents.pop()
         run = "list" if self._parents else _RUNS.get("row" if kind == "columns" else kind, "")
@@ -106,20 +122,20 @@ class _Intros:
             self._date_line = ""
         lines = [self._date_line, self._callout, self._lead_in, self.columns[:_COLUMNS_CHARS]]
         if kind == "field" and len(text) <= _ANSWER_CHARS and self._above.endswith("?"):
-            lines.append(excerpt(self._above, _INTRO_CHARS))
-        lines += (parent for _, parent in self._parents)
+            lines.append(_shortened(self._above))
+        if self._parents:
+            lines += [_shortened(parent) for _, parent in self._parents]
         self._remember(text, kind, indent)
         self._run = run
         return tuple(dict.fromkeys(filter(None, lines))) if any(lines) else ()
 
     def _remember(self, text: str, kind: str, indent: int) -> None:
         if kind == "item":
-            start = text[: -len(text.lstrip())]
-            self._parents.append((indent, start + excerpt(text, _INTRO_CHARS)))
+            self._parents.append((indent, text))
         elif kind == "columns":
             self.columns = text.strip()
         elif kind == "callout":
-            self._callout = excerpt(text, _INTRO_CHARS)
+            self._callout = _shortened(text)
         elif kind == "dated" and not _MORE_THAN_A_DATE.search(without_leading_date(text)):
             self._date_line = text
         if kind in ("text", "dated") and self._is_after_gap and _SHORT_LINE.fullmatch(text):

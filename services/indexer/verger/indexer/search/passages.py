@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -45,19 +46,14 @@ class Passage(NamedTuple):
         return self.headings[-1] if self.headings else ""
 
     @property
-    def with_intro(self) -> str:
-        return "\n".join((*self.intro, self.text))
-
-    @property
     def plain(self) -> str:
         """The words alone, as they are embedded."""
-        return plain_text(self.with_intro)
+        return plain_text("\n".join((*self.intro, self.text)))
 
     @property
     def date(self) -> str | None:
         """The day that it starts with, or else the nearest line that introduces or heads it."""
-        lines = reversed((*self.headings, *self.intro, self.text))
-        return next(filter(None, map(leading_date, lines)), None)
+        return leading_date(self.text) or _nearest_date(self.headings + self.intro)
 
     @property
     def line_hash(self) -> int:
@@ -66,6 +62,12 @@ class Passage(NamedTuple):
         return zlib.crc32(line.strip().encode())
 
 
+@lru_cache(maxsize=64)
+def _nearest_date(lines: tuple[str, ...]) -> str | None:
+    return next(filter(None, map(leading_date, reversed(lines))), None)
+
+
+@lru_cache(maxsize=1024)
 def shown_heading(heading: str, title: str) -> str | None:
     """Give a heading without its markup, unless it is the note's title."""
     plain = plain_text(heading) if heading and heading != title else ""

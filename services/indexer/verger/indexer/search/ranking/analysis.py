@@ -75,7 +75,7 @@ def _analyse(part: Part) -> Analysed:
     for each in found:
         label = _LABEL.match(each.text)
         groups += (
-            _hashed_words(each.with_intro),
+            b"".join(map(_hashed_words, (*each.intro, each.text))),
             _hashed_words(" ".join(each.headings)),
             _hashed_words(label[1]) if label else b"",
         )

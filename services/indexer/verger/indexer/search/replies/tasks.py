@@ -67,7 +67,7 @@ def find_tasks(question: Question, limit: int) -> list[Task]:
 
     @cache
     def lines_of(id: int) -> list[Line]:
-        return list(read_lines(parts[id]))
+        return read_lines(parts[id])
 
     def terms_of(line: Line) -> frozenset[int]:
         return terms_in(line.text).union(*map(terms_in, (*line.headings, *line.intro)))
