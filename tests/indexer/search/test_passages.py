@@ -129,6 +129,7 @@ def test_a_passage_has_the_lines_that_introduce_it(text, intro):
     [
         ("Caf&eacute; M&#252;ller&nbsp;&amp; `&amp;` R&D;", "Café Müller & `&amp;` R&D;"),
         ("<del>1,299</del> 999 or 10<sup>6</sup>", "~~1,299~~ 999 or 10^6"),
+        ("Kaffee&shy;haus&#xE0041;", "Kaffeehaus"),
         ("Press <Enter> for <kbd>K9921</kbd>", "Press <Enter> for K9921"),
         ("[a <b>b</b>](x.md) &#10; c", "a b   c"),
     ],

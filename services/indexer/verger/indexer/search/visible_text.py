@@ -51,10 +51,16 @@ def _without_unseen(markdown: str) -> str:
         elif found["tag"]:
             seen = _for_tag(found, closed)
         else:
-            seen = re.sub(r"\s", " ", html.unescape(found[0])) if found[0][0] == "&" else ""
+            seen = _decoded(found[0]) if found[0][0] == "&" else ""
         pieces += markdown[position:start], seen, "\n" * markdown.count("\n", start, end)
         position = end
     return "".join(pieces) + markdown[position:]
+
+
+def _decoded(entity: str) -> str:
+    """A character that no reader sees is left out, so that it carries no message to an agent."""
+    text = html.unescape(entity)
+    return text if text.isprintable() else " " if text.isspace() else ""
 
 
 def _for_tag(tag: re.Match[str], closed: set[str]) -> str:
