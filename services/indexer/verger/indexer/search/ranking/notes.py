@@ -26,6 +26,8 @@ _FADE = 2
 """A note that scores so much below the best has a third of its influence on others."""
 _LEAST_LEAD = 0.3
 _MOST_PARTS = 4
+_SHORT_NOTE = 2
+"""A note of more parts has more chances of a passage that is near by accident."""
 _FEW_TERMS = 5
 _FOR_KEYWORDS = {"all_words": 8, "as_typed": 4}
 """Each of a few keywords is meant, so the notes that have them all, as typed, come first."""
@@ -214,7 +216,7 @@ class NoteRanking:
                 owner.parts[id] = owner.parts.get(id, 0) + best_passage
                 owner.note("meaning", best_passage)
                 owner.note("topic", whole)
-                owner.note("focus", 1 / len(meaning.parts[owner.path]))
+                owner.note("focus", min(_SHORT_NOTE / len(meaning.parts[owner.path]), 1))
 
     def _add_feedback(self) -> bool:
         """Favour the notes that are like the best ones."""
