@@ -21,7 +21,7 @@ _WORD_CHARS = 20
 _TRIES = 6
 _PASSAGE_END = re.compile(r"\n(?![a-z])")
 _TYPED_WORD = re.compile(r"[^\s!-/:-@\[-`{-~¡¿«»“”„\u2019\u3001\u3002\uff0c\uff1f]+")
-_CALLOUT = re.compile(r">[> ]*+\[![\w-]++\][-+]? ++(.++)\n(?:>.*+\n)*+")
+_CALLOUT = re.compile(r">[> ]*+\[![\w-]++\][-+]? ++(.++)\n(?>(?:>.*+\n)*)")
 _PHRASE = re.compile(r"[^\n]{1,120}\S{0,30}")
 
 
