@@ -39,6 +39,7 @@ from verger.shared.settings import DEFAULT_EMBEDDING_MODEL
 
 _BUDGETS = (2000, 500)
 _TIMED = 50
+_EMBEDDING_SECONDS = 6 * 3600
 _POOLED = "all of locomo in one vault"
 
 
@@ -59,7 +60,10 @@ def _verger(model: str, root: Path, scratch: Path) -> Iterator[Server]:
             until(lambda: answers(lambda: http.get("/readyz")))
             http.post("/api/vaults", name="bench", path=str(root), git=False)
             done = None if model == "off" else 1
-            until(lambda: json.loads(http.get("/api/vaults"))[0]["embedded"] == done)
+            until(
+                lambda: json.loads(http.get("/api/vaults"))[0]["embedded"] == done,
+                timeout=_EMBEDDING_SECONDS,
+            )
             token = http.post("/api/tokens", name="agent", role="agent", vault="bench")["token"]
             mcp = Mcp.over_http(Http(deployment.port, token), f"{VAULT}/mcp")
 

@@ -31,12 +31,12 @@ def each(work: Callable[[T], object], inputs: Iterable[T]) -> list[float]:
     return times
 
 
-def until(check: Callable[[], object]) -> None:
+def until(check: Callable[[], object], timeout: float = _PATIENCE) -> None:
     """Poll ever less often, so that waiting adds about 2% and takes little from the server."""
     start = time.perf_counter()
     while not check():
         waited = time.perf_counter() - start
-        if waited > _PATIENCE:
+        if waited > timeout:
             raise TimeoutError
         time.sleep(max(0.002, waited / 25))
 
